@@ -1,0 +1,1 @@
+//! Result tables, as Polars frames with canonical bytes.

@@ -1,0 +1,1 @@
+//! The graph of cells, their keys, the `Stage` trait and the scheduler.

@@ -1,0 +1,1 @@
+//! The study language: parsing, checking and the expansion of sweeps.

@@ -1,0 +1,1 @@
+//! Measurements: reading them from files, checking them and synthesizing them.

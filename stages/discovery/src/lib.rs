@@ -1,0 +1,1 @@
+//! Subgroup discovery and the comparison of subgroups.

@@ -1,0 +1,1 @@
+//! Learners that predict performance, with tuning and explanations.

@@ -1,0 +1,1 @@
+//! Configuration spaces: feature models, counting, encodings and sampling.

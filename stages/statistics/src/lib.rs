@@ -1,0 +1,1 @@
+//! Summaries, statistical tests and rankings.
