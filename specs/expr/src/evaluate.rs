@@ -1,0 +1,236 @@
+//! Evaluation over rows: names are bound to column indexes once, then each row is a lookup.
+
+use std::cmp::Ordering;
+
+use crate::{Comparison, Expr, Function, Operator, format_number, spelling};
+
+/// A cell or a result. Arithmetic with no finite answer, such as `1 / 0`, gives `Null`.
+/// As in pandas, `Null` differs from everything and is neither less nor greater.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value<'a> {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(&'a str),
+}
+
+/// A name and the index that rows are asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub index: usize,
+    pub name: String,
+}
+
+impl AsRef<str> for Column {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
+
+pub type Bound = Expr<Column>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown name `{name}`{hint}")]
+pub struct UnknownName {
+    pub name: String,
+    /// From [`spelling::hint`].
+    pub hint: String,
+}
+
+/// Text where a number or a test is needed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct TypeError(pub String);
+
+impl Expr {
+    /// Binds each name to its position in `columns`.
+    pub fn bind<S: AsRef<str>>(&self, columns: &[S]) -> Result<Bound, UnknownName> {
+        self.try_substitute(&mut |name| match columns.iter().position(|c| c.as_ref() == name) {
+            Some(index) => Ok(Expr::Name(Column { index, name: name.clone() })),
+            None => Err(UnknownName { name: name.clone(), hint: spelling::hint(name, columns) }),
+        })
+    }
+}
+
+impl Bound {
+    /// The value for the row whose cells `row` gives by column index.
+    pub fn evaluate<'a: 'r, 'r>(
+        &'r self,
+        row: &impl Fn(usize) -> Value<'a>,
+    ) -> Result<Value<'r>, TypeError> {
+        Ok(match self {
+            Self::Bool(value) => Value::Bool(*value),
+            Self::Number(value) => Value::Number(*value),
+            Self::Text(value) => Value::Text(value),
+            Self::Name(column) => row(column.index),
+            Self::Negate(_) | Self::Arithmetic(..) | Self::Power(..) | Self::Call(..) => {
+                self.number(row)?.map_or(Value::Null, Value::Number)
+            }
+            _ => Value::Bool(self.test(row)?),
+        })
+    }
+
+    /// Whether the row satisfies the expression. A number is true unless it is 0; `Null` is false.
+    pub fn test<'a>(&self, row: &impl Fn(usize) -> Value<'a>) -> Result<bool, TypeError> {
+        match self {
+            Self::Not(inner) => Ok(!inner.test(row)?),
+            Self::And(parts) | Self::Or(parts) => {
+                let decisive = matches!(self, Self::Or(_));
+                for part in parts {
+                    if part.test(row)? == decisive {
+                        return Ok(decisive);
+                    }
+                }
+                Ok(!decisive)
+            }
+            Self::Implies(left, right) => Ok(!left.test(row)? || right.test(row)?),
+            Self::Equivalent(left, right) => Ok(left.test(row)? == right.test(row)?),
+            Self::Compare(first, rest) => {
+                let mut left = (&**first, first.evaluate(row)?);
+                for (comparison, operand) in rest {
+                    let right = (operand, operand.evaluate(row)?);
+                    if !holds(*comparison, order(left, right)?) {
+                        return Ok(false);
+                    }
+                    left = right;
+                }
+                Ok(true)
+            }
+            Self::In(operand, items) => {
+                let left = (&**operand, operand.evaluate(row)?);
+                for item in items {
+                    if order(left, (item, item.evaluate(row)?))? == Some(Ordering::Equal) {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
+            _ => match self.evaluate(row)? {
+                Value::Text(text) => Err(self.misused(text, "true or false")),
+                other => Ok(as_number(other).is_some_and(|number| number != 0.0)),
+            },
+        }
+    }
+
+    /// The finite value of a formula, if it has one. True and false are 1 and 0.
+    pub fn number<'a>(&self, row: &impl Fn(usize) -> Value<'a>) -> Result<Option<f64>, TypeError> {
+        // NaN stands for "no value" within one operation.
+        let operand = |expr: &Self| Ok(expr.number(row)?.unwrap_or(f64::NAN));
+        let result = match self {
+            Self::Negate(inner) => -operand(inner)?,
+            Self::Arithmetic(first, rest) => {
+                rest.iter().try_fold(operand(first)?, |left, (operator, right)| {
+                    Ok(operator.apply(left, operand(right)?))
+                })?
+            }
+            Self::Power(base, exponent) => {
+                let both = base.number(row)?.zip(exponent.number(row)?);
+                both.map_or(f64::NAN, |(base, exponent)| libm::pow(base, exponent))
+            }
+            Self::Call(function, arguments) => {
+                let mut result = None;
+                for argument in arguments {
+                    let Some(value) = argument.number(row)? else { return Ok(None) };
+                    result = Some(call(*function, result.unwrap_or(value), value));
+                }
+                result.unwrap_or(f64::NAN)
+            }
+            _ => match self.evaluate(row)? {
+                Value::Text(text) => return Err(self.misused(text, "a number")),
+                other => as_number(other).unwrap_or(f64::NAN),
+            },
+        };
+        Ok(result.is_finite().then_some(result))
+    }
+
+    fn misused(&self, text: &str, wanted: &str) -> TypeError {
+        TypeError(match self {
+            Self::Name(Column { name, .. }) => {
+                format!("`{name}` holds text, not {wanted}; compare it, as in {self} == {text:?}")
+            }
+            _ => format!("{self} is text, not {wanted}; a name goes in backticks, not in quotes"),
+        })
+    }
+}
+
+impl Operator {
+    pub fn apply(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Remainder => match libm::fmod(left, right) {
+                rest if rest != 0.0 && (rest < 0.0) != (right < 0.0) => rest + right,
+                rest => rest,
+            },
+        }
+    }
+}
+
+/// `so_far` is the result for the earlier arguments of `min` or `max`.
+fn call(function: Function, so_far: f64, value: f64) -> f64 {
+    match function {
+        Function::Abs => value.abs(),
+        Function::Ceil => value.ceil(),
+        Function::Exp => libm::exp(value),
+        Function::Floor => value.floor(),
+        Function::Log => libm::log(value),
+        Function::Log2 => libm::log2(value),
+        Function::Log10 => libm::log10(value),
+        Function::Max => so_far.max(value),
+        Function::Min => so_far.min(value),
+        Function::Sqrt => value.sqrt(),
+    }
+}
+
+fn as_number(value: Value<'_>) -> Option<f64> {
+    match value {
+        Value::Bool(value) => Some(f64::from(value)),
+        Value::Number(value) => Some(value).filter(|value| !value.is_nan()),
+        Value::Null | Value::Text(_) => None,
+    }
+}
+
+fn holds(comparison: Comparison, order: Option<Ordering>) -> bool {
+    order.map_or(comparison == Comparison::NotEqual, |order| match comparison {
+        Comparison::Equal => order.is_eq(),
+        Comparison::NotEqual => order.is_ne(),
+        Comparison::Less => order.is_lt(),
+        Comparison::LessOrEqual => order.is_le(),
+        Comparison::Greater => order.is_gt(),
+        Comparison::GreaterOrEqual => order.is_ge(),
+    })
+}
+
+type Operand<'a> = (&'a Bound, Value<'a>);
+
+fn order(left: Operand<'_>, right: Operand<'_>) -> Result<Option<Ordering>, TypeError> {
+    match (left.1, right.1) {
+        (Value::Null, _) | (_, Value::Null) => Ok(None),
+        (Value::Text(left), Value::Text(right)) => Ok(Some(left.cmp(right))),
+        (Value::Text(text), _) => Err(mismatch(left.0, text, right)),
+        (_, Value::Text(text)) => Err(mismatch(right.0, text, left)),
+        (left, right) => {
+            Ok(as_number(left).zip(as_number(right)).and_then(|(l, r)| l.partial_cmp(&r)))
+        }
+    }
+}
+
+fn mismatch(textual: &Bound, text: &str, (numeric, value): Operand<'_>) -> TypeError {
+    let number = format_number(as_number(value).unwrap_or_default());
+    TypeError(match (textual, numeric) {
+        (Expr::Text(_), _) => format!(
+            "{numeric} is a number, such as {number}, but {textual} is text; \
+             write a number without quotes"
+        ),
+        (_, Expr::Number(_) | Expr::Bool(_)) => format!(
+            "{textual} is text, such as {text:?}, but {numeric} is not; \
+             put it in quotes: \"{numeric}\""
+        ),
+        _ => format!(
+            "{textual} is text, such as {text:?}, but {numeric} is a number; \
+             compare text with text in quotes"
+        ),
+    })
+}

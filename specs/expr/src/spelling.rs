@@ -1,0 +1,50 @@
+//! "Did you mean": the known word that a mistyped one most likely stands for.
+
+/// The candidate closest to `word`, if any is close enough to be a slip. The first wins a tie.
+pub fn nearest<'a, S: AsRef<str> + ?Sized + 'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a S>,
+) -> Option<&'a str> {
+    let word = folded(word);
+    let length = word.chars().count();
+    let closeness = |candidate: &str| {
+        let candidate = folded(candidate);
+        let other = candidate.chars().count();
+        let (shorter, longer) = (length.min(other), length.max(other));
+        let allowed = (longer / 3).max(usize::from(shorter > 1));
+        let edits = (longer - shorter <= allowed)
+            .then(|| strsim::osa_distance(&word, &candidate))
+            .filter(|&edits| edits <= allowed);
+        // An abbreviation, such as `perf`, counts only when no slip of the keys explains the word.
+        let abbreviated =
+            shorter >= 3 && (candidate.contains(&word) || word.starts_with(&candidate));
+        edits.map(|edits| (0, edits)).or(abbreviated.then_some((1, longer - shorter)))
+    };
+    candidates
+        .into_iter()
+        .filter_map(|candidate| Some((closeness(candidate.as_ref())?, candidate.as_ref())))
+        .min_by_key(|&(closeness, _)| closeness)
+        .map(|(_, candidate)| candidate)
+}
+
+/// The end of a message about an unknown word: ``; did you mean `x`?``, or else what is known.
+pub fn hint<'a, S: AsRef<str> + ?Sized + 'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a S>,
+) -> String {
+    const SHOWN: usize = 12;
+    let candidates: Vec<&str> = candidates.into_iter().map(AsRef::as_ref).collect();
+    if let Some(near) = nearest(word, &candidates) {
+        return format!("; did you mean `{near}`?");
+    }
+    let shown: Vec<_> = candidates.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    match candidates.len() {
+        0 => String::new(),
+        1..=SHOWN => format!("; use one of {}", shown.join(", ")),
+        all => format!("; use one of {} and {} more", shown.join(", "), all - SHOWN),
+    }
+}
+
+fn folded(word: &str) -> String {
+    word.trim().to_lowercase().replace(['-', ' '], "_")
+}
