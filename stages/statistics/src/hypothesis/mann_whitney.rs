@@ -1,0 +1,42 @@
+use super::Test;
+use crate::distributions::normal_tails;
+use crate::ranks::{Ranked, cube_less_self};
+use crate::{Dominance, Sample};
+
+/// Without ties, the p-value is exact if one sample is at most this large (SciPy's rule).
+const EXACT_UP_TO: usize = 8;
+
+/// Whether two independent samples differ in location. The statistic is the first one's U.
+pub fn mann_whitney(first: &Sample, second: &Sample) -> Test {
+    let Dominance { wins, pairs } = Dominance::new(first, second);
+    let ties = Ranked::new(&[first.values(), second.values()].concat()).ties;
+    let smaller = first.count().min(second.count());
+    let count = first.count() + second.count();
+    let p = if ties == 0.0 && smaller <= EXACT_UP_TO {
+        2.0 * exact_tail(wins.min(pairs - wins) as usize, smaller, count - smaller)
+    } else {
+        let count = count as f64;
+        let variance = pairs * (cube_less_self(count) - ties) / (12.0 * count * (count - 1.0));
+        let distance = (wins - pairs / 2.0).abs() - 0.5;
+        if distance > 0.0 { normal_tails(distance / variance.sqrt()) } else { 1.0 }
+    };
+    Test { statistic: wins, p: p.min(1.0) }
+}
+
+/// P(U ≤ `wins`). The orderings with each U are the coefficients of the Gaussian binomial
+/// ∏ (1 − q^(larger + i)) / (1 − q^i) over i = 1..=smaller.
+fn exact_tail(wins: usize, smaller: usize, larger: usize) -> f64 {
+    let mut orderings = vec![0.0; wins + 1];
+    orderings[0] = 1.0;
+    let mut total = 1.0;
+    for factor in 1..=smaller {
+        for u in (larger + factor..=wins).rev() {
+            orderings[u] -= orderings[u - larger - factor];
+        }
+        for u in factor..=wins {
+            orderings[u] += orderings[u - factor];
+        }
+        total = total * (larger + factor) as f64 / factor as f64;
+    }
+    orderings.iter().sum::<f64>() / total
+}

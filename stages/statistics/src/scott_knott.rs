@@ -1,0 +1,93 @@
+//! Scott and Knott's grouping of treatment means.
+//!
+//! The means are sorted and cut where the two parts differ most; if the cut is worth making,
+//! both parts are cut again.
+
+use std::f64::consts::PI;
+
+use crate::distributions::chi_squared_tail;
+use crate::summary::{squares, sum};
+use crate::{ROUNDING, Sample, cohens_d, mean};
+
+/// What makes a cut worth making.
+#[derive(Clone, Copy, Debug)]
+pub enum Split {
+    /// The likelihood-ratio test rejects at level `alpha`, as in the R package ScottKnott.
+    Significant { alpha: f64 },
+    /// Cohen's d between the outermost treatments is at least `effect`, as in ScottKnottESD 2.
+    NotNegligible { effect: f64 },
+    /// The means differ at all.
+    Different,
+}
+
+/// Each treatment's group, from 1 for the lowest means.
+pub fn scott_knott(treatments: &[Sample], split: Split) -> Vec<usize> {
+    let mut sorted: Vec<(f64, usize)> = treatments.iter().map(Sample::mean).zip(0..).collect();
+    sorted.sort_by(|left, right| left.0.total_cmp(&right.0));
+    let (means, order): (Vec<f64>, Vec<usize>) = sorted.into_iter().unzip();
+    let samples: Vec<&Sample> = order.iter().map(|&index| &treatments[index]).collect();
+    let residual = Residual {
+        squares: sum(samples.iter().map(|sample| squares(sample.values()))),
+        freedom: samples.iter().map(|sample| sample.count() - 1).sum::<usize>() as f64,
+    };
+
+    let mut groups = vec![0; treatments.len()];
+    let mut group = 0;
+    let mut pending = Vec::new();
+    pending.push(0..treatments.len());
+    while let Some(part) = pending.pop() {
+        let (means, samples) = (&means[part.clone()], &samples[part.clone()]);
+        let cut = best_cut(means).filter(|&(_, between)| match split {
+            Split::Significant { alpha } => p_value(means, samples, between, residual) < alpha,
+            Split::NotNegligible { effect } => {
+                cohens_d(samples[samples.len() - 1], samples[0]).is_none_or(|d| d >= effect)
+            }
+            Split::Different => true,
+        });
+        if let Some((cut, _)) = cut {
+            pending.extend([part.start + cut..part.end, part.start..part.start + cut]);
+        } else {
+            group += 1;
+            order[part].iter().for_each(|&index| groups[index] = group);
+        }
+    }
+    groups
+}
+
+/// The size of the lower part and the between-part sum of squares, unless the means are equal.
+fn best_cut(means: &[f64]) -> Option<(usize, f64)> {
+    let (lowest, highest) = (*means.first()?, *means.last()?);
+    if highest - lowest <= ROUNDING * lowest.abs().max(highest.abs()) {
+        return None;
+    }
+    let (centre, count) = (mean(means), means.len() as f64);
+    let mut deviation = 0.0;
+    let mut best = (1, 0.0);
+    for cut in 1..means.len() {
+        deviation += means[cut - 1] - centre;
+        let between = deviation * deviation * count / (cut as f64 * (count - cut as f64));
+        // Of two equally good cuts the upper wins, as in R, which sorts the other way.
+        if between >= best.1 * (1.0 - ROUNDING) {
+            best = (cut, between);
+        }
+    }
+    Some(best)
+}
+
+fn p_value(means: &[f64], samples: &[&Sample], between: f64, residual: Residual) -> f64 {
+    let count = means.len() as f64;
+    // ν s², where s² is the mean of MSE / n and MSE is the residual over ν.
+    let noise = sum(samples.iter().map(|sample| residual.squares / sample.count() as f64)) / count;
+    let variance = (squares(means) + noise) / (count + residual.freedom);
+    if variance == 0.0 {
+        return 1.0;
+    }
+    chi_squared_tail(PI / (2.0 * (PI - 2.0)) * between / variance, count / (PI - 2.0))
+}
+
+/// The residual of a one-way analysis of variance over all treatments.
+#[derive(Clone, Copy)]
+struct Residual {
+    squares: f64,
+    freedom: f64,
+}
