@@ -1,0 +1,12 @@
+//! What makes a configuration valid, as one circuit. Row checks, decision diagrams, the SAT solver
+//! and the model writers all read that circuit, so each construct is translated only once.
+
+mod circuit;
+mod cnf;
+mod sat;
+mod symbolic;
+
+pub(crate) use circuit::{Builder, Circuit, Gate, Wire};
+pub(crate) use cnf::Cnf;
+pub(crate) use sat::{Phase, Solver};
+pub(crate) use symbolic::Term;

@@ -1,0 +1,154 @@
+//! Clauses that have exactly one solution for each valid configuration.
+
+use foldhash::HashMap;
+
+use super::{Builder, Circuit, Gate, Wire};
+use crate::ConfigOption;
+use crate::option::Literal;
+
+/// Variables count from 1, and a negative number is a negated variable.
+pub type Clause = Vec<i32>;
+
+pub struct Cnf {
+    pub clauses: Vec<Clause>,
+    /// The option and level that each of the first variables tests. The others are helpers.
+    pub atoms: Vec<(u32, u32)>,
+    pub variables: usize,
+    first_variable: Vec<i32>,
+    binary: Vec<bool>,
+    /// The helper variable that equals a gate.
+    helpers: HashMap<usize, i32>,
+}
+
+impl Cnf {
+    /// Variables for every level of every option, and no clauses.
+    pub fn new(options: &[ConfigOption]) -> Self {
+        let (mut atoms, mut first_variable) = (Vec::new(), Vec::new());
+        for (index, option) in (0..).zip(options) {
+            first_variable.push(atoms.len() as i32 + 1);
+            let first_level = u32::from(option.is_binary());
+            atoms.extend((first_level..option.levels()).map(|level| (index, level)));
+        }
+        let binary = options.iter().map(ConfigOption::is_binary).collect();
+        let (variables, helpers) = (atoms.len(), HashMap::default());
+        Self { clauses: Vec::new(), atoms, variables, first_variable, binary, helpers }
+    }
+
+    /// All of `wires`, and that each option has exactly one level. See [`Self::require`].
+    pub fn of(
+        options: &[ConfigOption],
+        circuit: &Circuit,
+        wires: &[Wire],
+        spelled_out: usize,
+    ) -> Self {
+        let mut builder = Builder::new(circuit.clone(), options);
+        let mut wires = wires.to_vec();
+        for (index, option) in options.iter().enumerate().filter(|(_, option)| !option.is_binary())
+        {
+            let levels =
+                (0..option.levels()).map(|level| builder.literal(Literal::is(index, level)));
+            let levels: Vec<Wire> = levels.collect();
+            wires.push(builder.between(&levels, 1, 1));
+        }
+        let mut cnf = Self::new(options);
+        cnf.require(&builder.circuit, &wires, spelled_out);
+        cnf
+    }
+
+    /// Adds `wires`. One that takes over `spelled_out` literals gets helper variables instead.
+    pub fn require(&mut self, circuit: &Circuit, wires: &[Wire], spelled_out: usize) {
+        for &wire in wires {
+            match self.spell_out(circuit, wire, spelled_out) {
+                Some(clauses) => self.clauses.extend(clauses),
+                None => {
+                    let variable = self.define(circuit, wire);
+                    self.clauses.push(vec![variable]);
+                }
+            }
+        }
+    }
+
+    pub fn variable(&self, option: usize, level: u32) -> i32 {
+        match (self.binary[option], level) {
+            (true, 0) => -self.first_variable[option],
+            (true, _) => self.first_variable[option],
+            (false, _) => self.first_variable[option] + level as i32,
+        }
+    }
+
+    /// The clauses of `wire` by the distributive law, unless they grow past `limit` literals.
+    fn spell_out(&self, circuit: &Circuit, wire: Wire, limit: usize) -> Option<Vec<Clause>> {
+        let size = |clauses: &[Clause]| clauses.iter().map(Vec::len).sum::<usize>();
+        let mut done: HashMap<Wire, Vec<Clause>> = HashMap::default();
+        let mut pending = vec![wire];
+        while let Some(&next) = pending.last() {
+            let clauses = match &circuit.gates[next.gate()] {
+                &Gate::Is { option, level } => {
+                    vec![vec![signed(self.variable(option as usize, level), next)]]
+                }
+                Gate::And(inputs) => {
+                    let inputs = inputs.iter().map(|input| input.inverted_if(next.is_inverted()));
+                    let before = pending.len();
+                    pending.extend(inputs.clone().filter(|input| !done.contains_key(input)));
+                    if pending.len() > before {
+                        continue;
+                    }
+                    // A single clause is never worth a helper, however long it is.
+                    let limit = limit.max(inputs.len());
+                    let mut clauses =
+                        if next.is_inverted() { vec![Vec::new()] } else { Vec::new() };
+                    for part in inputs.map(|input| &done[&input]) {
+                        if !next.is_inverted() {
+                            clauses.extend(part.iter().cloned());
+                        } else if size(&clauses) * part.len() + size(part) * clauses.len() > limit {
+                            return None;
+                        } else {
+                            clauses =
+                                itertools::iproduct!(&clauses, part).filter_map(either).collect();
+                        }
+                    }
+                    Some(clauses).filter(|clauses| size(clauses) <= limit)?
+                }
+            };
+            done.insert(next, clauses);
+            pending.pop();
+        }
+        done.remove(&wire)
+    }
+
+    /// A variable that equals `wire`. Helpers are defined both ways, which keeps the count.
+    fn define(&mut self, circuit: &Circuit, wire: Wire) -> i32 {
+        for gate in circuit.cone([wire]) {
+            if let (Gate::And(inputs), false) =
+                (&circuit.gates[gate], self.helpers.contains_key(&gate))
+            {
+                self.variables += 1;
+                let helper = self.variables as i32;
+                let inputs: Clause =
+                    inputs.iter().map(|&input| self.defined(circuit, input)).collect();
+                self.clauses.extend(inputs.iter().map(|&input| vec![-helper, input]));
+                self.clauses.push(inputs.iter().map(|input| -input).chain([helper]).collect());
+                self.helpers.insert(gate, helper);
+            }
+        }
+        self.defined(circuit, wire)
+    }
+
+    fn defined(&self, circuit: &Circuit, wire: Wire) -> i32 {
+        match circuit.gates[wire.gate()] {
+            Gate::Is { option, level } => signed(self.variable(option as usize, level), wire),
+            Gate::And(_) => signed(self.helpers[&wire.gate()], wire),
+        }
+    }
+}
+
+fn signed(variable: i32, wire: Wire) -> i32 {
+    if wire.is_inverted() { -variable } else { variable }
+}
+
+/// The disjunction of two clauses, unless it always holds.
+fn either((left, right): (&Clause, &Clause)) -> Option<Clause> {
+    let new = right.iter().filter(|literal| !left.contains(literal));
+    let always = right.iter().any(|literal| left.contains(&-literal));
+    (!always).then(|| left.iter().chain(new).copied().collect())
+}

@@ -1,0 +1,217 @@
+//! Translates expressions into gates.
+//!
+//! A number is held as its possible values, each with the condition under which it is taken. A sum
+//! over many options thus grows with its distinct totals, and not with its combinations.
+
+use std::collections::BTreeMap;
+
+use knobwise_expr::{Bound, Comparison, Expr, Value};
+
+use super::{Builder, Wire};
+use crate::Error;
+use crate::error::{Result, refuse};
+use crate::option::Literal;
+
+/// The most pairs of values that one operator may combine.
+const MAX_PAIRS: usize = 2_000_000;
+/// The most gates that the arithmetic of a model may need.
+const MAX_GATES: usize = 4_000_000;
+
+/// What a name stands for.
+#[derive(Clone, Copy)]
+pub enum Term {
+    /// 1 if the literal holds, else 0.
+    Switch(Literal),
+    /// The value of the option with this index.
+    Option(usize),
+}
+
+/// A constant, as a number (NaN for "no value") or as text.
+type Cases = Vec<(Bound, Wire)>;
+
+impl Builder<'_> {
+    /// The wire that is true where `expr` is. Each name's index is its place in `terms`.
+    pub fn test(&mut self, expr: &Bound, terms: &[Term]) -> Result<Wire> {
+        let mut each = |parts: &[&Bound]| -> Result<Vec<Wire>> {
+            parts.iter().map(|part| self.test(part, terms)).collect()
+        };
+        Ok(match expr {
+            Expr::Not(inner) => !self.test(inner, terms)?,
+            Expr::And(_) | Expr::Or(_) | Expr::Implies(..) | Expr::Equivalent(..) => {
+                let parts = each(&expr.operands())?;
+                match expr {
+                    Expr::And(_) => self.and(parts),
+                    Expr::Or(_) => self.or(parts),
+                    Expr::Implies(..) => self.implies(parts[0], parts[1]),
+                    _ => {
+                        let both =
+                            [self.implies(parts[0], parts[1]), self.implies(parts[1], parts[0])];
+                        self.and(both)
+                    }
+                }
+            }
+            Expr::Compare(first, rest) => {
+                let mut left = (&**first, self.cases(first, terms)?);
+                let mut links = Vec::new();
+                for (comparison, operand) in rest {
+                    let right = (operand, self.cases(operand, terms)?);
+                    links.push(self.compare(&left, *comparison, &right)?);
+                    left = right;
+                }
+                self.and(links)
+            }
+            Expr::In(value, items) => {
+                let left = (&**value, self.cases(value, terms)?);
+                let mut matches = Vec::new();
+                for item in items {
+                    let right = (item, self.cases(item, terms)?);
+                    matches.push(self.compare(&left, Comparison::Equal, &right)?);
+                }
+                self.or(matches)
+            }
+            Expr::Name(column) if let Term::Switch(literal) = terms[column.index] => {
+                self.literal(literal)
+            }
+            _ => {
+                let mut holds = Vec::new();
+                for (value, wire) in self.cases(expr, terms)? {
+                    let outcome = standing_for(expr, &value).test(&|_| constant(&value));
+                    holds.extend(outcome.map_err(|error| Error::new(error.0))?.then_some(wire));
+                }
+                self.or(holds)
+            }
+        })
+    }
+
+    fn compare(
+        &mut self,
+        left: &(&Bound, Cases),
+        comparison: Comparison,
+        right: &(&Bound, Cases),
+    ) -> Result<Wire> {
+        self.check_size(&left.1, &right.1)?;
+        let (Some(first_left), Some(first_right)) = (left.1.first(), right.1.first()) else {
+            return Ok(Wire::FALSE);
+        };
+        // Compared once under their own names, so that a clash of types is reported in those.
+        let named = standing_for(left.0, &first_left.0)
+            .compare(comparison, standing_for(right.0, &first_right.0));
+        let left_index = if let Expr::Name(column) = left.0 { Some(column.index) } else { None };
+        let cell = |index| {
+            constant(if Some(index) == left_index { &first_left.0 } else { &first_right.0 })
+        };
+        named.test(&cell).map_err(|error| Error::new(error.0))?;
+
+        let mut ways = Vec::new();
+        for (value, wire) in &left.1 {
+            let fits = |(other, _): &&(Bound, Wire)| {
+                value.clone().compare(comparison, other.clone()).test(&|_| Value::Null) == Ok(true)
+            };
+            let fitting =
+                self.any_of(right.1.iter().filter(fits).map(|case| case.1).collect(), &right.1);
+            ways.push(self.and([*wire, fitting]));
+        }
+        ways.retain(|&way| way != Wire::FALSE);
+        Ok(self.or(ways))
+    }
+
+    /// The cases cover every configuration, so all of them together are simply true.
+    fn any_of(&mut self, some: Vec<Wire>, all: &Cases) -> Wire {
+        if some.len() == all.len() { Wire::TRUE } else { self.or(some) }
+    }
+
+    fn cases(&mut self, expr: &Bound, terms: &[Term]) -> Result<Cases> {
+        Ok(match expr {
+            Expr::Number(_) | Expr::Text(_) => vec![(expr.clone(), Wire::TRUE)],
+            Expr::Bool(value) => vec![(Expr::Number(f64::from(*value)), Wire::TRUE)],
+            Expr::Name(column) if let Term::Option(index) = terms[column.index] => {
+                let option = &self.options[index];
+                let case = |level| {
+                    let value = match option.value(level) {
+                        Value::Text(label) => Expr::Text(label.into()),
+                        Value::Number(number) => Expr::Number(number),
+                        _ => Expr::Number(f64::from(level)),
+                    };
+                    (value, self.literal(Literal::is(index, level)))
+                };
+                (0..option.levels()).map(case).collect()
+            }
+            Expr::Arithmetic(first, rest) => {
+                let mut result = self.cases(first, terms)?;
+                for (operator, operand) in rest {
+                    let right = self.cases(operand, terms)?;
+                    let apply = |a, b| Expr::Arithmetic(Box::new(a), vec![(*operator, b)]);
+                    result = self.combine(&result, &right, apply)?;
+                }
+                result
+            }
+            Expr::Negate(_) | Expr::Power(..) | Expr::Call(..) => {
+                let operands = expr.operands();
+                let mut result = self.cases(operands[0], terms)?;
+                if operands.len() == 1 {
+                    let nothing = vec![(Expr::Number(0.0), Wire::TRUE)];
+                    result = self.combine(&result, &nothing, |a, _| expr.with_operands(vec![a]))?;
+                }
+                for operand in &operands[1..] {
+                    let right = self.cases(operand, terms)?;
+                    result =
+                        self.combine(&result, &right, |a, b| expr.with_operands(vec![a, b]))?;
+                }
+                result
+            }
+            _ => {
+                let wire = self.test(expr, terms)?;
+                vec![(Expr::Number(0.0), !wire), (Expr::Number(1.0), wire)]
+            }
+        })
+    }
+
+    fn combine(
+        &mut self,
+        left: &Cases,
+        right: &Cases,
+        apply: impl Fn(Bound, Bound) -> Bound,
+    ) -> Result<Cases> {
+        self.check_size(left, right)?;
+        let mut ways: BTreeMap<u64, Vec<Wire>> = BTreeMap::new();
+        for ((a, when_a), (b, when_b)) in itertools::iproduct!(left, right) {
+            let value = apply(a.clone(), b.clone()).number(&|_| Value::Null).map_err(|_| {
+                Error::new("text is used in arithmetic; a categorical option can only be compared")
+            })?;
+            let when = self.and([*when_a, *when_b]);
+            if when != Wire::FALSE {
+                ways.entry(value.map_or(f64::NAN, |value| value + 0.0).to_bits())
+                    .or_default()
+                    .push(when);
+            }
+        }
+        let case = |(bits, ways)| (Expr::Number(f64::from_bits(bits)), self.or(ways));
+        Ok(ways.into_iter().map(case).collect())
+    }
+
+    fn check_size(&self, left: &Cases, right: &Cases) -> Result<()> {
+        let pairs = left.len() * right.len();
+        if pairs > MAX_PAIRS || self.circuit.gates.len() + pairs > MAX_GATES {
+            refuse!(
+                "its arithmetic combines {} with {} values, past the limit of {MAX_PAIRS} pairs \
+                 for an operator or {MAX_GATES} in all; give its options fewer values",
+                left.len(),
+                right.len()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// `expr` if it is a name, which a message can then use, and otherwise its value.
+fn standing_for(expr: &Bound, value: &Bound) -> Bound {
+    if matches!(expr, Expr::Name(_)) { expr.clone() } else { value.clone() }
+}
+
+fn constant(value: &Bound) -> Value<'_> {
+    match value {
+        Expr::Number(number) => Value::Number(*number),
+        Expr::Text(text) => Value::Text(text),
+        _ => Value::Null,
+    }
+}

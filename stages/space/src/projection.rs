@@ -1,0 +1,131 @@
+//! The valid combinations of some options of a space, in the forms that samplers need.
+
+use std::sync::{Arc, OnceLock};
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::diagram::Diagram;
+use crate::error::{Result, refuse};
+use crate::logic::{Phase, Solver};
+use crate::option::Literal;
+use crate::{ConfigOption, Configurations, Error, Space};
+
+/// The most configurations that a sample, a join or a listing may hold.
+pub const MAX_ROWS: usize = 10_000_000;
+/// The most rows times options that they may hold.
+pub const MAX_CELLS: usize = 250_000_000;
+
+/// What a space remembers about one projection.
+#[derive(Default)]
+pub(crate) struct Derived {
+    diagram: OnceLock<Option<Diagram>>,
+    count: OnceLock<Result<BigUint>>,
+    listing: OnceLock<Option<Configurations>>,
+}
+
+pub(crate) struct Projection<'a> {
+    pub space: &'a Space,
+    /// Ascending indexes in the space. Rows and literals count positions in this list.
+    pub options: Vec<u32>,
+    derived: Arc<Derived>,
+}
+
+impl<'a> Projection<'a> {
+    pub fn new(space: &'a Space, options: &[u32], derived: Arc<Derived>) -> Self {
+        Self { space, options: options.to_vec(), derived }
+    }
+
+    pub fn option(&self, position: usize) -> &'a ConfigOption {
+        &self.space.options()[self.options[position] as usize]
+    }
+
+    /// The ascending levels that the option at `position` has in some valid row.
+    pub fn live_levels(&self, position: usize) -> &'a [u32] {
+        &self.space.live_levels()[self.options[position] as usize]
+    }
+
+    fn is_whole(&self) -> bool {
+        self.options.len() == self.space.options().len()
+    }
+
+    pub fn diagram(&self) -> Result<&Diagram> {
+        let build = || match &self.space.rows {
+            Some(_) => self.listing().map(Diagram::from_rows),
+            None => self.space.compiled()?.diagram(self.space.options(), &self.options),
+        };
+        self.derived.diagram.get_or_init(build).as_ref().ok_or_else(|| {
+            Error::new(
+                "the model is too tangled to count, as its decision diagram would outgrow the \
+                 limit; the samplers `solver`, `option-wise`, `t-option-wise`, `covering` and the \
+                 fixed numeric designs need no count, if `size` is not a share",
+            )
+        })
+    }
+
+    pub fn count(&self) -> Result<BigUint> {
+        let count = || match (&self.space.rows, self.is_whole()) {
+            (Some(_), _) => Ok(self.listing().map_or(0, Configurations::len).into()),
+            (None, true) if let Some(compiled) = self.space.compiled() => Ok(compiled.count()),
+            (None, _) => Ok(self.diagram()?.count()),
+        };
+        self.derived.count.get_or_init(count).clone()
+    }
+
+    /// All rows, if they are a table's or few enough to be worth keeping in memory.
+    pub fn listing(&self) -> Option<&Configurations> {
+        const LISTED_CELLS: usize = 8_000_000;
+        let list = || match &self.space.rows {
+            Some(rows) => Some(rows.project(&self.options).sorted()),
+            None => {
+                let cells = self.count().ok()? * self.options.len();
+                (cells <= LISTED_CELLS.into()).then(|| self.all().ok())?
+            }
+        };
+        match &self.space.rows {
+            Some(rows) if self.is_whole() => Some(rows),
+            _ => self.derived.listing.get_or_init(list).as_ref(),
+        }
+    }
+
+    pub fn all(&self) -> Result<Configurations> {
+        if let Some(rows) = self.space.rows.as_ref().and_then(|_| self.listing()) {
+            return Ok(rows.clone());
+        }
+        check_rows(&self.count()?, self.options.len(), "listing the space", "draw a sample of it")?;
+        let mut rows = Configurations::new(self.options.clone());
+        self.diagram()?.for_each_row(|row| {
+            rows.push(row);
+            true
+        });
+        Ok(rows)
+    }
+
+    pub fn solver(&self, phase: Phase) -> Solver<'_> {
+        Solver::new(self.space.cnf(), &self.options, phase)
+    }
+
+    /// The indexes of the valid ones among `rows`.
+    pub fn valid_rows(&self, rows: &Configurations) -> Vec<u32> {
+        let valid: Vec<bool> = if self.is_whole() && self.space.rows.is_none() {
+            self.space.broken_rules(rows).iter().map(Option::is_none).collect()
+        } else if let Ok(diagram) = self.diagram() {
+            rows.iter().map(|row| diagram.contains(row)).collect()
+        } else {
+            let mut solver = self.solver(Phase::Off);
+            rows.iter().map(|row| solver.solve(&Literal::all_of(row)).is_some()).collect()
+        };
+        (0..).zip(valid).filter_map(|(row, valid)| valid.then_some(row)).collect()
+    }
+}
+
+/// Refuses more rows than the limits allow, before any is made.
+pub(crate) fn check_rows(rows: &BigUint, options: usize, what: &str, cure: &str) -> Result<usize> {
+    let limit = MAX_ROWS.min(MAX_CELLS / options.max(1));
+    match rows.to_usize() {
+        Some(rows) if rows <= limit => Ok(rows),
+        _ => refuse!(
+            "{what} would take {rows} rows, but the limit for {options} options is {limit}; {cure}"
+        ),
+    }
+}

@@ -1,0 +1,322 @@
+//! A configuration space: its options and which of their combinations are valid.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use knobwise_expr::{Expr, Value, spelling};
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+use crate::diagram::Compiled;
+use crate::error::{Result, refuse};
+use crate::logic::{Builder, Circuit, Cnf, Phase, Solver, Term, Wire};
+use crate::model::Lowered;
+use crate::option::Literal;
+use crate::projection::{Derived, Projection};
+use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
+
+/// Equal spaces serialise to equal bytes. What is derived from one is kept for later calls.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Space {
+    options: Vec<ConfigOption>,
+    pub(crate) circuit: Circuit,
+    rules: Vec<Rule>,
+    /// If set, the valid configurations are just these, distinct and sorted.
+    pub(crate) rows: Option<Configurations>,
+    /// By the name that the model gave an option or a member of a one-hot group.
+    pub(crate) tree: BTreeMap<String, Place>,
+    /// The options as a walk down the tree meets them.
+    pub(crate) tree_order: Vec<u32>,
+    #[serde(skip)]
+    memo: Memo,
+}
+
+/// One thing that a valid configuration satisfies, and how to say it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rule {
+    pub wire: Wire,
+    pub text: String,
+}
+
+/// What the option-wise samplers need to know of a model beyond its valid configurations.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub parent: Option<String>,
+    /// Neither mandatory nor an alternative.
+    pub optional: bool,
+    /// Each `b` of a constraint `this => b`.
+    pub implies: Vec<String>,
+}
+
+#[derive(Default)]
+struct Memo {
+    cnf: OnceLock<Cnf>,
+    live_levels: OnceLock<Vec<Vec<u32>>>,
+    compiled: OnceLock<Option<Compiled>>,
+    projections: Mutex<BTreeMap<Vec<u32>, Arc<Derived>>>,
+}
+
+impl std::fmt::Debug for Memo {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("..")
+    }
+}
+
+impl Space {
+    /// Alternative groups whose names differ only in a number become numeric options, unless
+    /// `keep_binary` names their parent or a member. A contradictory model is an error.
+    pub fn from_model(model: &FeatureModel, keep_binary: &[String]) -> Result<Self> {
+        let space = Self::unchecked(model, model.lower(&model.hidden_options(keep_binary)?)?);
+        if !space.is_satisfiable() {
+            refuse!(
+                "the model is contradictory: no configuration satisfies the rule that {} together \
+                 with those before it; correct or remove one of them",
+                space.first_contradiction().text
+            );
+        }
+        Ok(space)
+    }
+
+    pub(crate) fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
+        let Lowered { options, circuit, mut rules } = lowered;
+        rules.retain(|rule| rule.wire != Wire::TRUE);
+        let mut space = Self {
+            options,
+            circuit,
+            rules,
+            rows: None,
+            tree: places(model),
+            tree_order: Vec::new(),
+            memo: Memo::default(),
+        };
+        let terms = space.terms();
+        let option = |node| match terms[model.name_of(node)] {
+            Term::Switch(Literal { position: index, .. }) | Term::Option(index) => index as u32,
+        };
+        let order =
+            itertools::Itertools::unique(model.preorder().into_iter().map(option)).collect();
+        space.tree_order = order;
+        space
+    }
+
+    /// The space of a table without a model: its rows, over all `options`, are the valid ones.
+    /// [`crate::fold_one_hot`] finds its numeric options first.
+    pub fn from_rows(options: Vec<ConfigOption>, rows: &Configurations) -> Self {
+        let tree_order = (0..options.len() as u32).collect();
+        let (circuit, rules, tree, memo) = Default::default();
+        Self { options, circuit, rules, rows: Some(rows.sorted()), tree, tree_order, memo }
+    }
+
+    /// The same options and tree, with only `rows`, which are valid and over all options.
+    pub fn with_rows(&self, rows: &Configurations) -> Self {
+        let (tree, tree_order) = (self.tree.clone(), self.tree_order.clone());
+        Self { tree, tree_order, ..Self::from_rows(self.options.clone(), rows) }
+    }
+
+    pub fn options(&self) -> &[ConfigOption] {
+        &self.options
+    }
+
+    /// The indexes of all options.
+    pub fn all_options(&self) -> Vec<u32> {
+        (0..self.options.len() as u32).collect()
+    }
+
+    /// The names of the options and of the members of their one-hot groups.
+    pub fn given_names(&self) -> impl Iterator<Item = &str> {
+        self.options.iter().flat_map(|option| {
+            let members = option.one_hot.iter().flat_map(|group| group.members.iter().flatten());
+            std::iter::once(&option.name).chain(members).map(String::as_str)
+        })
+    }
+
+    fn terms(&self) -> BTreeMap<&str, Term> {
+        let mut terms = BTreeMap::new();
+        for (index, option) in self.options.iter().enumerate() {
+            terms.insert(option.name.as_str(), Term::Option(index));
+            for (level, member) in option.one_hot.iter().flat_map(|group| (0..).zip(&group.members))
+            {
+                terms.extend(
+                    member.as_deref().map(|name| (name, Term::Switch(Literal::is(index, level)))),
+                );
+            }
+        }
+        terms
+    }
+
+    /// The index of the option with this name, or with a one-hot member of this name.
+    pub fn find_option(&self, name: &str) -> Result<u32> {
+        let named =
+            |option: &ConfigOption| option.name == name || option.level_of_member(name).is_some();
+        match self.options.iter().position(named) {
+            Some(index) => Ok(index as u32),
+            None => {
+                refuse!("`{name}` is not an option{}", spelling::hint(name, self.given_names()))
+            }
+        }
+    }
+
+    /// Which of `rows`, over all options, satisfy `test`. Its names are [`Self::given_names`]:
+    /// a numeric option stands for its value, and a member of its group for 1 or 0.
+    pub fn filter(&self, test: &Expr, rows: &Configurations) -> Result<Vec<u32>> {
+        let (bound, terms) = self.bind(test)?;
+        let mut kept = Vec::new();
+        for (index, row) in (0..).zip(rows.iter()) {
+            let cell = |term: usize| match terms[term] {
+                Term::Switch(literal) => Value::Bool(literal.holds(row)),
+                Term::Option(option) => self.options[option].value(row[option]),
+            };
+            kept.extend(bound.test(&cell).map_err(|error| Error::new(error.0))?.then_some(index));
+        }
+        Ok(kept)
+    }
+
+    fn bind(&self, test: &Expr) -> Result<(knobwise_expr::Bound, Vec<Term>)> {
+        let (names, terms): (Vec<&str>, Vec<Term>) = self.terms().into_iter().unzip();
+        Ok((test.bind(&names).map_err(|error| Error::new(error.to_string()))?, terms))
+    }
+
+    /// The part of the space that satisfies `test`, read as by [`Self::filter`].
+    /// Options keep their levels, so configurations need no recoding.
+    pub fn restrict(&self, test: &Expr) -> Result<Self> {
+        let space = match &self.rows {
+            Some(rows) => self.with_rows(&rows.take(&self.filter(test, rows)?)),
+            None => {
+                let (bound, terms) = self.bind(test)?;
+                let mut builder = Builder::new(self.circuit.clone(), &self.options);
+                let rule = Rule {
+                    wire: builder.test(&bound, &terms)?,
+                    text: format!("`{test}` must hold"),
+                };
+                let rules = self.rules.iter().cloned().chain([rule]).collect();
+                let nothing = Configurations::new(Vec::new());
+                Self { circuit: builder.circuit, rules, rows: None, ..self.with_rows(&nothing) }
+            }
+        };
+        if !space.is_satisfiable() {
+            refuse!("no valid configuration satisfies `{test}`; loosen it");
+        }
+        Ok(space)
+    }
+
+    /// For each of `rows`, over all options, a rule that it breaks, if any. The rule is a clause
+    /// such as "`a` can only be on when `b` is".
+    pub fn broken_rules(&self, rows: &Configurations) -> Vec<Option<&str>> {
+        if let Some(valid) = &self.rows {
+            let index = RowIndex::new(valid);
+            let missing = |row| index.find(valid, row).is_none();
+            return rows
+                .iter()
+                .map(|row| missing(row).then_some("it must be a row of the table"))
+                .collect();
+        }
+        let broken = self.circuit.first_false(&self.wires(), rows);
+        broken.into_iter().map(|rule| Some(self.rules[rule? as usize].text.as_str())).collect()
+    }
+
+    /// The exact number of valid configurations.
+    pub fn count(&self) -> Result<BigUint> {
+        self.project(&self.all_options()).count()
+    }
+
+    /// Every valid configuration, up to [`crate::MAX_ROWS`].
+    pub fn enumerate(&self) -> Result<Configurations> {
+        self.project(&self.all_options()).all()
+    }
+
+    /// For each option, the ascending levels that some valid configuration has.
+    pub fn live_levels(&self) -> &[Vec<u32>] {
+        self.memo.live_levels.get_or_init(|| match &self.rows {
+            Some(rows) => {
+                let live = |(position, option): (usize, &ConfigOption)| {
+                    let mut seen = vec![false; option.levels() as usize];
+                    rows.column(position).for_each(|level| seen[level as usize] = true);
+                    (0..option.levels()).filter(|&level| seen[level as usize]).collect()
+                };
+                self.options.iter().enumerate().map(live).collect()
+            }
+            None => {
+                // An option that no rule tests needs no search, however many values it has.
+                let mut tested = vec![false; self.options.len()];
+                self.circuit
+                    .support(self.wires())
+                    .into_iter()
+                    .for_each(|index| tested[index as usize] = true);
+                let searched: Vec<u32> = self
+                    .all_options()
+                    .into_iter()
+                    .filter(|&index| tested[index as usize])
+                    .collect();
+                let mut found =
+                    Solver::new(self.cnf(), &searched, Phase::Random(0)).live_levels().into_iter();
+                let live = |(option, tested): (&ConfigOption, bool)| {
+                    tested
+                        .then(|| found.next())
+                        .flatten()
+                        .unwrap_or_else(|| (0..option.levels()).collect())
+                };
+                self.options.iter().zip(tested).map(live).collect()
+            }
+        })
+    }
+
+    pub(crate) fn wires(&self) -> Vec<Wire> {
+        self.rules.iter().map(|rule| rule.wire).collect()
+    }
+
+    pub(crate) fn cnf(&self) -> &Cnf {
+        self.memo.cnf.get_or_init(|| self.cnf_of(&self.wires()))
+    }
+
+    fn cnf_of(&self, wires: &[Wire]) -> Cnf {
+        /// Propagation is fastest on plain clauses while they are few.
+        const SPELLED_OUT: usize = 200;
+        Cnf::of(&self.options, &self.circuit, wires, SPELLED_OUT)
+    }
+
+    pub(crate) fn is_satisfiable(&self) -> bool {
+        match &self.rows {
+            Some(rows) => !rows.is_empty(),
+            None => Solver::new(self.cnf(), &[], Phase::Off).solve(&[]).is_some(),
+        }
+    }
+
+    fn first_contradiction(&self) -> &Rule {
+        let wires = self.wires();
+        let holds = |&last: &usize| {
+            Solver::new(&self.cnf_of(&wires[..=last]), &[], Phase::Off).solve(&[]).is_some()
+        };
+        &self.rules[(0..wires.len()).collect::<Vec<_>>().partition_point(holds)]
+    }
+
+    /// The binary decision diagram of the rules, unless it would grow too large.
+    pub(crate) fn compiled(&self) -> Option<&Compiled> {
+        self.memo.compiled.get_or_init(|| Compiled::new(self)).as_ref()
+    }
+
+    /// The valid combinations of the options with these ascending indexes.
+    pub(crate) fn project(&self, options: &[u32]) -> Projection<'_> {
+        let mut known = self.memo.projections.lock().unwrap_or_else(|poison| poison.into_inner());
+        Projection::new(self, options, known.entry(options.to_vec()).or_default().clone())
+    }
+}
+
+fn places(model: &FeatureModel) -> BTreeMap<String, Place> {
+    let place = |node: &crate::model::Node| {
+        let parent = node.parent.map(|parent| model.name_of(parent).to_owned());
+        (node.option.name.clone(), Place { parent, optional: !node.mandatory, implies: Vec::new() })
+    };
+    let mut places: Vec<(String, Place)> = model.nodes.iter().map(place).collect();
+    for group in model.groups.iter().filter(|group| group.is_alternative()) {
+        group.members.iter().for_each(|&member| places[member].1.optional = false);
+    }
+    let indexes = model.indexes();
+    for constraint in &model.constraints {
+        if let Expr::Implies(left, right) = &constraint.expr
+            && let (Expr::Name(left), Expr::Name(right)) = (&**left, &**right)
+        {
+            places[indexes[left.as_str()]].1.implies.push(right.clone());
+        }
+    }
+    places.into_iter().collect()
+}
