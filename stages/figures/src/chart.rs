@@ -1,0 +1,225 @@
+//! From observations to a figure: grouping, summarising and the choice of axes.
+
+mod axes;
+mod glyphs;
+
+use std::collections::BTreeMap;
+
+use crate::FigureError;
+use crate::figure::{Figure, Legend, Mark, Panel};
+
+const MOST_PANELS: usize = 120;
+const MOST_SERIES: usize = 24;
+const MOST_CATEGORIES: usize = 200;
+/// The plotting library's log axes end here.
+const SMALLEST_ON_LOG_AXIS: f64 = 1e-9;
+
+/// One category for each observation.
+#[derive(Clone, Debug, Default)]
+pub struct Levels {
+    pub label: String,
+    /// In the order of display.
+    pub names: Vec<String>,
+    /// Indices into `names`.
+    pub codes: Vec<usize>,
+    /// Whether the names stand for rising amounts, which colours then follow.
+    pub ordered: bool,
+}
+
+/// One finite number for each observation.
+#[derive(Clone, Debug, Default)]
+pub struct Numbers {
+    pub label: String,
+    pub values: Vec<f64>,
+    pub log: bool,
+    /// The ends of the axis; by default it covers the marks.
+    pub limits: Option<(f64, f64)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Position {
+    Levels(Levels),
+    Numbers(Numbers),
+}
+
+/// How the observations of one category are shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Box,
+    Violin,
+    Bar(Band),
+    Dot(Band),
+}
+
+/// The centre of repeated observations, and the range drawn around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Band {
+    /// The mean alone.
+    None,
+    /// The mean and Student's 95% interval.
+    Interval,
+    /// The median and the quartiles.
+    Quartiles,
+    /// The mean, from the least value to the greatest.
+    Range,
+}
+
+#[derive(Clone, Debug)]
+pub enum Geometry {
+    Groups {
+        shape: Shape,
+        groups: Levels,
+        values: Numbers,
+        horizontal: bool,
+    },
+    Line {
+        x: Position,
+        y: Numbers,
+        band: Band,
+    },
+    /// With `diagonal`, both axes cover the same span and the line x = y is drawn.
+    Scatter {
+        x: Numbers,
+        y: Numbers,
+        diagonal: bool,
+    },
+    /// Each series as percentages of itself, over common bins.
+    Histogram {
+        values: Numbers,
+    },
+    Heat {
+        x: Levels,
+        y: Levels,
+        values: Numbers,
+    },
+}
+
+/// Observations, and how to show them. All its columns are equally long.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    pub geometry: Geometry,
+    pub colour: Option<Levels>,
+    pub facet: Option<Levels>,
+    /// Whether each panel has an x axis, and a y axis, of its own.
+    pub free: (bool, bool),
+}
+
+impl Chart {
+    pub fn figure(&self) -> Result<Figure, FigureError> {
+        self.check()?;
+        let mut figure = Figure::default();
+        let numbers = self.geometry.numbers();
+        let total = numbers[0].values.len();
+        let is_shown = |row: &usize| {
+            numbers.iter().all(|column| !column.log || column.values[*row] >= SMALLEST_ON_LOG_AXIS)
+        };
+        let shown: Vec<usize> = (0..total).filter(is_shown).collect();
+        if shown.is_empty() {
+            return Err(FigureError(match total {
+                0 => "no row has a value to draw".into(),
+                _ => "a log axis needs values above 0, and there are none; remove `log`".into(),
+            }));
+        }
+
+        let facets = split(&shown, self.facet.as_ref());
+        let mut panels = Vec::new();
+        for (&facet, rows) in &facets {
+            let scope = |is_free| if is_free { rows } else { &shown };
+            let (x, y) = self.geometry.categories(scope(self.free.0), scope(self.free.1));
+            let frame = glyphs::Frame { x: &x, y: &y, rows: scope(self.free.0) };
+            let mut marks = Vec::new();
+            for (series, rows) in split(rows, self.colour.as_ref()) {
+                let glyphs = self.geometry.glyphs(&rows, &frame);
+                marks.extend(glyphs.into_iter().map(|glyph| Mark { series, glyph }));
+            }
+            panels.push(Panel {
+                title: self.facet.as_ref().map_or_else(String::new, |f| f.names[facet].clone()),
+                x: x.axis()?,
+                y: y.axis()?,
+                diagonal: matches!(self.geometry, Geometry::Scatter { diagonal: true, .. }),
+                marks,
+            });
+        }
+        figure.panels = panels;
+        figure.legend = self.colour.as_ref().map_or(Legend::None, |colour| Legend::Series {
+            label: colour.label.clone(),
+            names: colour.names.clone(),
+            ordered: colour.ordered,
+        });
+        figure.facet_label = self.facet.as_ref().map_or_else(String::new, |f| f.label.clone());
+        self.fit_axes(&mut figure);
+        figure.dodged = self.shares_categories();
+        figure.notes.extend(self.geometry.explanation(&figure));
+        if shown.len() < total {
+            let lost = total - shown.len();
+            figure.notes.push(format!("{lost} of {total} values are too low for a log axis."));
+        }
+        Ok(figure)
+    }
+
+    fn check(&self) -> Result<(), FigureError> {
+        for (levels, most, what) in
+            [(&self.facet, MOST_PANELS, "panels"), (&self.colour, MOST_SERIES, "colours")]
+        {
+            if let Some(levels) = levels {
+                at_most(&levels.label, levels.names.len(), most, what)?;
+            }
+        }
+        for numbers in self.geometry.numbers() {
+            let floor = if numbers.log { SMALLEST_ON_LOG_AXIS } else { f64::MIN };
+            if numbers.limits.is_some_and(|(min, max)| !(floor <= min && min < max)) {
+                return Err(FigureError(format!(
+                    "the range of `{}` must rise, and on a log axis start above 0",
+                    numbers.label
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some category of some panel holds more than one series.
+    fn shares_categories(&self) -> bool {
+        let (Geometry::Groups { groups, .. }, Some(colour)) = (&self.geometry, &self.colour) else {
+            return false;
+        };
+        let mut seen = BTreeMap::new();
+        colour.codes.iter().enumerate().any(|(row, series)| {
+            let panel = self.facet.as_ref().map(|facet| facet.codes[row]);
+            *seen.entry((panel, groups.codes[row])).or_insert(series) != series
+        })
+    }
+}
+
+impl Geometry {
+    fn numbers(&self) -> Vec<&Numbers> {
+        match self {
+            Self::Groups { values, .. }
+            | Self::Histogram { values }
+            | Self::Heat { values, .. } => {
+                vec![values]
+            }
+            Self::Line { x: Position::Levels(_), y, .. } => vec![y],
+            Self::Line { x: Position::Numbers(x), y, .. } | Self::Scatter { x, y, .. } => {
+                vec![x, y]
+            }
+        }
+    }
+}
+
+fn at_most(label: &str, count: usize, most: usize, what: &str) -> Result<(), FigureError> {
+    if count <= most {
+        return Ok(());
+    }
+    Err(FigureError(format!(
+        "`{label}` has {count} values, and a figure has at most {most} {what}; keep fewer with `where`"
+    )))
+}
+
+/// The rows of each level, in the order of display.
+fn split(rows: &[usize], levels: Option<&Levels>) -> BTreeMap<usize, Vec<usize>> {
+    let mut parts = BTreeMap::<usize, Vec<usize>>::new();
+    for &row in rows {
+        parts.entry(levels.map_or(0, |levels| levels.codes[row])).or_default().push(row);
+    }
+    parts
+}

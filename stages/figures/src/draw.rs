@@ -1,0 +1,82 @@
+//! Draws a figure with kuva, which gives the font, ticks, colour map and the three file formats.
+//!
+//! Panels and marks are laid out here: kuva's own boxes have no outliers and cannot stand side
+//! by side, and its violins ignore a log axis.
+
+mod canvas;
+mod grid;
+mod legend;
+mod marks;
+mod panel;
+mod text;
+mod ticks;
+
+use kuva::backend::svg::SvgBackend;
+use kuva::render::render::{Scene, TextAnchor};
+use kuva::{PdfBackend, RasterBackend};
+
+use self::canvas::{Canvas, FAINT_INK, INK};
+use self::grid::Grid;
+use self::text::{LABEL, SMALL, TITLE};
+use crate::{Figure, FigureError};
+
+/// Blank space around the figure.
+const BORDER: f64 = 8.0;
+const PIXELS_PER_POINT: f64 = 2.5;
+/// A larger picture is drawn at a lower resolution.
+const MOST_PIXELS: f64 = 40e6;
+
+impl Figure {
+    pub fn svg(&self) -> String {
+        let scene = self.scene();
+        // Without a view box, a page could not scale the picture.
+        let start = format!(r#"<svg viewBox="0 0 {} {}" "#, scene.width, scene.height);
+        SvgBackend::new().render_scene(&scene).replacen("<svg ", &start, 1)
+    }
+
+    pub fn pdf(&self) -> Result<Vec<u8>, FigureError> {
+        PdfBackend::new().render_scene(&self.scene()).map_err(FigureError)
+    }
+
+    pub fn png(&self) -> Result<Vec<u8>, FigureError> {
+        let scene = self.scene();
+        let scale = PIXELS_PER_POINT.min((MOST_PIXELS / (scene.width * scene.height)).sqrt());
+        RasterBackend { scale: scale as f32 }.render_scene(&scene).map_err(FigureError)
+    }
+
+    fn scene(&self) -> Scene {
+        let grid = Grid::new(self);
+        let mut canvas = Canvas::new(grid.width);
+        let room = grid.width - 2.0 * BORDER;
+        let mut top = BORDER;
+        for line in text::wrap(&self.title, TITLE, room, 3) {
+            top += text::line_height(TITLE);
+            canvas.text(&line, (BORDER, top - 5.0), TITLE, TextAnchor::Start, INK);
+        }
+        top = legend::draw(&mut canvas, &self.legend, top, room);
+
+        let cells = grid.cells(top + 4.0);
+        for (index, (panel, cell)) in self.panels.iter().zip(&cells).enumerate() {
+            panel::draw(&mut canvas, self, panel, cell, index);
+        }
+        let (first, last) = (&cells[0], &cells[cells.len() - 1]);
+        let middle = (first.top + last.bottom) / 2.0;
+        for (index, line) in grid.y_label.iter().enumerate() {
+            let left = BORDER + (index + 1) as f64 * text::line_height(LABEL) - 6.0;
+            canvas.upright_text(line, (left, middle), LABEL);
+        }
+        top = last.bottom + last.foot;
+        let right = cells.iter().fold(0.0, |right, cell| cell.right.max(right));
+        for line in text::wrap(&self.x_label, LABEL, right - first.left, 3) {
+            top += text::line_height(LABEL);
+            let centre = (first.left + right) / 2.0;
+            canvas.text(&line, (centre, top - 3.0), LABEL, TextAnchor::Middle, INK);
+        }
+        top += 4.0;
+        for line in text::wrap(&self.notes.join(" "), SMALL, room, 12) {
+            top += text::line_height(SMALL);
+            canvas.text(&line, (BORDER, top - 2.0), SMALL, TextAnchor::Start, FAINT_INK);
+        }
+        canvas.finish((top + BORDER).ceil())
+    }
+}

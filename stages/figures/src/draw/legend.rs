@@ -1,0 +1,94 @@
+//! Colours, and the legend above the panels.
+
+use kuva::plot::colormap::ColorMap;
+use kuva::render::render::TextAnchor;
+
+use super::BORDER;
+use super::canvas::{Canvas, INK, Rgb};
+use super::text::{self, TICK};
+use super::ticks::Ticks;
+use crate::figure::{Legend, Span};
+
+/// Okabe and Ito's colours for readers with any common colour blindness, the strongest first.
+const DISTINCT: [Rgb; 8] = [
+    (0x00, 0x72, 0xb2),
+    (0xe6, 0x9f, 0x00),
+    (0x00, 0x9e, 0x73),
+    (0xcc, 0x79, 0xa7),
+    (0x56, 0xb4, 0xe9),
+    (0xd5, 0x5e, 0x00),
+    (0x33, 0x33, 0x33),
+    (0xf0, 0xe4, 0x42),
+];
+const ROW: f64 = 17.0;
+
+/// Viridis, which also reads in grey, at `share` from 0 (dark) to 1 (light).
+pub fn ramp(share: f64) -> Rgb {
+    ColorMap::Viridis.map_rgb(share.clamp(0.0, 1.0)).unwrap_or(INK)
+}
+
+impl Legend {
+    pub(super) fn series(&self) -> usize {
+        if let Self::Series { names, .. } = self { names.len() } else { 1 }
+    }
+
+    pub(super) fn colour(&self, series: usize) -> Rgb {
+        let count = self.series();
+        let is_ordered = matches!(self, Self::Series { ordered: true, .. }) && count > 2;
+        if is_ordered || count > DISTINCT.len() {
+            // The lightest end is too faint on white.
+            ramp(0.9 * series as f64 / (count - 1) as f64)
+        } else {
+            DISTINCT[series]
+        }
+    }
+}
+
+/// Draws the legend below `top`, and returns where it ends.
+pub fn draw(canvas: &mut Canvas, legend: &Legend, top: f64, room: f64) -> f64 {
+    let (Legend::Series { label, .. } | Legend::Ramp { label, .. }) = legend else { return top };
+    let (mut left, mut bottom) = (0.0, top + ROW);
+    // Reserves `width`, on a new row if need be, and gives its bottom left corner.
+    let mut take = |width: f64| {
+        if left > 0.0 && left + width > room {
+            (left, bottom) = (0.0, bottom + ROW);
+        }
+        left += width + 12.0;
+        (BORDER + left - width - 12.0, bottom - 4.0)
+    };
+    if !label.is_empty() {
+        let label = text::shorten(&format!("{label}:"), TICK, room);
+        let at = take(text::width(&label, TICK));
+        canvas.text(&label, at, TICK, TextAnchor::Start, INK);
+    }
+    if let Legend::Series { names, .. } = legend {
+        for (series, name) in names.iter().enumerate() {
+            let name = text::shorten(name, TICK, room - 15.0);
+            let (x, y) = take(15.0 + text::width(&name, TICK));
+            canvas.rectangle((x, y - 9.0), (x + 10.0, y + 1.0), legend.colour(series), None);
+            canvas.text(&name, (x + 15.0, y), TICK, TextAnchor::Start, INK);
+        }
+    } else if let Legend::Ramp { span, .. } = legend {
+        let width = room.min(240.0);
+        let (x, y) = take(width);
+        colour_bar(canvas, *span, (x + 20.0, y), width - 40.0);
+        bottom += ROW;
+    }
+    bottom + 2.0
+}
+
+fn colour_bar(canvas: &mut Canvas, span: Span, (left, y): (f64, f64), length: f64) {
+    const STEPS: u32 = 40;
+    for step in 0..STEPS {
+        let share = f64::from(step) / f64::from(STEPS);
+        let colour = ramp(span.share(span.at(share + 0.5 / f64::from(STEPS))));
+        // Each step covers the rest of the bar, so that no seam shows.
+        canvas.rectangle((left + share * length, y - 9.0), (left + length, y + 1.0), colour, None);
+    }
+    let Ticks { values, labels } = Ticks::new(span, length, true);
+    for (value, label) in values.into_iter().zip(labels) {
+        let x = left + span.share(value) * length;
+        canvas.line(&[(x, y + 1.0), (x, y + 4.0)], INK, 0.8);
+        canvas.text(&label, (x, y + 15.0), TICK, TextAnchor::Middle, INK);
+    }
+}

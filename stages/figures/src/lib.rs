@@ -1,0 +1,17 @@
+//! Figures as SVG, PDF and PNG, and tables as LaTeX and Markdown.
+//!
+//! A [`Chart`] holds observations and says how to show them. It is reduced to a [`Figure`], a
+//! plain description that can be stored, and drawn at any width.
+
+mod chart;
+mod draw;
+mod figure;
+mod table;
+
+pub use chart::{Band, Chart, Geometry, Levels, Numbers, Position, Shape};
+pub use figure::Figure;
+pub use table::{Table, Value};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct FigureError(String);

@@ -1,0 +1,77 @@
+use super::{Table, Value};
+
+impl Table {
+    /// A `tabular` for `\input`, which needs the package `booktabs`.
+    pub fn latex(&self) -> String {
+        let count = self.columns.len();
+        let alignment: String =
+            (0..count).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
+        let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
+        let mut out = format!("\\begin{{tabular}}{{{alignment}}}\n\\toprule\n");
+        out += &line(self.columns.iter().map(|name| escape(name)).collect());
+        out += "\\midrule\n";
+        for (index, cells) in self.cells().iter().enumerate() {
+            let typeset = |(cell, value): (&String, &Value)| {
+                let body = if let Value::Text(_) = value { escape(cell) } else { number(cell) };
+                match self.is_bold(index) && !body.is_empty() {
+                    true if body.contains('$') => format!("\\textbf{{\\boldmath {body}}}"),
+                    true => format!("\\textbf{{{body}}}"),
+                    false => body,
+                }
+            };
+            out += &line(cells.iter().zip(&self.rows[index]).map(typeset).collect());
+        }
+        out += "\\bottomrule\n";
+        if !self.note.is_empty() {
+            let note = escape(&self.note);
+            out += &format!("\\multicolumn{{{count}}}{{l}}{{\\footnotesize {note}}}\n");
+        }
+        out + "\\end{tabular}\n"
+    }
+}
+
+fn number(text: &str) -> String {
+    match text.split_once('e') {
+        Some((digits, power)) => format!("${digits} \\times 10^{{{power}}}$"),
+        None => text.replace('-', "$-$"),
+    }
+}
+
+fn escape(text: &str) -> String {
+    let mut out = String::new();
+    let mut letters = text.chars().peekable();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '#' | '$' | '%' | '&' | '_' | '{' | '}' => out.extend(['\\', letter]),
+            // At the start of a row, the line break before it would take these as its options.
+            '[' | '*' => out.extend(['{', letter, '}']),
+            // Pairs of these join into dashes and quotation marks.
+            '-' | ',' if letters.peek() == Some(&letter) => out.extend([letter, '{', '}']),
+            _ if letter.is_control() => out.push(' '),
+            _ => match command(letter) {
+                Some(command) => out.push_str(command),
+                None => out.push(letter),
+            },
+        }
+    }
+    out
+}
+
+fn command(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        '\\' => r"\textbackslash{}",
+        '^' => r"\textasciicircum{}",
+        '~' => r"\textasciitilde{}",
+        '<' => r"\textless{}",
+        '>' => r"\textgreater{}",
+        '|' => r"\textbar{}",
+        '`' => r"\textasciigrave{}",
+        '\'' => r"\textquotesingle{}",
+        // The default text font has no straight double quote.
+        '"' => r"\texttt{\char34}",
+        '≤' => r"\ensuremath{\leq}",
+        '≥' => r"\ensuremath{\geq}",
+        '−' => r"\ensuremath{-}",
+        _ => return None,
+    })
+}
