@@ -71,10 +71,11 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell, in
     let area = Area { panel, cell };
     let (width, height) = (right - left, bottom - top);
     // Two axes with one span should have the same ticks.
-    let length = if panel.diagonal { width.min(height) } else { width };
+    let is_square = panel.diagonal && panel.x == panel.y;
+    let length = if is_square { width.min(height) } else { width };
     let x_ticks = panel.x.ticks(&cell.x_names, length, true);
     let y_ticks =
-        if panel.diagonal { x_ticks.clone() } else { panel.y.ticks(&cell.y_names, height, false) };
+        if is_square { x_ticks.clone() } else { panel.y.ticks(&cell.y_names, height, false) };
     for (at, label) in x_ticks {
         let x = area.x(at);
         if let Axis::Numbers(_) = panel.x {
