@@ -79,7 +79,7 @@ impl Index {
                 cut_short = true
             }
             Entry::Blob(digest, extent) => {
-                drop(self.blobs.insert(digest, Location { pack, extent }))
+                self.blobs.insert(digest, Location { pack, extent });
             }
             Entry::Record { key, output, precious, detail } => {
                 self.insert_record(key, Record { output, precious, detail: detail.into() });

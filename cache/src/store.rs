@@ -23,6 +23,8 @@ const OPEN_FILES: usize = 64;
 pub enum Access {
     /// Creates nothing. What is put stays in memory.
     Read,
+    /// Creates nothing, but notes the damage that it finds if the cache can be written.
+    Inspect,
     /// Shares the cache with any number of other readers and writers.
     Write,
     /// Has the cache to itself, as [`Cache::retain`] needs.
@@ -42,6 +44,7 @@ pub(crate) struct State {
     /// Writes the last of the index's packs.
     writer: Writer,
     files: HashMap<usize, Arc<File>>,
+    losses: usize,
 }
 
 fn start_pack(index: &mut Index, layout: &Layout) -> Writer {
@@ -53,12 +56,12 @@ fn start_pack(index: &mut Index, layout: &Layout) -> Writer {
 impl Cache {
     pub fn open(folder: &Path, access: Access) -> Result<Self, Error> {
         let layout = Layout::at(folder)?;
-        if access != Access::Read {
+        if matches!(access, Access::Write | Access::Exclusive) {
             layout.create()?;
         }
         let lock = match access {
             Access::Exclusive => Some(layout.lock_exclusive()?),
-            Access::Read | Access::Write => layout.lock_shared(),
+            Access::Read | Access::Inspect | Access::Write => layout.lock_shared(),
         };
         Ok(Self::over(Index::load(&layout)?, layout, access, lock))
     }
@@ -71,7 +74,7 @@ impl Cache {
 
     fn over(mut index: Index, layout: Layout, access: Access, lock: Option<File>) -> Self {
         let writer = start_pack(&mut index, &layout);
-        let state = Mutex::new(State { index, writer, files: HashMap::default() });
+        let state = Mutex::new(State { index, writer, files: HashMap::default(), losses: 0 });
         Self { layout, access, state, _lock: lock }
     }
 
@@ -140,8 +143,9 @@ impl Cache {
         blobs.sort_unstable_by_key(|(_, at)| (at.pack, at.extent.offset));
         for (digest, at) in &blobs {
             if self.read_sound(digest, *at)?.is_none() {
-                let index = &mut self.state().index;
+                let State { index, losses, .. } = &mut *self.state();
                 if index.blobs.remove(digest).is_some() {
+                    *losses += 1;
                     let file = format!("{}.{BLOBS}", index.packs[at.pack]);
                     let problem = "a result does not match its digest";
                     index.damage.push(Damage { file, offset: at.extent.offset, problem });
@@ -185,6 +189,11 @@ impl Cache {
         Ok(stored)
     }
 
+    /// How many blobs have proved unsound since the cache was opened.
+    pub fn losses(&self) -> usize {
+        self.state().losses
+    }
+
     /// The damage found since the last call. It is noted in the cache, so later processes neither
     /// report it again nor count on what was lost.
     pub fn take_damage(&self) -> Vec<Damage> {
@@ -193,6 +202,9 @@ impl Cache {
         for Damage { file, offset, .. } in &damage {
             state.writer.add_entry(&Entry::Reported { file, offset: *offset });
         }
+        drop(state);
+        // If this fails, the damage is just found again. A writer meets the failure later.
+        let _ = self.flush();
         damage
     }
 

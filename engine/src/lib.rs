@@ -1,1 +1,35 @@
-//! The graph of cells, their keys, the `Stage` trait and the scheduler.
+//! The graph of cells, their keys, the [`Stage`] trait and the scheduler. It knows no statistics.
+//!
+//! One law governs it: cold, warm, resumed and sharded runs give the same digests, on any number
+//! of threads.
+
+mod artifact;
+mod cell;
+mod declare;
+mod evaluation;
+mod graph;
+pub mod history;
+pub mod interrupt;
+mod key;
+mod labels;
+mod loader;
+mod schedule;
+mod table;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use artifact::{Artifact, Decode, Handle, Kind, Output, TABLE};
+pub use cell::{Cell, Gathered, Upstream};
+pub use declare::*;
+pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};
+pub use graph::{CellId, Graph, Recipe, Step};
+pub use knobwise_cache::{Digest, Key};
+pub use labels::{LabelColumn, Labels};
+pub use loader::Loader;
+pub use schedule::Event;
+pub use table::Coverage;
+
+/// No method runs while one of our locks is held, so a panic cannot leave its data half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

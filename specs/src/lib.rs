@@ -1,1 +1,24 @@
 //! The study language: parsing, checking and the expansion of sweeps.
+//!
+//! [`Study::load`] reads a file, and [`Study::compile`] checks all of it against a registry of
+//! methods and turns it into a graph of cells.
+
+mod columns;
+mod compile;
+mod conditions;
+mod diagnostic;
+mod expand;
+mod gathered;
+mod order;
+mod overrides;
+mod pairing;
+mod range;
+mod recipes;
+mod step;
+mod study;
+mod template;
+mod yaml;
+
+pub use compile::{Compiled, MAX_CELLS};
+pub use diagnostic::Diagnostic;
+pub use study::{Imported, Study};

@@ -1,1 +1,23 @@
-//! The built-in stages.
+//! The built-in stages, one module each. Their numeric work is in the crates beside this one.
+
+use knobwise_engine::Registry;
+
+/// Every built-in method, in the order of the manual.
+pub fn registry() -> Registry {
+    let stages: [fn(&mut Registry); _] = [
+        // data
+
+        // sampling
+
+        // prediction
+
+        // subgroups
+
+        // results
+
+        // outside programs
+    ];
+    let mut registry = Registry::default();
+    stages.iter().for_each(|register| register(&mut registry));
+    registry
+}

@@ -1,0 +1,37 @@
+//! Between plain columns and those of Polars.
+
+use polars::prelude::{self as pl, DataType, IntoColumn, NewChunkedArray, PolarsResult};
+
+use crate::{Column, Values};
+
+pub(crate) fn to_polars(column: &Column) -> pl::Column {
+    let name = column.name.as_str().into();
+    match &column.values {
+        Values::Bool(values) => pl::BooleanChunked::from_slice_options(name, values).into_column(),
+        Values::Int(values) => pl::Int64Chunked::from_slice_options(name, values).into_column(),
+        Values::Float(values) => pl::Float64Chunked::from_slice_options(name, values).into_column(),
+        Values::Text(values) => {
+            pl::StringChunked::from_iter_options(name, values.iter().map(Option::as_deref))
+                .into_column()
+        }
+    }
+}
+
+/// Casts any other type to the nearest of the four, and gives every NaN the same bits.
+pub(crate) fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
+    let values = match column.dtype() {
+        DataType::Boolean => column.bool()?.iter().collect(),
+        DataType::Int64 => column.i64()?.iter().collect(),
+        DataType::Float64 => {
+            let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value };
+            column.f64()?.iter().map(|value| value.map(canonical)).collect()
+        }
+        DataType::String => {
+            Values::Text(column.str()?.iter().map(|text| text.map(Into::into)).collect())
+        }
+        other if other.is_integer() => return from_polars(&column.strict_cast(&DataType::Int64)?),
+        other if other.is_float() => return from_polars(&column.cast(&DataType::Float64)?),
+        _ => return from_polars(&column.strict_cast(&DataType::String)?),
+    };
+    Ok(Column { name: column.name().to_string(), values })
+}

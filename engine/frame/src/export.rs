@@ -1,0 +1,93 @@
+//! Frames as CSV, JSON and Parquet.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+use std::io::Cursor;
+
+use polars::prelude::{ParquetReader, ParquetWriter, SerReader};
+
+use crate::convert::from_polars;
+use crate::{Error, Frame, Scalar};
+
+impl Frame {
+    /// UTF-8 with commas and a header. Numbers read back exactly, and no text is a formula.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let columns = self.columns();
+        let write = || -> csv::Result<Vec<u8>> {
+            let mut writer = csv::Writer::from_writer(Vec::new());
+            writer.write_record(
+                columns.iter().map(|column| defuse_formula(&column.name).into_owned()),
+            )?;
+            let mut field = String::new();
+            for row in 0..self.rows() {
+                for column in &columns {
+                    field.clear();
+                    match column.values.get(row) {
+                        Scalar::Text(text) => field.push_str(&defuse_formula(&text)),
+                        other => write!(field, "{other}").expect("writing to a string cannot fail"),
+                    }
+                    writer.write_field(&field)?;
+                }
+                writer.write_record(None::<&[u8]>)?;
+            }
+            Ok(writer.into_inner().map_err(|error| error.into_error())?)
+        };
+        write().expect("writing to a vector cannot fail")
+    }
+
+    /// An object for each row.
+    pub fn to_json(&self) -> Vec<serde_json::Value> {
+        let columns = self.columns();
+        let object = |row| {
+            columns.iter().map(|column| (&column.name, column.values.get(row).to_json())).collect()
+        };
+        (0..self.rows()).map(object).collect()
+    }
+
+    pub fn to_parquet(&self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        ParquetWriter::new(&mut bytes).finish(&mut self.0.clone()).map_err(Error::from_library)?;
+        Ok(bytes)
+    }
+
+    pub fn from_parquet(bytes: Vec<u8>) -> Result<Self, Error> {
+        let read = ParquetReader::new(Cursor::new(bytes)).finish().map_err(Error::from_library)?;
+        let plain = |column: &polars::prelude::Column| {
+            let (name, held) = (column.name(), column.dtype());
+            from_polars(column).map_err(|_| {
+                Error(format!("column `{name}` holds {held}; store it as numbers or text"))
+            })
+        };
+        Self::new(read.columns().iter().map(plain).collect::<Result<_, _>>()?)
+    }
+}
+
+/// Puts an apostrophe before text that a spreadsheet would evaluate.
+pub fn defuse_formula(text: &str) -> Cow<'_, str> {
+    let starts_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if starts_formula && !text.parse().is_ok_and(f64::is_finite) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Column, Frame};
+
+    #[test]
+    fn exports_keep_numbers_exact_and_text_inert() {
+        let frame = Frame::new(vec![
+            Column::new("=a", ["-x", "-1", "b,c"]),
+            Column::new("n", [Some(0.1), None, Some(1e-9)]),
+        ])
+        .unwrap();
+        assert_eq!(
+            String::from_utf8(frame.to_csv()).unwrap(),
+            "'=a,n\n'-x,0.1\n-1,\n\"b,c\",1e-9\n"
+        );
+        assert_eq!(frame.to_json()[1], serde_json::json!({"=a": "-1", "n": null}));
+        assert_eq!(Frame::from_parquet(frame.to_parquet().unwrap()).unwrap(), frame);
+    }
+}

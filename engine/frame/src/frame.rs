@@ -1,0 +1,194 @@
+//! The table type and its queries.
+
+use knobwise_expr::{Expr, spelling};
+use polars::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
+
+use crate::convert::{from_polars, to_polars};
+use crate::{Column, Error, Values};
+
+/// Named columns of booleans, integers, floats or text, any entry of which may be null.
+#[derive(Clone, Debug, Default)]
+pub struct Frame(pub(crate) DataFrame);
+
+impl Frame {
+    /// Fails if two columns share a name or differ in length.
+    pub fn new(columns: Vec<Column>) -> Result<Self, Error> {
+        Self::with_rows(columns.first().map_or(0, |column| column.values.len()), columns)
+    }
+
+    /// Like [`Self::new`], but a table without columns can have rows too.
+    pub fn with_rows(rows: usize, columns: Vec<Column>) -> Result<Self, Error> {
+        let mut names = std::collections::BTreeSet::new();
+        if let Some(twice) = columns.iter().find(|column| !names.insert(&column.name)) {
+            return Err(Error(format!("two columns would be named `{}`; rename one", twice.name)));
+        }
+        let columns = columns.into_iter().map(|column| to_polars(&column)).collect();
+        DataFrame::new(rows, columns).map(Self).map_err(Error::from_library)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.0.height()
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.0.columns().iter().map(|column| column.name().as_str()).collect()
+    }
+
+    pub fn columns(&self) -> Vec<Column> {
+        self.0.columns().iter().map(plain).collect()
+    }
+
+    fn find(&self, name: &str) -> Result<&pl::Column, Error> {
+        let unknown =
+            |_| Error(format!("unknown column `{name}`{}", spelling::hint(name, self.names())));
+        self.0.column(name).map_err(unknown)
+    }
+
+    pub fn values(&self, name: &str) -> Result<Values, Error> {
+        Ok(plain(self.find(name)?).values)
+    }
+
+    /// A column as numbers, true being 1. Fails on text.
+    pub fn numbers(&self, name: &str) -> Result<Vec<Option<f64>>, Error> {
+        Ok(match self.values(name)? {
+            Values::Float(values) => values,
+            Values::Int(values) => values.into_iter().map(|value| Some(value? as f64)).collect(),
+            Values::Bool(values) => values.into_iter().map(|value| value.map(f64::from)).collect(),
+            Values::Text(values) => match values.iter().flatten().next() {
+                Some(text) => {
+                    return Err(Error(format!(
+                        "column `{name}` holds text such as `{text}`, not numbers"
+                    )));
+                }
+                None => vec![None; values.len()],
+            },
+        })
+    }
+
+    pub fn select(&self, names: &[&str]) -> Result<Self, Error> {
+        let columns =
+            names.iter().map(|name| self.find(name).cloned()).collect::<Result<_, _>>()?;
+        DataFrame::new(self.rows(), columns).map(Self).map_err(Error::from_library)
+    }
+
+    /// This table's columns, then `more`.
+    pub fn with_columns(&self, more: Vec<Column>) -> Result<Self, Error> {
+        Self::with_rows(self.rows(), self.columns().into_iter().chain(more).collect())
+    }
+
+    /// # Panics
+    /// If a row is out of range.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self(self.0.take(&IdxCa::from_vec("".into(), rows.to_vec())).expect("rows are in range"))
+    }
+
+    pub fn head(&self, rows: usize) -> Self {
+        Self(self.0.slice(0, rows.min(self.rows())))
+    }
+
+    pub fn filter(&self, condition: &Expr) -> Result<Self, Error> {
+        Ok(self.take(&self.rows_where(condition)?))
+    }
+
+    /// The rows that satisfy `condition`.
+    pub fn rows_where(&self, condition: &Expr) -> Result<Vec<u32>, Error> {
+        let names: Vec<_> = condition.names().into_iter().collect();
+        let columns = names.iter().map(|name| self.values(name)).collect::<Result<Vec<_>, _>>()?;
+        let test = condition.bind(&names).map_err(Error::from_library)?;
+        let mut rows = Vec::new();
+        for row in 0..self.rows() {
+            if test.test(&|column| columns[column].operand(row)).map_err(Error::from_library)? {
+                rows.push(row as u32);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// Ascending and stable, nulls last.
+    pub fn sort(&self, by: &[&str]) -> Result<Self, Error> {
+        if self.select(by)?.0.width() == 0 {
+            return Ok(self.clone());
+        }
+        let options =
+            SortMultipleOptions::default().with_maintain_order(true).with_nulls_last(true);
+        self.0.sort(by.iter().copied(), options).map(Self).map_err(Error::from_library)
+    }
+
+    /// The rows of each combination of values in the columns `by`, in order of first appearance.
+    /// Nulls form groups too. Without columns, all rows are one group.
+    pub fn groups(&self, by: &[&str]) -> Result<Vec<Vec<u32>>, Error> {
+        let keys = self.select(by)?;
+        if self.rows() == 0 {
+            return Ok(Vec::new());
+        }
+        if by.is_empty() {
+            return Ok(vec![(0..self.rows() as u32).collect()]);
+        }
+        let grouped = keys.0.group_by_stable(by.iter().copied()).map_err(Error::from_library)?;
+        let rows_of = |group| match group {
+            pl::GroupsIndicator::Idx((_, rows)) => rows.to_vec(),
+            pl::GroupsIndicator::Slice([first, length]) => (first..first + length).collect(),
+        };
+        Ok(grouped.get_groups().iter().map(rows_of).collect())
+    }
+
+    /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
+    pub fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(&(self.rows(), self.columns())).expect("columns serialize")
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        let (rows, columns) = decode_columns(bytes)?;
+        Self::with_rows(rows, columns)
+    }
+}
+
+pub(crate) fn decode_columns(bytes: &[u8]) -> Result<(usize, Vec<Column>), Error> {
+    postcard::from_bytes(bytes).map_err(Error::from_library)
+}
+
+fn plain(column: &pl::Column) -> Column {
+    from_polars(column).expect("a frame holds only the four plain types")
+}
+
+impl PartialEq for Frame {
+    fn eq(&self, other: &Self) -> bool {
+        self.encode() == other.encode()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scalar;
+
+    fn runs() -> Frame {
+        Frame::new(vec![
+            Column::new(
+                "size",
+                [Scalar::Int(50), Scalar::text("20%"), Scalar::Null, Scalar::Int(50)],
+            ),
+            Column::new("error", [Some(2.5), None, Some(-f64::NAN), Some(1.0)]),
+        ])
+        .unwrap()
+    }
+
+    #[test]
+    fn bytes_ignore_how_a_frame_was_made() {
+        let rebuilt = runs().take(&[3, 2, 1, 0]).take(&[3, 2, 1, 0]);
+        assert_eq!(rebuilt.encode(), runs().encode());
+        assert_eq!(Frame::decode(&runs().encode()).unwrap(), runs());
+        assert_ne!(runs().head(3), runs());
+    }
+
+    #[test]
+    fn queries_keep_the_order_of_rows() {
+        assert_eq!(runs().groups(&["size"]).unwrap(), [vec![0, 3], vec![1], vec![2]]);
+        assert_eq!(
+            runs().rows_where(&Expr::parse("size == '50' and error < 2").unwrap()).unwrap(),
+            [3]
+        );
+        assert_eq!(runs().sort(&["size"]).unwrap(), runs().take(&[1, 0, 3, 2]));
+        assert!(runs().numbers("eror").unwrap_err().0.contains("did you mean `error`"));
+    }
+}

@@ -1,0 +1,149 @@
+//! The results of cells, in memory and as bytes.
+
+use std::any::Any;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use knobwise_cache::Digest;
+use knobwise_frame::Frame;
+
+use crate::Loader;
+
+/// A cell's result.
+pub trait Artifact: Any + Send + Sync {
+    /// Canonical bytes: equal values give equal bytes, and [`Decode`] gives a value that no stage
+    /// can tell from this one. They may refer to a result upstream by its [`Handle::digest`].
+    fn encode(&self) -> Vec<u8>;
+
+    /// The result as `show`, the result files and gathers see it.
+    fn frame(&self) -> anyhow::Result<Frame>;
+
+    /// Further result files of a final step, each as an extension and its content.
+    fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+        Ok(Vec::new())
+    }
+}
+
+pub trait Decode: Artifact + Sized {
+    /// Stands before the bytes in the cache, so that two types never share a digest.
+    const TAG: &'static str;
+
+    fn decode(bytes: &[u8], loader: &Loader) -> anyhow::Result<Self>;
+}
+
+pub(crate) type Decoder = fn(&[u8], &Loader) -> anyhow::Result<Arc<dyn Artifact>>;
+
+pub(crate) fn decode_as<T: Decode>(
+    blob: &[u8],
+    loader: &Loader,
+) -> anyhow::Result<Arc<dyn Artifact>> {
+    let bytes = untagged::<T>(blob)
+        .ok_or_else(|| anyhow::anyhow!("the cached result is not a {}", T::TAG))?;
+    Ok(Arc::new(T::decode(bytes, loader)?))
+}
+
+pub(crate) fn untagged<T: Decode>(blob: &[u8]) -> Option<&[u8]> {
+    blob.strip_prefix(T::TAG.as_bytes())?.strip_prefix(b"\0")
+}
+
+/// What a step gives, as the study language checks it. Kinds may share a Rust type.
+pub struct Kind {
+    pub name: &'static str,
+    /// Whether `run` prints it as a table.
+    pub is_printed: bool,
+    /// Whether `run` writes its files even if another step reads it.
+    pub is_always_written: bool,
+    pub(crate) decode: Decoder,
+}
+
+impl Kind {
+    pub const fn of<T: Decode>(name: &'static str) -> Self {
+        Self { name, is_printed: true, is_always_written: false, decode: decode_as::<T> }
+    }
+
+    /// For results that are meant for a reader, such as rankings.
+    pub const fn always_written(self) -> Self {
+        Self { is_always_written: true, ..self }
+    }
+
+    /// For results whose point is their [`Artifact::files`].
+    pub const fn unprinted(self) -> Self {
+        Self { is_printed: false, ..self }
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+pub static TABLE: Kind = Kind::of::<Frame>("table");
+
+impl Artifact for Frame {
+    fn encode(&self) -> Vec<u8> {
+        Self::encode(self)
+    }
+
+    fn frame(&self) -> anyhow::Result<Frame> {
+        Ok(self.clone())
+    }
+}
+
+impl Decode for Frame {
+    const TAG: &'static str = "table";
+
+    fn decode(bytes: &[u8], _: &Loader) -> anyhow::Result<Self> {
+        Ok(Self::decode(bytes)?)
+    }
+}
+
+/// A cached result in memory.
+pub struct Handle<T> {
+    pub(crate) digest: Digest,
+    pub(crate) value: Arc<T>,
+}
+
+impl<T> Handle<T> {
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        Self { digest: self.digest, value: self.value.clone() }
+    }
+}
+
+impl<T> Deref for Handle<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// What a method returns.
+pub struct Output {
+    tag: &'static str,
+    pub(crate) value: Arc<dyn Artifact>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Output {
+    pub fn new<T: Decode>(value: T) -> Self {
+        Self { tag: T::TAG, value: Arc::new(value), notes: Vec::new() }
+    }
+
+    /// Things that the user should know, such as dropped rows. They are cached with the result
+    /// and shown on every run, so they must not name paths or steps.
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    pub(crate) fn blob(&self) -> Vec<u8> {
+        [self.tag.as_bytes(), b"\0", &self.value.encode()].concat()
+    }
+}

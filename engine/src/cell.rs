@@ -1,0 +1,205 @@
+//! What a method can see and do while it runs.
+
+use std::path::Path;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use knobwise_cache::Key;
+use knobwise_frame::{Frame, Scalar};
+use serde::Serialize;
+
+use crate::key::Fingerprint;
+use crate::{
+    CellId, Coverage, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, Params,
+    Provenance, RunId,
+};
+
+/// One point of a step's sweep, as its method sees it.
+pub struct Cell<'a> {
+    pub params: &'a Params,
+    evaluation: &'a Evaluation<'a>,
+    loader: &'a Loader<'a>,
+    id: CellId,
+    run: RunId,
+}
+
+/// The table that a gather reads.
+pub struct Gathered {
+    /// The sweep columns, then the results. A `step` column comes first if several steps are
+    /// read. A failed cell has one row of its labels alone; an empty result has no row.
+    pub frame: Frame,
+    /// The number of leading columns that are labels.
+    pub label_columns: usize,
+    /// For each row, the position of its cell among [`Cell::members`].
+    pub origins: Vec<usize>,
+    pub coverage: Coverage,
+}
+
+/// A cell that a gather reads, or one upstream of a cell that reads its lineage.
+pub struct Upstream<'a> {
+    reader: &'a Cell<'a>,
+    id: CellId,
+}
+
+impl<'a> Cell<'a> {
+    pub(crate) fn new(
+        evaluation: &'a Evaluation<'a>,
+        loader: &'a Loader<'a>,
+        id: CellId,
+        run: RunId,
+    ) -> Self {
+        Self { params: &evaluation.graph.recipe(id).params, evaluation, loader, id, run }
+    }
+
+    pub(crate) fn execute(&self) -> anyhow::Result<Output> {
+        self.evaluation.graph.recipe(self.id).method.stage.run(self)
+    }
+
+    /// The inputs in the order of `from`, or for a gather, every cell that it reads.
+    pub fn members(&'a self) -> Vec<Upstream<'a>> {
+        let graph = self.evaluation.graph;
+        let step = graph.step_of(self.id);
+        let count = if step.gathers { usize::MAX } else { step.from.len() };
+        graph.inputs(self.id).take(count).map(|id| Upstream { reader: self, id }).collect()
+    }
+
+    /// The result of the step at `position` in `from`.
+    ///
+    /// # Panics
+    /// If `from` is shorter.
+    pub fn input<T: Decode>(&'a self, position: usize) -> anyhow::Result<Handle<T>> {
+        self.members()[position].load()
+    }
+
+    /// The result that a parameter names as `{as: STEP}`, if one does.
+    pub fn referenced<T: Decode>(&'a self) -> anyhow::Result<Option<Handle<T>>> {
+        let id = self.evaluation.graph.inputs(self.id).nth(self.members().len());
+        id.map(|id| Upstream { reader: self, id }.load()).transpose()
+    }
+
+    pub fn gathered(&self) -> anyhow::Result<Gathered> {
+        let graph = self.evaluation.graph;
+        let cells: Vec<_> = graph.inputs(self.id).collect();
+        let (columns, origins) = self.evaluation.stack(&cells)?;
+        let steps = &graph.step_of(self.id).from;
+        let is_label = |name: &str| {
+            (name == "step" && steps.len() > 1)
+                || steps.iter().any(|&step| graph.steps()[step].labels.position(name).is_some())
+        };
+        let label_columns = columns.iter().take_while(|column| is_label(&column.name)).count();
+        let frame = Frame::with_rows(origins.len(), columns)?;
+        Ok(Gathered { frame, label_columns, origins, coverage: self.evaluation.coverage(cells) })
+    }
+
+    /// Every cell that this one depends on, sources first.
+    ///
+    /// # Panics
+    /// Unless the method declares [`Declaration::reads_lineage`].
+    pub fn lineage(&'a self) -> Vec<Upstream<'a>> {
+        let graph = self.evaluation.graph;
+        assert!(
+            graph.recipe(self.id).method.declaration.reads_lineage,
+            "the lineage is not in this key"
+        );
+        graph
+            .with_ancestors(graph.inputs(self.id))
+            .into_iter()
+            .map(|id| Upstream { reader: self, id })
+            .collect()
+    }
+
+    /// The study's folder, where outside commands run.
+    pub fn folder(&self) -> &Path {
+        &self.evaluation.graph.folder
+    }
+
+    /// What [`Self::keep`] stored under `identity`, in any run of any study.
+    pub fn recall(&self, identity: &impl Serialize) -> anyhow::Result<Option<Vec<u8>>> {
+        let cache = self.evaluation.cache;
+        match cache.record(&self.observation_key(identity)).map(|record| cache.blob(&record.output))
+        {
+            None | Some(Err(knobwise_cache::Error::Lost(_))) => Ok(None),
+            Some(bytes) => Ok(Some(bytes?)),
+        }
+    }
+
+    /// Stores an observation that cannot be recomputed. Once this returns, it survives a kill.
+    /// `identity` must cover all that it depends on but the stage, method and version.
+    pub fn keep(&self, identity: &impl Serialize, bytes: &[u8]) -> anyhow::Result<()> {
+        let cache = self.evaluation.cache;
+        let record = Provenance { run: self.run, ..Provenance::default() }
+            .into_record(cache.put_blob(bytes)?, true);
+        cache.put_record(self.observation_key(identity), record)?;
+        Ok(cache.flush()?)
+    }
+
+    fn observation_key(&self, identity: &impl Serialize) -> Key {
+        let declaration = &self.evaluation.graph.recipe(self.id).method.declaration;
+        let method = (declaration.stage, declaration.method_name(), declaration.version);
+        let identity = serde_json::to_string(identity).expect("an identity serializes");
+        Fingerprint::new("observation").add(&method).add(&identity).finish()
+    }
+}
+
+impl Upstream<'_> {
+    pub fn kind(&self) -> &'static Kind {
+        self.reader.evaluation.graph.step_of(self.id).kind
+    }
+
+    /// False only for a member of a gather that has failed.
+    pub fn is_present(&self) -> bool {
+        self.reader.evaluation.done(self.id).is_some()
+    }
+
+    pub fn load<T: Decode>(&self) -> anyhow::Result<Handle<T>> {
+        self.reader.loader.load(self.reader.evaluation.required_output(self.id)?)
+    }
+
+    pub fn frame(&self) -> anyhow::Result<Frame> {
+        self.reader.evaluation.artifact(self.id)?.frame()
+    }
+
+    /// Its sweep values by column.
+    ///
+    /// # Panics
+    /// Unless the reader is a gather: only then are labels in the key.
+    pub fn labels(&self) -> Vec<(&str, Scalar)> {
+        let graph = self.reader.evaluation.graph;
+        assert!(graph.step_of(self.reader.id).gathers, "labels are not in this key");
+        let step = graph.step_of(self.id);
+        step.labels.of(self.id - step.cells.start).collect()
+    }
+
+    /// # Panics
+    /// Unless the reader declares [`Declaration::reads_lineage`].
+    pub fn declaration(&self) -> &Declaration {
+        let graph = self.reader.evaluation.graph;
+        assert!(
+            graph.recipe(self.reader.id).method.declaration.reads_lineage,
+            "the lineage is not in this key"
+        );
+        &graph.recipe(self.id).method.declaration
+    }
+
+    /// Runs it again on freshly decoded inputs, so that it shares no work with any other cell, and
+    /// returns the CPU time of the method alone. For an outside command, which must not run twice,
+    /// it is the wall time that was recorded.
+    pub fn time_alone(&self) -> anyhow::Result<Duration> {
+        let evaluation = self.reader.evaluation;
+        if evaluation.graph.recipe(self.id).command().is_some() {
+            return Ok(evaluation.provenance(self.id).unwrap_or_default().wall);
+        }
+        let loader = Loader::new(evaluation.cache, 1);
+        let decoded = |input| {
+            loader.load_with(
+                evaluation.required_output(input)?,
+                evaluation.graph.step_of(input).kind.decode,
+            )
+        };
+        let _inputs =
+            evaluation.graph.inputs(self.id).map(decoded).collect::<anyhow::Result<Vec<_>>>()?;
+        let start = ThreadTime::now();
+        let _output = Cell::new(evaluation, &loader, self.id, self.reader.run).execute()?;
+        Ok(start.elapsed())
+    }
+}

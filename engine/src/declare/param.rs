@@ -1,0 +1,41 @@
+//! One parameter of a method.
+
+use serde_json::Value;
+
+use crate::Type;
+
+#[derive(Clone)]
+pub struct Param {
+    pub name: &'static str,
+    pub accepts: Type,
+    pub about: &'static str,
+    /// `Null` for none.
+    pub default: Value,
+    pub required: bool,
+    /// The default differs between machines, so an exported study spells it out.
+    pub is_local: bool,
+}
+
+impl Param {
+    /// An optional parameter without a default.
+    pub fn new(name: &'static str, accepts: Type, about: &'static str) -> Self {
+        Self { name, accepts, about, default: Value::Null, required: false, is_local: false }
+    }
+
+    /// A method without it still accepts a `seed` if another method of its stage has one.
+    pub fn seed() -> Self {
+        Self::new("seed", Type::integer(0), "Selects the random numbers.").default(0)
+    }
+
+    pub fn default(self, value: impl Into<Value>) -> Self {
+        Self { default: value.into(), ..self }
+    }
+
+    pub fn local_default(self, value: impl Into<Value>) -> Self {
+        Self { is_local: true, ..self.default(value) }
+    }
+
+    pub fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+}

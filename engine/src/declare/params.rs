@@ -1,0 +1,138 @@
+//! Checked parameter values.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use knobwise_cache::Digest;
+use knobwise_expr::Expr;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Param, References, Type};
+
+/// A file that a study names, and its content when the study was compiled.
+#[derive(Clone, Debug)]
+pub struct InputFile {
+    /// The path as the study has it. It is in no key, so it belongs in errors only.
+    pub name: String,
+    pub path: PathBuf,
+    pub digest: Digest,
+}
+
+impl InputFile {
+    pub fn hash(name: &str, path: &Path) -> std::io::Result<Self> {
+        // Checked first, since opening a pipe blocks and reading a device never ends.
+        if !path.metadata()?.is_file() {
+            return Err(std::io::Error::other("it is not a regular file"));
+        }
+        let digest = blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into();
+        Ok(Self { name: name.to_owned(), path: path.to_owned(), digest })
+    }
+
+    /// Only ever returns the content that went into the key.
+    pub fn read(&self) -> anyhow::Result<Vec<u8>> {
+        let bytes =
+            std::fs::read(&self.path).with_context(|| format!("{}: cannot be read", self.name))?;
+        ensure!(
+            Digest::of(&bytes) == self.digest,
+            "{}: changed during the run; run again",
+            self.name
+        );
+        Ok(bytes)
+    }
+}
+
+/// One parameter's value in its normal form.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: &'static str,
+    pub value: Value,
+    pub files: Vec<InputFile>,
+}
+
+impl Argument {
+    /// Checks `given`, or fills in the default. The caller adds the files that `found` names.
+    pub fn new(
+        param: &Param,
+        given: Option<&Value>,
+        found: &mut References,
+    ) -> Result<Self, String> {
+        Ok(Self { name: param.name, value: param.normalize(given, found)?, files: Vec::new() })
+    }
+}
+
+/// A value that is well-formed but does not go with the others.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ParamError {
+    /// The parameter to point at.
+    pub param: &'static str,
+    pub message: String,
+}
+
+impl ParamError {
+    pub fn new(param: &'static str, message: impl Into<String>) -> Self {
+        Self { param, message: message.into() }
+    }
+}
+
+/// A value for every parameter that a method declares, sorted by name.
+#[derive(Clone, Debug)]
+pub struct Params(Box<[Arc<Argument>]>);
+
+impl Params {
+    pub fn new(mut arguments: Vec<Arc<Argument>>) -> Self {
+        arguments.sort_unstable_by_key(|argument| argument.name);
+        Self(arguments.into())
+    }
+
+    /// Checks settings that arise while a cell runs, such as a point of a tuning grid.
+    pub fn from_json(declared: &[Param], given: &Map<String, Value>) -> Result<Self, String> {
+        let mut normal = Type::Fields(declared.to_vec())
+            .normalize(&given.clone().into(), &mut References::default())?;
+        let argument = |param: &Param| Argument {
+            name: param.name,
+            value: normal[param.name].take(),
+            files: Vec::new(),
+        };
+        Ok(Self::new(declared.iter().map(argument).map(Arc::new).collect()))
+    }
+
+    pub fn to_json(&self) -> Map<String, Value> {
+        self.0.iter().map(|argument| (argument.name.to_owned(), argument.value.clone())).collect()
+    }
+
+    pub fn arguments(&self) -> &[Arc<Argument>] {
+        &self.0
+    }
+
+    fn argument(&self, name: &str) -> &Argument {
+        let found = self.0.iter().find(|argument| argument.name == name);
+        found.unwrap_or_else(|| panic!("the parameter `{name}` is not declared"))
+    }
+
+    /// The normal form; `Null` if it was not given and has no default.
+    pub fn value(&self, name: &str) -> &Value {
+        &self.argument(name).value
+    }
+
+    /// Ask for an `Option` where there is no default.
+    ///
+    /// # Panics
+    /// If the parameter is not declared, or `T` cannot hold what its type accepts.
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> T {
+        T::deserialize(self.value(name))
+            .unwrap_or_else(|error| panic!("the parameter `{name}`: {error}"))
+    }
+
+    pub fn expression(&self, name: &str) -> Option<Expr> {
+        self.value(name).as_str().map(|text| Expr::parse(text).expect("the normal form parses"))
+    }
+
+    /// The files that the value names, in the order of its normal form.
+    pub fn files(&self, name: &str) -> &[InputFile] {
+        &self.argument(name).files
+    }
+}

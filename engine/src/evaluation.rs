@@ -1,0 +1,184 @@
+//! What is known of each cell of a graph, given a cache.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use foldhash::HashMap;
+use knobwise_cache::{Cache, Digest, Key, Record};
+use knobwise_frame::Frame;
+use serde::{Deserialize, Serialize};
+
+use crate::{Artifact, CellId, Decode, Graph, Handle, Kind, Loader, key};
+
+/// How a cell ended. A cell without an outcome has yet to run.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Done {
+        key: Key,
+        output: Digest,
+    },
+    /// Its method returned an error or panicked.
+    Failed {
+        key: Key,
+        message: Arc<str>,
+    },
+    /// It needs the result of this cell, which failed.
+    Blocked {
+        by: CellId,
+    },
+}
+
+/// The message of each key that failed.
+pub type Failures = HashMap<Key, Arc<str>>;
+
+/// Identifies one run of a study: the nanoseconds from 1970 to its start.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct RunId(pub u64);
+
+/// How a cached result came about. None of it is in any key or digest.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Provenance {
+    pub run: RunId,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub notes: Vec<String>,
+}
+
+impl Provenance {
+    pub fn of(record: &Record) -> Option<Self> {
+        postcard::from_bytes(&record.detail).ok()
+    }
+
+    pub(crate) fn into_record(self, output: Digest, precious: bool) -> Record {
+        Record {
+            output,
+            precious,
+            detail: postcard::to_stdvec(&self).expect("provenance serializes").into(),
+        }
+    }
+}
+
+/// The outcomes of a graph's cells, first as far as the cache knows them, then as they run.
+pub struct Evaluation<'a> {
+    pub graph: &'a Graph,
+    pub cache: &'a Cache,
+    pub(crate) loader: Loader<'a>,
+    pub(crate) jobs: usize,
+    pub(crate) outcomes: Vec<OnceLock<Outcome>>,
+    /// The CPU time of each cell that ran here.
+    pub(crate) spent: Vec<OnceLock<f32>>,
+}
+
+impl<'a> Evaluation<'a> {
+    /// Knows nothing until [`Self::look_up`] or [`Self::run`].
+    pub fn new(graph: &'a Graph, cache: &'a Cache, jobs: usize) -> Self {
+        let cells = graph.cell_count();
+        let (outcomes, spent) = (vec![OnceLock::new(); cells], vec![OnceLock::new(); cells]);
+        Self { graph, cache, loader: Loader::new(cache, jobs), jobs, outcomes, spent }
+    }
+
+    /// Finds out which of `cells` are cached, reading no result. They must be in order, with all
+    /// that they depend on. Anything known of them before is forgotten.
+    pub fn look_up(&mut self, cells: impl IntoIterator<Item = CellId>) {
+        self.look_up_with_failures(cells, &HashMap::default());
+    }
+
+    /// Also takes the keys in `failures` as failed, to show a study as its last run left it.
+    pub fn look_up_with_failures(
+        &mut self,
+        cells: impl IntoIterator<Item = CellId>,
+        failures: &Failures,
+    ) {
+        for cell in cells {
+            let failed = |key| Some(Outcome::Failed { key, message: failures.get(&key)?.clone() });
+            let known = match (!failures.is_empty()).then(|| self.blocker(cell)).flatten() {
+                Some(by) => Some(Outcome::Blocked { by }),
+                None => self.key(cell).and_then(|key| self.cached(key).or_else(|| failed(key))),
+            };
+            self.outcomes[cell] = known.map(OnceLock::from).unwrap_or_default();
+        }
+    }
+
+    /// Looks up every cell that has no outcome yet.
+    pub fn look_up_rest(&mut self) {
+        let rest: Vec<_> =
+            (0..self.graph.cell_count()).filter(|&cell| self.outcome(cell).is_none()).collect();
+        self.look_up(rest);
+    }
+
+    pub(crate) fn cached(&self, key: Key) -> Option<Outcome> {
+        self.cache.with_record(&key, |record| Outcome::Done { key, output: record.output })
+    }
+
+    pub fn outcome(&self, cell: CellId) -> Option<&Outcome> {
+        self.outcomes[cell].get()
+    }
+
+    /// The key and output of a cell that is done.
+    pub fn done(&self, cell: CellId) -> Option<(Key, Digest)> {
+        match self.outcome(cell)? {
+            Outcome::Done { key, output } => Some((*key, *output)),
+            _ => None,
+        }
+    }
+
+    pub fn output(&self, cell: CellId) -> Option<Digest> {
+        self.done(cell).map(|(_, output)| output)
+    }
+
+    /// A cell has a key once its inputs are done, or for a gather, once they have all ended.
+    pub fn key(&self, cell: CellId) -> Option<Key> {
+        let gathers = self.graph.step_of(cell).gathers;
+        let is_ready = |input| {
+            self.outcome(input)
+                .is_some_and(|ended| gathers || matches!(ended, Outcome::Done { .. }))
+        };
+        self.graph
+            .inputs(cell)
+            .all(is_ready)
+            .then(|| key::of_cell(self.graph, cell, |input| self.done(input)))
+    }
+
+    /// The failed cell that keeps this one from running. A gather needs only one result.
+    pub(crate) fn blocker(&self, cell: CellId) -> Option<CellId> {
+        let mut failures = self.graph.inputs(cell).map(|input| match self.outcome(input)? {
+            Outcome::Done { .. } => None,
+            Outcome::Failed { .. } => Some(input),
+            Outcome::Blocked { by } => Some(*by),
+        });
+        if self.graph.step_of(cell).gathers {
+            failures.try_fold(None, |first, failure| Some(first.or(Some(failure?))))?
+        } else {
+            failures.find_map(|failure| failure)
+        }
+    }
+
+    /// The CPU seconds that the cell took, if it ran here.
+    pub fn spent(&self, cell: CellId) -> Option<f64> {
+        self.spent[cell].get().copied().map(f64::from)
+    }
+
+    pub fn provenance(&self, cell: CellId) -> Option<Provenance> {
+        self.cache.with_record(&self.done(cell)?.0, Provenance::of)?
+    }
+
+    pub(crate) fn required_output(&self, cell: CellId) -> anyhow::Result<Digest> {
+        self.output(cell)
+            .ok_or_else(|| anyhow::anyhow!("{} has no result", self.graph.describe(cell)))
+    }
+
+    pub fn load<T: Decode>(&self, cell: CellId) -> anyhow::Result<Handle<T>> {
+        self.loader.load(self.required_output(cell)?)
+    }
+
+    /// Any cached result of a known kind, as a table.
+    pub fn frame_of(&self, output: Digest, kind: &Kind) -> anyhow::Result<Frame> {
+        self.loader.load_with(output, kind.decode)?.frame()
+    }
+
+    pub fn artifact(&self, cell: CellId) -> anyhow::Result<Arc<dyn Artifact>> {
+        self.loader.load_with(self.required_output(cell)?, self.graph.step_of(cell).kind.decode)
+    }
+}

@@ -1,0 +1,162 @@
+//! A compiled study: steps, their cells, and which cells each cell reads.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use knobwise_cache::Digest;
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::{Kind, Labels, Method, Params, key};
+
+/// A cell's position in the graph. Inputs stand before the cells that read them.
+pub type CellId = usize;
+
+/// A method with its parameters: all that a cell's result depends on but its inputs.
+pub struct Recipe {
+    pub method: Arc<Method>,
+    pub params: Params,
+    pub(crate) digest: Digest,
+}
+
+impl Recipe {
+    pub fn new(method: Arc<Method>, params: Params) -> Self {
+        Self { digest: key::of_recipe(&method.declaration, &params), method, params }
+    }
+
+    /// The outside command that it runs, if any.
+    pub fn command(&self) -> Option<String> {
+        self.method.stage.command(&self.params)
+    }
+}
+
+pub struct Step {
+    pub name: String,
+    pub stage: &'static str,
+    /// The steps in its `from`.
+    pub from: Vec<usize>,
+    /// Further steps that its parameters name.
+    pub references: Vec<usize>,
+    pub kind: &'static Kind,
+    /// Its cells read many cells each, and run even where some of those have failed.
+    pub gathers: bool,
+    pub labels: Labels,
+    pub recipes: Vec<Recipe>,
+    pub cells: Range<CellId>,
+}
+
+impl Step {
+    pub fn inputs(&self) -> impl Iterator<Item = usize> + '_ {
+        self.from.iter().chain(&self.references).copied()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    step: u32,
+    recipe: u32,
+}
+
+pub struct Graph {
+    /// The folder that the study's paths start from.
+    pub folder: PathBuf,
+    steps: Vec<Step>,
+    cells: DiGraph<Node, ()>,
+}
+
+impl Graph {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, steps: Vec::new(), cells: DiGraph::new() }
+    }
+
+    /// Adds a cell to the step that [`Self::add_step`] is given next.
+    pub fn add_cell(&mut self, recipe: usize, inputs: impl DoubleEndedIterator<Item = CellId>) {
+        let cell =
+            self.cells.add_node(Node { step: self.steps.len() as u32, recipe: recipe as u32 });
+        // petgraph lists the latest edge first.
+        for input in inputs.rev() {
+            self.cells.add_edge(NodeIndex::new(input), cell, ());
+        }
+    }
+
+    pub fn add_step(&mut self, step: Step) {
+        assert_eq!(step.cells.end, self.cell_count(), "a step follows its cells");
+        self.steps.push(step);
+    }
+
+    /// Inputs stand before the steps that read them.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Whether no step reads it.
+    pub fn is_final(&self, step: usize) -> bool {
+        !self.steps.iter().any(|other| other.inputs().any(|input| input == step))
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.cells.node_count()
+    }
+
+    pub fn step_index(&self, cell: CellId) -> usize {
+        self.cells[NodeIndex::new(cell)].step as usize
+    }
+
+    pub fn step_of(&self, cell: CellId) -> &Step {
+        &self.steps[self.step_index(cell)]
+    }
+
+    pub fn recipe_index(&self, cell: CellId) -> usize {
+        self.cells[NodeIndex::new(cell)].recipe as usize
+    }
+
+    pub fn recipe(&self, cell: CellId) -> &Recipe {
+        &self.step_of(cell).recipes[self.recipe_index(cell)]
+    }
+
+    /// Those of `from` in order, then those that parameters name.
+    pub fn inputs(&self, cell: CellId) -> impl Iterator<Item = CellId> + '_ {
+        self.cells
+            .neighbors_directed(NodeIndex::new(cell), Direction::Incoming)
+            .map(NodeIndex::index)
+    }
+
+    /// The cells that read it, the last first.
+    pub fn readers(&self, cell: CellId) -> impl Iterator<Item = CellId> + '_ {
+        self.cells
+            .neighbors_directed(NodeIndex::new(cell), Direction::Outgoing)
+            .map(NodeIndex::index)
+    }
+
+    /// `cells` and everything that they depend on, in order.
+    pub fn with_ancestors(&self, cells: impl IntoIterator<Item = CellId>) -> Vec<CellId> {
+        let mut seen = foldhash::HashSet::default();
+        let mut found: Vec<_> = cells.into_iter().filter(|&cell| seen.insert(cell)).collect();
+        let mut next = 0;
+        while let Some(&cell) = found.get(next) {
+            found.extend(self.inputs(cell).filter(|&input| seen.insert(input)));
+            next += 1;
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// Splits `cells` into runs of the same step.
+    pub fn by_step<'a>(
+        &'a self,
+        cells: &'a [CellId],
+    ) -> impl Iterator<Item = (&'a Step, &'a [CellId])> {
+        let runs = cells.chunk_by(|&one, &next| self.step_index(one) == self.step_index(next));
+        runs.map(|cells| (self.step_of(cells[0]), cells))
+    }
+
+    /// Such as `forest (data.system=x264, drawn.seed=3)`.
+    pub fn describe(&self, cell: CellId) -> String {
+        let step = self.step_of(cell);
+        match step.labels.describe(cell - step.cells.start) {
+            labels if labels.is_empty() => step.name.clone(),
+            labels => format!("{} ({labels})", step.name),
+        }
+    }
+}

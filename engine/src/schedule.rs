@@ -1,0 +1,313 @@
+//! Running the cells that the cache lacks.
+//!
+//! A fixed set of worker loops takes cells from stacks of ready ones. They are loops, not rayon
+//! tasks, because a rayon thread that waits for Polars starts other tasks on its own stack.
+//! Each worker pushes the cells that it has made ready on its own stack and takes the top one
+//! next, so it finishes a branch before opening another, and few results are in memory at once.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+use foldhash::HashMap;
+use knobwise_cache::{Digest, Key};
+
+use crate::{Artifact, Cell, CellId, Evaluation, Outcome, Output, Provenance, RunId, lock};
+
+/// A kill loses at most this much finished work.
+const FLUSH_EVERY: Duration = Duration::from_millis(200);
+const WORKER_STACK: usize = 32 << 20;
+
+/// What a run tells its observer, from any thread.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// These cells are not known to be cached.
+    WillRun(&'a [CellId]),
+    /// One of them has an outcome.
+    DidEnd(CellId),
+}
+
+struct Task {
+    cell: CellId,
+    /// Keeps the input that made it ready in memory.
+    _input: Option<Arc<dyn Artifact>>,
+}
+
+/// What became of a key that a worker has taken up and the cache does not hold.
+enum Claim {
+    /// These further cells have the same key, and wait for its result.
+    Running(Vec<CellId>),
+    Failed(Arc<str>),
+}
+
+struct Queue {
+    stacks: Vec<Vec<Task>>,
+    /// For each cell to run, how many of its inputs have not ended. 0 for all other cells.
+    waiting_for: Vec<u32>,
+    claims: HashMap<Key, Claim>,
+    remaining: usize,
+    idle: usize,
+    fatal: Option<knobwise_cache::Error>,
+}
+
+impl Queue {
+    fn is_over(&self) -> bool {
+        self.remaining == 0 || self.fatal.is_some()
+    }
+
+    /// An idle worker takes the lower half of the tallest stack: the branches opened last.
+    fn take(&mut self, worker: usize) -> Option<Task> {
+        if self.stacks[worker].is_empty() {
+            let tallest = self.stacks.iter_mut().max_by_key(|stack| stack.len())?;
+            self.stacks[worker] = tallest.drain(..tallest.len().div_ceil(2)).collect();
+        }
+        self.stacks[worker].pop()
+    }
+}
+
+struct Scheduler<'a> {
+    evaluation: &'a Evaluation<'a>,
+    run: RunId,
+    observe: &'a (dyn Fn(Event) + Sync),
+    queue: Mutex<Queue>,
+    more_work: Condvar,
+    over: Condvar,
+    /// Held for writing by a cell that runs alone, and for reading by every other.
+    machine: RwLock<()>,
+}
+
+impl Evaluation<'_> {
+    /// Gives each of `cells` an outcome. They must be in order, with all that they depend on.
+    /// Only a cache that cannot be written is an error.
+    pub fn run(
+        &mut self,
+        cells: &[CellId],
+        run: RunId,
+        observe: &(dyn Fn(Event) + Sync),
+    ) -> anyhow::Result<()> {
+        loop {
+            let losses = self.cache.losses();
+            self.look_up(cells.iter().copied());
+            let pending: Vec<_> =
+                cells.iter().copied().filter(|&cell| self.outcome(cell).is_none()).collect();
+            if !pending.is_empty() {
+                observe(Event::WillRun(&pending));
+                Scheduler::new(self, &pending, run, observe).run()?;
+            }
+            // An input that proved damaged is now a miss, and is computed in another pass.
+            if self.cache.losses() == losses {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Runs a cell whose inputs are done, and returns its digest without storing anything.
+    pub fn recompute(&self, cell: CellId) -> anyhow::Result<Digest> {
+        Ok(Digest::of(&self.execute(cell, RunId::default())?.1))
+    }
+
+    fn execute(&self, cell: CellId, run: RunId) -> anyhow::Result<(Output, Vec<u8>)> {
+        let execute = || {
+            let output = Cell::new(self, &self.loader, cell, run).execute()?;
+            let blob = output.blob();
+            Ok((output, blob))
+        };
+        catch_unwind(AssertUnwindSafe(execute)).unwrap_or_else(|panic| {
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref().copied());
+            Err(anyhow::anyhow!(
+                "a bug in knobwise, please report it: {}",
+                message.unwrap_or("panic")
+            ))
+        })
+    }
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(
+        evaluation: &'a Evaluation,
+        pending: &[CellId],
+        run: RunId,
+        observe: &'a (dyn Fn(Event) + Sync),
+    ) -> Self {
+        let graph = evaluation.graph;
+        let mut waiting_for = vec![0; graph.cell_count()];
+        let mut stacks: Vec<Vec<Task>> =
+            (0..evaluation.jobs.clamp(1, pending.len())).map(|_| Vec::new()).collect();
+        for &cell in pending.iter().rev() {
+            waiting_for[cell] =
+                graph.inputs(cell).filter(|&input| evaluation.outcome(input).is_none()).count()
+                    as u32;
+            if waiting_for[cell] == 0 {
+                stacks[0].push(Task { cell, _input: None });
+            }
+        }
+        let claims = HashMap::default();
+        let queue = Mutex::new(Queue {
+            stacks,
+            waiting_for,
+            claims,
+            remaining: pending.len(),
+            idle: 0,
+            fatal: None,
+        });
+        Self {
+            evaluation,
+            run,
+            observe,
+            queue,
+            more_work: Condvar::new(),
+            over: Condvar::new(),
+            machine: RwLock::new(()),
+        }
+    }
+
+    fn run(&self) -> anyhow::Result<()> {
+        let workers = lock(&self.queue).stacks.len();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(workers)
+            .stack_size(WORKER_STACK)
+            .build()?;
+        pool.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, worker| self.work(worker.index()));
+            while !self.ends_before_next_flush() {
+                if let Err(error) = self.evaluation.cache.flush() {
+                    self.abort(error);
+                }
+            }
+        });
+        lock(&self.queue).fatal.take().map_or_else(|| self.evaluation.cache.flush(), Err)?;
+        Ok(())
+    }
+
+    fn ends_before_next_flush(&self) -> bool {
+        let waited =
+            self.over.wait_timeout_while(lock(&self.queue), FLUSH_EVERY, |queue| !queue.is_over());
+        waited.unwrap_or_else(PoisonError::into_inner).0.is_over()
+    }
+
+    fn work(&self, worker: usize) {
+        while let Some(task) = self.next_task(worker) {
+            if let Err(error) = self.settle(worker, task.cell) {
+                self.abort(error);
+            }
+        }
+    }
+
+    fn next_task(&self, worker: usize) -> Option<Task> {
+        let mut queue = lock(&self.queue);
+        while !queue.is_over() {
+            if let Some(task) = queue.take(worker) {
+                return Some(task);
+            }
+            queue.idle += 1;
+            queue = self.more_work.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            queue.idle -= 1;
+        }
+        None
+    }
+
+    fn abort(&self, error: knobwise_cache::Error) {
+        lock(&self.queue).fatal.get_or_insert(error);
+        self.more_work.notify_all();
+        self.over.notify_all();
+    }
+
+    fn settle(&self, worker: usize, cell: CellId) -> Result<(), knobwise_cache::Error> {
+        if let Some(by) = self.evaluation.blocker(cell) {
+            self.end(worker, cell, Outcome::Blocked { by }, None);
+            return Ok(());
+        }
+        let key = self.evaluation.key(cell).expect("a ready cell that is not blocked has a key");
+        let mut queue = lock(&self.queue);
+        let known = match queue.claims.get_mut(&key) {
+            Some(Claim::Running(twins)) => {
+                twins.push(cell);
+                return Ok(());
+            }
+            Some(Claim::Failed(message)) => Some(Outcome::Failed { key, message: message.clone() }),
+            None => self.evaluation.cached(key),
+        };
+        if let Some(outcome) = known {
+            drop(queue);
+            self.end(worker, cell, outcome, None);
+            return Ok(());
+        }
+        queue.claims.insert(key, Claim::Running(Vec::new()));
+        drop(queue);
+
+        let (outcome, value) = self.compute(cell, key)?;
+        let claim = match &outcome {
+            Outcome::Failed { message, .. } => {
+                lock(&self.queue).claims.insert(key, Claim::Failed(message.clone()))
+            }
+            _ => lock(&self.queue).claims.remove(&key),
+        };
+        let Some(Claim::Running(twins)) = claim else {
+            unreachable!("this worker holds the claim")
+        };
+        for cell in twins.into_iter().chain([cell]) {
+            self.end(worker, cell, outcome.clone(), value.as_ref());
+        }
+        Ok(())
+    }
+
+    fn compute(
+        &self,
+        cell: CellId,
+        key: Key,
+    ) -> Result<(Outcome, Option<Arc<dyn Artifact>>), knobwise_cache::Error> {
+        let Evaluation { graph, cache, loader, spent, .. } = self.evaluation;
+        let recipe = graph.recipe(cell);
+        let alone = recipe.method.stage.runs_alone(&recipe.params);
+        let _turn = (alone.then(|| self.machine.write()), (!alone).then(|| self.machine.read()));
+        let (cpu, wall) = (ThreadTime::now(), Instant::now());
+        let result = self.evaluation.execute(cell, self.run);
+        let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
+        spent[cell].get_or_init(|| cpu.as_secs_f32());
+        match result {
+            Ok((Output { value, notes, .. }, blob)) => {
+                let output = cache.put_blob(&blob)?;
+                let provenance = Provenance { run: self.run, cpu, wall, notes };
+                cache.put_record(
+                    key,
+                    provenance.into_record(output, recipe.method.declaration.observes),
+                )?;
+                Ok((Outcome::Done { key, output }, Some(loader.share(output, value))))
+            }
+            Err(error) => Ok((Outcome::Failed { key, message: format!("{error:#}").into() }, None)),
+        }
+    }
+
+    fn end(
+        &self,
+        worker: usize,
+        cell: CellId,
+        outcome: Outcome,
+        value: Option<&Arc<dyn Artifact>>,
+    ) {
+        self.evaluation.outcomes[cell].get_or_init(|| outcome);
+        (self.observe)(Event::DidEnd(cell));
+        let mut queue = lock(&self.queue);
+        for reader in self.evaluation.graph.readers(cell) {
+            let waiting_for = &mut queue.waiting_for[reader];
+            if *waiting_for > 0 {
+                *waiting_for -= 1;
+                if *waiting_for == 0 {
+                    queue.stacks[worker].push(Task { cell: reader, _input: value.cloned() });
+                }
+            }
+        }
+        queue.remaining -= 1;
+        if queue.is_over() {
+            self.over.notify_all();
+        }
+        // This worker takes one ready cell itself.
+        if queue.is_over() || (queue.idle > 0 && queue.stacks[worker].len() > 1) {
+            self.more_work.notify_all();
+        }
+    }
+}

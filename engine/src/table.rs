@@ -1,0 +1,139 @@
+//! The results of many cells as one table, sweep columns first.
+
+use std::ops::Range;
+
+use knobwise_cache::Key;
+use knobwise_frame::{Column, Frame, Stack};
+
+use crate::artifact::untagged;
+use crate::key::{self, Fingerprint};
+use crate::{CellId, Evaluation, Outcome, TABLE};
+
+/// How many of the cells that a result should rest on have one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    pub present: usize,
+    pub expected: usize,
+}
+
+impl Coverage {
+    pub fn is_whole(self) -> bool {
+        self.present == self.expected
+    }
+}
+
+impl Evaluation<'_> {
+    /// The results of `cells`. If any is absent or partial, a last column `status` says so, and
+    /// an absent one has a row of its labels alone: a table with holes never passes as whole.
+    pub fn table(&self, cells: &[CellId]) -> anyhow::Result<Frame> {
+        let (mut columns, origins) = self.stack(cells)?;
+        let statuses = self.statuses(cells);
+        if statuses.iter().any(Option::is_some) {
+            let mut name = "status".to_owned();
+            while columns.iter().any(|column| column.name == name) {
+                name.insert(0, '_');
+            }
+            columns.push(Column::new(
+                name,
+                origins.iter().map(|&at| statuses[at].as_deref().unwrap_or("ok")),
+            ));
+        }
+        Ok(Frame::with_rows(origins.len(), columns)?)
+    }
+
+    /// The first `rows` rows of the table, from no more results than that needs, and whether
+    /// there may be more.
+    pub fn table_head(&self, cells: Range<CellId>, rows: usize) -> anyhow::Result<(Frame, bool)> {
+        let mut count = 1;
+        loop {
+            let table = self.table(&cells.clone().take(count).collect::<Vec<_>>())?;
+            if table.rows() > rows || count >= cells.len().min(16 * rows) {
+                return Ok((table.head(rows), table.rows() > rows || count < cells.len()));
+            }
+            count *= 4;
+        }
+    }
+
+    /// Changes whenever [`Self::table`] would, and reads no result.
+    pub fn table_key(&self, cells: &[CellId]) -> Key {
+        let content = key::of_table(self.graph, cells, |cell| self.output(cell));
+        Fingerprint::new("statuses").add(&content).add(&self.statuses(cells)).finish()
+    }
+
+    /// The columns of the table, and for each row the position of its cell in `cells`.
+    pub(crate) fn stack(&self, cells: &[CellId]) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
+        let (mut labels, mut results) = (Stack::default(), Stack::default());
+        let mut origins = Vec::with_capacity(cells.len());
+        let several_steps = self.graph.by_step(cells).nth(1).is_some();
+        let mut position = 0;
+        for (step, part) in self.graph.by_step(cells) {
+            let first_row = origins.len();
+            for &cell in part {
+                match self.output(cell) {
+                    None => results.push_empty_row(),
+                    Some(output) if *step.kind == TABLE => {
+                        results.push_encoded(
+                            untagged::<Frame>(&self.cache.blob(&output)?).unwrap_or_default(),
+                        )?;
+                    }
+                    Some(_) => results.push(&self.artifact(cell)?.frame()?),
+                }
+                origins.resize(results.rows(), position);
+                position += 1;
+            }
+            let rows: Vec<_> =
+                origins[first_row..].iter().map(|&at| cells[at] - step.cells.start).collect();
+            let name =
+                several_steps.then(|| Column::new("step", rows.iter().map(|_| step.name.as_str())));
+            labels.push_columns(
+                rows.len(),
+                name.into_iter().chain(step.labels.to_columns(&rows)).collect(),
+            );
+        }
+        Ok((labels.into_columns().into_iter().chain(results.into_columns()).collect(), origins))
+    }
+
+    /// What is amiss with each of `cells`, if anything.
+    fn statuses(&self, cells: &[CellId]) -> Vec<Option<String>> {
+        let gaps = self.gaps();
+        let status = |&cell: &CellId| match self.outcome(cell) {
+            Some(Outcome::Done { .. }) => {
+                let Coverage { present, expected } = gaps.get(&cell)?;
+                Some(format!("partial: rests on {present}/{expected} cells"))
+            }
+            Some(Outcome::Failed { message, .. }) => Some(format!("failed: {message}")),
+            Some(Outcome::Blocked { by }) => {
+                Some(format!("blocked: {} failed", self.graph.describe(*by)))
+            }
+            None => Some("not run".to_owned()),
+        };
+        cells.iter().map(status).collect()
+    }
+
+    /// The cells whose results rest on a gather with holes, each with the first such gather's
+    /// coverage.
+    pub fn gaps(&self) -> foldhash::HashMap<CellId, Coverage> {
+        let mut gaps = foldhash::HashMap::default();
+        for step in self.graph.steps() {
+            if !step.gathers && gaps.is_empty() {
+                continue;
+            }
+            for cell in step.cells.clone().filter(|&cell| self.done(cell).is_some()) {
+                let own = Some(self.coverage(self.graph.inputs(cell)))
+                    .filter(|coverage| !coverage.is_whole());
+                let gap = own.or_else(|| {
+                    self.graph.inputs(cell).find_map(|input| gaps.get(&input).copied())
+                });
+                gaps.extend(gap.map(|coverage| (cell, coverage)));
+            }
+        }
+        gaps
+    }
+
+    pub fn coverage(&self, cells: impl IntoIterator<Item = CellId>) -> Coverage {
+        cells.into_iter().fold(Coverage::default(), |so_far, cell| Coverage {
+            present: so_far.present + usize::from(self.done(cell).is_some()),
+            expected: so_far.expected + 1,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! The folder of result files. A ledger in it says which files are ours and what they were made
+//! from, so that no one else's is overwritten, none is stale, and none is written twice.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use knobwise_cache::{Digest, Key};
+use serde::{Deserialize, Serialize};
+
+const LEDGER: &str = ".knobwise-files.json";
+const STAGING: &str = ".knobwise-staging";
+
+#[derive(Clone, Serialize, Deserialize, PartialEq)]
+struct Entry {
+    study: String,
+    /// The key of all that the file was made from.
+    source: String,
+    digest: String,
+    /// What the file may still hold if its replacement was interrupted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replaces: Option<String>,
+}
+
+type Ledger = BTreeMap<String, Entry>;
+
+/// Nothing changes until [`Self::commit`], so a full disk leaves the earlier files whole.
+pub(crate) struct OutFolder<'a> {
+    path: &'a Path,
+    study: &'a str,
+    before: Ledger,
+    after: Ledger,
+    staged: Vec<String>,
+    _lock: fs_err::File,
+}
+
+impl<'a> OutFolder<'a> {
+    pub fn open(path: &'a Path, study: &'a str) -> Result<Self> {
+        fs_err::create_dir_all(path)?;
+        let lock = fs_err::File::open(path)?;
+        // Only runs that share the folder need it, so a file system without locks will do.
+        let _ = lock.file().lock();
+        let ledger = std::fs::read(path.join(LEDGER))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut before: Ledger = ledger.unwrap_or_default();
+        before.retain(|name, _| {
+            Path::new(name).file_name().is_some_and(|plain| plain == name.as_str())
+        });
+        let after = before
+            .iter()
+            .filter(|(_, entry)| entry.study != study)
+            .map(|(name, entry)| (name.clone(), entry.clone()));
+        Ok(Self { path, study, after: after.collect(), before, staged: Vec::new(), _lock: lock })
+    }
+
+    fn digest_of(&self, name: &str) -> Result<Option<String>> {
+        match fs_err::read(self.path.join(name)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => Ok(Some(Digest::of(&bytes?).to_string())),
+        }
+    }
+
+    /// Keeps the files made from `source`, and returns their names if there are some and all are whole.
+    pub fn keep(&mut self, source: Key) -> Result<Option<Vec<String>>> {
+        let source = source.to_string();
+        let (mut names, mut is_whole) = (Vec::new(), true);
+        for (name, entry) in self
+            .before
+            .iter()
+            .filter(|(_, entry)| entry.source == source && entry.study == self.study)
+        {
+            is_whole &= self.digest_of(name)?.as_ref() == Some(&entry.digest);
+            self.after.insert(name.clone(), entry.clone());
+            names.push(name.clone());
+        }
+        Ok((is_whole && !names.is_empty()).then_some(names))
+    }
+
+    pub fn stage(&mut self, name: &str, source: Key, bytes: &[u8]) -> Result<()> {
+        let (digest, present) = (Digest::of(bytes).to_string(), self.digest_of(name)?);
+        if present.as_ref() != Some(&digest) {
+            if present.is_some() && !self.before.contains_key(name) {
+                let path = self.path.join(name);
+                bail!(
+                    "{} was not written by knobwise; move it away, or choose another folder with --out",
+                    path.display()
+                );
+            }
+            fs_err::create_dir_all(self.path.join(STAGING))?;
+            fs_err::write(self.staging(name), bytes)?;
+            self.staged.push(name.to_owned());
+        }
+        let replaces = present.filter(|present| *present != digest && self.is_ours(name, present));
+        self.after.insert(
+            name.to_owned(),
+            Entry { study: self.study.to_owned(), source: source.to_string(), digest, replaces },
+        );
+        Ok(())
+    }
+
+    fn staging(&self, name: &str) -> PathBuf {
+        self.path.join(STAGING).join(name)
+    }
+
+    fn is_ours(&self, name: &str, digest: &str) -> bool {
+        self.before.get(name).is_some_and(|entry| {
+            entry.digest == digest || entry.replaces.as_deref() == Some(digest)
+        })
+    }
+
+    /// Puts the staged files in place, and removes those of this study that were neither kept nor
+    /// staged. Returns where it has moved files that someone had edited.
+    pub fn commit(mut self) -> Result<Vec<PathBuf>> {
+        let stale: Vec<_> =
+            self.before.keys().filter(|name| !self.after.contains_key(*name)).cloned().collect();
+        let mut set_aside = Vec::new();
+        for name in self.staged.iter().chain(&stale) {
+            let path = self.path.join(name);
+            match self.digest_of(name)? {
+                Some(digest) if !self.is_ours(name, &digest) => {
+                    let aside = self.path.join(format!("edited-{digest:.8}-{name}"));
+                    fs_err::rename(path, &aside)?;
+                    set_aside.push(aside);
+                }
+                Some(_) if stale.contains(name) => fs_err::remove_file(path)?,
+                _ => {}
+            }
+        }
+        if self.after != self.before || !self.staged.is_empty() {
+            self.write_ledger()?;
+            for name in &self.staged {
+                fs_err::rename(self.staging(name), self.path.join(name))?;
+            }
+            self.after.values_mut().for_each(|entry| entry.replaces = None);
+            self.write_ledger()?;
+        }
+        Ok(set_aside)
+    }
+
+    fn write_ledger(&self) -> Result<()> {
+        fs_err::create_dir_all(self.path.join(STAGING))?;
+        fs_err::write(self.staging(LEDGER), serde_json::to_vec_pretty(&self.after)?)?;
+        fs_err::rename(self.staging(LEDGER), self.path.join(LEDGER))
+            .context("cannot update the list of result files")
+    }
+}
+
+impl Drop for OutFolder<'_> {
+    fn drop(&mut self) {
+        // What a failure leaves there is overwritten or removed by the next run.
+        let _ = std::fs::remove_dir_all(self.path.join(STAGING));
+    }
+}

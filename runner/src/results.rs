@@ -1,0 +1,108 @@
+//! Writing a run's result files.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use knobwise_cache::Key;
+use knobwise_engine::{Evaluation, Step, TABLE};
+
+use crate::Project;
+use crate::out_folder::OutFolder;
+
+/// File systems allow 255 bytes, and an edited file's name grows.
+const LONGEST_STEM: usize = 200;
+
+#[derive(Default)]
+pub struct Written {
+    /// The names of the current result files, whether written now or before.
+    pub files: Vec<String>,
+    /// Result files that someone had edited, at their new places.
+    pub set_aside: Vec<PathBuf>,
+}
+
+/// Writes the files of the steps `targets`. Those of other steps stay as long as they are current.
+pub fn write_results(
+    project: &Project,
+    evaluation: &Evaluation,
+    targets: &[usize],
+) -> Result<Written> {
+    let write = || -> Result<Written> {
+        let mut folder = OutFolder::open(&project.out_folder, &project.study.name)?;
+        let mut written = Written::default();
+        for (index, step) in project.graph.steps().iter().enumerate() {
+            let is_target = targets.contains(&index);
+            if !is_target && !project.out_folder.join(table_name(step)).exists() {
+                continue;
+            }
+            let source = source_of(evaluation, step);
+            match folder.keep(source)? {
+                Some(names) => written.files.extend(names),
+                None if is_target => {
+                    written.files.extend(stage_step(&mut folder, evaluation, step, source)?)
+                }
+                None => {}
+            }
+        }
+        written.set_aside = folder.commit()?;
+        Ok(written)
+    };
+    write().context(
+        "cannot write the results (all cells are cached, so the next run goes on from here)",
+    )
+}
+
+fn table_name(step: &Step) -> String {
+    format!("{}.csv", step.name)
+}
+
+/// Another release may render the same results differently, so its version counts.
+fn source_of(evaluation: &Evaluation, step: &Step) -> Key {
+    let table = evaluation.table_key(&step.cells.clone().collect::<Vec<_>>());
+    Key::of(format!("{} {} {table}", env!("CARGO_PKG_VERSION"), step.name).as_bytes())
+}
+
+fn stage_step(
+    folder: &mut OutFolder,
+    evaluation: &Evaluation,
+    step: &Step,
+    source: Key,
+) -> Result<Vec<String>> {
+    let cells: Vec<_> = step.cells.clone().collect();
+    let mut names = vec![table_name(step)];
+    folder.stage(&names[0], source, &evaluation.table(&cells)?.to_csv())?;
+    let mut stems = BTreeSet::new();
+    for &cell in
+        cells.iter().filter(|&&cell| *step.kind != TABLE && evaluation.done(cell).is_some())
+    {
+        let files = evaluation.artifact(cell)?.files()?;
+        let stem = if files.is_empty() {
+            continue;
+        } else {
+            file_stem(step, cell - step.cells.start, &mut stems)
+        };
+        for (extension, bytes) in files {
+            let name = format!("{stem}.{extension}");
+            folder.stage(&name, source, &bytes)?;
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+/// The step's name and the cell's labels, made safe and distinct even where case is ignored.
+fn file_stem(step: &Step, cell: usize, taken: &mut BTreeSet<String>) -> String {
+    if step.cells.len() == 1 {
+        return step.name.clone();
+    }
+    let safe = |text: String| {
+        text.replace(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter), "_")
+    };
+    let labels: Vec<_> = step.labels.of(cell).map(|(_, value)| safe(value.to_string())).collect();
+    let mut stem = format!("{}.{}", step.name, labels.join("-"));
+    stem.truncate(stem.floor_char_boundary(LONGEST_STEM));
+    while !taken.insert(stem.to_lowercase()) {
+        stem = format!("{stem}.{cell}");
+    }
+    stem
+}

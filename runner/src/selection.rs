@@ -1,0 +1,46 @@
+//! `--where` on a step's results.
+
+use anyhow::{Context, Result};
+use knobwise_engine::{CellId, Step};
+use knobwise_expr::Expr;
+use knobwise_frame::Frame;
+
+/// A condition, split so that the part on sweep columns picks cells before any result is read.
+pub struct Filter {
+    pub cells: Vec<CellId>,
+    /// The part on result columns.
+    pub on_results: Option<Expr>,
+}
+
+impl Filter {
+    pub fn new(step: &Step, condition: Option<&str>) -> Result<Self> {
+        let Some(text) = condition else {
+            return Ok(Self { cells: step.cells.clone().collect(), on_results: None });
+        };
+        let parts = match Expr::parse(text).with_context(|| format!("--where `{text}`"))? {
+            Expr::And(parts) => parts,
+            whole => vec![whole],
+        };
+        let is_on_labels =
+            |part: &Expr| part.names().iter().all(|name| step.labels.position(name).is_some());
+        let (on_labels, on_results): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_on_labels);
+        let on_labels = Expr::all(on_labels);
+        let all: Vec<_> = (0..step.cells.len()).collect();
+        let named = on_labels.names().into_iter().filter_map(|name| step.labels.position(name));
+        let labels = Frame::with_rows(
+            all.len(),
+            named.map(|position| step.labels.to_column(position, &all)).collect(),
+        )?;
+        let rows = labels.rows_where(&on_labels).context("--where")?;
+        let cells = rows.into_iter().map(|row| step.cells.start + row as usize).collect();
+        Ok(Self { cells, on_results: (!on_results.is_empty()).then(|| Expr::all(on_results)) })
+    }
+
+    /// The rows of `table` that pass the part on result columns.
+    pub fn apply(&self, table: Frame) -> Result<Frame> {
+        match &self.on_results {
+            Some(condition) if table.rows() > 0 => table.filter(condition).context("--where"),
+            _ => Ok(table),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The points of a step's own sweep, and what its variables stand for at each.
+
+use foldhash::HashSet;
+use knobwise_expr::spelling;
+
+use crate::columns::KeyColumn;
+use crate::diagnostic::{Problem, Result, Span};
+use crate::step::{Grid, StepSpec};
+use crate::template::{self, Constants};
+use crate::yaml::Node;
+use crate::{MAX_CELLS, range};
+
+/// The variables that a step can use at one row of its inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub constants: &'a Constants,
+    pub upstream: &'a [&'a KeyColumn],
+    pub upstream_codes: &'a [u32],
+    /// Empty while the step's own sweep is being expanded.
+    pub own: &'a [KeyColumn],
+    pub own_codes: &'a [u32],
+}
+
+impl<'a> Scope<'a> {
+    pub fn substitute(&self, node: &Node) -> Result<Node> {
+        template::substitute(node, &|name, span| self.value_of(name, span))
+    }
+
+    fn value_of(&self, name: &str, span: Span) -> Result<&'a Node> {
+        let own = self.own.iter().zip(self.own_codes).find(|(column, _)| column.is_called(name));
+        if let Some(value) = own.and_then(|(column, &code)| column.node(code)) {
+            return Ok(value);
+        }
+        let upstream = upstream_position(self.upstream, name, span)?;
+        let value = upstream
+            .and_then(|position| self.upstream[position].node(self.upstream_codes[position]));
+        value.or(self.constants.get(name)).ok_or_else(|| {
+            if own.is_some() || upstream.is_some() {
+                return span.problem(format!(
+                    "`${name}` has no value in some cells; set it in every grid, or as a param"
+                ));
+            }
+            let columns = self.own.iter().chain(self.upstream.iter().copied());
+            let known =
+                columns.map(|column| if name.contains('.') { &column.name } else { &column.key });
+            template::unknown(name, span, known.map(String::as_str).chain(self.constants.names()))
+        })
+    }
+}
+
+fn upstream_position(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<Option<usize>> {
+    match (0..upstream.len())
+        .filter(|&position| upstream[position].is_called(name))
+        .collect::<Vec<_>>()[..]
+    {
+        [] => Ok(None),
+        [position] => Ok(Some(position)),
+        [one, other, ..] => {
+            let (one, other) = (&upstream[one].name, &upstream[other].name);
+            Err(span
+                .problem(format!("`{name}` is ambiguous; write `${{{one}}}` or `${{{other}}}`")))
+        }
+    }
+}
+
+/// The column upstream that a key of `when`, or the like, names.
+pub(crate) fn named_column(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<usize> {
+    upstream_position(upstream, name, span)?.ok_or_else(|| {
+        let hint = spelling::hint(name, upstream.iter().map(|column| &column.name));
+        span.problem(format!("no step upstream sweeps `{name}`{hint}"))
+    })
+}
+
+fn applies(grid: &Grid, scope: &Scope) -> Result<bool> {
+    let mut applies = true;
+    for condition in &grid.when {
+        let position = named_column(scope.upstream, &condition.key, condition.span)?;
+        let wanted = range::values(&scope.substitute(&condition.value)?)?;
+        let actual = Some(scope.upstream_codes[position]);
+        applies &= wanted.iter().any(|value| scope.upstream[position].code_of(value) == actual);
+    }
+    Ok(applies)
+}
+
+pub(crate) fn too_many_cells(step: &StepSpec) -> Problem {
+    let name = &step.name;
+    step.span.problem(format!("with step `{name}` the study passes the limit of {MAX_CELLS} cells; make its sweeps smaller"))
+}
+
+/// Each point as a code for each of `own`. A point that several grids hold counts once.
+pub(crate) fn points(
+    step: &StepSpec,
+    scope: &Scope,
+    own: &mut [KeyColumn],
+    limit: usize,
+) -> Result<Vec<Vec<u32>>> {
+    let mut points = Vec::new();
+    for grid in &step.grids {
+        if !applies(grid, scope)? {
+            continue;
+        }
+        let lists = grid
+            .keys
+            .iter()
+            .map(|setting| scope.substitute(&setting.value))
+            .collect::<Result<Vec<_>>>()?;
+        let mut count = 1_usize;
+        for (setting, list) in grid.keys.iter().zip(&lists) {
+            count = count.saturating_mul(range::count(list)?);
+            if count == 0 {
+                return Err(setting
+                    .value
+                    .span
+                    .problem(format!("`{}` has no values; give at least one", setting.key)));
+            }
+        }
+        if count.saturating_add(points.len()) > limit {
+            return Err(too_many_cells(step));
+        }
+        let mut product = vec![vec![0; own.len()]];
+        for (setting, list) in grid.keys.iter().zip(&lists) {
+            let position = own
+                .iter()
+                .position(|column| column.key == setting.key)
+                .expect("every key has a column");
+            let mut codes: Vec<_> =
+                range::values(list)?.into_iter().map(|value| own[position].intern(value)).collect();
+            drop_repeats(&mut codes);
+            let with = |point: &Vec<u32>, code| {
+                let mut point = point.clone();
+                point[position] = code;
+                point
+            };
+            product = product
+                .iter()
+                .flat_map(|point| codes.iter().map(|&code| with(point, code)))
+                .collect();
+        }
+        points.append(&mut product);
+    }
+    if step.grids.len() > 1 {
+        drop_repeats(&mut points);
+    }
+    Ok(points)
+}
+
+fn drop_repeats<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+    let mut seen = HashSet::default();
+    items.retain(|item| seen.insert(item.clone()));
+}

@@ -1,0 +1,70 @@
+//! The columns that a gather will see, as far as they are known before anything runs.
+
+use knobwise_engine::Graph;
+use knobwise_expr::spelling;
+
+use crate::diagnostic::{Result, Span};
+
+pub(crate) struct GatheredColumns {
+    known: Vec<String>,
+    /// The steps whose sweep columns are all among the known ones.
+    steps: Vec<String>,
+    /// Whether there are columns whose names come from data.
+    is_open: bool,
+    /// Whether those may be the sweep columns that an earlier gather has passed on.
+    follows_gather: bool,
+}
+
+impl GatheredColumns {
+    pub fn of(graph: &Graph, from: &[usize]) -> Self {
+        let mut columns =
+            Self { known: Vec::new(), steps: Vec::new(), is_open: false, follows_gather: false };
+        columns.known.extend((from.len() > 1).then(|| "step".to_owned()));
+        for step in from.iter().map(|&step| &graph.steps()[step]) {
+            columns.known.extend(step.labels.columns.iter().map(|column| column.name.clone()));
+            for recipe in
+                step.recipes.chunk_by(|one, next| std::sync::Arc::ptr_eq(&one.method, &next.method))
+            {
+                let declaration = &recipe[0].method.declaration;
+                let new: Vec<_> = declaration
+                    .columns
+                    .iter()
+                    .filter(|name| !columns.known.iter().any(|known| known == *name))
+                    .collect();
+                columns.known.extend(new.into_iter().map(|name| name.to_string()));
+                columns.is_open |= declaration.more_columns.is_some();
+            }
+        }
+        let mut pending = from.to_vec();
+        while let Some(step) = pending.pop().map(|step| &graph.steps()[step]) {
+            if !columns.has_step(&step.name) {
+                columns.steps.push(step.name.clone());
+                columns.follows_gather |= step.gathers;
+                pending.extend(step.inputs());
+            }
+        }
+        columns
+    }
+
+    pub fn has_step(&self, name: &str) -> bool {
+        self.steps.iter().any(|step| step == name)
+    }
+
+    pub fn check(&self, name: &str, span: Span) -> Result<()> {
+        let is_label = name.split_once('.').is_some_and(|(step, _)| self.has_step(step));
+        if self.known.iter().any(|known| known == name)
+            || (self.is_open && (self.follows_gather || !is_label))
+        {
+            return Ok(());
+        }
+        let hint = match self
+            .known
+            .iter()
+            .find(|known| known.split_once('.').is_some_and(|(_, key)| key == name))
+        {
+            Some(column) => format!("; did you mean `{column}`?"),
+            None => spelling::hint(name, &self.known),
+        };
+        Err(span.problem(format!("the input has no column `{name}`{hint}")))
+    }
+}

@@ -1,0 +1,50 @@
+//! `--set NAME=VALUE` and `--set STEP.PARAMETER=VALUE`.
+
+use knobwise_expr::spelling;
+
+use crate::diagnostic::{Result, Span};
+use crate::yaml::{self, Node, Yaml};
+
+pub(crate) fn apply(root: &mut Node, setting: &str, source: usize) -> Result<()> {
+    let Some((target, _)) = setting.split_once('=') else {
+        return Err(Span { source, start: 0, end: setting.len() }
+            .problem("expected NAME=VALUE or STEP.PARAMETER=VALUE"));
+    };
+    let span = Span { source, start: 0, end: target.len() };
+    let value = yaml::parse(setting, target.len() + 1, source)?;
+    let Some((step, key)) = target.trim().split_once('.') else {
+        *existing(root, "params", target.trim(), "param", span)? = value;
+        return Ok(());
+    };
+    let step = existing(root, "steps", step, "step", span)?;
+    // A swept key stays swept, so that its column stays for the steps that name it.
+    let mut swept = Vec::new();
+    if let Some(sweep) = step.get_mut("sweep") {
+        match sweep {
+            Node { yaml: Yaml::List(grids), .. } => {
+                swept.extend(grids.iter_mut().filter_map(|grid| grid.get_mut(key)))
+            }
+            grid => swept.extend(grid.get_mut(key)),
+        }
+    }
+    if !swept.is_empty() {
+        swept.into_iter().for_each(|values| *values = value.clone());
+    } else if let Yaml::Map(entries) = &mut step.yaml {
+        entries.retain(|(name, _)| name.as_str() != Some(key));
+        entries.push((Node { yaml: Yaml::Text(key.into()), span }, value));
+    }
+    Ok(())
+}
+
+fn existing<'a>(
+    root: &'a mut Node,
+    section: &str,
+    name: &str,
+    what: &str,
+    span: Span,
+) -> Result<&'a mut Node> {
+    let entries = root.get(section).map_or(Ok(&[][..]), |node| node.entries("a mapping"))?;
+    let hint = spelling::hint(name, entries.iter().filter_map(|(key, _)| key.as_str()));
+    let found = root.get_mut(section).and_then(|section| section.get_mut(name));
+    found.ok_or_else(|| span.problem(format!("the study has no {what} `{name}`{hint}")))
+}

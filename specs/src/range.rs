@@ -1,0 +1,137 @@
+//! The values of a sweep key: a scalar, a list, or `{first, last}` with a `step` or `factor`.
+
+use crate::MAX_CELLS;
+use crate::diagnostic::Result;
+use crate::yaml::{Node, Yaml};
+
+/// Lets a range end on `last` although floating-point division falls just short of it.
+const SLACK: f64 = 1e-9;
+
+pub(crate) fn count(node: &Node) -> Result<usize> {
+    node.items().iter().map(|item| Ok(Range::parse(item)?.map_or(1, |range| range.count))).sum()
+}
+
+pub(crate) fn values(node: &Node) -> Result<Vec<Node>> {
+    let mut values = Vec::new();
+    for item in node.items() {
+        match Range::parse(item)? {
+            Some(range) => values.extend(
+                (0..range.count).map(|index| Node { yaml: range.value(index), span: item.span }),
+            ),
+            None => values.push(item.clone()),
+        }
+    }
+    Ok(values)
+}
+
+struct Range {
+    first: f64,
+    growth: Growth,
+    count: usize,
+    /// Such as the `%` of `5%`.
+    unit: String,
+}
+
+enum Growth {
+    Step(f64),
+    Factor(f64),
+}
+
+impl Range {
+    fn parse(node: &Node) -> Result<Option<Self>> {
+        if node.get("first").or(node.get("last")).is_none() {
+            return Ok(None);
+        }
+        node.refuse_keys_but(&["first", "last", "step", "factor"], "a range")?;
+        let end = |key| {
+            node.get(key).ok_or_else(|| node.span.problem(format!("this range has no `{key}`")))
+        };
+        let (first, unit) = quantity(end("first")?)?;
+        let in_unit = |node: &Node, expected: &str| match quantity(node)? {
+            (number, unit) if unit == expected => Ok(number),
+            _ => Err(node
+                .span
+                .problem(format!("`{node}` is in another unit than the range needs here"))),
+        };
+        let last = in_unit(end("last")?, &unit)?;
+        let growth = match (node.get("step"), node.get("factor")) {
+            (Some(_), Some(factor)) => {
+                return Err(factor.span.problem("give `step` or `factor`, not both"));
+            }
+            (None, Some(factor)) => Growth::Factor(in_unit(factor, "")?),
+            (step, None) => Growth::Step(step.map_or(Ok(1.0), |step| in_unit(step, &unit))?),
+        };
+        let moves = match growth {
+            Growth::Step(step) => (last - first) / step,
+            Growth::Factor(factor) if factor > 0.0 => (last / first).ln() / factor.ln(),
+            Growth::Factor(_) => f64::NAN,
+        };
+        if !moves.is_finite() || moves < 0.0 {
+            return Err(node.span.problem(
+                "this range never gets from `first` to `last`; check them and `step` or `factor`",
+            ));
+        }
+        if moves >= MAX_CELLS as f64 {
+            return Err(node.span.problem(format!(
+                "this range has more values than the limit of {MAX_CELLS} cells"
+            )));
+        }
+        Ok(Some(Self { first, growth, count: (moves + SLACK) as usize + 1, unit }))
+    }
+
+    fn value(&self, index: usize) -> Yaml {
+        let (exact, scale) = match self.growth {
+            Growth::Step(step) => (self.first + step * index as f64, step.abs()),
+            Growth::Factor(factor) => (self.first * factor.powi(index as i32), 0.0),
+        };
+        // 0.1 + 0.2 is meant as 0.3, and -0.3 + 3 * 0.1 as 0.
+        let number = match exact {
+            _ if exact.fract() == 0.0 => exact,
+            _ if exact.abs() < scale * SLACK => 0.0,
+            _ => format!("{exact:.11e}").parse().unwrap_or(exact),
+        };
+        match number {
+            _ if !self.unit.is_empty() => Yaml::Text(format!("{number}{}", self.unit)),
+            _ if number.fract() == 0.0 => Yaml::Int(number as i64),
+            _ => Yaml::Float(number, format!("{number:?}")),
+        }
+    }
+}
+
+fn quantity(node: &Node) -> Result<(f64, String)> {
+    let text = node.to_string();
+    let digits = text.trim_end_matches(['%', 'n']);
+    // Past this size a float cannot count in ones.
+    let number =
+        digits.trim().parse().ok().filter(|number: &f64| number.abs() < (1u64 << 53) as f64);
+    let expected =
+        || node.span.problem(format!("expected a number of at most 15 digits, found `{text}`"));
+    Ok((number.ok_or_else(expected)?, text[digits.len()..].to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    fn listed(text: &str) -> String {
+        let values = crate::yaml::parse(text, 0, 0).and_then(|node| super::values(&node));
+        values.map_or_else(
+            |problem| problem.message,
+            |values| values.iter().map(|value| format!("{value} ")).collect(),
+        )
+    }
+
+    #[test]
+    fn ranges_include_both_ends_and_do_not_drift() {
+        assert_eq!(listed("{first: 0, last: 3}"), "0 1 2 3 ");
+        assert_eq!(listed("{first: -0.3, last: 0.3, step: 0.1}"), "-0.3 -0.2 -0.1 0 0.1 0.2 0.3 ");
+        assert_eq!(listed("{first: 1, last: 1000, factor: 10}"), "1 10 100 1000 ");
+        assert_eq!(listed("[1, {first: 5%, last: 20%, factor: 2}]"), "1 5% 10% 20% ");
+        assert_eq!(listed("{first: 9, last: 2, step: -3}"), "9 6 3 ");
+        for endless in [
+            "{first: 3, last: 1}",
+            "{first: 0, last: 1, step: 0}",
+            "{first: 0, last: 8, factor: 2}",
+        ] {
+            assert!(listed(endless).contains("never gets"), "{endless}");
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! From a point of a step's sweep to a method with checked parameters.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use knobwise_engine::{
+    Argument, InputFile, Kind, Method, Param, Params, Recipe, References, Registry,
+};
+use knobwise_expr::spelling;
+
+use crate::Study;
+use crate::diagnostic::{Result, Span};
+use crate::expand::Scope;
+use crate::gathered::GatheredColumns;
+use crate::step::{STEP_KEYS, Setting, StepSpec};
+use crate::template;
+use crate::yaml::{Node, Yaml};
+
+/// The methods of a step's stage that accept its inputs.
+pub(crate) fn candidates(
+    registry: &Registry,
+    step: &StepSpec,
+    inputs: &[&'static Kind],
+) -> Result<Vec<Arc<Method>>> {
+    let stage = step.stage.name("the name of a stage")?;
+    let methods = registry.methods_of(stage);
+    if methods.is_empty() {
+        let hint = spelling::hint(stage, registry.stage_names());
+        return Err(step.stage.span.problem(format!("unknown stage `{stage}`{hint}")));
+    }
+    let fitting: Vec<_> =
+        methods.iter().filter(|method| method.declaration.inputs.accept(inputs)).cloned().collect();
+    if !fitting.is_empty() {
+        return Ok(fitting);
+    }
+    if let Some(slip) =
+        step.fixed.iter().find(|setting| spelling::nearest(&setting.key, ["from"]).is_some())
+    {
+        return Err(slip.span.problem(format!("unknown key `{}`; did you mean `from`?", slip.key)));
+    }
+    let mut accepted: Vec<_> =
+        methods.iter().map(|method| method.declaration.inputs.to_string()).collect();
+    accepted.sort();
+    accepted.dedup();
+    let given: Vec<_> = step
+        .from
+        .iter()
+        .zip(inputs)
+        .map(|(name, kind)| format!("`{name}` gives {}", kind.name))
+        .collect();
+    let given =
+        if given.is_empty() { "this step has no `from`".to_owned() } else { given.join(" and ") };
+    let span = step.from.first().map_or(step.span, |name| name.span);
+    Err(span.problem(format!("`{stage}` reads from {}, but {given}", accepted.join(", or from "))))
+}
+
+/// Hashes each of a study's files once.
+#[derive(Default)]
+pub(crate) struct Files(HashMap<String, InputFile>);
+
+impl Files {
+    fn get(&mut self, study: &Study, name: &str, span: Span) -> Result<InputFile> {
+        if !self.0.contains_key(name) {
+            let path = study.folder().join(study.relocated.get(name).map_or(name, String::as_str));
+            let unreadable = |error| {
+                span.problem(format!("cannot read {}: {error}{}", path.display(), path_hint(&path)))
+            };
+            self.0.insert(name.to_owned(), InputFile::hash(name, &path).map_err(unreadable)?);
+        }
+        Ok(self.0[name].clone())
+    }
+}
+
+/// The nearest spelling of the first part of `path` that does not exist.
+fn path_hint(path: &Path) -> String {
+    let hint = || {
+        let missing = path.ancestors().take_while(|part| !part.exists()).last()?;
+        let siblings = missing.parent()?.read_dir().ok()?.flatten();
+        let mut siblings: Vec<_> =
+            siblings.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        siblings.sort();
+        Some(format!(
+            "; did you mean `{}`?",
+            spelling::nearest(missing.file_name()?.to_str()?, &siblings)?
+        ))
+    };
+    hint().unwrap_or_else(|| "; paths start from the study's folder".to_owned())
+}
+
+/// A value that a point gives to a key.
+struct Given<'a> {
+    key_span: Span,
+    node: Cow<'a, Node>,
+    identity: Identity,
+}
+
+/// Tells apart the values of one key, so that each is checked only once.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Identity {
+    Default,
+    Fixed,
+    Swept(u32),
+    Substituted(String),
+}
+
+/// An argument, and the step that it names.
+type Checked = (Arc<Argument>, Option<String>);
+
+pub(crate) struct RecipeMaker<'a> {
+    pub study: &'a Study,
+    pub step: &'a StepSpec,
+    pub methods: &'a [Arc<Method>],
+    /// The step's sweep keys that some step uses as variables.
+    pub variables: Vec<&'a str>,
+    /// For a gather.
+    pub gathered: Option<GatheredColumns>,
+    pub files: &'a mut Files,
+    pub checked: Memo,
+}
+
+#[derive(Default)]
+pub(crate) struct Memo(HashMap<(usize, usize, Identity), Checked>);
+
+impl<'a> RecipeMaker<'a> {
+    /// The recipe at one point, and the step that its parameters name.
+    pub fn make(&mut self, scope: &Scope) -> Result<(Recipe, Option<String>)> {
+        let choice = self.choose_method(scope)?;
+        let method = self.methods[choice].clone();
+        self.refuse_unknown_keys(&method, scope)?;
+        let (mut arguments, mut reference) =
+            (Vec::with_capacity(method.declaration.params.len()), None);
+        for (position, param) in method.declaration.params.iter().enumerate() {
+            let given = self.given(param.name, scope)?;
+            let key = (
+                choice,
+                position,
+                given.as_ref().map_or(Identity::Default, |given| given.identity.clone()),
+            );
+            if !self.checked.0.contains_key(&key) {
+                let checked = self.check(param, given.as_ref())?;
+                self.checked.0.insert(key.clone(), checked);
+            }
+            let (argument, step) = &self.checked.0[&key];
+            arguments.push(argument.clone());
+            reference = reference.or_else(|| step.clone());
+        }
+        let params = Params::new(arguments);
+        if let Err(error) = method.stage.check(&params) {
+            return Err(self
+                .given(error.param, scope)?
+                .map_or(self.step.span, |given| given.key_span)
+                .problem(error.message));
+        }
+        Ok((Recipe::new(method, params), reference))
+    }
+
+    fn given<'s>(&self, key: &str, scope: &Scope<'s>) -> Result<Option<Given<'s>>>
+    where
+        'a: 's,
+    {
+        let swept = scope.own.iter().zip(scope.own_codes).find(|(column, _)| column.key == key);
+        let swept = swept.and_then(|(column, &code)| Some((column.node(code)?, code)));
+        let Some(Setting { span, value, .. }) =
+            self.step.fixed.iter().find(|setting| setting.key == key)
+        else {
+            return Ok(swept.map(|(node, code)| Given {
+                key_span: node.span,
+                node: Cow::Borrowed(node),
+                identity: Identity::Swept(code),
+            }));
+        };
+        let uses = template::uses(value);
+        // `size: $size%` makes the swept `size` a variable; any other pair contradicts itself.
+        if swept.is_some() && !uses.iter().any(|used| used.name.rsplit('.').next() == Some(key)) {
+            return Err(span.problem(format!(
+                "`{key}` is also in the step's sweep; remove it from one place"
+            )));
+        }
+        let mut is_plain = true;
+        value.walk(&mut |node| is_plain &= !matches!(node.yaml, Yaml::Template(_)));
+        if is_plain {
+            return Ok(Some(Given {
+                key_span: *span,
+                node: Cow::Borrowed(value),
+                identity: Identity::Fixed,
+            }));
+        }
+        let node = scope.substitute(value)?;
+        let identity = Identity::Substituted(format!("{} {node}", node.to_json()));
+        Ok(Some(Given { key_span: *span, node: Cow::Owned(node), identity }))
+    }
+
+    fn method_names(&self) -> impl Iterator<Item = &'static str> {
+        self.methods.iter().filter_map(|method| method.declaration.method_name())
+    }
+
+    fn choose_method(&self, scope: &Scope) -> Result<usize> {
+        let find = |wanted: &dyn Fn(&Method) -> bool| {
+            self.methods.iter().position(|method| wanted(method))
+        };
+        let stage = self.methods[0].declaration.stage;
+        match self.given("method", scope)?.filter(|_| self.method_names().next().is_some()) {
+            Some(Given { node, .. }) => {
+                let name = node.name("one method (put several under `sweep`)")?;
+                find(&|method| method.declaration.method_name() == Some(name)).ok_or_else(|| {
+                    node.span.problem(format!(
+                        "`{stage}` has no method `{name}`{}",
+                        spelling::hint(name, self.method_names())
+                    ))
+                })
+            }
+            None => {
+                find(&|method| method.declaration.is_default || method.declaration.method.is_none())
+                    .ok_or_else(|| {
+                        let mut keys = self.step.fixed.iter().chain(self.step.swept());
+                        match keys.find(|setting| {
+                            setting.key != "method"
+                                && spelling::nearest(&setting.key, ["method", "sweep"]).is_some()
+                        }) {
+                            Some(slip) => slip.span.problem(format!(
+                                "unknown key `{}`{}",
+                                slip.key,
+                                spelling::hint(&slip.key, ["method", "sweep"])
+                            )),
+                            None => self.step.span.problem(format!(
+                                "`{stage}` needs a `method`{}",
+                                spelling::hint("", self.method_names())
+                            )),
+                        }
+                    })
+            }
+        }
+    }
+
+    fn refuse_unknown_keys(&self, method: &Method, scope: &Scope) -> Result<()> {
+        let declaration = &method.declaration;
+        let owners = |key: &'a str| {
+            self.methods.iter().filter(move |other| other.declaration.param(key).is_some())
+        };
+        // So that one sweep over seeds can cover methods that draw no random numbers.
+        let is_known = |key: &'a str| {
+            declaration.param(key).is_some()
+                || (key == "method" && self.method_names().next().is_some())
+                || (key == "seed" && owners(key).next().is_some())
+        };
+        let is_set = |key: &str| {
+            scope
+                .own
+                .iter()
+                .zip(scope.own_codes)
+                .any(|(column, &code)| code != 0 && column.key == key)
+        };
+        let fixed = self.step.fixed.iter().map(|setting| (setting, false));
+        let swept = self
+            .step
+            .swept()
+            .filter(|setting| is_set(&setting.key) && !self.variables.contains(&&*setting.key));
+        let mut settings = fixed.chain(swept.map(|setting| (setting, true)));
+        let Some((Setting { key, span, .. }, is_swept)) =
+            settings.find(|(setting, _)| !is_known(&setting.key))
+        else {
+            return Ok(());
+        };
+        let subject = declaration.method_name().unwrap_or(declaration.stage);
+        let names: Vec<_> = declaration
+            .params
+            .iter()
+            .map(|param| param.name)
+            .chain(declaration.method.map(|_| "method"))
+            .collect();
+        let owners: Vec<_> =
+            owners(key).filter_map(|other| other.declaration.method_name()).collect();
+        let cure =
+            match spelling::nearest(key, STEP_KEYS.into_iter().chain(is_swept.then_some("when"))) {
+                _ if !owners.is_empty() => format!(
+                    "; it belongs to `{}`, so put it in a grid of its own",
+                    owners.join("`, `")
+                ),
+                Some(near) if spelling::nearest(key, &names).is_none() => {
+                    format!("; did you mean `{near}`?")
+                }
+                _ => spelling::hint(key, &names),
+            };
+        let unused = if is_swept { format!(", and no step uses `${key}`") } else { String::new() };
+        Err(span.problem(format!("`{subject}` has no parameter `{key}`{unused}{cure}")))
+    }
+
+    fn check(&mut self, param: &Param, given: Option<&Given>) -> Result<Checked> {
+        let span = given.map_or(self.step.span, |given| given.node.span);
+        let value = given.map(|given| given.node.to_json());
+        let mut found = References::default();
+        let mut argument = Argument::new(param, value.as_ref(), &mut found)
+            .map_err(|problem| span.problem(problem))?;
+        let span_of = |name: &str| {
+            let items = given.map_or(&[][..], |given| given.node.items());
+            items.iter().find(|item| item.as_str() == Some(name)).map_or(span, |item| item.span)
+        };
+        for name in &found.files {
+            argument.files.push(self.files.get(self.study, name, span_of(name))?);
+        }
+        if let Some(gathered) = &self.gathered {
+            let columns = found
+                .columns_or_steps
+                .iter()
+                .filter(|name| !gathered.has_step(name))
+                .chain(&found.columns);
+            columns.into_iter().try_for_each(|name| gathered.check(name, span_of(name)))?;
+        }
+        Ok((Arc::new(argument), found.steps.pop()))
+    }
+}

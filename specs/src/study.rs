@@ -1,0 +1,146 @@
+//! A study's file, with its overrides applied.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::step::StepSpec;
+use crate::template::Constants;
+use crate::{order, overrides, yaml};
+
+const MAX_BYTES: u64 = 4 << 20;
+const MAX_STEPS: usize = 500;
+
+/// A well-formed study. [`Self::compile`] checks what it says.
+pub struct Study {
+    pub name: String,
+    pub path: PathBuf,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) constants: Constants,
+    pub(crate) steps: Vec<StepSpec>,
+    pub(crate) relocated: BTreeMap<String, String>,
+}
+
+/// What lets a study from an archive run unchanged in its new folder. It lies beside the study.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Imported {
+    /// Applied before the caller's own.
+    pub set: Vec<String>,
+    /// For paths that led out of the study's folder: where those files are now.
+    pub files: BTreeMap<String, String>,
+}
+
+impl Imported {
+    pub fn path_for(study: &Path) -> PathBuf {
+        study.with_added_extension("imported.json")
+    }
+
+    fn read(study: &Path) -> std::result::Result<Self, Diagnostic> {
+        let path = Self::path_for(study);
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        serde_json::from_str(&read_text(&path)?)
+            .map_err(|error| Diagnostic::without_place(format!("{}: {error}", path.display())))
+    }
+}
+
+fn read_text(path: &Path) -> std::result::Result<String, Diagnostic> {
+    let refuse = |reason: &dyn std::fmt::Display| {
+        Diagnostic::without_place(format!("{}: {reason}", path.display()))
+    };
+    let file = path.metadata().map_err(|error| refuse(&error))?;
+    if !file.is_file() || file.len() > MAX_BYTES {
+        return Err(refuse(&"expected a study: a YAML file of at most 4 MB"));
+    }
+    let bytes = std::fs::read(path).map_err(|error| refuse(&error))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(refuse(&"the file is not UTF-8 text; save it as that")),
+    }
+}
+
+impl Study {
+    /// Each of `settings` is `NAME=VALUE` or `STEP.PARAMETER=VALUE`.
+    pub fn load(path: &Path, settings: &[String]) -> std::result::Result<Self, Diagnostic> {
+        let text = read_text(path)?;
+        let Imported { set, files } = Imported::read(path)?;
+        let settings: Vec<_> = set.into_iter().chain(settings.iter().cloned()).collect();
+        Ok(Self { relocated: files, ..Self::parse(text, path, &settings)? })
+    }
+
+    /// Reads no file; `path` gives the default name and the folder that paths start from.
+    pub fn parse(
+        text: String,
+        path: &Path,
+        settings: &[String],
+    ) -> std::result::Result<Self, Diagnostic> {
+        let file = Source { name: path.display().to_string(), text };
+        let settings =
+            settings.iter().map(|setting| Source { name: "--set".into(), text: setting.clone() });
+        let sources: Vec<_> = [file].into_iter().chain(settings).collect();
+        let (name, constants, steps) = read(&sources).map_err(|problem| problem.error(&sources))?;
+        let name = name
+            .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        Ok(Self {
+            name,
+            path: path.to_owned(),
+            sources,
+            constants,
+            steps,
+            relocated: BTreeMap::new(),
+        })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.sources[0].text
+    }
+
+    /// The overrides in force.
+    pub fn settings(&self) -> Vec<String> {
+        self.sources[1..].iter().map(|source| source.text.clone()).collect()
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+}
+
+fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)> {
+    let mut root = yaml::parse(&sources[0].text, 0, 0)?;
+    root.refuse_keys_but(&["name", "params", "steps"], "a study: a mapping with `steps`")?;
+    for (source, setting) in sources.iter().enumerate().skip(1) {
+        overrides::apply(&mut root, &setting.text, source)?;
+    }
+    let section = |key, what| root.get(key).map_or(Ok(&[][..]), |section| section.entries(what));
+    let (params, steps) = (
+        section("params", "a mapping from names to values")?,
+        section("steps", "a mapping from names to steps")?,
+    );
+    if let Some((excess, _)) = params.get(MAX_STEPS).or(steps.get(MAX_STEPS)) {
+        return Err(excess.span.problem(format!(
+            "a study has at most {MAX_STEPS} steps and as many params; use sweeps"
+        )));
+    }
+    if steps.is_empty() {
+        return Err(root
+            .span
+            .problem("this study has no `steps`; `knobwise init` writes an example"));
+    }
+    let constants = Constants::resolve(params)?;
+    let steps = steps
+        .iter()
+        .map(|(name, body)| StepSpec::parse(name, body, &constants))
+        .collect::<Result<_>>()?;
+    let name = root.get("name").map(|node| match constants.substitute(node)?.to_string() {
+        name if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', '\0']) => {
+            Err(node
+                .span
+                .problem("the name becomes a folder's; leave out slashes and a leading dot"))
+        }
+        name => Ok(name),
+    });
+    Ok((name.transpose()?, constants, order::sorted(steps)?))
+}

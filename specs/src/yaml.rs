@@ -1,0 +1,251 @@
+//! YAML as a tree that remembers where each value stands. Only this file knows the YAML library.
+
+use std::fmt;
+
+use knobwise_expr::spelling;
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
+use serde_json::Value;
+use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
+
+use crate::diagnostic::{Result, Span};
+
+/// Bounds what aliases can expand to.
+const MAX_EVENTS: usize = 200_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub yaml: Yaml,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Yaml {
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// With its spelling, since the release `8.10` is not the release `8.1`.
+    Float(f64, String),
+    /// Text that may hold variables.
+    Template(String),
+    /// Text in which a dollar sign means nothing.
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>),
+}
+
+impl Node {
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.yaml {
+            Yaml::Template(text) | Yaml::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self, what: &str) -> Result<&str> {
+        self.as_str().ok_or_else(|| self.span.problem(format!("expected {what}, found `{self}`")))
+    }
+
+    pub fn entries(&self, what: &str) -> Result<&[(Node, Node)]> {
+        match &self.yaml {
+            Yaml::Map(entries) => Ok(entries),
+            Yaml::Null => Ok(&[]),
+            _ => Err(self.span.problem(format!("expected {what}, found `{self}`"))),
+        }
+    }
+
+    /// A single value stands for a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &self.yaml {
+            Yaml::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let Yaml::Map(entries) = &self.yaml else { return None };
+        entries.iter().find(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        let Yaml::Map(entries) = &mut self.yaml else { return None };
+        entries.iter_mut().find(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value)
+    }
+
+    pub fn refuse_keys_but(&self, known: &[&str], what: &str) -> Result<()> {
+        match self
+            .entries(what)?
+            .iter()
+            .find(|(key, _)| !key.as_str().is_some_and(|key| known.contains(&key)))
+        {
+            Some((key, _)) => Err(key.span.problem(format!(
+                "unknown key `{key}`{}",
+                spelling::hint(&key.to_string(), known)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Visits this node and all below it, keys included.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        visit(self);
+        match &self.yaml {
+            Yaml::List(items) => items.iter().for_each(|item| item.walk(visit)),
+            Yaml::Map(entries) => entries
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(|node| node.walk(visit)),
+            _ => {}
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        match &self.yaml {
+            Yaml::Null => Value::Null,
+            Yaml::Bool(value) => (*value).into(),
+            Yaml::Int(value) => (*value).into(),
+            Yaml::Float(value, _) => (*value).into(),
+            Yaml::Template(text) | Yaml::Text(text) => text.as_str().into(),
+            Yaml::List(items) => items.iter().map(Self::to_json).collect(),
+            Yaml::Map(entries) => {
+                entries.iter().map(|(key, value)| (key.to_string(), value.to_json())).collect()
+            }
+        }
+    }
+}
+
+/// On one line, without quotes.
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.yaml {
+            Yaml::Null => f.write_str("null"),
+            Yaml::Bool(value) => value.fmt(f),
+            Yaml::Int(value) => value.fmt(f),
+            Yaml::Float(_, text) | Yaml::Template(text) | Yaml::Text(text) => text.fmt(f),
+            Yaml::List(items) => {
+                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Yaml::Map(entries) => {
+                let entries: Vec<_> =
+                    entries.iter().map(|(key, value)| format!("{key}: {value}")).collect();
+                write!(f, "{{{}}}", entries.join(", "))
+            }
+        }
+    }
+}
+
+/// Parses `whole[from..]`; spans count from the start of `whole`.
+pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_events: MAX_EVENTS, enforce_alias_anchor_ratio: false },
+    };
+    let text = &whole[from..];
+    let span = |location: Location| {
+        let span = location.span();
+        let by_chars = || {
+            text.char_indices().nth(span.offset() as usize).map_or(text.len(), |(start, _)| start)
+        };
+        let start = from + span.byte_offset().map_or_else(by_chars, |start| start as usize);
+        Span { source, start, end: start + span.byte_len().unwrap_or(1) as usize }
+    };
+    match serde_saphyr::from_str_with_options::<Spanned<Raw>>(text, options) {
+        Ok(raw) => Ok(located(raw, whole, &span)),
+        Err(error) => {
+            let place = error.location().map_or(Span { source, start: from, end: from }, span);
+            Err(place.problem(format!(
+                "not valid YAML: {}",
+                UserMessageFormatter.format_message(&error)
+            )))
+        }
+    }
+}
+
+fn located(raw: Spanned<Raw>, whole: &str, span_of: &impl Fn(Location) -> Span) -> Node {
+    let span = span_of(raw.defined);
+    let node = |raw| located(raw, whole, span_of);
+    let yaml = match raw.value {
+        Raw::Scalar(Yaml::Float(value, shortest)) => {
+            let written =
+                whole.get(span.start..span.end).filter(|written| written.parse() == Ok(value));
+            Yaml::Float(value, written.map_or(shortest, str::to_owned))
+        }
+        Raw::Scalar(scalar) => scalar,
+        Raw::List(items) => Yaml::List(items.into_iter().map(node).collect()),
+        Raw::Map(entries) => {
+            Yaml::Map(entries.into_iter().map(|(key, value)| (node(key), node(value))).collect())
+        }
+    };
+    Node { yaml, span }
+}
+
+enum Raw {
+    Scalar(Yaml),
+    List(Vec<Spanned<Raw>>),
+    Map(Vec<(Spanned<Raw>, Spanned<Raw>)>),
+}
+
+impl<'de> Deserialize<'de> for Raw {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(RawVisitor)
+    }
+}
+
+struct RawVisitor;
+
+type Visited<E> = std::result::Result<Raw, E>;
+
+impl<'de> de::Visitor<'de> for RawVisitor {
+    type Value = Raw;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number, text, a list or a mapping")
+    }
+
+    fn visit_unit<E>(self) -> Visited<E> {
+        Ok(Raw::Scalar(Yaml::Null))
+    }
+
+    fn visit_none<E>(self) -> Visited<E> {
+        Ok(Raw::Scalar(Yaml::Null))
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Visited<E> {
+        Ok(Raw::Scalar(Yaml::Bool(value)))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Visited<E> {
+        Ok(Raw::Scalar(Yaml::Int(value)))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Visited<E> {
+        Ok(Raw::Scalar(
+            i64::try_from(value).map_or_else(|_| Yaml::Text(value.to_string()), Yaml::Int),
+        ))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Visited<E> {
+        Ok(Raw::Scalar(Yaml::Float(value, format!("{value:?}"))))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Visited<E> {
+        Ok(Raw::Scalar(if text.contains('$') {
+            Yaml::Template(text.into())
+        } else {
+            Yaml::Text(text.into())
+        }))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Visited<A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<std::result::Result<_, _>>()
+            .map(Raw::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Visited<A::Error> {
+        std::iter::from_fn(|| entries.next_entry().transpose())
+            .collect::<std::result::Result<_, _>>()
+            .map(Raw::Map)
+    }
+}

@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use knobwise_cache::Access;
+use knobwise_engine::{Evaluation, RunId};
+use knobwise_frame::{Column, Frame};
+use serde_json::json;
+
+use crate::arguments::Shared;
+use crate::{Status, print};
+
+#[derive(clap::Args)]
+pub struct Check {
+    study: PathBuf,
+}
+
+impl Check {
+    pub fn execute(self, shared: &Shared) -> Result<Status> {
+        let project = shared.open(&self.study)?;
+        let (graph, cache) = (&project.graph, project.cache(Access::Read)?);
+        let mut evaluation = Evaluation::new(graph, &cache, shared.jobs());
+        evaluation.run(&project.source_cells(), RunId::default(), &|_| {})?;
+        if super::run::report_findings(&evaluation, &project.source_cells()) {
+            return Ok(Status::BadInput);
+        }
+        let steps = graph.steps();
+        if shared.json {
+            let step = |step: &knobwise_engine::Step| json!({"stage": step.stage, "cells": step.cells.len()});
+            let steps: serde_json::Map<_, _> =
+                steps.iter().map(|each| (each.name.clone(), step(each))).collect();
+            print::json(&json!({"cells": graph.cell_count(), "steps": steps}))?;
+        } else {
+            print::table(&Frame::new(vec![
+                Column::new("step", steps.iter().map(|step| step.name.as_str())),
+                Column::new("stage", steps.iter().map(|step| step.stage)),
+                Column::new("cells", steps.iter().map(|step| step.cells.len())),
+            ])?)?;
+            print::line(format_args!(
+                "\n{} is sound: {}",
+                project.study.name,
+                print::count(graph.cell_count(), "cell")
+            ))?;
+        }
+        Ok(Status::Success)
+    }
+}

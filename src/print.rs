@@ -1,0 +1,131 @@
+//! Data goes to standard output, and messages go to standard error.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
+use knobwise_cache::Cache;
+use knobwise_engine::Graph;
+use knobwise_frame::{Frame, Scalar, Values};
+use knobwise_runner::Finding;
+use knobwise_specs::Diagnostic;
+
+/// How many different messages of one step, or places of damage, are spelled out.
+const MESSAGES_SHOWN: usize = 5;
+
+/// A reader that has left, as `head` does, is no error.
+pub fn bytes(bytes: &[u8]) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn line(text: impl Display) -> Result<()> {
+    bytes(format!("{}\n", inert(&text.to_string())).as_bytes())
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<()> {
+    bytes(format!("{}\n", serde_json::to_string_pretty(value)?).as_bytes())
+}
+
+pub fn message(text: impl Display) {
+    // There is nowhere to report that this has failed.
+    let _ = writeln!(std::io::stderr(), "{}", inert(&text.to_string()));
+}
+
+pub fn error(error: &anyhow::Error) {
+    match error.downcast_ref::<Diagnostic>() {
+        Some(diagnostic) => message(diagnostic),
+        None => message(format_args!("error: {error:#}")),
+    }
+}
+
+/// Keeps text from users' files from steering the terminal.
+fn inert(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
+}
+
+pub fn findings(graph: &Graph, level: &str, findings: &[Finding]) {
+    for Finding { message: text, cell, cells } in findings.iter().take(MESSAGES_SHOWN) {
+        let others = if *cells > 1 {
+            format!(" and {}", count(cells - 1, "more cell"))
+        } else {
+            String::new()
+        };
+        message(format_args!("{level}: {}{others}: {text}", graph.describe(*cell)));
+    }
+    if let Some(first) = findings.get(MESSAGES_SHOWN) {
+        let (rest, step) = (
+            count(findings.len() - MESSAGES_SHOWN, "more message"),
+            &graph.step_of(first.cell).name,
+        );
+        message(format_args!("{level}: {step}: {rest}; `knobwise why` shows those of a cell"));
+    }
+}
+
+/// Reports the damage that the cache has met, and says whether there was any.
+pub fn damage(cache: &Cache) -> bool {
+    let damage = cache.take_damage();
+    for place in damage.iter().take(MESSAGES_SHOWN) {
+        message(format_args!(
+            "warning: the cache is damaged at {place}; what was lost is recomputed when a run needs it"
+        ));
+    }
+    if damage.len() > MESSAGES_SHOWN {
+        message(format_args!(
+            "warning: and at {}",
+            count(damage.len() - MESSAGES_SHOWN, "more place")
+        ));
+    }
+    !damage.is_empty()
+}
+
+/// Such as `1 cell` and `2 cells`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn seconds(seconds: f64) -> String {
+    match seconds {
+        ..0.001 => format!("{:.0} µs", seconds * 1e6),
+        ..1.0 => format!("{:.0} ms", seconds * 1e3),
+        ..120.0 => format!("{seconds:.1} s"),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// For reading: floats are rounded to four significant digits. The other formats are exact.
+pub fn table(frame: &Frame) -> Result<()> {
+    let columns = frame.columns();
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_style(comfy_table::TableComponent::HeaderLines, '─');
+    table.set_style(comfy_table::TableComponent::MiddleHeaderIntersections, ' ');
+    table.set_header(frame.names());
+    for row in 0..frame.rows() {
+        table.add_row(columns.iter().map(|column| rounded(column.values.get(row))));
+    }
+    for (shown, column) in table.column_iter_mut().zip(&columns) {
+        shown.set_padding((0, 1));
+        if matches!(column.values, Values::Int(_) | Values::Float(_)) {
+            shown.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    line(table.trim_fmt())
+}
+
+fn rounded(entry: Scalar) -> String {
+    match entry {
+        Scalar::Float(value) if value != 0.0 && !(1e-4..1e12).contains(&value.abs()) => {
+            format!("{value:.3e}")
+        }
+        Scalar::Float(value) if value.fract() == 0.0 => format!("{value}"),
+        Scalar::Float(value) => {
+            format!("{value:.*}", (3.0 - value.abs().log10().floor()).max(0.0) as usize)
+        }
+        other => other.to_string(),
+    }
+}

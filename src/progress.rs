@@ -1,0 +1,78 @@
+//! Progress bars on a terminal, and silence elsewhere.
+
+use std::sync::RwLock;
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use knobwise_engine::{Event, Graph};
+
+/// More bars than this would not fit on a small screen.
+const MOST_STEP_BARS: usize = 16;
+
+pub struct Progress<'a> {
+    graph: &'a Graph,
+    screen: MultiProgress,
+    total: ProgressBar,
+    steps: RwLock<Vec<(usize, ProgressBar)>>,
+}
+
+fn style(end: &str) -> ProgressStyle {
+    let template =
+        format!("{{prefix:>14!}} {{bar:30.cyan/dim}} {{human_pos:>7}}/{{human_len:7}} {end}");
+    ProgressStyle::with_template(&template).expect("the template is valid").progress_chars("━╸─")
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let total = ProgressBar::hidden().with_style(style("{eta} left")).with_prefix("all");
+        Self { graph, screen: MultiProgress::new(), total, steps: RwLock::default() }
+    }
+
+    pub fn observe(&self, event: Event) {
+        if self.screen.is_hidden() {
+            return;
+        }
+        match event {
+            Event::WillRun(cells) => {
+                self.clear();
+                let bar = |(step, cells): (&knobwise_engine::Step, &[usize])| {
+                    let bar = ProgressBar::new(cells.len() as u64)
+                        .with_style(style(""))
+                        .with_prefix(step.name.clone());
+                    (self.graph.step_index(cells[0]), self.screen.add(bar))
+                };
+                *self.steps.write().expect("no bar panics") =
+                    self.graph.by_step(cells).take(MOST_STEP_BARS).map(bar).collect();
+                self.total.reset();
+                self.total.set_length(cells.len() as u64);
+                self.screen.add(self.total.clone()).enable_steady_tick(Duration::from_millis(200));
+            }
+            Event::DidEnd(cell) => {
+                let (steps, step) =
+                    (self.steps.read().expect("no bar panics"), self.graph.step_index(cell));
+                steps.iter().filter(|(other, _)| *other == step).for_each(|(_, bar)| bar.inc(1));
+                self.total.inc(1);
+            }
+        }
+    }
+
+    fn clear(&self) {
+        for bar in self
+            .steps
+            .read()
+            .expect("no bar panics")
+            .iter()
+            .map(|(_, bar)| bar)
+            .chain([&self.total])
+        {
+            bar.finish_and_clear();
+            self.screen.remove(bar);
+        }
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,3 @@
+//! The built binary, run in temporary folders. One test program, so that it is linked once.
+
+mod support;
