@@ -1,0 +1,105 @@
+//! CSV and TSV, and SPL Conqueror's lines of selected options.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::Lines;
+use super::grid::{Grid, PREVIEW, is_filled};
+use super::listing::Listing;
+use crate::error::bail;
+use crate::sheet::{Layout, Numeral};
+use crate::{Error, Result, Sheet};
+
+/// The name given to the one value of a line of selected options, which the file leaves unnamed.
+const UNNAMED_PROPERTY: &str = "performance";
+
+pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {
+    // Of equals the last wins: a comma may be a decimal mark, and a semicolon may be text.
+    let previews = [b'|', b',', b';', b'\t'].map(|separator| (separator, preview(text, separator)));
+    let (separator, rows) =
+        previews.into_iter().max_by_key(|(_, rows)| fit(rows)).expect("there are four");
+    if separator == b';' && !rows.is_empty() && rows.iter().all(lists_options) {
+        return read_listing(name, text);
+    }
+    let mut grid = Grid::new(name, Layout::Delimited);
+    each_record(name, text, separator, |line, record| grid.push(line, record.iter().map(unwrap)))?;
+    grid.finish()
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+fn preview(text: &str, separator: u8) -> Vec<StringRecord> {
+    let head = &text[..text.floor_char_boundary(1 << 20)];
+    let records = reader(head, separator).into_records().flatten();
+    records.filter(|record| record.iter().any(is_filled)).take(PREVIEW).collect()
+}
+
+fn is_number(cell: &str) -> bool {
+    Numeral::parse(cell.trim()).is_some()
+}
+
+/// The right separator sets free the most numbers and, failing that, splits the most rows.
+fn fit(rows: &[StringRecord]) -> (usize, usize) {
+    let split = || rows.iter().filter(|row| row.len() > 1);
+    (split().flatten().filter(|cell| is_number(cell)).count(), split().count())
+}
+
+fn each_record(
+    name: &str,
+    text: &str,
+    separator: u8,
+    mut visit: impl FnMut(u32, &StringRecord) -> Result<()>,
+) -> Result<()> {
+    let (mut reader, mut record) = (reader(text, separator), StringRecord::new());
+    let mut lines = Lines::new(text);
+    while reader.read_record(&mut record).map_err(|error| Error(format!("{name}: {error}")))? {
+        // The reader's position lies before the empty lines that it skipped.
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let source = text[start..reader.position().byte() as usize].trim_start_matches(['\r', '\n']);
+        let end = reader.position().byte() as usize;
+        let line = lines.at(end - source.len());
+        // The reader lets an open quote swallow the rest of the file.
+        if end == text.len()
+            && record.iter().next_back().is_some_and(|cell| cell.contains(['\r', '\n']))
+            && source.matches('"').count() % 2 == 1
+        {
+            bail!("{name}, line {line}: a quote is never closed; close it or remove it");
+        }
+        visit(line, &record)?;
+    }
+    Ok(())
+}
+
+/// Removes the quotes that a space after the separator hid from the reader, and the apostrophe
+/// that keeps a spreadsheet from taking a text for a formula.
+#[inline]
+fn unwrap(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [b'\'', b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..] => &cell[1..],
+        [b' ', .., b'"'] => {
+            cell.trim_start().strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
+        }
+        _ => cell,
+    }
+}
+
+/// Whether a record is `name;name;…;value`.
+fn lists_options(record: &StringRecord) -> bool {
+    let mut cells = record.iter().rev().filter(|cell| is_filled(cell));
+    cells.next().is_some_and(is_number) && !cells.any(is_number)
+}
+
+fn read_listing(name: &str, text: &str) -> Result<Sheet> {
+    let mut listing = Listing::new(name);
+    each_record(name, text, b';', |line, record| {
+        let mut cells = record.iter().filter(|cell| is_filled(cell));
+        let Some(value) = cells.next_back() else { return Ok(()) };
+        listing.begin_row(line)?;
+        cells.try_for_each(|option| listing.select(option))?;
+        // This format has no thousands separators.
+        listing.set_property(UNNAMED_PROPERTY, &value.replace(',', "."))
+    })?;
+    listing.finish()
+}

@@ -1,0 +1,102 @@
+//! What text tables and worksheets share: a header somewhere near the top, then rows.
+
+use crate::Result;
+use crate::error::{bail, counted};
+use crate::sheet::{ColumnBuilder, Layout, Numeral, Role, Sheet, check_size};
+
+/// How many rows at the top are looked at to tell the separator and the header.
+pub(super) const PREVIEW: usize = 50;
+
+pub(super) fn is_filled(cell: &str) -> bool {
+    !cell.trim_start().is_empty()
+}
+
+/// Builds a sheet from the rows of a file, skipping empty rows and whatever is above the header.
+pub(super) struct Grid<'a> {
+    name: &'a str,
+    layout: Layout,
+    /// The first rows, held back until the header is known.
+    preview: Vec<(u32, Vec<String>)>,
+    header_line: u32,
+    /// The columns up to the last that has a name.
+    columns: Vec<ColumnBuilder>,
+    lines: Vec<u32>,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(name: &'a str, layout: Layout) -> Self {
+        let (preview, columns, lines) = Default::default();
+        Self { name, layout, preview, header_line: 0, columns, lines }
+    }
+
+    pub fn push<'c>(&mut self, line: u32, cells: impl Iterator<Item = &'c str> + Clone) -> Result<()> {
+        if !cells.clone().any(is_filled) {
+            return Ok(());
+        }
+        if !self.columns.is_empty() {
+            return self.push_data(line, cells);
+        }
+        self.preview.push((line, cells.map(str::to_owned).collect()));
+        if self.preview.len() == PREVIEW { self.find_header() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> Result<Sheet> {
+        if self.columns.is_empty() {
+            self.find_header()?;
+        }
+        Sheet::new(self.name, self.layout, self.columns, self.lines)
+    }
+
+    /// Titles and export details are much narrower than the table; the first wide row is the header.
+    fn find_header(&mut self) -> Result<()> {
+        let width = |cells: &[String]| cells.iter().filter(|cell| is_filled(cell)).count();
+        let preview = std::mem::take(&mut self.preview);
+        let widest = preview.iter().map(|(_, cells)| width(cells)).max().unwrap_or(0);
+        let is_wide = |cells: &[String]| {
+            // Data frames write their index as a first column with no name.
+            let width = width(cells) + usize::from(!is_filled(&cells[0]) && width(cells) > 1);
+            width >= widest || width > (widest / 2).max(2)
+        };
+        let mut rows = preview.iter().skip_while(|(_, cells)| !is_wide(cells));
+        let Some((line, names)) = rows.next() else {
+            bail!("{}: the file is empty; check that it was saved whole", self.name);
+        };
+        let mut filled = names.iter().filter(|name| is_filled(name));
+        if filled.all(|name| Numeral::parse(name.trim()).is_some()) {
+            bail!(
+                "{}, line {line}: found numbers where the header should be; put a row with a name for each column above the data",
+                self.name
+            );
+        }
+        let named = names.iter().rposition(|name| is_filled(name)).map_or(0, |last| last + 1);
+        self.columns =
+            names[..named].iter().map(|name| ColumnBuilder::new(name, Role::Unknown)).collect();
+        self.header_line = *line;
+        rows.try_for_each(|(line, cells)| self.push_data(*line, cells.iter().map(String::as_str)))
+    }
+
+    fn push_data<'c>(&mut self, line: u32, cells: impl Iterator<Item = &'c str> + Clone) -> Result<()> {
+        self.lines.push(line);
+        let rows = self.lines.len();
+        check_size(self.name, rows, self.columns.len())?;
+        let mut rest = cells.clone();
+        self.columns.iter_mut().zip(&mut rest).for_each(|(column, cell)| column.push(cell));
+        if self.layout == Layout::Typed {
+            self.columns.iter_mut().for_each(|column| column.fill(rows, ""));
+        }
+        if rest.any(is_filled) || self.columns.last().is_some_and(|last| last.codes.len() < rows) {
+            let (unit, cure) = match self.layout {
+                Layout::Typed => ("row", "name every column"),
+                _ => ("line", "give every row one cell a column, with quotes round a cell that holds the separator"),
+            };
+            bail!(
+                "{}, {unit} {line}: found {}, but the header in {unit} {} names {}; {cure}",
+                self.name,
+                counted(cells.count(), "cell"),
+                self.header_line,
+                counted(self.columns.len(), "column"),
+            );
+        }
+        Ok(())
+    }
+}

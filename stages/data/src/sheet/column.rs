@@ -1,0 +1,127 @@
+//! A column as its distinct texts and one code a row, so that each text is interpreted once.
+
+use std::borrow::Cow;
+
+use indexmap::IndexSet;
+use unicode_normalization::UnicodeNormalization;
+
+use super::cell::{Cell, Marks, Numeral};
+
+/// What the file itself says about a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Unknown,
+    Option,
+    Property,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    pub name: String,
+    pub role: Role,
+    /// Distinct, in the order of first appearance. After a `take`, some may occur in no row.
+    pub texts: Vec<Box<str>>,
+    /// The meaning of each of `texts`.
+    pub cells: Vec<Cell>,
+    pub codes: Vec<u32>,
+}
+
+impl Column {
+    pub fn text(&self, row: usize) -> &str {
+        &self.texts[self.codes[row] as usize]
+    }
+
+    pub fn cell(&self, row: usize) -> Cell {
+        self.cells[self.codes[row] as usize]
+    }
+
+    /// The codes that occur, each with the first row that has it, in the order of those rows.
+    pub fn occurring(&self) -> Vec<(usize, usize)> {
+        let mut seen = vec![false; self.texts.len()];
+        let codes = self.codes.iter().map(|&code| code as usize).zip(0..);
+        codes.filter(|&(code, _)| !std::mem::replace(&mut seen[code], true)).collect()
+    }
+
+    pub fn take(&mut self, rows: &[u32]) {
+        self.codes = rows.iter().map(|&row| self.codes[row as usize]).collect();
+    }
+}
+
+/// Without padding, and with each accent spelled one way.
+pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim_matches(|char: char| char.is_whitespace() || char == '\0');
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+pub(crate) struct ColumnBuilder {
+    pub name: String,
+    pub role: Role,
+    pub codes: Vec<u32>,
+    texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    /// The codes of `0` to `9`, which most cells are and which thus need no hashing.
+    digits: [Option<u32>; 10],
+}
+
+impl ColumnBuilder {
+    pub fn new(name: &str, role: Role) -> Self {
+        let name = tidy(name).into_owned();
+        Self { name, role, codes: Vec::new(), texts: IndexSet::default(), digits: [None; 10] }
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        let code = self.code(text);
+        self.codes.push(code);
+    }
+
+    /// Repeats `text` until the column has `rows` rows.
+    #[inline]
+    pub fn fill(&mut self, rows: usize, text: &str) {
+        if self.codes.len() < rows {
+            let code = self.code(text);
+            self.codes.resize(rows, code);
+        }
+    }
+
+    #[inline]
+    fn code(&mut self, text: &str) -> u32 {
+        let &[digit @ b'0'..=b'9'] = text.as_bytes() else { return self.intern(text) };
+        let digit = usize::from(digit - b'0');
+        self.digits[digit].unwrap_or_else(|| {
+            let code = self.intern(text);
+            *self.digits[digit].insert(code)
+        })
+    }
+
+    fn intern(&mut self, text: &str) -> u32 {
+        let text = tidy(text);
+        let known = self.texts.get_index_of(&*text);
+        known.unwrap_or_else(|| self.texts.insert_full(text.into()).0) as u32
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.texts.iter().all(|text| text.is_empty())
+    }
+}
+
+/// Interprets the texts of all columns. `known` holds the decimal marks that the format fixes.
+pub(crate) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> {
+    let mut in_file = known;
+    let parse = |builder: &ColumnBuilder| {
+        let numerals: Vec<_> = builder.texts.iter().map(|text| Numeral::parse(text)).collect();
+        let mut in_column = known;
+        numerals.iter().flatten().for_each(|numeral| in_column.add(numeral.proves()));
+        in_file.add(in_column);
+        (numerals, in_column)
+    };
+    let parsed: Vec<_> = builders.iter().map(parse).collect();
+    let settle = |(builder, (numerals, in_column)): (ColumnBuilder, (Vec<Option<Numeral>>, _))| {
+        let ColumnBuilder { name, role, codes, texts, .. } = builder;
+        let cells = numerals.iter().zip(&texts).map(|(numeral, text)| match numeral {
+            Some(numeral) => numeral.settle(in_column, in_file),
+            None => Cell::of_word(text),
+        });
+        Column { name, role, cells: cells.collect(), texts: texts.into_iter().collect(), codes }
+    };
+    builders.into_iter().zip(parsed).map(settle).collect()
+}

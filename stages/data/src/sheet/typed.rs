@@ -1,0 +1,79 @@
+//! Sheets from and to columns of one type each.
+
+use itertools::Itertools;
+
+use super::{Cell, Column, ColumnBuilder, Layout, Role, Sheet};
+use crate::Result;
+
+/// The values of one column; `None` is an empty cell.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    Integers(Vec<Option<i64>>),
+    Numbers(Vec<Option<f64>>),
+    Truths(Vec<Option<bool>>),
+    Texts(Vec<Option<String>>),
+}
+
+impl Sheet {
+    /// A sheet from typed columns of one length. `name` is for messages.
+    pub fn from_columns(name: &str, columns: Vec<(String, Values)>) -> Result<Self> {
+        fn push_all<T: ToString>(builder: &mut ColumnBuilder, values: Vec<Option<T>>) {
+            for value in values {
+                builder.push(&value.map(|value| value.to_string()).unwrap_or_default());
+            }
+        }
+        let build = |(name, values): (String, Values)| {
+            let mut builder = ColumnBuilder::new(&name, Role::Unknown);
+            match values {
+                Values::Integers(values) => push_all(&mut builder, values),
+                Values::Numbers(values) => push_all(&mut builder, values),
+                Values::Truths(values) => push_all(&mut builder, values),
+                Values::Texts(values) => push_all(&mut builder, values),
+            }
+            builder
+        };
+        let builders = columns.into_iter().map(build).collect_vec();
+        let rows = builders.first().map_or(0, |builder| builder.codes.len() as u32);
+        Self::new(name, Layout::Typed, builders, (1..=rows).collect())
+    }
+
+    /// Each column in the narrowest type that holds all of its cells.
+    pub fn to_columns(&self) -> Result<Vec<(String, Values)>> {
+        self.columns.iter().map(|column| Ok((column.name.clone(), self.values(column)?))).collect()
+    }
+
+    fn values(&self, column: &Column) -> Result<Values> {
+        fn spread<T: Clone>(column: &Column, of: impl Fn(&str, Cell) -> Option<T>) -> Vec<Option<T>> {
+            let distinct =
+                column.texts.iter().zip(&column.cells).map(|(text, &cell)| of(text, cell));
+            let distinct = distinct.collect_vec();
+            column.codes.iter().map(|&code| distinct[code as usize].clone()).collect()
+        }
+        let filled = || {
+            let cells = column.texts.iter().zip(&column.cells);
+            cells.filter(|(_, cell)| **cell != Cell::Missing)
+        };
+        let numeric = filled().all(|(_, cell)| matches!(cell, Cell::Number(_) | Cell::Ambiguous));
+        Ok(if numeric && !column.names_releases() {
+            self.refuse_ambiguous(column)?;
+            if filled().next().is_some() && filled().all(|(text, _)| text.parse::<i64>().is_ok()) {
+                Values::Integers(spread(column, |text, _| text.parse().ok()))
+            } else {
+                Values::Numbers(spread(column, |_, cell| cell.number()))
+            }
+        } else if filled().all(|(text, _)| ["true", "false"].contains(&&*text.to_lowercase())) {
+            Values::Truths(spread(column, |_, cell| cell.number().map(|number| number == 1.0)))
+        } else {
+            Values::Texts(spread(column, |text, _| (!text.is_empty()).then(|| text.to_owned())))
+        })
+    }
+}
+
+impl Column {
+    /// Whether it holds releases such as `1.1` and `1.10`, which would be equal as numbers.
+    pub(crate) fn names_releases(&self) -> bool {
+        let name = self.name.to_lowercase();
+        ["version", "revision", "release"].iter().any(|word| name.ends_with(word))
+            && !self.cells.iter().filter_map(|cell| cell.number()).map(f64::to_bits).all_unique()
+    }
+}
