@@ -39,3 +39,9 @@ pub(crate) fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Strin
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+impl From<knobwise_space::Error> for Error {
+    fn from(error: knobwise_space::Error) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -1,9 +1,16 @@
 //! Measurements: reading them from files, checking them and synthesizing them.
+//!
+//! Every file format becomes a [`Sheet`]. [`Load`] turns sheets, a feature model or both into
+//! [`Data`].
 
+mod data;
 mod error;
+mod load;
 mod read;
 mod sheet;
 
+pub use data::{Data, Planted, Target};
 pub use error::{Error, Result};
+pub use load::{Duplicates, Load};
 pub use read::{is_parquet, unpack};
 pub use sheet::{Sheet, Values};

@@ -5,13 +5,14 @@ mod column;
 mod typed;
 
 use itertools::Itertools;
+use knobwise_expr::spelling;
 
 pub(crate) use cell::{Cell, Marks, Numeral};
-pub(crate) use column::{Column, ColumnBuilder, Role, tidy};
+pub(crate) use column::{Column, ColumnBuilder, Occurring, Role, tidy};
 pub use typed::Values;
 
-use crate::Result;
 use crate::error::{bail, quoted};
+use crate::{Error, Result};
 
 /// A file with more cells is refused: its codes alone would take a gigabyte.
 const MAX_CELLS: usize = 250_000_000;
@@ -27,15 +28,34 @@ pub(crate) enum Layout {
     Listing,
 }
 
+/// A file that a sheet has columns from.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// For messages.
+    pub name: String,
+    pub layout: Layout,
+    /// The line or row number of each row of the sheet.
+    lines: Vec<u32>,
+}
+
+impl Source {
+    /// `line 7` or `row 7`, as an editor or a spreadsheet shows it.
+    pub fn line(&self, row: usize) -> String {
+        let unit = if self.layout == Layout::Typed { "row" } else { "line" };
+        format!("{unit} {}", self.lines[row])
+    }
+
+    pub fn place(&self, row: usize) -> String {
+        format!("{}, {}", self.name, self.line(row))
+    }
+}
+
 /// Named columns of cells, and where in its file each row stands.
 #[derive(Clone, Debug)]
 pub struct Sheet {
-    /// The file, for messages.
-    pub(crate) name: String,
-    pub(crate) layout: Layout,
+    /// One or, after a join, the file of measurements and the file of configurations.
+    pub(crate) sources: Vec<Source>,
     pub(crate) columns: Vec<Column>,
-    /// The line or row number of each row.
-    pub(crate) lines: Vec<u32>,
 }
 
 impl Sheet {
@@ -62,27 +82,43 @@ impl Sheet {
             bail!("{name}: two columns are named {}; give each a name of its own", quoted(twice));
         }
         let known = Marks { point: layout != Layout::Delimited, comma: false };
-        Ok(Self { name: name.into(), layout, columns: column::finish(kept, known), lines })
+        let sources = vec![Source { name: name.into(), layout, lines }];
+        Ok(Self { sources, columns: column::finish(kept, known) })
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.lines.len()
+        self.sources[0].lines.len()
     }
 
     /// Keeps the given rows, in the given order.
     pub(crate) fn take(&mut self, rows: &[u32]) {
-        self.lines = rows.iter().map(|&row| self.lines[row as usize]).collect();
+        for source in &mut self.sources {
+            source.lines = rows.iter().map(|&row| source.lines[row as usize]).collect();
+        }
         self.columns.iter_mut().for_each(|column| column.take(rows));
     }
 
-    /// `line 7` or `row 7`, as an editor or a spreadsheet shows it.
-    pub(crate) fn line(&self, row: usize) -> String {
-        let unit = if self.layout == Layout::Typed { "row" } else { "line" };
-        format!("{unit} {}", self.lines[row])
+    pub(crate) fn name(&self) -> String {
+        self.sources.iter().map(|source| &source.name).join(" and ")
     }
 
     pub(crate) fn place(&self, row: usize, column: &Column) -> String {
-        format!("{}, {}, column {}", self.name, self.line(row), quoted(&column.name))
+        format!("{}, column {}", self.sources[column.source].place(row), quoted(&column.name))
+    }
+
+    /// The column with this name or, failing that, the only one that differs from it in case.
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        let name = tidy(name);
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        names().position(|known| known == name).or_else(|| {
+            let name = name.to_lowercase();
+            names().positions(|known| known.to_lowercase() == name).exactly_one().ok()
+        })
+    }
+
+    /// The column that the study names in `parameter`.
+    pub(crate) fn require(&self, name: &str, parameter: &str) -> Result<usize> {
+        self.find(name).ok_or_else(|| missing_column(&[self], name, parameter))
     }
 
     pub(crate) fn refuse_ambiguous(&self, column: &Column) -> Result<()> {
@@ -107,4 +143,15 @@ pub(crate) fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> 
         bail!("{name}: the table has more than {MAX_CELLS} cells; split it, or leave out columns");
     }
     Ok(())
+}
+
+pub(crate) fn missing_column(sheets: &[&Sheet], name: &str, parameter: &str) -> Error {
+    // Properties stand last, and are what a study most often names.
+    let names = sheets.iter().flat_map(|sheet| &sheet.columns).map(|column| &column.name).rev();
+    Error(format!(
+        "{}: `{parameter}` names {}, but there is no such column{}",
+        sheets.iter().map(|sheet| sheet.name()).join(" and "),
+        quoted(name),
+        spelling::hint(name, names)
+    ))
 }

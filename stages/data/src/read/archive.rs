@@ -20,7 +20,9 @@ pub fn unpack<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
     };
     unpacked.map_err(|error| match error.downcast::<Error>() {
         Ok(refusal) => Error(format!("{name}: {refusal}")),
-        Err(error) => Error(format!("{name}: the archive is damaged ({error}); get or pack it again")),
+        Err(error) => {
+            Error(format!("{name}: the archive is damaged ({error}); get or pack it again"))
+        }
     })
 }
 

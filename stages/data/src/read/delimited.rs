@@ -13,13 +13,13 @@ use crate::{Error, Result, Sheet};
 const UNNAMED_PROPERTY: &str = "performance";
 
 pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {
-    // Of equals the last wins: a comma may be a decimal mark, and a semicolon may be text.
-    let previews = [b'|', b',', b';', b'\t'].map(|separator| (separator, preview(text, separator)));
-    let (separator, rows) =
-        previews.into_iter().max_by_key(|(_, rows)| fit(rows)).expect("there are four");
-    if separator == b';' && !rows.is_empty() && rows.iter().all(lists_options) {
+    let rows = preview(text, b';');
+    if rows.iter().any(|row| row.len() > 1) && rows.iter().all(lists_options) {
         return read_listing(name, text);
     }
+    // Of equals the last wins: a comma may be a decimal mark, and a semicolon may be text.
+    let separators = b"|,;\t".iter().copied();
+    let separator = separators.max_by_key(|&mark| fit(&preview(text, mark))).unwrap_or(b',');
     let mut grid = Grid::new(name, Layout::Delimited);
     each_record(name, text, separator, |line, record| grid.push(line, record.iter().map(unwrap)))?;
     grid.finish()
@@ -57,7 +57,8 @@ fn each_record(
     while reader.read_record(&mut record).map_err(|error| Error(format!("{name}: {error}")))? {
         // The reader's position lies before the empty lines that it skipped.
         let start = record.position().map_or(0, |position| position.byte() as usize);
-        let source = text[start..reader.position().byte() as usize].trim_start_matches(['\r', '\n']);
+        let source =
+            text[start..reader.position().byte() as usize].trim_start_matches(['\r', '\n']);
         let end = reader.position().byte() as usize;
         let line = lines.at(end - source.len());
         // The reader lets an open quote swallow the rest of the file.
@@ -78,9 +79,11 @@ fn each_record(
 fn unwrap(cell: &str) -> &str {
     match cell.as_bytes() {
         [b'\'', b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..] => &cell[1..],
-        [b' ', .., b'"'] => {
-            cell.trim_start().strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
-        }
+        [b' ', .., b'"'] => cell
+            .trim_start()
+            .strip_prefix('"')
+            .and_then(|cell| cell.strip_suffix('"'))
+            .unwrap_or(cell),
         _ => cell,
     }
 }

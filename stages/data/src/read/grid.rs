@@ -29,7 +29,11 @@ impl<'a> Grid<'a> {
         Self { name, layout, preview, header_line: 0, columns, lines }
     }
 
-    pub fn push<'c>(&mut self, line: u32, cells: impl Iterator<Item = &'c str> + Clone) -> Result<()> {
+    pub fn push<'c>(
+        &mut self,
+        line: u32,
+        cells: impl Iterator<Item = &'c str> + Clone,
+    ) -> Result<()> {
         if !cells.clone().any(is_filled) {
             return Ok(());
         }
@@ -51,11 +55,14 @@ impl<'a> Grid<'a> {
     fn find_header(&mut self) -> Result<()> {
         let width = |cells: &[String]| cells.iter().filter(|cell| is_filled(cell)).count();
         let preview = std::mem::take(&mut self.preview);
-        let widest = preview.iter().map(|(_, cells)| width(cells)).max().unwrap_or(0);
+        let mut widths: Vec<_> =
+            preview[preview.len() / 2..].iter().map(|(_, cells)| width(cells)).collect();
+        widths.sort_unstable();
+        let typical = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0);
         let is_wide = |cells: &[String]| {
             // Data frames write their index as a first column with no name.
             let width = width(cells) + usize::from(!is_filled(&cells[0]) && width(cells) > 1);
-            width >= widest || width > (widest / 2).max(2)
+            width >= typical || width > (typical / 2).max(2)
         };
         let mut rows = preview.iter().skip_while(|(_, cells)| !is_wide(cells));
         let Some((line, names)) = rows.next() else {
@@ -75,7 +82,11 @@ impl<'a> Grid<'a> {
         rows.try_for_each(|(line, cells)| self.push_data(*line, cells.iter().map(String::as_str)))
     }
 
-    fn push_data<'c>(&mut self, line: u32, cells: impl Iterator<Item = &'c str> + Clone) -> Result<()> {
+    fn push_data<'c>(
+        &mut self,
+        line: u32,
+        cells: impl Iterator<Item = &'c str> + Clone,
+    ) -> Result<()> {
         self.lines.push(line);
         let rows = self.lines.len();
         check_size(self.name, rows, self.columns.len())?;
@@ -87,7 +98,10 @@ impl<'a> Grid<'a> {
         if rest.any(is_filled) || self.columns.last().is_some_and(|last| last.codes.len() < rows) {
             let (unit, cure) = match self.layout {
                 Layout::Typed => ("row", "name every column"),
-                _ => ("line", "give every row one cell a column, with quotes round a cell that holds the separator"),
+                _ => (
+                    "line",
+                    "give every row one cell a column, with quotes round a cell that holds the separator",
+                ),
             };
             bail!(
                 "{}, {unit} {line}: found {}, but the header in {unit} {} names {}; {cure}",

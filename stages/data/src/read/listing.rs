@@ -63,7 +63,10 @@ impl<'a> Listing<'a> {
         let repeated = column.codes.len() > row;
         if *known != kind || (repeated && kind != Kind::Switch) {
             let (file, line) = (self.name, self.lines[row]);
-            bail!("{file}, line {line}: {} is given twice, or in two roles; keep one", quoted(name));
+            bail!(
+                "{file}, line {line}: {} is given twice, or in two roles; keep one",
+                quoted(name)
+            );
         }
         column.fill(row, kind.absent());
         column.fill(row + 1, value);

@@ -28,7 +28,9 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Sheet> {
     }
     if tables.len() > 1 {
         let titles = listed(tables.iter().map(|(title, _)| title));
-        bail!("{name}: the worksheets {titles} each hold a table; hide all but one, or save it as CSV");
+        bail!(
+            "{name}: the worksheets {titles} each hold a table; hide all but one, or save it as CSV"
+        );
     }
     match tables.pop() {
         Some((_, sheet)) => sheet,
@@ -43,10 +45,15 @@ fn unreadable(name: &str, error: XlsxError) -> Error {
 }
 
 /// The sheet, and how many of its rows have several cells.
-fn read_worksheet(name: &str, workbook: &mut Xlsx<Cursor<&[u8]>>, title: &str) -> (Result<Sheet>, usize) {
+fn read_worksheet(
+    name: &str,
+    workbook: &mut Xlsx<Cursor<&[u8]>>,
+    title: &str,
+) -> (Result<Sheet>, usize) {
     let mut wide_rows = 0;
     let mut read = || {
-        let mut cells = workbook.worksheet_cells_reader(title).map_err(|error| unreadable(name, error))?;
+        let mut cells =
+            workbook.worksheet_cells_reader(title).map_err(|error| unreadable(name, error))?;
         let mut grid = Grid::new(name, Layout::Typed);
         let (mut current, mut texts) = (0, Vec::<String>::new());
         loop {
@@ -78,7 +85,9 @@ fn text_of(value: &DataRef) -> String {
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::SharedString(text) => (*text).into(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
         DataRef::Error(error) => error.to_string(),
         // As text, since a count of days would pass for a measurement.
         DataRef::DateTime(time) if time.is_duration() => format!("{} days", time.as_f64()),

@@ -93,7 +93,11 @@ impl Parser<'_> {
     }
 
     /// The attribute with the given name, or else the first, whose name files spell in several ways.
-    fn attribute<'e>(&self, element: &'e BytesStart, name: Option<&str>) -> Result<Option<Cow<'e, str>>> {
+    fn attribute<'e>(
+        &self,
+        element: &'e BytesStart,
+        name: Option<&str>,
+    ) -> Result<Option<Cow<'e, str>>> {
         for attribute in element.attributes().with_checks(false) {
             let attribute = attribute.map_err(|error| self.malformed(error))?;
             if name.is_none_or(|name| attribute.key.into_inner() == name) {
@@ -108,9 +112,12 @@ impl Parser<'_> {
         self.depth += 1;
         match self.depth {
             1 => {
-                let mark = |name| Ok(self.attribute(element, Some(name))?.and_then(|text| text.chars().next()));
+                let mark = |name| -> Result<char> {
+                    let given = self.attribute(element, Some(name))?;
+                    Ok(given.and_then(|text| text.chars().next()).unwrap_or(','))
+                };
                 (self.decimal_mark, self.separator) =
-                    (mark("decimalDelimiter")?.unwrap_or(','), mark("separator")?.unwrap_or(','));
+                    (mark("decimalDelimiter")?, mark("separator")?);
             }
             2 => {
                 let first = self.attribute(element, None)?;
@@ -119,8 +126,11 @@ impl Parser<'_> {
                 self.listing.begin_row(self.line)?;
             }
             _ => {
-                let Some(column) = self.attribute(element, None)?.filter(|_| self.depth == 3) else {
-                    return Err(self.not_measurements(&format!("<{}>", element.name().into_inner())));
+                let Some(column) = self.attribute(element, None)?.filter(|_| self.depth == 3)
+                else {
+                    return Err(
+                        self.not_measurements(&format!("<{}>", element.name().into_inner()))
+                    );
                 };
                 self.column.replace_range(.., column.trim());
                 self.content.clear();
@@ -175,7 +185,8 @@ impl Parser<'_> {
 
     /// A number with its declared decimal mark replaced; any other text as it is.
     fn with_point<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let replaced = text.contains(self.decimal_mark).then(|| text.replace(self.decimal_mark, "."));
+        let replaced =
+            text.contains(self.decimal_mark).then(|| text.replace(self.decimal_mark, "."));
         replaced.filter(|text| text.parse::<f64>().is_ok()).map_or(text.into(), Cow::Owned)
     }
 

@@ -41,7 +41,11 @@ impl Numeral {
     pub fn parse(text: &str) -> Option<Self> {
         if let Ok(value) = text.parse() {
             let mark = text.contains('.').then_some('.');
-            return Some(Self { value, mark, doubtful: mark.is_some() && is_grouped(text, &['.']) });
+            return Some(Self {
+                value,
+                mark,
+                doubtful: mark.is_some() && is_grouped(text, &['.']),
+            });
         }
         if !text.ends_with(|char: char| char.is_ascii_digit()) {
             return None;
@@ -62,7 +66,11 @@ impl Numeral {
             (spaced || marked).then_some(())?;
             let digits = whole.replace(thousands, "").replace(BLANKS, "");
             let value = format!("{digits}.{fraction}").parse().ok()?;
-            Some(Self { value, mark: (marked || !fraction.is_empty()).then_some(mark), doubtful: false })
+            Some(Self {
+                value,
+                mark: (marked || !fraction.is_empty()).then_some(mark),
+                doubtful: false,
+            })
         })
     }
 

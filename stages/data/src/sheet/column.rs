@@ -19,11 +19,20 @@ pub(crate) enum Role {
 pub(crate) struct Column {
     pub name: String,
     pub role: Role,
+    /// Which of the sheet's sources it is from.
+    pub source: usize,
     /// Distinct, in the order of first appearance. After a `take`, some may occur in no row.
     pub texts: Vec<Box<str>>,
     /// The meaning of each of `texts`.
     pub cells: Vec<Cell>,
     pub codes: Vec<u32>,
+}
+
+pub(crate) struct Occurring<'a> {
+    pub text: &'a str,
+    pub cell: Cell,
+    pub first_row: usize,
+    pub rows: usize,
 }
 
 impl Column {
@@ -35,11 +44,24 @@ impl Column {
         self.cells[self.codes[row] as usize]
     }
 
-    /// The codes that occur, each with the first row that has it, in the order of those rows.
-    pub fn occurring(&self) -> Vec<(usize, usize)> {
-        let mut seen = vec![false; self.texts.len()];
-        let codes = self.codes.iter().map(|&code| code as usize).zip(0..);
-        codes.filter(|&(code, _)| !std::mem::replace(&mut seen[code], true)).collect()
+    /// The texts that occur, in the order of first appearance.
+    pub fn occurring(&self) -> Vec<Occurring<'_>> {
+        let mut seen = vec![(0, 0); self.texts.len()];
+        for (row, &code) in self.codes.iter().enumerate().rev() {
+            let (first_row, rows) = &mut seen[code as usize];
+            (*first_row, *rows) = (row, *rows + 1);
+        }
+        let all = self.texts.iter().zip(&self.cells).zip(seen);
+        all.filter(|(_, (_, rows))| *rows > 0)
+            .map(|((text, &cell), (first_row, rows))| Occurring { text, cell, first_row, rows })
+            .collect()
+    }
+
+    /// Each row's result of a function that is applied once to each distinct text.
+    pub fn map<T: Clone>(&self, of: impl Fn(&str, Cell) -> T) -> Vec<T> {
+        let distinct: Vec<T> =
+            self.texts.iter().zip(&self.cells).map(|(text, &cell)| of(text, cell)).collect();
+        self.codes.iter().map(|&code| distinct[code as usize].clone()).collect()
     }
 
     pub fn take(&mut self, rows: &[u32]) {
@@ -121,7 +143,8 @@ pub(crate) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> 
             Some(numeral) => numeral.settle(in_column, in_file),
             None => Cell::of_word(text),
         });
-        Column { name, role, cells: cells.collect(), texts: texts.into_iter().collect(), codes }
+        let cells = cells.collect();
+        Column { name, role, source: 0, cells, texts: texts.into_iter().collect(), codes }
     };
     builders.into_iter().zip(parsed).map(settle).collect()
 }

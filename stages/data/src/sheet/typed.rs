@@ -43,12 +43,6 @@ impl Sheet {
     }
 
     fn values(&self, column: &Column) -> Result<Values> {
-        fn spread<T: Clone>(column: &Column, of: impl Fn(&str, Cell) -> Option<T>) -> Vec<Option<T>> {
-            let distinct =
-                column.texts.iter().zip(&column.cells).map(|(text, &cell)| of(text, cell));
-            let distinct = distinct.collect_vec();
-            column.codes.iter().map(|&code| distinct[code as usize].clone()).collect()
-        }
         let filled = || {
             let cells = column.texts.iter().zip(&column.cells);
             cells.filter(|(_, cell)| **cell != Cell::Missing)
@@ -57,14 +51,14 @@ impl Sheet {
         Ok(if numeric && !column.names_releases() {
             self.refuse_ambiguous(column)?;
             if filled().next().is_some() && filled().all(|(text, _)| text.parse::<i64>().is_ok()) {
-                Values::Integers(spread(column, |text, _| text.parse().ok()))
+                Values::Integers(column.map(|text, _| text.parse().ok()))
             } else {
-                Values::Numbers(spread(column, |_, cell| cell.number()))
+                Values::Numbers(column.map(|_, cell| cell.number()))
             }
         } else if filled().all(|(text, _)| ["true", "false"].contains(&&*text.to_lowercase())) {
-            Values::Truths(spread(column, |_, cell| cell.number().map(|number| number == 1.0)))
+            Values::Truths(column.map(|_, cell| cell.number().map(|number| number == 1.0)))
         } else {
-            Values::Texts(spread(column, |text, _| (!text.is_empty()).then(|| text.to_owned())))
+            Values::Texts(column.map(|text, _| (!text.is_empty()).then(|| text.to_owned())))
         })
     }
 }

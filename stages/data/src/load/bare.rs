@@ -1,0 +1,141 @@
+//! The options of a table that has no model.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use knobwise_space::{ConfigOption, Configurations, Domain, Space, fold_one_hot};
+
+use super::table::{Fault, Faults, Table};
+use super::{Load, suspects};
+use crate::error::{bail, quoted};
+use crate::sheet::{Cell, Column, Occurring, Role, tidy};
+use crate::{Result, Sheet};
+
+/// Sets the table's configurations, and returns a space that has their options and no rows yet.
+pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Result<Space> {
+    let chosen: Vec<(usize, String)> = match &load.options {
+        Some(names) => {
+            let find =
+                |name: &String| Ok((table.sheet.require(name, "options")?, tidy(name).into()));
+            names.iter().map(find).collect::<Result<_>>()?
+        }
+        None => infer(target, table)?
+            .into_iter()
+            .map(|at| (at, table.sheet.columns[at].name.clone()))
+            .collect(),
+    };
+    let chosen = chosen.into_iter().unique_by(|(at, _)| *at).collect_vec();
+    if let Some((_, name)) =
+        chosen.iter().find(|(at, _)| *at == target || table.set_aside.contains(at))
+    {
+        bail!("`options` names {}, but so does `target` or `ignore`; keep one", quoted(name));
+    }
+    if chosen.is_empty() {
+        bail!(
+            "{}: no column is left to be an option; name some with `options`",
+            table.sheet.name()
+        );
+    }
+
+    let mut faults = Faults::new(Fault::Unreadable, table.sheet.rows());
+    for &(at, _) in &chosen {
+        find_faults(&table.sheet, &table.sheet.columns[at], &mut faults)?;
+    }
+    table.settle(faults)?;
+    let (mut options, mut levels) = (Vec::new(), Vec::new());
+    for (at, name) in chosen {
+        let (domain, column) = domain_and_levels(&table.sheet, &table.sheet.columns[at])?;
+        options.push(ConfigOption::new(name, domain));
+        levels.push(column);
+        table.identifying.push(at);
+    }
+    let rows = Configurations::from_columns(table.sheet.rows(), &levels);
+    drop(levels);
+    let (options, rows) = fold_one_hot(options, &rows, &load.keep_binary)?;
+    let space = Space::from_rows(options, &Configurations::new(rows.options().to_vec()));
+    table.rows = Some(rows);
+    Ok(space)
+}
+
+/// Every column that has no other part, unless one of them may not be an option.
+fn infer(target: usize, table: &Table) -> Result<Vec<usize>> {
+    let sheet = &table.sheet;
+    let says_nothing = |column: &Column| match &column.occurring()[..] {
+        [only] => only.cell == Cell::Missing || suspects::is_label(&column.name),
+        _ => false,
+    };
+    let is_candidate = |&at: &usize| {
+        let column = &sheet.columns[at];
+        at != target && column.role != Role::Property && !says_nothing(column)
+    };
+    let candidates = table.free_columns().filter(is_candidate).collect_vec();
+    suspects::refuse_among(&candidates, sheet)?;
+    Ok(candidates)
+}
+
+fn is_finite(value: &Occurring) -> bool {
+    value.cell.number().is_some_and(f64::is_finite)
+}
+
+/// Empty cells, and a stray word among numbers, which would turn the whole option into text.
+/// A word that is common there, such as `auto`, is a value.
+fn find_faults(sheet: &Sheet, column: &Column, faults: &mut Faults) -> Result<()> {
+    sheet.refuse_ambiguous(column)?;
+    let values = column.occurring();
+    let numbers: usize =
+        values.iter().filter(|value| is_finite(value)).map(|value| value.rows).sum();
+    let words: usize =
+        values.iter().filter(|value| value.cell == Cell::Text).map(|value| value.rows).sum();
+    let is_textual = words > 0 && (words > numbers || (words > 1 && words * 20 > sheet.rows()));
+    let faulty = column.map(|text, cell| {
+        if is_textual { text.is_empty() } else { !cell.number().is_some_and(f64::is_finite) }
+    });
+    for row in faulty.iter().positions(|&faulty| faulty) {
+        faults.add(row, || match column.text(row) {
+            "" => format!("{}: the option has no value", sheet.place(row, column)),
+            text => format!(
+                "{}: found {} where the other rows have numbers",
+                sheet.place(row, column),
+                quoted(text)
+            ),
+        });
+    }
+    Ok(())
+}
+
+fn domain_and_levels(sheet: &Sheet, column: &Column) -> Result<(Domain, Vec<u32>)> {
+    let values = column.occurring();
+    if values.iter().all(is_finite) && !column.names_releases() {
+        let numbers = values.iter().filter_map(|value| value.cell.number());
+        if numbers.clone().all(|number| number == 0.0 || number == 1.0) {
+            return Ok((
+                Domain::Binary,
+                column.map(|_, cell| u32::from(cell.number() == Some(1.0))),
+            ));
+        }
+        let domain = Domain::numeric(numbers);
+        let Domain::Numeric(sorted) = &domain else { unreachable!("it was made numeric") };
+        let levels = column
+            .map(|_, cell| sorted.partition_point(|&value| Some(value) < cell.number()) as u32);
+        return Ok((domain, levels));
+    }
+
+    let mut spellings = BTreeMap::new();
+    // Short values such as `-o` and `-O` differ on purpose.
+    for value in values.iter().filter(|value| value.text.len() > 2) {
+        if let Some(other) =
+            spellings.insert(value.text.trim_end_matches('.').to_lowercase(), value)
+        {
+            bail!(
+                "{}: {} is spelled {} in {}; spell it one way or, if they differ, list both in a `model`",
+                sheet.place(value.first_row, column),
+                quoted(value.text),
+                quoted(other.text),
+                sheet.sources[column.source].line(other.first_row),
+            );
+        }
+    }
+    let labels = values.iter().map(|value| value.text.to_owned()).sorted().collect_vec();
+    let levels = column.map(|text, _| labels.partition_point(|label| label.as_str() < text) as u32);
+    Ok((Domain::Categorical(labels), levels))
+}

@@ -1,0 +1,116 @@
+//! Rows that hold the same configuration become one, so that it is never both trained and tested on.
+
+use itertools::Itertools;
+use knobwise_space::Configurations;
+
+use super::table::Table;
+use super::{share_of_rows, suspects};
+use crate::Result;
+use crate::data::ascending;
+use crate::error::{bail, counted, listed, quoted};
+use crate::sheet::{Cell, Column};
+
+/// How several values for one configuration become one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duplicates {
+    Mean,
+    Median,
+    Min,
+    Max,
+    First,
+    Last,
+}
+
+impl Duplicates {
+    /// `values` are in the order of the file, and there is at least one.
+    pub fn of(self, values: &[f64]) -> f64 {
+        let sorted = || values.iter().copied().sorted_by(f64::total_cmp).collect_vec();
+        let count = values.len();
+        match self {
+            Self::First => values[0],
+            Self::Last => values[count - 1],
+            _ if values.iter().all_equal() => values[0],
+            // Summed in sorted order, so that the order of the rows changes no bit.
+            Self::Mean => Some(sorted().iter().sum::<f64>() / count as f64)
+                .filter(|mean| mean.is_finite())
+                .unwrap_or_else(|| sorted().iter().map(|value| value / count as f64).sum()),
+            Self::Median => sorted()[(count - 1) / 2].midpoint(sorted()[count / 2]),
+            Self::Min => sorted()[0],
+            Self::Max => sorted()[count - 1],
+        }
+    }
+
+    fn name(self) -> &'static str {
+        ["mean", "median", "least", "greatest", "first", "last"][self as usize]
+    }
+}
+
+/// The distinct configurations of the table, and a value for each.
+pub(super) fn combine(
+    choice: Option<Duplicates>,
+    target: usize,
+    values: &[f64],
+    table: &mut Table,
+) -> Result<(Configurations, Vec<f64>)> {
+    let rows = table.configurations();
+    let order = ascending(rows);
+    let groups = order
+        .chunk_by(|&left, &right| rows.row(left as usize) == rows.row(right as usize))
+        .collect_vec();
+    let repeated = groups.iter().copied().filter(|group| group.len() > 1).collect_vec();
+    if choice.is_none() {
+        refuse_if_told_apart(&repeated, target, table)?;
+    }
+    let choice = choice.unwrap_or(Duplicates::Mean);
+    let value =
+        |group: &&[u32]| choice.of(&group.iter().map(|&row| values[row as usize]).collect_vec());
+    let distinct = rows.take(&groups.iter().map(|group| group[0]).collect_vec());
+    if !repeated.is_empty() {
+        table.notes.push(format!(
+            "{} repeat {}; took the {} of each one's values",
+            share_of_rows(repeated.iter().map(|group| group.len()).sum(), values.len()),
+            counted(repeated.len(), "configuration"),
+            choice.name()
+        ));
+    }
+    Ok((distinct, groups.iter().map(value).collect()))
+}
+
+/// Rows that differ only in what was measured are repetitions. Any other column that differs may
+/// be a release, a workload, or an option that the model lacks.
+fn refuse_if_told_apart(repeated: &[&[u32]], target: usize, table: &Table) -> Result<()> {
+    let sheet = &table.sheet;
+    let differing = |column: &Column| {
+        let pairs =
+            repeated.iter().flat_map(|group| group.iter().map(|&row| row as usize).tuple_windows());
+        { pairs }.find(|&(left, right)| column.codes[left] != column.codes[right])
+    };
+    let others = sheet
+        .columns
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| *at != target && !table.identifying.contains(at));
+    let telling = others.filter_map(|(_, column)| {
+        let (pair, values) = (differing(column)?, column.occurring());
+        let is_label =
+            suspects::is_label(&column.name) || values.iter().any(|value| value.cell == Cell::Text);
+        let is_noise = !is_label && values.len() > 12 && 2 * values.len() > sheet.rows();
+        (!is_noise).then_some((is_label, column, pair, values))
+    });
+    let Some((_, column, (left, right), values)) =
+        telling.min_by_key(|(is_label, _, _, values)| (!is_label, values.len()))
+    else {
+        return Ok(());
+    };
+    let source = &sheet.sources[0];
+    bail!(
+        "{} and {} hold the same configuration, but the column {} tells them apart (it holds {}); \
+         choose one with `where: {} == {:?}`, or combine them with `duplicates: mean`",
+        source.place(left),
+        source.line(right),
+        quoted(&column.name),
+        listed(values.iter().map(|value| value.text)),
+        knobwise_expr::quote_name(&column.name),
+        column.text(left),
+    )
+}

@@ -1,0 +1,153 @@
+//! `where`: tests on columns choose rows, and tests on options also restrict the space.
+
+use itertools::Itertools;
+use knobwise_expr::{Expr, Value};
+use knobwise_space::{ConfigOption, Space};
+
+use super::table::Table;
+use crate::error::{bail, listed, quoted};
+use crate::sheet::{Cell, Column};
+use crate::{Error, Result, Sheet};
+
+pub(super) fn conjuncts(test: Option<&Expr>) -> Vec<Expr> {
+    match test {
+        Some(Expr::And(parts)) => parts.iter().flat_map(|part| conjuncts(Some(part))).collect(),
+        other => other.into_iter().cloned().collect(),
+    }
+}
+
+/// The tests that the cells alone can answer, and those that must wait for the options.
+/// The former come first, so that the rows they leave out need not be valid.
+pub(super) fn split_by_need_of_options(
+    tests: Vec<Expr>,
+    sheet: &Sheet,
+    model: Option<&Space>,
+) -> (Vec<Expr>, Vec<Expr>) {
+    // Without a model, a column of switches may turn out to be the parent of a one-hot group.
+    let is_switch = |cell: &Cell| matches!(cell.number(), Some(0.0 | 1.0));
+    let is_plain = |name: &&str| match (sheet.find(name), model) {
+        (None, _) => false,
+        (Some(_), Some(space)) => option_name(space.given_names(), name).is_none(),
+        (Some(at), None) => !sheet.columns[at].cells.iter().all(is_switch),
+    };
+    tests.into_iter().partition(|test| test.names().iter().all(is_plain))
+}
+
+/// The model's spelling of a name that may differ from it in case, as a column's may.
+fn option_name<'a>(known: impl Iterator<Item = &'a str>, name: &str) -> Option<&'a str> {
+    let alike = known.filter(|known| known.to_lowercase() == name.to_lowercase()).collect_vec();
+    alike.iter().find(|known| **known == name).or(alike.iter().exactly_one().ok()).copied()
+}
+
+/// Those of `tests` that name only options.
+pub(super) fn on_options(tests: Vec<Expr>, space: &Space) -> Vec<Expr> {
+    let mut spell =
+        |name: &String| option_name(space.given_names(), name).map(Expr::name).ok_or(());
+    tests.iter().filter_map(|test| test.try_substitute(&mut spell).ok()).collect()
+}
+
+pub(super) fn restrict(space: Space, tests: &[Expr]) -> Result<Space> {
+    if tests.is_empty() {
+        return Ok(space);
+    }
+    space
+        .restrict(&Expr::all(tests.iter().cloned()))
+        .map_err(|error| Error(format!("`where`: {error}")))
+}
+
+/// What a name in a test stands for.
+enum Operand<'a> {
+    Option(usize),
+    /// An option, and the level that a member of its one-hot group stands for.
+    Member(usize, u32),
+    Cells(&'a Column),
+    /// A column that the test compares with text, so that `"1.10"` is not `"1.1"`.
+    Texts(&'a Column),
+}
+
+/// Keeps the rows that pass all tests.
+pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption]) -> Result<()> {
+    for test in tests {
+        let kept = passing_rows(test, table, options)?;
+        if kept.is_empty() {
+            let sheet = &table.sheet;
+            let values =
+                test.names().into_iter().filter(|_| options.is_empty()).filter_map(|name| {
+                    let values = sheet.columns[sheet.find(name)?].occurring();
+                    Some(format!(
+                        "; {} holds {}",
+                        quoted(name),
+                        listed(values.iter().map(|value| value.text))
+                    ))
+                });
+            bail!(
+                "{}: no row passes `{test}`, so loosen `where`{}",
+                sheet.name(),
+                { values }.join("")
+            );
+        }
+        table.keep(&kept);
+    }
+    Ok(())
+}
+
+fn passing_rows(test: &Expr, table: &Table, options: &[ConfigOption]) -> Result<Vec<u32>> {
+    let (sheet, names) = (&table.sheet, test.names());
+    let operands =
+        names.iter().map(|name| operand(name, test, sheet, options)).collect::<Result<Vec<_>>>()?;
+    let bound = test.bind(&names).expect("bound to its own names");
+    let mut kept = Vec::new();
+    for row in 0..sheet.rows() {
+        let level = |option: usize| table.configurations().row(row)[option];
+        let value = |name: usize| match operands[name] {
+            Operand::Option(option) => options[option].value(level(option)),
+            Operand::Member(option, member) => Value::Bool(level(option) == member),
+            Operand::Texts(column) => Value::Text(column.text(row)),
+            Operand::Cells(column) => match column.cell(row) {
+                Cell::Missing => Value::Null,
+                cell => cell.number().map_or(Value::Text(column.text(row)), Value::Number),
+            },
+        };
+        match bound.test(&value) {
+            Ok(passes) => kept.extend(passes.then_some(row as u32)),
+            Err(error) => bail!("{}: in `where`, {error}", sheet.sources[0].place(row)),
+        }
+    }
+    Ok(kept)
+}
+
+fn operand<'a>(
+    name: &str,
+    test: &Expr,
+    sheet: &'a Sheet,
+    options: &[ConfigOption],
+) -> Result<Operand<'a>> {
+    let members = options
+        .iter()
+        .filter_map(|option| option.one_hot.as_ref())
+        .flat_map(|group| group.members.iter().flatten());
+    let known = options.iter().map(|option| &option.name).chain(members).map(String::as_str);
+    if let Some(name) = option_name(known, name) {
+        let found = options.iter().enumerate().find_map(|(at, option)| {
+            match option.level_of_member(name) {
+                Some(level) => Some(Operand::Member(at, level)),
+                None => (option.name == name).then_some(Operand::Option(at)),
+            }
+        });
+        return Ok(found.expect("the name is an option's or a member's"));
+    }
+    let column = &sheet.columns[sheet.require(name, "where")?];
+    if meets_text(name, test) {
+        return Ok(Operand::Texts(column));
+    }
+    sheet.refuse_ambiguous(column)?;
+    Ok(Operand::Cells(column))
+}
+
+fn meets_text(name: &str, test: &Expr) -> bool {
+    let operands = test.operands();
+    let is_name = |operand: &&Expr| matches!(operand, Expr::Name(other) if other == name);
+    (operands.iter().any(is_name)
+        && operands.iter().any(|operand| matches!(operand, Expr::Text(_))))
+        || operands.iter().any(|operand| meets_text(name, operand))
+}

@@ -1,0 +1,136 @@
+//! A file of configurations and a file of measurements, joined on a key.
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::Load;
+use super::table::{Fault, Faults, Table};
+use crate::error::{bail, counted, listed, quoted};
+use crate::sheet::{Cell, Role, check_size};
+use crate::{Result, Sheet};
+
+/// `7` and `7.0` are one key. Long integers are compared as text, since floats would merge them.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Integer(i64),
+    Text(&'a str),
+}
+
+fn key_of<'a>(sheet: &'a Sheet, columns: &[usize], row: usize) -> Vec<Key<'a>> {
+    let part = |&at: &usize| match sheet.columns[at].cell(row) {
+        Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            Key::Integer(number as i64)
+        }
+        _ => Key::Text(sheet.columns[at].text(row)),
+    };
+    columns.iter().map(part).collect()
+}
+
+fn describe(sheet: &Sheet, columns: &[usize], row: usize) -> String {
+    let key = columns.iter().map(|&at| sheet.columns[at].text(row)).join(", ");
+    format!("{}: the key {}", sheet.place(row, &sheet.columns[columns[0]]), quoted(&key))
+}
+
+/// The file that has the target, or else the second, gives the rows; the other is looked up.
+pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
+    if sheets.len() == 1 && load.key.is_empty() {
+        return Ok(Table::new(load, sheets.remove(0)));
+    }
+    let Ok([mut lookup, mut measured]) = <[Sheet; 2]>::try_from(sheets) else {
+        bail!(
+            "`measurements` takes one file, or two that are joined on a `key`; put files of further rows together first"
+        );
+    };
+    if load
+        .target
+        .as_ref()
+        .is_some_and(|target| measured.find(target).is_none() && lookup.find(target).is_some())
+    {
+        std::mem::swap(&mut lookup, &mut measured);
+    }
+    let (own_keys, lookup_keys) = key_columns(load, &measured, &lookup)?;
+    check_size(&measured.name(), measured.rows(), measured.columns.len() + lookup.columns.len())?;
+
+    let mut index = HashMap::default();
+    for row in 0..lookup.rows() {
+        if let Some(earlier) = index.insert(key_of(&lookup, &lookup_keys, row), row as u32) {
+            bail!(
+                "{} is also in {}; the file of configurations must hold each key once",
+                describe(&lookup, &lookup_keys, row),
+                lookup.sources[0].line(earlier as usize)
+            );
+        }
+    }
+    let mut faults = Faults::new(Fault::Unmatched, measured.rows());
+    let mut partners = Vec::new();
+    for row in 0..measured.rows() {
+        match index.get(&key_of(&measured, &own_keys, row)) {
+            Some(&partner) => partners.push(partner),
+            None => faults.add(row, || {
+                format!("{} is not in {}", describe(&measured, &own_keys, row), lookup.name())
+            }),
+        }
+    }
+    let mut table = Table::new(load, measured);
+    table.settle(faults)?;
+    let unused = lookup.rows() - partners.iter().unique().count();
+    if unused > 0 {
+        table.notes.push(format!(
+            "the measurements lack {} of the file of configurations",
+            counted(unused, "key")
+        ));
+    }
+
+    // A single key is an id. Several are the options themselves.
+    table.identifying.extend(own_keys.iter().exactly_one().ok());
+    for (at, column) in table.sheet.columns.iter_mut().enumerate() {
+        if column.role == Role::Unknown && !own_keys.contains(&at) {
+            column.role = Role::Property;
+        }
+    }
+    lookup.take(&partners);
+    for (at, mut column) in lookup.columns.into_iter().enumerate() {
+        let shared = table.sheet.columns.iter().any(|known| known.name == column.name);
+        if !shared && !lookup_keys.contains(&at) {
+            column.source = 1;
+            table.sheet.columns.push(column);
+        }
+    }
+    table.sheet.sources.extend(lookup.sources);
+    Ok(table)
+}
+
+/// The key's columns in each of the two sheets.
+fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usize>, Vec<usize>)> {
+    let both = format!("{} and {}", measured.name(), lookup.name());
+    let ignored = load.ignore.iter().filter_map(|name| measured.find(name)).collect_vec();
+    let shared = measured.columns.iter().enumerate().filter(|(at, _)| !ignored.contains(at));
+    let shared =
+        shared.filter_map(|(at, column)| Some((at, lookup.find(&column.name)?))).collect_vec();
+    let named = |name: &String| Ok((measured.require(name, "key")?, lookup.require(name, "key")?));
+    let keys = if load.key.is_empty() {
+        shared.clone()
+    } else {
+        load.key.iter().map(named).collect::<Result<_>>()?
+    };
+    if keys.is_empty() {
+        bail!("{both} share no column to join on; give the key one name in both, with `rename`");
+    }
+    if load
+        .target
+        .as_ref()
+        .is_some_and(|name| measured.find(name).is_some() && lookup.find(name).is_some())
+    {
+        bail!(
+            "{both} both have the target; two files are joined side by side, so put files of further rows together first"
+        );
+    }
+    let clashes = shared
+        .iter()
+        .filter(|pair| !keys.contains(pair))
+        .map(|&(at, _)| &measured.columns[at].name);
+    match listed(clashes) {
+        names if names.is_empty() => Ok(keys.into_iter().unzip()),
+        names => bail!("{both} both have {names}; add to `key` or to `ignore` what they share"),
+    }
+}

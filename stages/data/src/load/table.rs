@@ -1,0 +1,115 @@
+//! A sheet on its way to becoming data, and the rows that fail on the way.
+
+use itertools::Itertools;
+use knobwise_space::Configurations;
+
+use super::{Load, share_of_rows};
+use crate::error::bail;
+use crate::sheet::Role;
+use crate::{Result, Sheet};
+
+pub(super) struct Table<'a> {
+    load: &'a Load,
+    pub sheet: Sheet,
+    /// The configuration of each row of the sheet, once the options are read.
+    pub rows: Option<Configurations>,
+    /// The columns that say what the configuration is: those of options, and a join's key.
+    pub identifying: Vec<usize>,
+    /// The columns that `ignore` names.
+    pub set_aside: Vec<usize>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fault {
+    /// The row names a key that the other file lacks.
+    Unmatched,
+    /// A cell holds no value of its option.
+    Unreadable,
+    BreaksModel,
+    /// The target is no finite number.
+    Missing,
+}
+
+/// The rows that have one kind of fault, and what is wrong with the first.
+pub(super) struct Faults {
+    kind: Fault,
+    faulty: Vec<bool>,
+    first: Option<(usize, String)>,
+}
+
+impl Faults {
+    pub fn new(kind: Fault, rows: usize) -> Self {
+        Self { kind, faulty: vec![false; rows], first: None }
+    }
+
+    pub fn add(&mut self, row: usize, describe: impl FnOnce() -> String) {
+        self.faulty[row] = true;
+        if self.first.as_ref().is_none_or(|(first, _)| row < *first) {
+            self.first = Some((row, describe()));
+        }
+    }
+}
+
+impl<'a> Table<'a> {
+    pub fn new(load: &'a Load, sheet: Sheet) -> Self {
+        let (rows, identifying, set_aside, notes) = Default::default();
+        Self { load, sheet, rows, identifying, set_aside, notes }
+    }
+
+    /// # Panics
+    /// Before the options are read.
+    pub fn configurations(&self) -> &Configurations {
+        self.rows.as_ref().expect("the options are read")
+    }
+
+    /// The columns that have no part yet. SPL Conqueror's `root`, which is always on, never gets one.
+    pub fn free_columns(&self) -> impl DoubleEndedIterator<Item = usize> + '_ {
+        (0..self.sheet.columns.len()).filter(|at| {
+            let column = &self.sheet.columns[*at];
+            let is_root = column.name.eq_ignore_ascii_case("root")
+                && column
+                    .cells
+                    .iter()
+                    .all(|cell| cell.number() == Some(1.0) || column.role == Role::Option);
+            !is_root && !self.identifying.contains(at) && !self.set_aside.contains(at)
+        })
+    }
+
+    pub fn keep(&mut self, kept: &[u32]) {
+        if kept.len() < self.sheet.rows() {
+            self.sheet.take(kept);
+            self.rows = self.rows.as_ref().map(|rows| rows.take(kept));
+        }
+    }
+
+    /// Drops the faulty rows if the study says so. Otherwise the first is an error.
+    pub fn settle(&mut self, faults: Faults) -> Result<()> {
+        let Some((_, first)) = faults.first else { return Ok(()) };
+        let kept =
+            faults.faulty.iter().positions(|faulty| !faulty).map(|row| row as u32).collect_vec();
+        let share = share_of_rows(faults.faulty.len() - kept.len(), faults.faulty.len());
+        let (what, cure) = match faults.kind {
+            Fault::Unmatched => ("with a key that has no configuration", "correct the keys"),
+            Fault::Unreadable => {
+                ("with a cell that is no value of its option", "correct the cells")
+            }
+            Fault::BreaksModel => ("in conflict with the model", "correct the model or the rows"),
+            Fault::Missing => ("without a finite target", "fill in the values"),
+        };
+        let (allowed, setting) = match faults.kind {
+            Fault::Missing => (self.load.drop_missing, "missing"),
+            _ => (self.load.drop_invalid, "invalid"),
+        };
+        if kept.is_empty() {
+            bail!("{first}; found {share} {what}, so {cure}");
+        } else if !allowed {
+            bail!(
+                "{first}; found {share} {what}, so {cure}, or leave them out with `drop: {setting}`"
+            );
+        }
+        self.notes.push(format!("dropped {share} {what}"));
+        self.keep(&kept);
+        Ok(())
+    }
+}
