@@ -1,0 +1,15 @@
+//! Outside programs: command templates, supervised runs and measurement campaigns.
+
+mod campaign;
+mod outcome;
+mod pattern;
+mod runner;
+mod supervisor;
+mod template;
+
+pub use campaign::{Campaign, Failure, Ledger, Measured, RECORDED, Settings};
+pub use outcome::{Captured, Ending, Invocation, Outcome};
+pub use pattern::Pattern;
+pub use runner::Runner;
+pub use supervisor::supervise_if_asked;
+pub use template::{Setting, Template};

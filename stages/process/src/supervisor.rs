@@ -1,0 +1,219 @@
+//! A small process of its own that starts, times and ends programs.
+//!
+//! It exists for two reasons. The kernel counts the memory of the process that starts a program
+//! into that program's peak, and knobwise may hold gigabytes. And when knobwise is killed, someone
+//! must be left to end the program.
+
+use std::io::{self, ErrorKind, Read};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM, WNOHANG, pid_t};
+
+use crate::runner::{receive, send};
+use crate::{Captured, Ending, Invocation, Outcome};
+
+pub(crate) const ARGUMENT: &str = "--supervise-commands";
+
+/// If a [`crate::Runner`] started this process, serves it and exits.
+pub fn supervise_if_asked() {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
+        // Serving ends with an error when the runner hangs up, and nobody is left to read it.
+        let _ = serve();
+        std::process::exit(0);
+    }
+}
+
+/// A stream that becomes readable when one of `signals` arrives.
+fn listen_for(signals: &[i32]) -> io::Result<UnixStream> {
+    let (reader, writer) = UnixStream::pair()?;
+    for &signal in signals {
+        signal_hook::low_level::pipe::register(signal, writer.try_clone()?)?;
+    }
+    Ok(reader)
+}
+
+struct Supervisor {
+    channel: UnixStream,
+    child_ended: UnixStream,
+    told_to_stop: UnixStream,
+    buffer: Vec<u8>,
+}
+
+fn serve() -> io::Result<()> {
+    // Descendants that lose their parent become our children, even those that left the group.
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes no pointers.
+    unsafe {
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1)
+    };
+    let mut supervisor = Supervisor {
+        channel: io::stdin().as_fd().try_clone_to_owned()?.into(),
+        child_ended: listen_for(&[SIGCHLD])?,
+        told_to_stop: listen_for(&[SIGTERM, SIGINT, SIGHUP])?,
+        buffer: vec![0; 1 << 16],
+    };
+    loop {
+        let invocation = receive(&mut supervisor.channel)?;
+        let answer = supervisor.run(&invocation)?;
+        send(&mut supervisor.channel, &answer)?;
+    }
+}
+
+impl Supervisor {
+    fn run(&mut self, invocation: &Invocation) -> io::Result<Result<Outcome, String>> {
+        let mut command = Command::new(&invocation.program);
+        command
+            .args(&invocation.arguments)
+            .envs(invocation.environment.iter().cloned())
+            .current_dir(&invocation.directory)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0);
+        let start = Instant::now();
+        let mut child = match command.spawn() {
+            Ok(child) => child,
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Err("it was not found".into()));
+            }
+            Err(error) => return Ok(Err(error.to_string())),
+        };
+        let family = Family(child.id() as pid_t);
+        let mut pipes =
+            [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)]
+                .map(|pipe| Pipe { reader: pipe.map(Into::into), captured: Captured::default() });
+
+        let mut timed_out = false;
+        let (status, usage) = loop {
+            let left = invocation.timeout - start.elapsed().as_secs_f64();
+            if left <= 0.0 {
+                timed_out = true;
+                kill(-family.0);
+                kill(family.0);
+            }
+            let sources: [Option<&dyn AsRawFd>; 5] = [
+                pipes[0].source(),
+                pipes[1].source(),
+                Some(&self.child_ended),
+                Some(&self.channel),
+                Some(&self.told_to_stop),
+            ];
+            let [output, errors, ended, hung_up, stop] =
+                ready(sources, if timed_out { 1.0 } else { left })?;
+            if hung_up || stop {
+                return Err(ErrorKind::Interrupted.into());
+            }
+            if ended
+                && self.child_ended.read(&mut self.buffer)? > 0
+                && let Some(end) = reap(family.0, WNOHANG)
+            {
+                break end;
+            }
+            for (pipe, _) in pipes.iter_mut().zip([output, errors]).filter(|(_, ready)| *ready) {
+                pipe.read(&mut self.buffer, invocation.keep)?;
+            }
+        };
+        let wall_time = start.elapsed().as_secs_f64();
+
+        drop(family);
+        for pipe in &mut pipes {
+            // Bounded, in case a writer is out of our reach.
+            for _ in 0..1024 {
+                if ready([pipe.source()], 0.0)? == [false] {
+                    break;
+                }
+                pipe.read(&mut self.buffer, invocation.keep)?;
+            }
+        }
+        let ending = match libc::WIFEXITED(status) {
+            _ if timed_out => Ending::TimedOut(invocation.timeout),
+            true => Ending::Exited(libc::WEXITSTATUS(status)),
+            false => Ending::Signalled(libc::WTERMSIG(status)),
+        };
+        let micros = |time: libc::timeval| time.tv_sec as f64 * 1e6 + time.tv_usec as f64;
+        let cpu_time = (micros(usage.ru_utime) + micros(usage.ru_stime)) / 1e6;
+        let peak_memory = usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 };
+        let [output, errors] = pipes.map(|pipe| pipe.captured);
+        Ok(Ok(Outcome { ending, wall_time, cpu_time, peak_memory, output, errors }))
+    }
+}
+
+struct Pipe {
+    /// `None` once it has ended.
+    reader: Option<io::PipeReader>,
+    captured: Captured,
+}
+
+impl Pipe {
+    fn source(&self) -> Option<&dyn AsRawFd> {
+        self.reader.as_ref().map(|reader| reader as _)
+    }
+
+    fn read(&mut self, buffer: &mut [u8], keep: usize) -> io::Result<()> {
+        match self.reader.as_mut().map_or(Ok(0), |reader| reader.read(buffer))? {
+            0 => self.reader = None,
+            count => self.captured.append(&buffer[..count], keep),
+        }
+        Ok(())
+    }
+}
+
+/// A program, by its process id, and all that it started. Dropping it ends them.
+struct Family(pid_t);
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        kill(-self.0);
+        // Only Linux lists our children, and only there do we adopt any.
+        let list = format!("/proc/self/task/{}/children", std::process::id());
+        loop {
+            let children = std::fs::read_to_string(&list).unwrap_or_default();
+            let children: Vec<pid_t> = children.split_whitespace().flat_map(str::parse).collect();
+            let ended =
+                children.into_iter().filter(|&child| kill(child) && reap(child, 0).is_some());
+            if ended.count() == 0 {
+                break;
+            }
+        }
+    }
+}
+
+/// Kills a process or, for a negated id, a group.
+fn kill(id: pid_t) -> bool {
+    // SAFETY: the call takes no pointers.
+    unsafe { libc::kill(id, SIGKILL) == 0 }
+}
+
+/// The status of a child that has ended, and what it used.
+fn reap(child: pid_t, flags: i32) -> Option<(i32, libc::rusage)> {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain numbers, and both pointers outlive the call.
+    unsafe {
+        let mut usage = std::mem::zeroed();
+        (libc::wait4(child, &mut status, flags, &mut usage) == child).then_some((status, usage))
+    }
+}
+
+/// Which sources can be read without blocking, after waiting up to `seconds` for the first.
+fn ready<const N: usize>(
+    sources: [Option<&dyn AsRawFd>; N],
+    seconds: f64,
+) -> io::Result<[bool; N]> {
+    let mut polled = sources.map(|source| libc::pollfd {
+        fd: source.map_or(-1, AsRawFd::as_raw_fd),
+        events: libc::POLLIN,
+        revents: 0,
+    });
+    // SAFETY: the array has `N` entries and outlives the call.
+    while unsafe { libc::poll(polled.as_mut_ptr(), N as _, (seconds * 1e3).ceil() as i32) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(polled.map(|entry| entry.revents != 0))
+}
