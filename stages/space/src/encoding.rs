@@ -1,13 +1,12 @@
 //! Encodings: ways to show the same level codes as columns.
 
-use std::collections::BTreeSet;
-
+use foldhash::HashSet;
 use knobwise_expr::{Expr, Value};
 use knobwise_numeric::{Feature, Features};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, refuse};
-use crate::option::{Literal, unused_name};
+use crate::option::Literal;
 use crate::{ConfigOption, Configurations, Domain, Space};
 
 /// More columns than this from one option are a mistake, such as a continuous column.
@@ -175,7 +174,7 @@ impl Encoding {
     }
 
     fn columns_with(&self, space: &Space, options: &[u32], numbers_only: bool) -> Vec<Column> {
-        let mut taken: Option<BTreeSet<String>> = None;
+        let mut taken: Option<HashSet<String>> = None;
         let mut columns = Vec::new();
         for (position, &index) in options.iter().enumerate() {
             let option = &space.options()[index as usize];
@@ -203,10 +202,7 @@ impl Encoding {
                 let name = given.unwrap_or_else(|| {
                     let taken = taken
                         .get_or_insert_with(|| space.given_names().map(String::from).collect());
-                    let wanted = format!("{}_{}", option.name, option.text(level));
-                    let name = unused_name(&wanted, |name| taken.contains(name));
-                    taken.insert(name.clone());
-                    name
+                    option.member_name(level, taken)
                 });
                 push(name, Cells::Is(level));
             }

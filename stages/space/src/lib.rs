@@ -20,6 +20,7 @@ mod space;
 pub use configurations::{Configurations, RowIndex};
 pub use encoding::{Cells, Column, Encoding, Form};
 pub use error::Error;
+pub use formats::{Format, Written};
 pub use model::FeatureModel;
 pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};

@@ -190,7 +190,7 @@ pub(crate) fn stepped(
     first: f64,
     last: f64,
     mut step: impl FnMut(f64) -> Option<f64>,
-) -> Result<Domain> {
+) -> Result<Vec<f64>> {
     let mut values = Vec::new();
     let mut value = first;
     while value <= last {
@@ -213,5 +213,5 @@ pub(crate) fn stepped(
     if values.is_empty() {
         refuse!("`{name}` runs from {first} down to {last}; put the smaller value first");
     }
-    Ok(Domain::numeric(values))
+    Ok(values)
 }

@@ -1,6 +1,7 @@
 //! Options in their natural form, whatever the encoding of the file they came from.
 
-use knobwise_expr::{Value, format_number};
+use foldhash::HashSet;
+use knobwise_expr::{Expr, Value, format_number};
 use serde::{Deserialize, Serialize};
 
 /// The values of an option. A value's position is its *level*.
@@ -109,6 +110,24 @@ impl ConfigOption {
         if let Some(one_hot) = &mut self.one_hot {
             one_hot.members.insert(level, None);
         }
+    }
+
+    /// The value as it is written in an expression. A binary option's is 0 or 1.
+    pub(crate) fn constant<N>(&self, level: u32) -> Expr<N> {
+        match self.value(level) {
+            Value::Number(value) => Expr::Number(value),
+            Value::Text(label) => Expr::Text(label.into()),
+            _ => Expr::Number(level.into()),
+        }
+    }
+
+    /// A new name, such as `threads_4`, for the binary option that stands for one level.
+    pub(crate) fn member_name(&self, level: u32, taken: &mut HashSet<String>) -> String {
+        let name = unused_name(&format!("{}_{}", self.name, self.text(level)), |name| {
+            taken.contains(name)
+        });
+        taken.insert(name.clone());
+        name
     }
 
     /// The levels other than `off`.

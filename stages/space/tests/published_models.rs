@@ -20,7 +20,7 @@ fn published_counts() -> Vec<(String, String)> {
 #[test]
 #[ignore = "needs ../shared"]
 fn published_counts_are_reproduced() {
-    for (file, count) in published_counts().into_iter().take(23) {
+    for (file, count) in published_counts() {
         let model = model(&file);
         assert_eq!(model.count().unwrap().to_string(), count, "{file}");
         let space = Space::from_model(&model, &[]).unwrap();

@@ -111,7 +111,6 @@ impl Builder<'_> {
                 self.any_of(right.1.iter().filter(fits).map(|case| case.1).collect(), &right.1);
             ways.push(self.and([*wire, fitting]));
         }
-        ways.retain(|&way| way != Wire::FALSE);
         Ok(self.or(ways))
     }
 
@@ -126,14 +125,8 @@ impl Builder<'_> {
             Expr::Bool(value) => vec![(Expr::Number(f64::from(*value)), Wire::TRUE)],
             Expr::Name(column) if let Term::Option(index) = terms[column.index] => {
                 let option = &self.options[index];
-                let case = |level| {
-                    let value = match option.value(level) {
-                        Value::Text(label) => Expr::Text(label.into()),
-                        Value::Number(number) => Expr::Number(number),
-                        _ => Expr::Number(f64::from(level)),
-                    };
-                    (value, self.literal(Literal::is(index, level)))
-                };
+                let case =
+                    |level| (option.constant(level), self.literal(Literal::is(index, level)));
                 (0..option.levels()).map(case).collect()
             }
             Expr::Arithmetic(first, rest) => {

@@ -1,0 +1,179 @@
+//! The YAML form of a model, which is short enough to stand inside a study.
+
+use knobwise_expr::{Expr, spelling};
+use serde_json::{Map, Value};
+
+use crate::error::{Result, refuse};
+use crate::model::stepped;
+use crate::{ConfigOption, Domain, Error, FeatureModel};
+
+const CHILDREN: [&str; 4] = ["options", "alternative", "or", "group"];
+const VALUES: [&str; 5] = ["values", "first", "last", "step", "factor"];
+
+type Fields = Map<String, Value>;
+
+pub fn read(text: &str) -> Result<FeatureModel> {
+    let options = serde_saphyr::options! { strict_booleans: true };
+    let value = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let line = error.location().map(|location| location.line() as usize);
+        let reason =
+            error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        Error::at(line, format!("this is not valid YAML: {reason}"))
+    })?;
+    from_value(&value)
+}
+
+pub fn from_value(value: &Value) -> Result<FeatureModel> {
+    let mut model = FeatureModel::default();
+    let fields = fields(value, "the model", &[&CHILDREN[..], &["name", "constraints"]].concat())?;
+    model.name = fields.get("name").and_then(Value::as_str).unwrap_or_default().into();
+    add_children(&mut model, fields, None, "the model")?;
+    model.finish_tree()?;
+    for constraint in fields.get("constraints").map(items).unwrap_or_default() {
+        let Some(text) = constraint.as_str() else {
+            refuse!("the constraint `{constraint}` is not text; put it in quotes");
+        };
+        let expr = Expr::parse(text)
+            .map_err(|error| Error::new(format!("in the constraint `{text}`: {error}")))?;
+        model.constrain(expr, None);
+    }
+    model.checked()
+}
+
+/// A single value counts as a list of one.
+fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        _ => std::slice::from_ref(value),
+    }
+}
+
+fn fields<'a>(value: &'a Value, place: &str, known: &[&str]) -> Result<&'a Fields> {
+    let Some(fields) = value.as_object() else {
+        refuse!("{place} is `{value}`, but must be a mapping with keys such as `{}`", known[0]);
+    };
+    if let Some(key) = fields.keys().find(|key| !known.contains(&key.as_str())) {
+        refuse!("{place} has the unknown key `{key}`{}", spelling::hint(key, known));
+    }
+    Ok(fields)
+}
+
+fn add_children(
+    model: &mut FeatureModel,
+    owner: &Fields,
+    parent: Option<usize>,
+    place: &str,
+) -> Result<()> {
+    for (key, value) in owner.iter().filter(|(key, _)| CHILDREN.contains(&key.as_str())) {
+        let place = format!("`{key}` of {place}");
+        let (members, bounds) = match key.as_str() {
+            "options" => (value, None),
+            "alternative" => (value, Some((1, 1))),
+            "or" => (value, Some((1, usize::MAX))),
+            _ => {
+                let group = fields(value, &place, &["options", "min", "max"])?;
+                let bound = |key, default| {
+                    group.get(key).map_or(Some(default), |v| Some(v.as_u64()? as usize))
+                };
+                match (bound("min", 0), bound("max", usize::MAX)) {
+                    (Some(min), Some(max)) if min <= max => {
+                        (group.get("options").unwrap_or(&Value::Null), Some((min, max)))
+                    }
+                    _ => refuse!("{place} needs whole numbers `min` and `max`, the smaller first"),
+                }
+            }
+        };
+        let mut added = Vec::new();
+        for item in items(members) {
+            match item {
+                Value::String(name) => added.push(add_option(model, name, &Value::Null, parent)?),
+                Value::Object(options) => {
+                    for (name, value) in options {
+                        added.push(add_option(model, name, value, parent)?);
+                    }
+                }
+                _ => refuse!(
+                    "{place} lists `{item}`, which is no name; for numbers or true and false, write `name: [values]`"
+                ),
+            }
+        }
+        match bounds {
+            Some(_) if added.is_empty() => refuse!("{place} has no options; list its members"),
+            Some((min, max)) => model.group(parent, added, min, max),
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+fn add_option(
+    model: &mut FeatureModel,
+    name: &str,
+    value: &Value,
+    parent: Option<usize>,
+) -> Result<usize> {
+    let place = format!("the option `{name}`");
+    let short = |key: &str, value: Value| Fields::from_iter([(key.to_owned(), value)]);
+    let fields = match value {
+        Value::Null => &Fields::new(),
+        Value::String(word) if word == "optional" || word == "mandatory" => {
+            &short(word, true.into())
+        }
+        Value::Array(_) => &short("values", value.clone()),
+        Value::Object(_) => {
+            fields(value, &place, &[&VALUES[..], &CHILDREN, &["optional", "mandatory"]].concat())?
+        }
+        _ => refuse!(
+            "{place} is `{value}`; write `optional`, `mandatory`, a list of values, or a mapping"
+        ),
+    };
+    let domain = domain(fields, name, &place)?;
+    let mandatory = match (fields.get("mandatory"), fields.get("optional")) {
+        (None, None) => domain != Domain::Binary,
+        (Some(Value::Bool(mandatory)), None) => *mandatory,
+        (None, Some(Value::Bool(optional))) => !optional,
+        _ => refuse!("{place} needs just one of `optional` and `mandatory`, set to true or false"),
+    };
+    let node = model.add(ConfigOption::new(name, domain), parent, mandatory, None);
+    add_children(model, fields, Some(node), &place)?;
+    Ok(node)
+}
+
+fn domain(fields: &Fields, name: &str, place: &str) -> Result<Domain> {
+    let given: Vec<&str> = VALUES.into_iter().filter(|&key| fields.contains_key(key)).collect();
+    let number = |key: &str| {
+        let value = &fields[key];
+        value
+            .as_f64()
+            .ok_or_else(|| Error::new(format!("`{key}` of {place} is `{value}`; write a number")))
+    };
+    let (step, factor) = match given[..] {
+        [] => return Ok(Domain::Binary),
+        ["values"] => return listed(items(&fields["values"]), place),
+        ["first", "last"] => (1.0, 1.0),
+        ["first", "last", "step"] => (number("step")?, 1.0),
+        ["first", "last", "factor"] => (0.0, number("factor")?),
+        _ => refuse!(
+            "{place} needs either `values`, or `first` and `last` with at most one of `step` and `factor`"
+        ),
+    };
+    stepped(name, number("first")?, number("last")?, |value| Some(value * factor + step))
+        .map(Domain::numeric)
+}
+
+fn listed(values: &[Value], place: &str) -> Result<Domain> {
+    if matches!(values, [Value::Bool(first), Value::Bool(second)] if first != second) {
+        return Ok(Domain::Binary);
+    }
+    if let Some(numbers) = values.iter().map(Value::as_f64).collect::<Option<Vec<_>>>() {
+        return Ok(Domain::numeric(numbers));
+    }
+    let label = |value: &Value| match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => refuse!("{place} has the value `{value}`; list numbers or text"),
+    };
+    let labels = values.iter().map(label).collect::<Result<Vec<_>>>()?;
+    Ok(Domain::Categorical(itertools::Itertools::unique(labels.into_iter()).collect()))
+}
