@@ -1,5 +1,7 @@
 //! The built-in stages, one module each. Their numeric work is in the crates beside this one.
 
+pub mod dataset;
+
 use knobwise_engine::Registry;
 
 /// Every built-in method, in the order of the manual.

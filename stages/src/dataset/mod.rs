@@ -1,0 +1,232 @@
+//! The result of `load` and of every stage that selects or re-encodes its rows.
+//!
+//! Only the first holds the [`Data`]. The others refer to it, so a sample is small and
+//! always knows what it was drawn from.
+
+mod rows;
+mod table;
+
+use std::any::{Any, TypeId};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use knobwise_data::{Data, Target};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
+use knobwise_frame::Frame;
+use knobwise_numeric::Features;
+use knobwise_space::{Configurations, Encoding, Space};
+use serde::{Deserialize, Serialize};
+
+use rows::Rows;
+pub use table::option_columns;
+
+pub static DATA: Kind = Kind::of::<Dataset>("data");
+pub static SAMPLE: Kind = Kind::of::<Dataset>("sample");
+
+/// Some configurations of a [`Data`], in an encoding.
+pub struct Dataset {
+    source: Source,
+    encoding: Encoding,
+    rows: Rows,
+    memos: Mutex<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+enum Source {
+    Own(Box<Data>),
+    /// A dataset that owns its data.
+    Upstream(Handle<Dataset>),
+}
+
+/// The order of the variants is part of the cache's format.
+#[derive(Serialize, Deserialize)]
+enum StoredSource<'a> {
+    Own(Cow<'a, Data>),
+    Upstream(Digest),
+}
+
+/// Measured configurations, ready for a learner or a discoverer.
+pub struct Measured {
+    /// Ascending indexes into [`Data::rows`].
+    pub rows: Vec<u32>,
+    pub features: Features,
+    pub target: Vec<f64>,
+}
+
+impl Dataset {
+    /// All of `data`, in the encoding that it came in.
+    pub fn new(data: Data) -> Self {
+        Self::with(data.encoding().clone(), Source::Own(data.into()), Rows::All)
+    }
+
+    fn with(encoding: Encoding, source: Source, rows: Rows) -> Self {
+        Self { source, encoding, rows, memos: Mutex::default() }
+    }
+
+    fn derived(parent: &Handle<Self>, encoding: Encoding, rows: Rows) -> Self {
+        Self::with(encoding, Source::Upstream(Self::origin(parent).clone()), rows)
+    }
+
+    /// The dataset that holds the data. Two datasets are of the same data if its digests agree.
+    pub fn origin(dataset: &Handle<Self>) -> &Handle<Self> {
+        match &dataset.source {
+            Source::Own(_) => dataset,
+            Source::Upstream(origin) => origin,
+        }
+    }
+
+    /// The rows of `parent` that `encoding` can show, which for all but `extremes` are all.
+    pub fn encoded(parent: &Handle<Self>, encoding: Encoding) -> Result<Self> {
+        let rows = match (&parent.rows, encoding.restriction(parent.space())) {
+            (Rows::All, _) | (_, None) => parent.rows.clone(),
+            (_, Some(test)) => {
+                let rows = parent.configurations()?;
+                Rows::of(parent.data(), rows.take(&parent.space().filter(&test, &rows)?))
+            }
+        };
+        Ok(Self::derived(parent, encoding, rows))
+    }
+
+    /// Distinct `configurations`, over some or all options, in the encoding of `parent`.
+    /// If all are measured, they take the order of the data.
+    pub fn sample(parent: &Handle<Self>, configurations: Configurations) -> Self {
+        Self::derived(parent, parent.encoding.clone(), Rows::of(parent.data(), configurations))
+    }
+
+    pub fn data(&self) -> &Data {
+        match &self.source {
+            Source::Own(data) => data,
+            Source::Upstream(origin) => origin.data(),
+        }
+    }
+
+    pub fn space(&self) -> &Space {
+        self.data().space()
+    }
+
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
+    /// Whether it stands for all of its data rather than for a sample.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.rows, Rows::All)
+    }
+
+    /// Its rows. Those of a whole dataset are the measured ones or, without any, all valid ones.
+    pub fn configurations(&self) -> Result<Cow<'_, Configurations>> {
+        let data = self.data();
+        let listed = match &self.rows {
+            Rows::Listed(rows) => return Ok(Cow::Borrowed(rows)),
+            Rows::Measured(chosen) => return Ok(Cow::Owned(data.rows().take(&chosen.indexes()))),
+            Rows::All if data.target().is_some() => Cow::Borrowed(data.rows()),
+            Rows::All => Cow::Owned(self.space().enumerate()?),
+        };
+        Ok(match self.encoding.restriction(self.space()) {
+            Some(test) => Cow::Owned(listed.take(&self.space().filter(&test, &listed)?)),
+            None => listed,
+        })
+    }
+
+    pub fn target(&self) -> Result<&Target> {
+        let cure =
+            "nothing has been measured; give `load` its `measurements`, or add a `measure` step";
+        self.data().target().context(cure)
+    }
+
+    /// The ascending indexes in the data of all measured rows that the encoding can show.
+    pub fn all_rows(&self) -> Result<Vec<u32>> {
+        let rows = self.data().rows();
+        Ok(match self.encoding.restriction(self.space()) {
+            Some(test) => self.space().filter(&test, rows)?,
+            None => (0..rows.len() as u32).collect(),
+        })
+    }
+
+    /// The ascending indexes in the data of those of its own rows that are measured.
+    pub fn measured_rows(&self) -> Result<Vec<u32>> {
+        self.target()?;
+        match &self.rows {
+            Rows::All => self.all_rows(),
+            Rows::Measured(chosen) => Ok(chosen.indexes()),
+            Rows::Listed(rows) => {
+                let cure =
+                    "this sample sets only some options; complete it with `cartesian-join` first";
+                anyhow::ensure!(rows::is_complete(self.data(), rows), cure);
+                let mut found: Vec<_> =
+                    rows.iter().filter_map(|row| self.data().find(row)).collect();
+                found.sort_unstable();
+                Ok(found)
+            }
+        }
+    }
+
+    /// Those of [`Self::all_rows`] that are not its own.
+    pub fn other_rows(&self) -> Result<Vec<u32>> {
+        let mut own = self.measured_rows()?.into_iter().peekable();
+        let is_other = |row: &u32| {
+            while own.next_if(|next| next < row).is_some() {}
+            own.peek() != Some(row)
+        };
+        Ok(self.all_rows()?.into_iter().filter(is_other).collect())
+    }
+
+    /// Any rows of the data, in this dataset's encoding.
+    pub fn take(&self, rows: Vec<u32>) -> Result<Measured> {
+        let values = &self.target()?.values;
+        let target = rows.iter().map(|&row| values[row as usize]).collect();
+        let features = self.encoding.features(self.space(), &self.data().rows().take(&rows));
+        Ok(Measured { rows, features, target })
+    }
+
+    /// Its own measured rows.
+    pub fn measured(&self) -> Result<Measured> {
+        self.take(self.measured_rows()?)
+    }
+
+    /// Says so if some of its configurations could be measured but are not.
+    pub fn unmeasured_note(&self) -> Option<String> {
+        let Rows::Listed(rows) = &self.rows else { return None };
+        let missing = rows.len() - self.measured_rows().ok()?.len();
+        Some(format!(
+            "{missing} of the sample's {} configurations have no measurement; they are listed without a target, and nothing is learnt from them",
+            rows.len()
+        ))
+    }
+
+    /// Work that the cells which read this dataset can share for as long as it is in memory.
+    /// What it holds must never change a result.
+    pub fn memo<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let memo = memos.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        memo.clone().downcast().expect("a memo is filed under its type")
+    }
+}
+
+impl Artifact for Dataset {
+    fn encode(&self) -> Vec<u8> {
+        let source = match &self.source {
+            Source::Own(data) => StoredSource::Own(Cow::Borrowed(data)),
+            Source::Upstream(origin) => StoredSource::Upstream(origin.digest()),
+        };
+        postcard::to_stdvec(&(source, &self.encoding, &self.rows)).expect("a dataset serializes")
+    }
+
+    fn frame(&self) -> Result<Frame> {
+        table::of(self)
+    }
+}
+
+impl Decode for Dataset {
+    const TAG: &'static str = "dataset";
+
+    fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
+        let (source, encoding, rows) = postcard::from_bytes(bytes)?;
+        let source = match source {
+            StoredSource::Own(data) => Source::Own(data.into_owned().into()),
+            StoredSource::Upstream(digest) => Source::Upstream(loader.load(digest)?),
+        };
+        Ok(Self::with(encoding, source, rows))
+    }
+}

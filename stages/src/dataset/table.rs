@@ -1,0 +1,40 @@
+//! A dataset as a table: a column for each encoded option, then the target.
+
+use anyhow::Result;
+use knobwise_expr::Value;
+use knobwise_frame::{Column, Frame, Scalar, Values};
+use knobwise_space::{Configurations, Encoding, Space};
+
+use super::Dataset;
+use super::rows::is_complete;
+
+pub(super) fn of(dataset: &Dataset) -> Result<Frame> {
+    let (data, rows) = (dataset.data(), dataset.configurations()?);
+    let mut columns = option_columns(dataset.space(), dataset.encoding(), &rows);
+    if let Some(target) = data.target().filter(|_| is_complete(data, &rows)) {
+        let values =
+            rows.iter().map(|row| data.find(row).map(|index| target.values[index as usize]));
+        columns.push(Column::new(&target.name, values));
+    }
+    Ok(Frame::with_rows(rows.len(), columns)?)
+}
+
+/// Options whose values are all whole get integer columns.
+pub fn option_columns(space: &Space, encoding: &Encoding, rows: &Configurations) -> Vec<Column> {
+    let entry = |value: Value| match value {
+        Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            Scalar::Int(number as i64)
+        }
+        Value::Number(number) => Scalar::Float(number),
+        Value::Text(text) => Scalar::text(text),
+        Value::Bool(value) => Scalar::Bool(value),
+        Value::Null => Scalar::Null,
+    };
+    let column = |column: knobwise_space::Column| {
+        let levels = 0..space.options()[column.option as usize].levels();
+        let by_level: Values = levels.map(|level| entry(column.value(level))).collect();
+        let values = by_level.take(rows.column(column.position).map(|level| level as usize));
+        Column { name: column.name, values }
+    };
+    encoding.columns(space, rows.options()).into_iter().map(column).collect()
+}
