@@ -2,6 +2,7 @@
 
 mod findings;
 mod out_folder;
+pub mod picture;
 mod project;
 mod results;
 mod selection;
