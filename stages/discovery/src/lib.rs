@@ -1,1 +1,50 @@
 //! Subgroup discovery and the comparison of subgroups.
+//!
+//! A subgroup is a [`Rule`] whose rows have an exceptional target. A [`Discoverer`] finds rules,
+//! a [`Histogram`] says how exceptional they are, and [`pair_up`] compares two lists of them.
+
+mod divergence;
+mod matching;
+mod rule;
+mod search;
+mod stability;
+mod syflow;
+mod target;
+
+use knobwise_numeric::{Feature, Features};
+
+pub use divergence::{Divergence, Histogram};
+pub use matching::{Agreement, Assignment, Pair, pair_up};
+pub use rule::Rule;
+pub use search::{Direction, Quality, Search};
+pub use stability::stability;
+pub use syflow::Syflow;
+
+/// Distinct rules, each of which selects some rows but not all.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Discovery {
+    pub rules: Vec<Rule>,
+    /// Why there are fewer rules than were asked for.
+    pub notes: Vec<String>,
+}
+
+/// A method of discovery, with its settings.
+pub trait Discoverer {
+    /// Called by [`discover`] only when the target and some feature vary.
+    fn find(&self, features: &Features, target: &[f64]) -> Discovery;
+}
+
+/// Finds subgroups in a table whose `target` is finite.
+pub fn discover(method: &dyn Discoverer, features: &Features, target: &[f64]) -> Discovery {
+    assert_eq!(features.rows(), target.len(), "one target per row");
+    let obstacle = if target.len() < 2 {
+        "the table has fewer than two rows"
+    } else if target.iter().all(|&value| value == target[0]) {
+        "the target is the same in every row"
+    } else if features.columns().iter().all(Feature::is_constant) {
+        "no option varies between the rows"
+    } else {
+        return method.find(features, target);
+    };
+    Discovery { rules: Vec::new(), notes: vec![format!("no subgroups: {obstacle}")] }
+}

@@ -1,0 +1,78 @@
+//! What every quality has in common.
+
+use super::index::Rows;
+use super::tally::{BINS, Layer, Tally};
+
+/// A quality on one table. It scores rows against what is known of them: at first the whole
+/// table's target, later that of the last subgroup that was learnt and covers them.
+pub trait Scorer {
+    /// The layers that tallies are taken over.
+    fn layers(&self) -> &[Layer];
+
+    /// Positive if a rule with this tally and number of conditions is worth reporting.
+    fn score(&self, tally: &Tally, conditions: usize) -> f64;
+
+    /// At least the score of any `least` or more of the tally's rows, if that is positive.
+    fn bound(&self, tally: &Tally, least: u32) -> f64;
+
+    /// Makes a subgroup known.
+    fn learn(&mut self, rows: &Rows, tally: &Tally);
+}
+
+/// The rows by bin of the target and by the model that explains them: 0 for the whole table,
+/// then one per subgroup.
+pub struct Strata {
+    /// Ascending, as the rows are in the order of their target.
+    pub bins: Vec<u32>,
+    pub models: Vec<u32>,
+}
+
+impl Strata {
+    pub fn new(bins: Vec<u32>) -> Self {
+        Self { models: vec![0; bins.len()], bins }
+    }
+
+    pub fn assign(&mut self, rows: &Rows, model: usize) {
+        members(rows).for_each(|row| self.models[row] = model as u32);
+    }
+
+    /// A layer for each stratum that has rows, weighted by its model and bin.
+    pub fn layers(&self, models: usize, weight: impl Fn(usize, usize) -> i64) -> Vec<Layer> {
+        let layer = |at| Layer::new(Some(at % BINS), weight(at / BINS, at % BINS));
+        let mut layers: Vec<_> = (0..models * BINS).map(layer).collect();
+        for (row, (&bin, &model)) in self.bins.iter().zip(&self.models).enumerate() {
+            layers[model as usize * BINS + bin as usize].push(row);
+        }
+        layers.retain(|layer| !layer.words.is_empty());
+        layers
+    }
+}
+
+pub fn members(rows: &Rows) -> impl Iterator<Item = usize> {
+    rows.iter().enumerate().flat_map(|(place, &word)| {
+        let rest = |&word: &u64| Some(word & (word - 1)).filter(|&rest| rest != 0);
+        let words = std::iter::successors(Some(word).filter(|&word| word != 0), rest);
+        words.map(move |word| place * 64 + word.trailing_zeros() as usize)
+    })
+}
+
+/// A function of a number of rows, computed once for each number that is asked for.
+pub struct Memo {
+    values: Vec<std::cell::Cell<f64>>,
+    function: Box<dyn Fn(f64) -> f64>,
+}
+
+impl Memo {
+    pub fn new(rows: usize, function: impl Fn(f64) -> f64 + 'static) -> Self {
+        Self { values: vec![f64::NAN.into(); rows + 1], function: Box::new(function) }
+    }
+
+    #[inline]
+    pub fn at(&self, rows: u32) -> f64 {
+        let value = &self.values[rows as usize];
+        if value.get().is_nan() {
+            value.set((self.function)(rows.into()));
+        }
+        value.get()
+    }
+}

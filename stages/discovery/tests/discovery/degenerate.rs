@@ -1,0 +1,68 @@
+use knobwise_discovery::{Histogram, Search, discover};
+use knobwise_numeric::{Features, Random};
+
+use crate::{methods, random_features, structured_target};
+
+#[test]
+fn a_table_without_variation_has_no_subgroups_and_says_why() {
+    let mut random = Random::new(0, "constant");
+    let ramp: Vec<f64> = (0..50).map(f64::from).collect();
+    let cases = [
+        (random_features(0, &[2], &mut random), &ramp[..0], "fewer than two rows"),
+        (random_features(1, &[2], &mut random), &ramp[..1], "fewer than two rows"),
+        (random_features(50, &[2, 3], &mut random), &[7.0; 50], "the target is the same"),
+        (random_features(50, &[1, 1], &mut random), &ramp, "no option varies"),
+        (Features::new(50, Vec::new()), &ramp, "no option varies"),
+    ];
+    for (features, target, reason) in cases {
+        for method in methods() {
+            let discovery = discover(&*method, &features, target);
+            assert!(
+                discovery.rules.is_empty() && discovery.notes[0].contains(reason),
+                "{discovery:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn tiny_tied_and_extreme_targets_give_sound_subgroups_or_a_reason() {
+    let mut random = Random::new(0, "extreme");
+    let distortions: [fn(usize, f64) -> f64; 6] = [
+        |_, value| value,
+        |_, value| value.round(),
+        |row, _| f64::from(row == 0),
+        |row, value| if row % 50 == 0 { 1e4 } else { 10.0 + value },
+        |row, value| if row == 0 { f64::MAX } else { value * -1e306 },
+        |row, _| 1.0 + (row % 2) as f64 * f64::EPSILON,
+    ];
+    for rows in [2, 3, 10, 64, 65, 700] {
+        let features = random_features(rows, &[2, 4, 1, 40], &mut random);
+        let plain = structured_target(&features, &mut random);
+        for distort in distortions {
+            let target: Vec<f64> =
+                plain.iter().enumerate().map(|(row, &it)| distort(row, it)).collect();
+            for method in methods() {
+                let discovery = discover(&*method, &features, &target);
+                assert!(discovery.rules.len() == 5 || !discovery.notes.is_empty());
+                for rule in discovery.rules {
+                    let members = rule.select(&features).unwrap();
+                    assert!((1..rows).contains(&members.count_ones(..)), "{rule}");
+                    assert!(Histogram::new(&target, 16).divergence(&members, 0.3).wkl.is_finite());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_default_search_rarely_reports_noise() {
+    let mut random = Random::new(0, "noise");
+    let finds_something = |rows: &usize| {
+        let features = random_features(*rows, &[2, 2, 2, 3, 5, 8], &mut random);
+        let target: Vec<f64> = (0..*rows).map(|_| random.normal()).collect();
+        !discover(&Search::default(), &features, &target).rules.is_empty()
+    };
+    let false_alarms = [10, 30, 100, 1000].repeat(50).into_iter().filter(finds_something).count();
+    assert!(false_alarms <= 10, "{false_alarms} of 200");
+}
