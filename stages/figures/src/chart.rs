@@ -2,9 +2,11 @@
 
 mod axes;
 mod glyphs;
+mod levels;
 
 use std::collections::BTreeMap;
 
+pub use self::levels::Levels;
 use crate::FigureError;
 use crate::figure::{Figure, Legend, Mark, Panel};
 
@@ -13,18 +15,6 @@ const MOST_SERIES: usize = 24;
 const MOST_CATEGORIES: usize = 200;
 /// The plotting library's log axes end here.
 const SMALLEST_ON_LOG_AXIS: f64 = 1e-9;
-
-/// One category for each observation.
-#[derive(Clone, Debug, Default)]
-pub struct Levels {
-    pub label: String,
-    /// In the order of display.
-    pub names: Vec<String>,
-    /// Indices into `names`.
-    pub codes: Vec<usize>,
-    /// Whether the names stand for rising amounts, which colours then follow.
-    pub ordered: bool,
-}
 
 /// One finite number for each observation.
 #[derive(Clone, Debug, Default)]
@@ -52,11 +42,13 @@ pub enum Shape {
 }
 
 /// The centre of repeated observations, and the range drawn around it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Band {
     /// The mean alone.
     None,
     /// The mean and Student's 95% interval.
+    #[default]
     Interval,
     /// The median and the quartiles.
     Quartiles,
