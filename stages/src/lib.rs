@@ -1,6 +1,11 @@
 //! The built-in stages, one module each. Their numeric work is in the crates beside this one.
 
 pub mod dataset;
+pub mod plot;
+mod rank;
+pub mod results;
+mod summarize;
+mod test;
 
 use knobwise_engine::Registry;
 
@@ -16,7 +21,10 @@ pub fn registry() -> Registry {
         // subgroups
 
         // results
-
+        rank::register,
+        summarize::register,
+        test::register,
+        plot::register,
         // outside programs
     ];
     let mut registry = Registry::default();

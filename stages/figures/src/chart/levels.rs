@@ -23,9 +23,19 @@ impl Levels {
     /// A category for each combination that occurs.
     pub fn crossed(&self, inner: &Self) -> Self {
         let count = inner.names.len();
-        let codes: Vec<usize> = self.codes.iter().zip(&inner.codes).map(|(outer, inner)| outer * count + inner).collect();
-        let name = |code: usize| format!("{}: {}", self.names[code / count], inner.names[code % count]);
-        Self { label: format!("{}: {}", self.label, inner.label), ordered: false, ..self.recoded(&codes, name) }
+        let codes: Vec<usize> = self
+            .codes
+            .iter()
+            .zip(&inner.codes)
+            .map(|(outer, inner)| outer * count + inner)
+            .collect();
+        let name =
+            |code: usize| format!("{}: {}", self.names[code / count], inner.names[code % count]);
+        Self {
+            label: format!("{}: {}", self.label, inner.label),
+            ordered: false,
+            ..self.recoded(&codes, name)
+        }
     }
 
     /// Moves the observations from `first` on into a new, last category.

@@ -1,0 +1,25 @@
+//! `plot`: figures for a paper.
+
+mod form;
+mod mapping;
+mod picture;
+mod style;
+
+use knobwise_engine::{Declaration, Registry};
+
+pub use form::Form;
+pub use mapping::Mapping;
+pub use picture::{FIGURE, Picture};
+pub use style::{Side, Style};
+
+pub fn register(registry: &mut Registry) {
+    for form in Form::ALL {
+        registry.add(form);
+    }
+}
+
+fn declare() -> Declaration {
+    Declaration::new("plot", "Draws a figure as SVG, PDF and PNG.")
+        .output(&FIGURE)
+        .more_columns("the numbers that are drawn")
+}

@@ -1,0 +1,182 @@
+//! `rank`: which treatments are best, and which cannot be told apart.
+
+use knobwise_engine::{
+    Cell, Declaration, Output, Param, ParamError, Params, Registry, Stage, Type,
+};
+use knobwise_frame::Column;
+use knobwise_statistics::{Sample, Split, fractional_ranks, rank_sum_scores, scott_knott};
+
+use crate::results::metrics::{self, Better};
+use crate::results::{Block, Comparison, Findings, Names, STATISTICS, Treatment};
+
+pub fn register(registry: &mut Registry) {
+    registry.add(Rank::ScottKnott).add(Rank::EffectSize).add(Rank::Mean);
+}
+
+enum Rank {
+    ScottKnott,
+    EffectSize,
+    Mean,
+}
+
+/// A treatment in one block. Group and rank are `None` if it has no observations.
+struct Placed<'a> {
+    treatment: &'a Treatment,
+    group: Option<usize>,
+    rank: Option<f64>,
+}
+
+impl Stage for Rank {
+    fn declaration(&self) -> Declaration {
+        let better = "Which direction is better. Built-in metrics know their own.";
+        let common =
+            Declaration::new("rank", "Groups and ranks treatments by the mean of a metric.")
+                .gathers(&[])
+                .output(&STATISTICS)
+                .params(Comparison::params(Comparison::compare_param().required()))
+                .params([Param::new("better", Type::Choice(&["lower", "higher"]), better)])
+                .columns(&["n", "mean", "group", "rank", "score"])
+                .more_columns("the `within` and `compare` columns");
+        match self {
+            Self::ScottKnott => common
+                .method("scott-knott", "Splits the sorted means where they differ significantly.")
+                .by_default()
+                .params([Param::new("alpha", crate::results::share(), "The level of each test.")
+                    .default(0.05)]),
+            Self::EffectSize => common
+                .method(
+                    "scott-knott-esd",
+                    "Splits the sorted means until their differences are negligible.",
+                )
+                .params([Param::new(
+                    "effect",
+                    Type::positive(),
+                    "The least Cohen's d that is not negligible.",
+                )
+                .default(0.2)]),
+            Self::Mean => {
+                common.method("mean", "Ranks by the means alone; only equal ones share a group.")
+            }
+        }
+    }
+
+    fn check(&self, params: &Params) -> Result<(), ParamError> {
+        Comparison::check(params)?;
+        direction(params).map(drop)
+    }
+
+    fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
+        let (params, better) = (cell.params, direction(cell.params)?);
+        let (split, how) = match self {
+            Self::ScottKnott => {
+                let alpha = params.get("alpha");
+                (Split::Significant { alpha }, format!("Scott-Knott groups (level {alpha})"))
+            }
+            Self::EffectSize => {
+                let effect = params.get("effect");
+                (
+                    Split::NotNegligible { effect },
+                    format!("Scott-Knott ESD groups (d from {effect})"),
+                )
+            }
+            Self::Mean => (Split::Different, "Ranks".to_owned()),
+        };
+        let comparison = Comparison::read(cell, &[])?;
+        let blocks: Vec<Vec<Placed>> =
+            comparison.blocks.iter().map(|block| place(block, better, split)).collect();
+        let mut notes = comparison.notes.clone();
+        let scores = scores(&comparison, &blocks, &mut notes);
+        let unrepeated: Vec<&Block> = (comparison.blocks.iter())
+            .filter(|block| {
+                block.observed().len() > 1
+                    && block.observed().iter().all(|(_, sample)| sample.count() == 1)
+            })
+            .collect();
+        if !unrepeated.is_empty() && !matches!(self, Self::Mean) {
+            notes.push(format!(
+                "each treatment has one observation{}, so noise cannot be estimated; repeat with more seeds, or use `method: mean`",
+                comparison.place(&unrepeated)
+            ));
+        }
+
+        let placed: Vec<&Placed> = blocks.iter().flatten().collect();
+        let samples = || placed.iter().map(|each| each.treatment.sample.as_ref());
+        let columns = vec![
+            Column::new("n", samples().map(|sample| sample.map_or(0, Sample::count))),
+            Column::new("mean", samples().map(|sample| sample.map(Sample::mean))),
+            Column::new("group", placed.iter().map(|each| each.group)),
+            Column::new("rank", placed.iter().map(|each| each.rank)),
+            Column::new("score", placed.iter().map(|each| scores.get(each.treatment.id).copied())),
+        ];
+        let rows: Vec<u32> = placed.iter().map(|each| each.treatment.rows[0]).collect();
+        let names = Names::of(params);
+        let caption = format!("{how} of {}.", names.column(&comparison.metric, &[]));
+        let findings = Findings::new(
+            comparison.frame(&rows, true, columns)?,
+            comparison.results.coverage,
+            caption,
+            names,
+        )
+        .with_best_rows((0..placed.len()).filter(|&row| placed[row].group == Some(1)).collect());
+        Ok(Output::new(findings).with_notes(notes))
+    }
+}
+
+fn direction(params: &Params) -> Result<Better, ParamError> {
+    let metric: String = params.get("metric");
+    params.get::<Option<Better>>("better").or(metrics::better(&metric)).ok_or_else(|| {
+        ParamError::new("metric", format!("it is not known which way `{metric}` is better; add `better: lower` or `better: higher`"))
+    })
+}
+
+/// The treatments of a block, from the best to the worst.
+fn place(block: &Block, better: Better, split: Split) -> Vec<Placed<'_>> {
+    let mut observed = block.observed();
+    observed.sort_by(|(_, left), (_, right)| match better {
+        Better::Lower => left.mean().total_cmp(&right.mean()),
+        Better::Higher => right.mean().total_cmp(&left.mean()),
+    });
+    let mut groups =
+        scott_knott(&observed.iter().map(|&(_, sample)| sample.clone()).collect::<Vec<_>>(), split);
+    if better == Better::Higher {
+        let last = groups.iter().copied().max().unwrap_or(0);
+        groups.iter_mut().for_each(|group| *group = last + 1 - *group);
+    }
+    let ranks = fractional_ranks(&groups.iter().map(|&group| group as f64).collect::<Vec<_>>());
+    let ranked =
+        (observed.iter().zip(groups).zip(ranks)).map(|((&(treatment, _), group), rank)| Placed {
+            treatment,
+            group: Some(group),
+            rank: Some(rank),
+        });
+    let failed = block.treatments.iter().filter(|treatment| treatment.sample.is_none());
+    ranked.chain(failed.map(|treatment| Placed { treatment, group: None, rank: None })).collect()
+}
+
+/// The score of each treatment, over the blocks that rank them all: a missing rank would lower a
+/// rank sum, and so reward failing. Empty if there is no such block.
+fn scores(comparison: &Comparison, blocks: &[Vec<Placed>], notes: &mut Vec<String>) -> Vec<f64> {
+    let treatments = comparison.treatment_names.len();
+    let (mut whole, mut partial) = (Vec::new(), Vec::new());
+    for (block, placed) in comparison.blocks.iter().zip(blocks) {
+        let mut ranks: Vec<(usize, f64)> =
+            placed.iter().filter_map(|each| Some((each.treatment.id, each.rank?))).collect();
+        ranks.sort_by_key(|&(id, _)| id);
+        if ranks.len() == treatments {
+            whole.push(ranks.into_iter().map(|(_, rank)| rank).collect());
+        } else {
+            partial.push(block);
+        }
+    }
+    if !partial.is_empty() {
+        let consequence = match whole.len() {
+            0 => "there are no scores; keep comparable rows with `where`".to_owned(),
+            kept => format!("the scores rest on the other {kept} of {}", blocks.len()),
+        };
+        notes.push(format!(
+            "some treatment has no observations{}, so {consequence}",
+            comparison.place(&partial)
+        ));
+    }
+    rank_sum_scores(&whole)
+}

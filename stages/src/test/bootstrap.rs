@@ -1,0 +1,92 @@
+//! Bootstrap intervals, with a row for each treatment.
+
+use knobwise_engine::{Cell, Declaration, Output, Param, ParamError, Params, Stage, Type};
+use knobwise_frame::Column;
+use knobwise_numeric::Random;
+use knobwise_statistics::{Bootstrap, Centre, Sample};
+
+use crate::results::{Comparison, Findings, Names, share};
+
+pub struct Intervals;
+
+pub fn centre_param(about: &'static str) -> Param {
+    Param::new("centre", Type::Choice(&["mean", "median"]), about)
+}
+
+pub fn centre(params: &Params) -> Centre {
+    if params.value("centre") == "mean" { Centre::Mean } else { Centre::Median }
+}
+
+impl Stage for Intervals {
+    fn declaration(&self) -> Declaration {
+        super::declare(Comparison::compare_param())
+            .method("bootstrap", "A confidence interval for each treatment's mean or median.")
+            .params([
+                centre_param("The statistic to estimate.").default("mean"),
+                Param::new("confidence", share(), "The level of each interval.").default(0.95),
+                Param::new(
+                    "interval",
+                    Type::Choice(&["bca", "percentile"]),
+                    "`bca` corrects for bias and skew.",
+                )
+                .default("bca"),
+                Param::new(
+                    "resamples",
+                    Type::Integer { min: 100, max: 1_000_000 },
+                    "How many to draw.",
+                )
+                .default(9999),
+                Param::seed(),
+            ])
+            .columns(&["n", "estimate", "low", "high", "note"])
+    }
+
+    fn check(&self, params: &Params) -> Result<(), ParamError> {
+        Comparison::check(params)
+    }
+
+    fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
+        let (params, comparison) = (cell.params, Comparison::read(cell, &[])?);
+        let bootstrap = Bootstrap {
+            centre: centre(params),
+            confidence: params.get("confidence"),
+            resamples: params.get("resamples"),
+            corrected: params.value("interval") == "bca",
+        };
+        let treatments: Vec<_> =
+            comparison.blocks.iter().flat_map(|block| &block.treatments).collect();
+        let samples = || treatments.iter().map(|treatment| treatment.sample.as_ref());
+        // Each treatment starts the stream afresh, so its interval does not depend on the others.
+        let interval = |sample| {
+            let mut random = Random::new(params.get("seed"), "bootstrap");
+            bootstrap.interval(sample, |bound| random.below(bound))
+        };
+        let intervals: Vec<_> = samples().map(|sample| sample.map(interval)).collect();
+        let ends = || intervals.iter().map(|&interval| interval?.ok());
+        let columns = vec![
+            Column::new("n", samples().map(|sample| sample.map_or(0, Sample::count))),
+            Column::new("estimate", samples().map(|sample| Some(bootstrap.centre.of(sample?)))),
+            Column::new("low", ends().map(|ends| Some(ends?.0))),
+            Column::new("high", ends().map(|ends| Some(ends?.1))),
+            Column::new(
+                "note",
+                intervals.iter().map(|&interval| Some(interval?.err()?.to_string())),
+            ),
+        ];
+        let rows: Vec<u32> = treatments.iter().map(|treatment| treatment.rows[0]).collect();
+        let names = Names::of(params);
+        let caption = format!(
+            "Bootstrap intervals (level {}) of the {} of {}.",
+            bootstrap.confidence,
+            params.get::<String>("centre"),
+            names.column(&comparison.metric, &[])
+        );
+        let findings = Findings::new(
+            comparison.frame(&rows, true, columns)?,
+            comparison.results.coverage,
+            caption,
+            names,
+        );
+        Ok(Output::new(findings).with_notes(comparison.notes))
+    }
+}
