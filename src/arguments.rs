@@ -11,7 +11,7 @@ use crate::print;
 
 /// Cached, auditable studies of configurable software.
 #[derive(Parser)]
-#[command(name = "knobwise", version, max_term_width = 100)]
+#[command(name = "knobwise", version, max_term_width = 100, disable_help_subcommand = true)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,

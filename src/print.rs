@@ -31,6 +31,10 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
     bytes(format!("{}\n", serde_json::to_string_pretty(value)?).as_bytes())
 }
 
+pub fn either(as_json: bool, value: &impl serde::Serialize, text: impl Display) -> Result<()> {
+    if as_json { json(value) } else { line(text) }
+}
+
 pub fn message(text: impl Display) {
     // There is nowhere to report that this has failed.
     let _ = writeln!(std::io::stderr(), "{}", inert(&text.to_string()));
@@ -86,6 +90,10 @@ pub fn damage(cache: &Cache) -> bool {
 /// Such as `1 cell` and `2 cells`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    indicatif::DecimalBytes(bytes).to_string()
 }
 
 pub fn seconds(seconds: f64) -> String {

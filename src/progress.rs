@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use knobwise_engine::{Event, Graph};
+use knobwise_runner::ArrayEvent;
+
+use crate::print;
 
 /// More bars than this would not fit on a small screen.
 const MOST_STEP_BARS: usize = 16;
@@ -24,7 +27,7 @@ fn style(end: &str) -> ProgressStyle {
 
 impl<'a> Progress<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let total = ProgressBar::hidden().with_style(style("{eta} left")).with_prefix("all");
+        let total = ProgressBar::hidden().with_style(style("{eta} left {msg}")).with_prefix("all");
         Self { graph, screen: MultiProgress::new(), total, steps: RwLock::default() }
     }
 
@@ -34,18 +37,15 @@ impl<'a> Progress<'a> {
         }
         match event {
             Event::WillRun(cells) => {
-                self.clear();
+                self.start_total(cells.len());
                 let bar = |(step, cells): (&knobwise_engine::Step, &[usize])| {
                     let bar = ProgressBar::new(cells.len() as u64)
                         .with_style(style(""))
                         .with_prefix(step.name.clone());
-                    (self.graph.step_index(cells[0]), self.screen.add(bar))
+                    (self.graph.step_index(cells[0]), self.screen.insert_before(&self.total, bar))
                 };
                 *self.steps.write().expect("no bar panics") =
                     self.graph.by_step(cells).take(MOST_STEP_BARS).map(bar).collect();
-                self.total.reset();
-                self.total.set_length(cells.len() as u64);
-                self.screen.add(self.total.clone()).enable_steady_tick(Duration::from_millis(200));
             }
             Event::DidEnd(cell) => {
                 let (steps, step) =
@@ -53,6 +53,36 @@ impl<'a> Progress<'a> {
                 steps.iter().filter(|(other, _)| *other == step).for_each(|(_, bar)| bar.inc(1));
                 self.total.inc(1);
             }
+        }
+    }
+
+    pub fn observe_array(&self, event: ArrayEvent) {
+        match event {
+            ArrayEvent::Submitted { job, tasks, attempt } => {
+                self.start_total(tasks);
+                let verb = if attempt == 1 { "submitted" } else { "resubmitted" };
+                self.screen.suspend(|| {
+                    print::message(format_args!(
+                        "{verb} {} as job {job}",
+                        print::count(tasks, "task")
+                    ))
+                });
+            }
+            ArrayEvent::Polled { ended, state } => {
+                self.total.set_position(ended as u64);
+                self.total
+                    .set_message(format!("tasks; {}", state.to_lowercase().replace(" (none)", "")));
+            }
+        }
+    }
+
+    fn start_total(&self, length: usize) {
+        self.clear();
+        self.total.reset();
+        self.total.set_length(length as u64);
+        self.total.set_message("");
+        if !self.screen.is_hidden() {
+            self.screen.add(self.total.clone()).enable_steady_tick(Duration::from_millis(200));
         }
     }
 

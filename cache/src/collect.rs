@@ -23,6 +23,13 @@ pub struct Usage {
 }
 
 impl Cache {
+    pub fn everything(&self) -> Selection {
+        let index = &self.state().index;
+        let (keys, blobs) =
+            (index.records.keys().copied().collect(), index.blobs.keys().copied().collect());
+        Selection { keys, blobs, journal: index.journal.clone() }
+    }
+
     pub fn usage(&self) -> Usage {
         let index = &self.state().index;
         Usage {

@@ -5,12 +5,15 @@ use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::Error;
 
 /// The version of everything that a cache stores.
 pub const FORMAT: u32 = 1;
+
+/// How long a collection waits for other processes to leave the cache.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(crate) const BLOBS: &str = "blobs";
 pub(crate) const OPEN_LOG: &str = "open";
@@ -38,7 +41,7 @@ impl Layout {
         self.root.join(format!("format-{FORMAT}"))
     }
 
-    fn packs(&self) -> PathBuf {
+    pub fn packs(&self) -> PathBuf {
         self.versioned().join("packs")
     }
 
@@ -72,10 +75,16 @@ impl Layout {
 
     pub fn lock_exclusive(&self) -> Result<File, Error> {
         let file = self.lock_file().map_err(Error::writing(&self.root))?;
-        match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::WouldBlock) => Err(Error::Busy(self.root.clone())),
-            Err(TryLockError::Error(error)) => Err(Error::writing(&self.root)(error)),
+        let start = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(Error::writing(&self.root)(error)),
+                Err(TryLockError::WouldBlock) if start.elapsed() > PATIENCE => {
+                    return Err(Error::Busy(self.root.clone()));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+            }
         }
     }
 

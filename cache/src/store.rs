@@ -54,6 +54,11 @@ fn start_pack(index: &mut Index, layout: &Layout) -> Writer {
 }
 
 impl Cache {
+    /// Whether a cache has been created in `folder`.
+    pub fn exists(folder: &Path) -> Result<bool, Error> {
+        Ok(Layout::at(folder)?.packs().is_dir())
+    }
+
     pub fn open(folder: &Path, access: Access) -> Result<Self, Error> {
         let layout = Layout::at(folder)?;
         if matches!(access, Access::Write | Access::Exclusive) {
@@ -76,6 +81,17 @@ impl Cache {
         let writer = start_pack(&mut index, &layout);
         let state = Mutex::new(State { index, writer, files: HashMap::default(), losses: 0 });
         Self { layout, access, state, _lock: lock }
+    }
+
+    /// Seals the current pack, and reads what other processes have added meanwhile.
+    pub fn reload(&self) -> Result<(), Error> {
+        self.seal()?;
+        let mut index = Index::load(&self.layout)?;
+        let mut state = self.state();
+        state.writer = start_pack(&mut index, &self.layout);
+        state.index = index;
+        state.files.clear();
+        Ok(())
     }
 
     pub fn folder(&self) -> &Path {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use knobwise_cache::{Cache, Digest, Key, Record};
 use knobwise_frame::Frame;
 use serde::{Deserialize, Serialize};
@@ -158,6 +158,21 @@ impl<'a> Evaluation<'a> {
     /// The CPU seconds that the cell took, if it ran here.
     pub fn spent(&self, cell: CellId) -> Option<f64> {
         self.spent[cell].get().copied().map(f64::from)
+    }
+
+    /// Counts the results that other processes computed for `run` as having run here.
+    pub fn adopt(&self, run: RunId) {
+        let done =
+            || (0..self.graph.cell_count()).filter_map(|cell| Some((cell, self.done(cell)?.0)));
+        let mut counted: HashSet<_> =
+            done().filter(|&(cell, _)| self.spent(cell).is_some()).map(|(_, key)| key).collect();
+        for (cell, _) in done().filter(|(_, key)| counted.insert(*key)) {
+            if let Some(provenance) =
+                self.provenance(cell).filter(|provenance| provenance.run == run)
+            {
+                self.spent[cell].get_or_init(|| provenance.cpu.as_secs_f32());
+            }
+        }
     }
 
     pub fn provenance(&self, cell: CellId) -> Option<Provenance> {

@@ -61,7 +61,7 @@ impl Evaluation<'_> {
     }
 
     /// The columns of the table, and for each row the position of its cell in `cells`.
-    pub(crate) fn stack(&self, cells: &[CellId]) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
+    pub fn stack(&self, cells: &[CellId]) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
         let (mut labels, mut results) = (Stack::default(), Stack::default());
         let mut origins = Vec::with_capacity(cells.len());
         let several_steps = self.graph.by_step(cells).nth(1).is_some();
@@ -96,18 +96,25 @@ impl Evaluation<'_> {
     /// What is amiss with each of `cells`, if anything.
     fn statuses(&self, cells: &[CellId]) -> Vec<Option<String>> {
         let gaps = self.gaps();
-        let status = |&cell: &CellId| match self.outcome(cell) {
-            Some(Outcome::Done { .. }) => {
-                let Coverage { present, expected } = gaps.get(&cell)?;
-                Some(format!("partial: rests on {present}/{expected} cells"))
-            }
+        let partial = |Coverage { present, expected }: &Coverage| {
+            format!("partial: rests on {present}/{expected} cells")
+        };
+        cells
+            .iter()
+            .map(|&cell| self.fault(cell).or_else(|| gaps.get(&cell).map(partial)))
+            .collect()
+    }
+
+    /// Why a cell has no result, if it has none.
+    pub fn fault(&self, cell: CellId) -> Option<String> {
+        match self.outcome(cell) {
+            Some(Outcome::Done { .. }) => None,
             Some(Outcome::Failed { message, .. }) => Some(format!("failed: {message}")),
             Some(Outcome::Blocked { by }) => {
                 Some(format!("blocked: {} failed", self.graph.describe(*by)))
             }
             None => Some("not run".to_owned()),
-        };
-        cells.iter().map(status).collect()
+        }
     }
 
     /// The cells whose results rest on a gather with holes, each with the first such gather's

@@ -100,6 +100,22 @@ impl Project {
         files
     }
 
+    /// Overrides that make the study mean on any machine what it means on this one.
+    pub fn portable_settings(&self) -> Vec<String> {
+        let mut pinned = std::collections::BTreeSet::new();
+        for step in self.graph.steps() {
+            for recipe in &step.recipes {
+                let local = recipe.method.declaration.params.iter().filter(|param| {
+                    param.is_local && *recipe.params.value(param.name) == param.default
+                });
+                pinned.extend(
+                    local.map(|param| format!("{}.{}={}", step.name, param.name, param.default)),
+                );
+            }
+        }
+        self.study.settings().into_iter().chain(pinned).collect()
+    }
+
     pub fn start_run(&self, cache: &Cache) -> Result<Run> {
         let file = self.study.path.file_name().unwrap_or_default().to_string_lossy();
         Ok(Run::start(cache, &self.study.name, &file, self.study.text(), self.study.settings())?)

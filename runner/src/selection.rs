@@ -1,9 +1,12 @@
 //! `--where` on a step's results.
 
 use anyhow::{Context, Result};
+use knobwise_cache::Cache;
 use knobwise_engine::{CellId, Step};
 use knobwise_expr::Expr;
 use knobwise_frame::Frame;
+
+use crate::Project;
 
 /// A condition, split so that the part on sweep columns picks cells before any result is read.
 pub struct Filter {
@@ -34,6 +37,20 @@ impl Filter {
         let rows = labels.rows_where(&on_labels).context("--where")?;
         let cells = rows.into_iter().map(|row| step.cells.start + row as usize).collect();
         Ok(Self { cells, on_results: (!on_results.is_empty()).then(|| Expr::all(on_results)) })
+    }
+
+    /// The cells that have a row which passes the whole condition.
+    pub fn matching_cells(&self, project: &Project, cache: &Cache) -> Result<Vec<CellId>> {
+        let Some(condition) = self.on_results.as_ref().filter(|_| !self.cells.is_empty()) else {
+            return Ok(self.cells.clone());
+        };
+        let (columns, origins) = project.as_last_run(cache, &self.cells).stack(&self.cells)?;
+        let rows =
+            Frame::with_rows(origins.len(), columns)?.rows_where(condition).context("--where")?;
+        let mut cells: Vec<_> =
+            rows.into_iter().map(|row| self.cells[origins[row as usize]]).collect();
+        cells.dedup();
+        Ok(cells)
     }
 
     /// The rows of `table` that pass the part on result columns.

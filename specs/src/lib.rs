@@ -14,6 +14,8 @@ mod overrides;
 mod pairing;
 mod range;
 mod recipes;
+pub mod reference;
+mod schema;
 mod step;
 mod study;
 mod template;
@@ -21,4 +23,5 @@ mod yaml;
 
 pub use compile::{Compiled, MAX_CELLS};
 pub use diagnostic::Diagnostic;
+pub use schema::schema;
 pub use study::{Imported, Study};

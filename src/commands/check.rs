@@ -7,7 +7,7 @@ use knobwise_frame::{Column, Frame};
 use serde_json::json;
 
 use crate::arguments::Shared;
-use crate::{Status, print};
+use crate::{Status, print, summary};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -20,7 +20,7 @@ impl Check {
         let (graph, cache) = (&project.graph, project.cache(Access::Read)?);
         let mut evaluation = Evaluation::new(graph, &cache, shared.jobs());
         evaluation.run(&project.source_cells(), RunId::default(), &|_| {})?;
-        if super::run::report_findings(&evaluation, &project.source_cells()) {
+        if summary::report(&evaluation, &project.source_cells()) != Status::Success {
             return Ok(Status::BadInput);
         }
         let steps = graph.steps();

@@ -1,28 +1,64 @@
 //! One module for each command.
 
+mod cache;
 mod check;
+mod diff;
+mod graph;
+mod help;
+mod plan;
 mod run;
 mod show;
+mod why;
 
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 
-use crate::Status;
 use crate::arguments::Arguments;
+use crate::{Status, print};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Check a study and its files, and count its cells
     Check(check::Check),
+    /// Say what a run would compute, why, and how long that should take
+    Plan(plan::Plan),
     /// Run a study, print its final tables and write its result files
     Run(run::Run),
     /// Print any step's cached result
     Show(show::Show),
+    /// Trace one cell down to the input files
+    Why(why::Why),
+    /// Say what changed between two runs
+    Diff(diff::Diff),
+    /// Draw the steps, with their cell counts and cache state
+    Graph(graph::Graph),
+    /// Audit and maintain the cache
+    #[command(subcommand)]
+    Cache(cache::Cache),
+    /// Print the JSON Schema of studies, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Explain a command, a stage or a method
+    Help(help::Help),
 }
 
 pub fn dispatch(Arguments { command, shared }: Arguments) -> anyhow::Result<Status> {
     match command {
         Command::Check(command) => command.execute(&shared),
+        Command::Plan(command) => command.execute(&shared),
         Command::Run(command) => command.execute(&shared),
         Command::Show(command) => command.execute(&shared),
+        Command::Why(command) => command.execute(&shared),
+        Command::Diff(command) => command.execute(&shared),
+        Command::Graph(command) => command.execute(&shared),
+        Command::Cache(command) => command.execute(&shared),
+        Command::Schema => print::json(&knobwise_specs::schema(&knobwise_stages::registry()))
+            .map(|()| Status::Success),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "knobwise", &mut script);
+            print::bytes(&script).map(|()| Status::Success)
+        }
+        Command::Help(command) => command.execute(),
     }
 }

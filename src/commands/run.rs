@@ -1,165 +1,206 @@
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use knobwise_cache::Access;
 use knobwise_engine::history::Counts;
-use knobwise_engine::{CellId, Evaluation, Step};
-use knobwise_frame::Frame;
-use knobwise_runner::{Project, Written, write_results};
-use serde_json::{Map, Value, json};
+use knobwise_engine::{CellId, Evaluation, RunId};
+use knobwise_runner::{Cluster, Project, Shard, Snapshot, write_results};
 
 use crate::arguments::Shared;
 use crate::progress::Progress;
-use crate::{Status, print, signals};
-
-/// How much of a final table is printed. Its file has all of it.
-const ROWS_PRINTED: usize = 100;
+use crate::{Status, print, signals, summary};
 
 #[derive(clap::Args)]
 pub struct Run {
     study: PathBuf,
     /// Run only these steps and what they need
     steps: Vec<String>,
+    /// Run again whenever the study or one of its files is saved
+    #[arg(long, conflicts_with = "shard")]
+    watch: bool,
+    /// Compute only part I of N into the cache; a plain run afterwards gathers
+    #[arg(long, value_name = "I/N", conflicts_with = "executor")]
+    shard: Option<Shard>,
+    /// The run that a shard works for
+    #[arg(long, hide = true, requires = "shard")]
+    part_of: Option<u64>,
+    /// Where cells run [default: local]
+    #[arg(long)]
+    executor: Option<Executor>,
+    #[command(flatten)]
+    slurm: Slurm,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Executor {
+    Local,
+    Slurm,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "With --executor slurm")]
+struct Slurm {
+    /// The partition to submit to
+    #[arg(long, requires = "executor")]
+    partition: Option<String>,
+    /// Each task's time limit, as sbatch takes it, such as 2:00:00
+    #[arg(long, requires = "executor")]
+    time: Option<String>,
+    /// Each task's memory, such as 4G
+    #[arg(long, alias = "mem", requires = "executor")]
+    memory: Option<String>,
+    /// The most tasks in an array
+    #[arg(long, default_value_t = 64, requires = "executor", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    tasks: u16,
+    /// Each task's cores
+    #[arg(long, default_value_t = 1, requires = "executor", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    cpus: u16,
+    /// A further argument of sbatch, such as --sbatch=--account=lab
+    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true, requires = "executor")]
+    sbatch: Vec<String>,
+}
+
+impl Slurm {
+    fn cluster(&self) -> Cluster {
+        let named = [("partition", &self.partition), ("time", &self.time), ("mem", &self.memory)];
+        let named = named
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
+        Cluster {
+            tasks: self.tasks.into(),
+            cpus: self.cpus.into(),
+            options: named.chain(self.sbatch.iter().cloned()).collect(),
+        }
+    }
 }
 
 impl Run {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
+        if self.watch {
+            return self.keep_running(shared);
+        }
         let start = Instant::now();
-        let project = shared.open(&self.study)?;
+        self.run(&shared.open(&self.study)?, shared, start)
+    }
+
+    fn keep_running(&self, shared: &Shared) -> Result<Status> {
+        ensure!(self.study.is_file(), "{}: no such file", self.study.display());
+        let mut files = vec![self.study.clone()];
+        let mut last_error = None;
+        loop {
+            // Taken first, so that a save during the run is not missed.
+            let (snapshot, start) = (Snapshot::of(files.clone()), Instant::now());
+            let project = match shared.open(&self.study) {
+                Ok(project) => project,
+                Err(error) => {
+                    if last_error.replace(error.to_string()) != Some(error.to_string()) {
+                        print::error(&error);
+                    }
+                    // The cure may be a file that does not exist yet.
+                    snapshot.wait_for_change(Some(Duration::from_secs(1)));
+                    continue;
+                }
+            };
+            last_error = None;
+            let named: Vec<_> = project
+                .files()
+                .iter()
+                .map(|file| file.path.clone())
+                .chain([self.study.clone()])
+                .collect();
+            if named != files {
+                files = named;
+                continue;
+            }
+            if let Err(error) = self.run(&project, shared, start) {
+                print::error(&error);
+            }
+            print::message(format_args!(
+                "watching {}; Ctrl-C stops",
+                print::count(files.len(), "file")
+            ));
+            snapshot.wait_for_change(None);
+        }
+    }
+
+    fn run(&self, project: &Project, shared: &Shared, start: Instant) -> Result<Status> {
         let targets = project.targets(&self.steps)?;
-        let cells = project.cells_for(&targets);
+        let mut cells = project.cells_for(&targets);
         let cache = project.cache(Access::Write)?;
         let _flush = signals::flush_on_stop(&cache);
-        let mut run = project.start_run(&cache)?;
         let mut evaluation = Evaluation::new(&project.graph, &cache, shared.jobs());
-        let results = loop {
-            let progress = Progress::new(&project.graph);
-            evaluation.run(&cells, run.id, &|event| progress.observe(event))?;
+        let progress = Progress::new(&project.graph);
+        let observe = |event: knobwise_engine::Event| progress.observe(event);
+
+        if let Some(shard) = self.shard {
+            let run = self
+                .part_of
+                .map_or_else(|| project.start_run(&cache).map(|run| run.id), |id| Ok(RunId(id)))?;
+            cells = shard.cells(&mut evaluation, &cells);
+            evaluation.run(&cells, run, &observe)?;
             drop(progress);
+            print::damage(&cache);
+            cache.seal()?;
+            let status = summary::report(&evaluation, &cells);
+            return print_counts(&evaluation, &cells, shared, start).map(|()| status);
+        }
+
+        let mut run = project.start_run(&cache)?;
+        if self.executor == Some(Executor::Slurm) {
+            self.slurm.cluster().fill(
+                project,
+                &mut evaluation,
+                &cells,
+                run.id,
+                &observe,
+                &|event| progress.observe_array(event),
+            )?;
+        }
+        let results = loop {
+            evaluation.run(&cells, run.id, &observe)?;
             evaluation.look_up_rest();
             let losses = cache.losses();
-            let results = write_results(&project, &evaluation, &targets).and_then(|written| {
-                Ok((written, previews(&evaluation, if shared.json { &[] } else { &targets })?))
-            });
+            let printed = if shared.json { &[][..] } else { &targets };
+            let results = write_results(project, &evaluation, &targets)
+                .and_then(|written| Ok((written, summary::previews(&evaluation, printed)?)));
             // A result that proved damaged on reading is now a miss.
             if cache.losses() == losses {
                 break results;
             }
         };
+        drop(progress);
         print::damage(&cache);
         run.finish(&evaluation)?;
         cache.seal()?;
-        let has_failures = report_findings(&evaluation, &cells);
-        let (written, previews) = results?;
+        if let Ok((_, previews)) = &results {
+            summary::print_tables(previews)?;
+        }
+        let status = summary::report(&evaluation, &cells);
+        let (written, _) = results?;
         for path in &written.set_aside {
             print::message(format_args!(
                 "warning: a result file had been edited; it is kept as {}",
                 path.display()
             ));
         }
-        if shared.json {
-            print::json(&summary(&evaluation, &cells))?;
-        } else {
-            print_tables(&previews)?;
-            print_summary(&project, Counts::of(&evaluation, cells), &written, start);
+        print_counts(&evaluation, &cells, shared, start)?;
+        if !shared.json {
+            summary::print_files(project, &written);
         }
-        Ok(if has_failures { failure_status(&evaluation) } else { Status::Success })
+        Ok(status)
     }
 }
 
-/// Prints the notes and failures of `cells`, and says whether any failed.
-pub fn report_findings(evaluation: &Evaluation, cells: &[CellId]) -> bool {
-    let graph = evaluation.graph;
-    for (_, cells) in graph.by_step(cells) {
-        print::findings(graph, "note", &knobwise_runner::notes(evaluation, cells.iter().copied()));
+fn print_counts(
+    evaluation: &Evaluation,
+    cells: &[CellId],
+    shared: &Shared,
+    start: Instant,
+) -> Result<()> {
+    if shared.json {
+        return print::json(&summary::as_json(evaluation, cells));
     }
-    let failures: Vec<_> = graph
-        .steps()
-        .iter()
-        .map(|step| knobwise_runner::failures(evaluation, step.cells.clone()))
-        .collect();
-    failures.iter().for_each(|failures| print::findings(graph, "error", failures));
-    failures.iter().any(|failures| !failures.is_empty())
-}
-
-/// A step that can read none of its files means bad input, rather than cells that failed.
-fn failure_status(evaluation: &Evaluation) -> Status {
-    let is_unreadable = |step: &Step| {
-        step.from.is_empty()
-            && Counts::of(evaluation, step.cells.clone()).failed == step.cells.len()
-    };
-    if evaluation.graph.steps().iter().any(is_unreadable) {
-        Status::BadInput
-    } else {
-        Status::Faults
-    }
-}
-
-/// The start of a step's table, and whether there is more.
-struct Preview<'a> {
-    step: &'a Step,
-    head: Frame,
-    is_cut: bool,
-}
-
-fn previews<'a>(evaluation: &Evaluation<'a>, steps: &[usize]) -> Result<Vec<Preview<'a>>> {
-    let steps = steps.iter().map(|&step| &evaluation.graph.steps()[step]);
-    let preview = |step: &'a Step| {
-        let (head, is_cut) = evaluation.table_head(step.cells.clone(), ROWS_PRINTED)?;
-        Ok(Preview { step, head, is_cut })
-    };
-    // Figures and the like are for their files, not for a terminal.
-    steps
-        .filter(|step| step.kind.is_printed && evaluation.coverage(step.cells.clone()).present > 0)
-        .map(preview)
-        .collect()
-}
-
-fn print_tables(previews: &[Preview]) -> Result<()> {
-    for Preview { step, head, is_cut } in previews {
-        print::line(&step.name)?;
-        print::table(head)?;
-        print::line(if *is_cut {
-            format!("… the rest is in {}.csv\n", step.name)
-        } else {
-            String::new()
-        })?;
-    }
+    summary::print_totals(Counts::of(evaluation, cells.iter().copied()), start);
     Ok(())
-}
-
-fn print_summary(project: &Project, counts: Counts, written: &Written, start: Instant) {
-    let Counts { cells, ran, cached, failed, blocked, .. } = counts;
-    let faults =
-        if failed > 0 { format!(", {failed} failed, {blocked} blocked") } else { String::new() };
-    let time = print::seconds(start.elapsed().as_secs_f64());
-    print::message(format_args!(
-        "{}: {ran} ran, {cached} cached{faults}, in {time}",
-        print::count(cells, "cell")
-    ));
-    let files = if written.files.len() <= 6 {
-        written.files.join(", ")
-    } else {
-        print::count(written.files.len(), "file")
-    };
-    print::message(format_args!("results in {}: {files}", project.out_folder.display()));
-}
-
-fn summary(evaluation: &Evaluation, cells: &[CellId]) -> Value {
-    let with_blocked = |mut summary: Value, counts: Counts| {
-        if counts.blocked > 0 {
-            summary["blocked"] = counts.blocked.into();
-        }
-        summary
-    };
-    let step = |(step, cells): (&Step, &[CellId])| {
-        let counts @ Counts { cells, ran, cached, failed, cpu_seconds, .. } =
-            Counts::of(evaluation, cells.iter().copied());
-        let summary = json!({"cells": cells, "ran": ran, "cached": cached, "failed": failed, "cpu_seconds": cpu_seconds});
-        (step.name.clone(), with_blocked(summary, counts))
-    };
-    let steps: Map<_, _> = evaluation.graph.by_step(cells).map(step).collect();
-    let total @ Counts { ran, cached, failed, .. } = Counts::of(evaluation, cells.iter().copied());
-    with_blocked(json!({"ran": ran, "cached": cached, "failed": failed, "steps": steps}), total)
 }

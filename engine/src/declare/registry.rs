@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Cell, Declaration, Output, ParamError, Params};
+use crate::{Cell, Declaration, Kind, Output, ParamError, Params};
 
 /// One method of a stage: a pure function from parameters and inputs to a result.
 ///
@@ -59,6 +59,11 @@ impl Registry {
             }
         }
         names
+    }
+
+    /// The kind of result that has this name.
+    pub fn kind(&self, name: &str) -> Option<&'static Kind> {
+        self.0.iter().find_map(|method| method.declaration.output.filter(|kind| kind.name == name))
     }
 
     pub fn methods_of(&self, stage: &str) -> Vec<Arc<Method>> {

@@ -30,6 +30,7 @@ pub struct Run {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StepEntry {
     pub name: String,
+    pub from: Vec<String>,
     pub manifest: Key,
     pub counts: Counts,
 }
@@ -95,6 +96,10 @@ impl Run {
             let manifest = Manifest::store(evaluation, step, self.id)?;
             self.steps.push(StepEntry {
                 name: step.name.clone(),
+                from: step
+                    .inputs()
+                    .map(|input| evaluation.graph.steps()[input].name.clone())
+                    .collect(),
                 manifest,
                 counts: Counts::of(evaluation, step.cells.clone()),
             });
@@ -110,8 +115,12 @@ impl Run {
         !self.steps.is_empty()
     }
 
+    pub fn step(&self, name: &str) -> Option<&StepEntry> {
+        self.steps.iter().find(|entry| entry.name == name)
+    }
+
     pub fn manifest(&self, cache: &Cache, step: &str) -> Option<Manifest> {
-        Manifest::load(cache, &self.steps.iter().find(|entry| entry.name == step)?.manifest)
+        Manifest::load(cache, &self.step(step)?.manifest)
     }
 
     pub fn failures(&self, cache: &Cache) -> Failures {

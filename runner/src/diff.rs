@@ -1,0 +1,184 @@
+//! What changed between two runs of a study: parameters, then results.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use knobwise_engine::history::{Comparison, History, Manifest, Run};
+use knobwise_engine::{Digest, Evaluation, Registry};
+use knobwise_frame::{Frame, Scalar};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::plan::Cause;
+use crate::runs;
+
+/// How many differing entries of a step are spelled out.
+const ENTRIES_SHOWN: usize = 10;
+
+#[derive(Serialize)]
+pub struct Diff {
+    pub before: RunSummary,
+    pub after: RunSummary,
+    /// Only those that differ.
+    pub steps: Vec<StepDiff>,
+}
+
+#[derive(Serialize)]
+pub struct RunSummary {
+    pub run: usize,
+    pub time: String,
+    pub settings: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct StepDiff {
+    pub step: String,
+    pub parameters: Vec<Cause>,
+    pub added: usize,
+    pub removed: usize,
+    /// Cells of both runs whose results differ, and those whose results do not.
+    pub changed: usize,
+    pub same: usize,
+    pub examples: Vec<Change>,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub cell: String,
+    /// Counted from 1, for a result of several rows.
+    pub row: Option<usize>,
+    pub column: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// Runs count from 1, or back from -1.
+pub fn diff(
+    evaluation: &Evaluation,
+    registry: &Registry,
+    study: &str,
+    [before, after]: [i64; 2],
+) -> Result<Diff> {
+    let history = History::load(evaluation.cache);
+    let (before, after) =
+        (runs::find(&history, study, before)?, runs::find(&history, study, after)?);
+    let summary = |(number, run): (usize, &Run)| RunSummary {
+        run: number,
+        time: runs::started(run.id),
+        settings: run.settings.clone(),
+    };
+    let removed = before.1.steps.iter().filter(|entry| after.1.step(&entry.name).is_none());
+    let mut steps = Vec::new();
+    for name in after.1.steps.iter().chain(removed).map(|entry| &entry.name) {
+        let mut diff = StepDiff { step: name.clone(), ..StepDiff::default() };
+        match [before.1, after.1].map(|run| run.step(name)) {
+            [Some(old), Some(new)] if old.manifest == new.manifest => continue,
+            [Some(old), Some(new)] => {
+                let load = |key| {
+                    Manifest::load(evaluation.cache, key).ok_or_else(|| {
+                        anyhow::anyhow!(
+                            "the record of step `{name}` in one of these runs is damaged"
+                        )
+                    })
+                };
+                compare(
+                    evaluation,
+                    registry,
+                    &load(&old.manifest)?,
+                    &load(&new.manifest)?,
+                    &mut diff,
+                );
+            }
+            [old, new] => {
+                [diff.removed, diff.added] =
+                    [old, new].map(|entry| entry.map_or(0, |entry| entry.counts.cells))
+            }
+        }
+        if diff.added + diff.removed + diff.changed + diff.parameters.len() > 0 {
+            steps.push(diff);
+        }
+    }
+    Ok(Diff { before: summary(before), after: summary(after), steps })
+}
+
+fn compare(
+    evaluation: &Evaluation,
+    registry: &Registry,
+    before: &Manifest,
+    after: &Manifest,
+    diff: &mut StepDiff,
+) {
+    let comparison = Comparison::new(after, before);
+    let output = |manifest: &Manifest, cell| {
+        evaluation.cache.with_record(&manifest.key(cell)?, |record| record.output)
+    };
+    let frame = |manifest: &Manifest, output: Option<Digest>| {
+        evaluation.frame_of(output?, registry.kind(&manifest.kind)?).ok()
+    };
+    let mut parameters = BTreeMap::new();
+    for cell in 0..after.labels.cells {
+        let Some(earlier) = comparison.earlier(cell) else {
+            diff.added += 1;
+            continue;
+        };
+        comparison
+            .changes(cell)
+            .into_iter()
+            .for_each(|reason| *parameters.entry(reason).or_insert(0) += 1);
+        let (old, new) = (output(before, earlier), output(after, cell));
+        if old == new {
+            diff.same += 1;
+            continue;
+        }
+        diff.changed += 1;
+        if diff.changed <= ENTRIES_SHOWN {
+            let changes =
+                changes(&after.labels.describe(cell), frame(before, old), frame(after, new));
+            diff.examples.extend(changes.into_iter().take(ENTRIES_SHOWN - diff.examples.len()));
+        }
+    }
+    diff.removed = before.labels.cells.saturating_sub(diff.changed + diff.same);
+    diff.parameters = parameters
+        .into_iter()
+        .map(|(reason, cells)| Cause { reason: reason.to_string(), cells })
+        .collect();
+}
+
+fn changes(cell: &str, before: Option<Frame>, after: Option<Frame>) -> Vec<Change> {
+    let change = |row, column: &str, before, after| Change {
+        cell: cell.to_owned(),
+        row,
+        column: column.to_owned(),
+        before,
+        after,
+    };
+    let (before, after) = match (before, after) {
+        (Some(before), Some(after)) if before.names() != after.names() => {
+            return vec![change(None, "(columns)", before.names().into(), after.names().into())];
+        }
+        (Some(before), Some(after)) if before.rows() == after.rows() => {
+            (before.columns(), after.columns())
+        }
+        (before, after) => {
+            let [before, after] =
+                [before, after].map(|frame| frame.map(|frame| frame.rows()).into());
+            return vec![change(None, "(rows)", before, after)];
+        }
+    };
+    let rows = after.first().map_or(0, |column| column.values.len());
+    let entries = (0..rows).flat_map(|row| {
+        before
+            .iter()
+            .zip(&after)
+            .map(move |(old, new)| (row, new, [old, new].map(|column| column.values.get(row))))
+    });
+    let differing = entries
+        .map(|(row, column, entries)| (row, column, entries.each_ref().map(Scalar::to_json)))
+        .filter(|(_, _, [old, new])| old != new);
+    differing
+        .take(ENTRIES_SHOWN)
+        .map(|(row, column, [old, new])| {
+            change((rows > 1).then_some(row + 1), &column.name, old, new)
+        })
+        .collect()
+}

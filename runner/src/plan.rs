@@ -1,0 +1,155 @@
+//! What a run would do, and why.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+use knobwise_engine::history::{Comparison, History, Manifest, Reason};
+use knobwise_engine::{CellId, Evaluation, Key, Provenance, Step};
+use serde::Serialize;
+
+use crate::Project;
+
+/// An estimate is the mean of at most this many earlier cells.
+const ESTIMATE_FROM: usize = 2000;
+
+#[derive(Serialize)]
+pub struct StepPlan {
+    #[serde(skip)]
+    pub name: String,
+    pub cells: usize,
+    /// Includes cells that equal another one which will run.
+    pub cached: usize,
+    pub will_run: usize,
+    /// Whether these run depends on what their inputs turn out to be.
+    pub depends_on_upstream: usize,
+    /// If all that may run does. Unknown for a step that has never run.
+    pub estimated_seconds: Option<f64>,
+    pub causes: Vec<Cause>,
+    /// The steps upstream whose own changes it waits for.
+    pub waits_for: BTreeSet<String>,
+    /// The outside commands that it may run.
+    pub commands: BTreeSet<String>,
+}
+
+#[derive(Serialize)]
+pub struct Cause {
+    pub reason: String,
+    pub cells: usize,
+}
+
+/// `cells` must have been looked up.
+pub fn plan(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Vec<StepPlan> {
+    let history = History::load(evaluation.cache);
+    let mut keys = HashSet::default();
+    let mut plans: Vec<StepPlan> = Vec::new();
+    for (step, cells) in project.graph.by_step(cells) {
+        let open: Vec<_> = cells
+            .iter()
+            .filter(|&&cell| evaluation.done(cell).is_none())
+            .map(|&cell| (cell, evaluation.key(cell)))
+            .collect();
+        let open: Vec<_> =
+            open.into_iter().filter(|(_, key)| key.is_none_or(|key| keys.insert(key))).collect();
+        let will_run = open.iter().filter(|(_, key)| key.is_some()).count();
+        let mut plan = StepPlan {
+            name: step.name.clone(),
+            cells: cells.len(),
+            cached: cells.len() - open.len(),
+            will_run,
+            depends_on_upstream: open.len() - will_run,
+            estimated_seconds: Some(0.0),
+            causes: Vec::new(),
+            waits_for: BTreeSet::new(),
+            commands: open
+                .iter()
+                .filter_map(|(cell, _)| project.graph.recipe(*cell).command())
+                .collect(),
+        };
+        if !open.is_empty() {
+            let before = history
+                .of(&project.study.name)
+                .rev()
+                .find_map(|run| run.manifest(evaluation.cache, &step.name));
+            plan.causes = causes(evaluation, step, before.as_ref(), &open);
+            plan.estimated_seconds = estimate(evaluation, step, before.as_ref(), &open);
+        }
+        if plan.depends_on_upstream > 0 {
+            let is_input = |other: &&StepPlan| {
+                step.inputs().any(|input| project.graph.steps()[input].name == other.name)
+            };
+            for input in plans.iter().filter(is_input) {
+                plan.waits_for.extend(
+                    input
+                        .waits_for
+                        .iter()
+                        .chain((input.will_run > 0).then_some(&input.name))
+                        .cloned(),
+                );
+            }
+        }
+        plans.push(plan);
+    }
+    plans
+}
+
+fn causes(
+    evaluation: &Evaluation,
+    step: &Step,
+    before: Option<&Manifest>,
+    open: &[(CellId, Option<Key>)],
+) -> Vec<Cause> {
+    let Some(before) = before else {
+        return vec![Cause { reason: Reason::NewStep.to_string(), cells: open.len() }];
+    };
+    let now = Manifest::of(evaluation, step);
+    let comparison = Comparison::new(&now, before);
+    let mut counts = BTreeMap::new();
+    for &(cell, key) in open {
+        let cell = cell - step.cells.start;
+        let reasons =
+            key.map_or_else(|| comparison.changes(cell), |key| comparison.reasons(cell, key));
+        // A cell that is new only because its input is has its cause upstream.
+        let is_own = |reason: &Reason| match reason {
+            Reason::NewCell(columns) if key.is_none() => {
+                columns.iter().any(|column| column.split('.').next() == Some(&step.name))
+            }
+            _ => true,
+        };
+        reasons
+            .into_iter()
+            .filter(is_own)
+            .for_each(|reason| *counts.entry(reason).or_insert(0) += 1);
+    }
+    counts.into_iter().map(|(reason, cells)| Cause { reason: reason.to_string(), cells }).collect()
+}
+
+/// By the mean wall time of earlier cells of the same method, or else of the same step.
+fn estimate(
+    evaluation: &Evaluation,
+    step: &Step,
+    before: Option<&Manifest>,
+    open: &[(CellId, Option<Key>)],
+) -> Option<f64> {
+    let method_of =
+        |cell| evaluation.graph.recipe(cell).method.declaration.method_name().unwrap_or(step.stage);
+    let spread = |cells: usize| (0..cells).step_by(cells.div_ceil(ESTIMATE_FROM).max(1));
+    let cached = spread(step.cells.len()).map(|cell| cell + step.cells.start);
+    let cached = cached.filter_map(|cell| Some((method_of(cell), evaluation.done(cell)?.0)));
+    let earlier = before.iter().flat_map(|before| {
+        spread(before.labels.cells)
+            .filter_map(|cell| Some((before.method(cell).0, before.key(cell)?)))
+    });
+    let mut sums: HashMap<Option<&str>, (f64, f64)> = HashMap::default();
+    for (method, key) in cached.chain(earlier) {
+        let Some(provenance) = evaluation.cache.with_record(&key, Provenance::of).flatten() else {
+            continue;
+        };
+        for group in [Some(method), None] {
+            let (sum, count) = sums.entry(group).or_default();
+            (*sum, *count) = (*sum + provenance.wall.as_secs_f64(), *count + 1.0);
+        }
+    }
+    let mean =
+        |cell| sums.get(&Some(method_of(cell))).or(sums.get(&None)).map(|(sum, count)| sum / count);
+    open.iter().map(|&(cell, _)| mean(cell)).sum()
+}

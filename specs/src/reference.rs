@@ -1,0 +1,115 @@
+//! The reference of stages and methods, from their declarations. It is Markdown that also reads
+//! well in a terminal.
+
+use knobwise_engine::{Declaration, Param, Registry, Type};
+use serde_json::Value;
+
+pub fn of_all(registry: &Registry) -> String {
+    let stages = registry.stage_names();
+    let links: Vec<_> = stages.iter().map(|stage| format!("[{stage}](#{stage})")).collect();
+    let pages: String = stages
+        .iter()
+        .filter_map(|stage| of_stage(registry, stage))
+        .map(|page| format!("\n{page}"))
+        .collect();
+    format!(
+        "# Stages and methods\n\nThis page is the output of `knobwise help stages`; `knobwise help STAGE` prints one part.\n\n{}\n{pages}",
+        links.join(" · ")
+    )
+}
+
+pub fn of_stage(registry: &Registry, stage: &str) -> Option<String> {
+    let methods = registry.methods_of(stage);
+    let declarations: Vec<_> = methods.iter().map(|method| &method.declaration).collect();
+    let (first, others) = declarations.split_first()?;
+    let shared: Vec<_> = facts(first)
+        .into_iter()
+        .filter(|fact| others.iter().all(|other| facts(other).contains(fact)))
+        .collect();
+    let is_about_shared = others.iter().all(|other| other.about == first.about);
+    let mut page = format!("## {stage}\n");
+    paragraph(&mut page, if is_about_shared { first.about } else { "" });
+    paragraph(&mut page, &shared.join("\n"));
+    for declaration in
+        declarations.iter().filter(|declaration| !others.is_empty() || declaration.method.is_some())
+    {
+        let (title, about) = match declaration.method {
+            Some((name, about)) => (
+                format!(
+                    "{stage}: {name}{}",
+                    if declaration.is_default { " (default)" } else { "" }
+                ),
+                about,
+            ),
+            None => (
+                format!("{stage} from {}", declaration.inputs),
+                if is_about_shared { "" } else { declaration.about },
+            ),
+        };
+        paragraph(&mut page, &format!("### {title}"));
+        paragraph(&mut page, about);
+        paragraph(
+            &mut page,
+            &facts(declaration)
+                .into_iter()
+                .filter(|fact| !shared.contains(fact))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        );
+    }
+    Some(page)
+}
+
+fn paragraph(page: &mut String, text: &str) {
+    if !text.is_empty() {
+        *page += &format!("\n{text}\n");
+    }
+}
+
+/// A list item for the inputs, for the result, and for each parameter.
+fn facts(declaration: &Declaration) -> Vec<String> {
+    let kind = declaration.output.map_or("the same kind as its input", |kind| kind.name);
+    let columns = declaration
+        .columns
+        .iter()
+        .map(|name| format!("`{name}`"))
+        .chain(declaration.more_columns.map(str::to_owned));
+    let columns = columns.collect::<Vec<_>>().join(", ");
+    let result = format!(
+        "- Gives {kind}{}{}.",
+        if columns.is_empty() { "" } else { ", with the columns: " },
+        columns.trim_end_matches('.')
+    );
+    let params = declaration.params.iter().map(|param| item(param, 0));
+    [format!("- Reads {}.", declaration.inputs), result].into_iter().chain(params).collect()
+}
+
+fn item(param: &Param, depth: usize) -> String {
+    let default = match &param.default {
+        _ if param.required => "; required".to_owned(),
+        _ if param.is_local => "; the default depends on the machine".to_owned(),
+        Value::Null => String::new(),
+        Value::String(text) => format!("; default `{text}`"),
+        other => format!("; default `{other}`"),
+    };
+    let fields: String = fields(&param.accepts)
+        .into_iter()
+        .map(|field| format!("\n{}", item(field, depth + 1)))
+        .collect();
+    format!(
+        "{}- `{}` ({}{default}): {}{fields}",
+        "  ".repeat(depth),
+        param.name,
+        param.accepts,
+        param.about
+    )
+}
+
+fn fields(accepts: &Type) -> Vec<&Param> {
+    match accepts {
+        Type::Fields(fields) => fields.iter().collect(),
+        Type::List(inner) | Type::Map(inner) => fields(inner),
+        Type::Either(types) => types.iter().flat_map(fields).collect(),
+        _ => Vec::new(),
+    }
+}

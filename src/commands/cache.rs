@@ -1,0 +1,269 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use knobwise_cache::{Access, FORMAT};
+use knobwise_engine::history::{History, Run};
+use knobwise_frame::{Column, Frame};
+use knobwise_runner::collect::{self, Policy};
+use knobwise_runner::{Project, Verification, archive, started};
+use serde_json::json;
+
+use crate::arguments::Shared;
+use crate::{Status, print};
+
+#[derive(clap::Subcommand)]
+pub enum Cache {
+    /// List the recorded runs and the cache's size
+    Ls(Place),
+    /// Check every digest, and name the results that rest on a damaged entry
+    Verify {
+        #[command(flatten)]
+        place: Place,
+        /// Also run some of the study's cached cells again, and compare the bytes
+        #[arg(long, requires = "study")]
+        recompute: bool,
+        /// The share of each step's cells to recompute
+        #[arg(long, default_value = "10%", requires = "recompute", value_parser = share)]
+        share: f64,
+    },
+    /// Remove the results that no recent run uses
+    Gc {
+        #[command(flatten)]
+        place: Place,
+        /// How many of the latest runs to keep, for each study and each set of --set overrides
+        #[arg(long, default_value_t = 1, value_name = "RUNS")]
+        keep: usize,
+        /// Also remove measurements and timings, which cannot be recomputed
+        #[arg(long)]
+        drop_measurements: bool,
+        /// Only say what would be removed
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Write a study with its files and results as one archive
+    Export {
+        study: PathBuf,
+        /// [default: NAME.knobwise.tar.gz]
+        archive: Option<PathBuf>,
+    },
+    /// Unpack an archive, so that its study reruns with nothing recomputed
+    Import {
+        archive: PathBuf,
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// Use the cache beside this study [default: the one in the current folder]
+    study: Option<PathBuf>,
+}
+
+impl Place {
+    fn open(&self, shared: &Shared, access: Access) -> Result<knobwise_cache::Cache> {
+        let beside = |study: &PathBuf| {
+            if study.is_dir() {
+                study.join(Project::CACHE)
+            } else {
+                study.with_file_name(Project::CACHE)
+            }
+        };
+        let folder = shared
+            .cache
+            .clone()
+            .or(self.study.as_ref().map(beside))
+            .unwrap_or(Project::CACHE.into());
+        ensure!(
+            knobwise_cache::Cache::exists(&folder)?,
+            "{} is no cache; name a study that has run, or give --cache",
+            folder.display()
+        );
+        Ok(knobwise_cache::Cache::open(&folder, access)?)
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text
+        .strip_suffix('%')
+        .map_or(text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
+    share
+        .ok()
+        .filter(|share| *share > 0.0 && *share <= 1.0)
+        .ok_or("expected a share such as 0.25 or 25%")
+}
+
+impl Cache {
+    pub fn execute(self, shared: &Shared) -> Result<Status> {
+        match self {
+            Self::Ls(place) => list(&place.open(shared, Access::Read)?, shared)?,
+            Self::Verify { place, recompute, share } => {
+                return verify(&place, recompute.then_some(share), shared);
+            }
+            Self::Gc { place, keep, drop_measurements, dry_run } => {
+                collect(&place, &Policy { runs: keep, drop_measurements }, dry_run, shared)?
+            }
+            Self::Export { study, archive } => return export(&study, archive, shared),
+            Self::Import { archive, dir } => {
+                let study = archive::import(
+                    &archive,
+                    &dir,
+                    &shared.cache.clone().unwrap_or(dir.join(Project::CACHE)),
+                )?;
+                let advice = format!(
+                    "imported {0}; `knobwise plan {0}` lists any commands that it would run",
+                    study.display()
+                );
+                print::either(shared.json, &json!({"study": study}), advice)?;
+            }
+        }
+        Ok(Status::Success)
+    }
+}
+
+fn list(cache: &knobwise_cache::Cache, shared: &Shared) -> Result<()> {
+    let (runs, usage) = (History::load(cache).runs, cache.usage());
+    let mut finished = BTreeMap::new();
+    let number = |run: &Run| {
+        let count: &mut usize = finished.entry(run.study.clone()).or_default();
+        *count += usize::from(run.is_finished());
+        run.is_finished().then_some(*count)
+    };
+    let total = |name, count: fn(&knobwise_engine::history::Counts) -> usize| {
+        Column::new(
+            name,
+            runs.iter().map(|run| {
+                run.is_finished()
+                    .then(|| run.steps.iter().map(|step| count(&step.counts)).sum::<usize>())
+            }),
+        )
+    };
+    let table = Frame::new(vec![
+        Column::new("study", runs.iter().map(|run| run.study.as_str())),
+        Column::new("run", runs.iter().map(number)),
+        Column::new("started", runs.iter().map(|run| started(run.id))),
+        Column::new("finished", runs.iter().map(Run::is_finished)),
+        total("cells", |counts| counts.cells),
+        total("ran", |counts| counts.ran),
+        total("failed", |counts| counts.failed),
+        Column::new("set", runs.iter().map(|run| run.settings.join(" "))),
+    ])?;
+    print::damage(cache);
+    if shared.json {
+        return print::json(
+            &json!({"format": FORMAT, "results": usage.records, "bytes": usage.bytes, "runs": table.to_json()}),
+        );
+    }
+    print::table(&table)?;
+    print::line(format_args!(
+        "\n{}: {}, {}, format {FORMAT}",
+        cache.folder().display(),
+        print::count(usage.records, "result"),
+        print::size(usage.bytes)
+    ))
+}
+
+fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> {
+    let cache = place.open(shared, Access::Inspect)?;
+    let mut found = Verification::of(&cache)?;
+    if let Some((share, study)) = share.zip(place.study.as_ref()) {
+        let project = shared.open(study)?;
+        let cells: Vec<_> = (0..project.graph.cell_count()).collect();
+        found.recompute(&project.as_last_run(&cache, &cells), share);
+    }
+    let mut lines: Vec<_> = found.damage.iter().map(|place| format!("damaged: {place}")).collect();
+    for loss in &found.lost {
+        let example = Some(&loss.cells[0])
+            .filter(|cell| !cell.is_empty())
+            .map(|cell| format!(" (first: {cell})"))
+            .unwrap_or_default();
+        let dependents = Vec::from_iter(loss.dependents.clone()).join(", ");
+        let dependents = if dependents.is_empty() {
+            dependents
+        } else {
+            format!("; resting on it: {dependents}")
+        };
+        lines.push(format!(
+            "lost: {} of step {} of {}{example}{dependents}",
+            print::count(loss.cells.len(), "cell"),
+            loss.step,
+            loss.study
+        ));
+    }
+    lines.extend(
+        found
+            .conflicts
+            .iter()
+            .map(|key| format!("conflict: the key {key:.16} has led to different results")),
+    );
+    lines.extend(found.mismatches.iter().map(|cell| format!("differs when recomputed: {cell}")));
+    let verdict = match () {
+        _ if found.is_sound() => "all sound",
+        _ if found.mismatches.is_empty() && found.conflicts.is_empty() => {
+            "run the study to recompute what is lost"
+        }
+        _ => {
+            "a method is not deterministic, or has changed; rerun the study on an empty cache, and report it"
+        }
+    };
+    lines.push(format!(
+        "{} checked, {} recomputed: {verdict}",
+        print::count(found.checked, "digest"),
+        found.recomputed
+    ));
+    print::either(shared.json, &found, lines.join("\n"))?;
+    Ok(if found.is_sound() { Status::Success } else { Status::Faults })
+}
+
+fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Result<()> {
+    let cache = place.open(shared, if dry_run { Access::Read } else { Access::Exclusive })?;
+    let (selection, done) = collect::select(&cache, policy)?;
+    print::damage(&cache);
+    if !dry_run {
+        cache.retain(&selection)?;
+    }
+    let amount =
+        |results, bytes| format!("{} ({})", print::count(results, "result"), print::size(bytes));
+    let (removed, kept) = (
+        amount(done.removed_results, done.removed_bytes),
+        amount(done.kept_results, done.kept_bytes),
+    );
+    let verbs = if dry_run { ["would remove", "would keep"] } else { ["removed", "kept"] };
+    let spared = (done.spared_measurements > 0)
+        .then(|| format!(", of which {} are measurements", done.spared_measurements));
+    let runs = print::count(done.removed_runs, "run");
+    print::either(
+        shared.json,
+        &done,
+        format!(
+            "{} {removed} and the records of {runs}; {} {kept}{}",
+            verbs[0],
+            verbs[1],
+            spared.unwrap_or_default()
+        ),
+    )
+}
+
+fn export(study: &Path, path: Option<PathBuf>, shared: &Shared) -> Result<Status> {
+    let project = shared.open(study)?;
+    let path = path.unwrap_or_else(|| format!("{}.knobwise.tar.gz", project.study.name).into());
+    let cache = project.cache(Access::Inspect)?;
+    let evaluation =
+        project.as_last_run(&cache, &(0..project.graph.cell_count()).collect::<Vec<_>>());
+    let exported = archive::export(&project, &evaluation, &path);
+    print::damage(&cache);
+    let exported = exported?;
+    let content = format!(
+        "{}, results of {}/{} cells",
+        print::count(exported.files, "file"),
+        exported.results,
+        exported.cells
+    );
+    print::either(
+        shared.json,
+        &exported,
+        format!("wrote {} ({}): the study, {content}", path.display(), print::size(exported.bytes)),
+    )?;
+    Ok(if exported.results == exported.cells { Status::Success } else { Status::Faults })
+}

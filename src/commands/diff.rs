@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use knobwise_cache::Access;
+use knobwise_engine::Evaluation;
+use knobwise_runner::diff::{Change, RunSummary, StepDiff, diff};
+
+use crate::arguments::Shared;
+use crate::{Status, print};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Diff {
+    study: PathBuf,
+    /// A run's number as `cache ls` shows it, or counted back from -1 for the last
+    #[arg(default_value_t = -2)]
+    before: i64,
+    #[arg(default_value_t = -1)]
+    after: i64,
+}
+
+impl Diff {
+    pub fn execute(self, shared: &Shared) -> Result<Status> {
+        let project = shared.open(&self.study)?;
+        let cache = project.cache(Access::Inspect)?;
+        let evaluation = Evaluation::new(&project.graph, &cache, 1);
+        let diff = diff(
+            &evaluation,
+            &knobwise_stages::registry(),
+            &project.study.name,
+            [self.before, self.after],
+        );
+        let status = if print::damage(&cache) { Status::Faults } else { Status::Success };
+        let diff = diff?;
+        if shared.json {
+            return print::json(&diff).map(|()| status);
+        }
+        print::line(format_args!("{} → {}", title(&diff.before), title(&diff.after)))?;
+        let parameters = |step: &StepDiff| {
+            let lines = step.parameters.iter().map(|cause| {
+                format!("  {}: {}, {}", step.step, cause.reason, print::count(cause.cells, "cell"))
+            });
+            lines.collect::<Vec<_>>()
+        };
+        for (heading, lines) in [
+            ("parameters", diff.steps.iter().flat_map(parameters).collect::<Vec<_>>()),
+            ("results", diff.steps.iter().flat_map(results).collect()),
+        ] {
+            print::line(if lines.is_empty() {
+                format!("\n{heading}: no change")
+            } else {
+                format!("\n{heading}\n{}", lines.join("\n"))
+            })?;
+        }
+        Ok(status)
+    }
+}
+
+fn title(RunSummary { run, time, settings }: &RunSummary) -> String {
+    format!(
+        "run {run} ({time}{})",
+        settings.iter().map(|setting| format!(", --set {setting}")).collect::<String>()
+    )
+}
+
+fn results(step: &StepDiff) -> Vec<String> {
+    let counts = [
+        (step.changed, "changed"),
+        (step.added, "added"),
+        (step.removed, "removed"),
+        (step.same, "the same"),
+    ];
+    let counts: Vec<_> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    let example = |Change { cell, row, column, before, after }: &Change| {
+        let place: Vec<_> = Some(cell.clone())
+            .filter(|cell| !cell.is_empty())
+            .into_iter()
+            .chain(row.map(|row| format!("row {row}")))
+            .collect();
+        format!(
+            "    {}{}{column} {before} → {after}",
+            place.join(", "),
+            if place.is_empty() { "" } else { ": " }
+        )
+    };
+    [format!("  {}: cells {}", step.step, counts.join(", "))]
+        .into_iter()
+        .chain(step.examples.iter().map(example))
+        .collect()
+}

@@ -1,0 +1,116 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use knobwise_cache::Access;
+use knobwise_runner::Filter;
+use knobwise_runner::lineage::{Origin, lineage};
+use serde_json::json;
+
+use crate::arguments::Shared;
+use crate::{Status, print};
+
+#[derive(clap::Args)]
+pub struct Why {
+    study: PathBuf,
+    step: String,
+    /// Picks the cell, such as 'data.system == "x264" and drawn.seed == 3' [default: the first]
+    #[arg(long = "where", value_name = "EXPRESSION")]
+    condition: Option<String>,
+}
+
+impl Why {
+    pub fn execute(self, shared: &Shared) -> Result<Status> {
+        let project = shared.open(&self.study)?;
+        let filter = Filter::new(
+            &project.graph.steps()[project.step(&self.step)?],
+            self.condition.as_deref(),
+        )?;
+        let cache = project.cache(Access::Inspect)?;
+        let cells = filter.matching_cells(&project, &cache)?;
+        let cell = *cells.first().with_context(|| {
+            format!("no cell of `{}` satisfies --where; `knobwise show` lists them", self.step)
+        })?;
+        if cells.len() > 1 {
+            print::message(format_args!(
+                "note: this is the first of {} cells; pick another with --where",
+                cells.len()
+            ));
+        }
+        let origins = lineage(&project.as_last_run(&cache, &[cell]), cell);
+        print::damage(&cache);
+        if shared.json {
+            print::json(&json!({"matching_cells": cells.len(), "lineage": origins}))?;
+        } else {
+            print::line(
+                origins
+                    .iter()
+                    .map(|origin| describe(origin, &origins))
+                    .collect::<Vec<_>>()
+                    .join("\n\n"),
+            )?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+fn describe(origin: &Origin, lineage: &[Origin]) -> String {
+    let method = origin.method.map(|method| format!(": {method}")).unwrap_or_default();
+    let mut facts =
+        vec![("method", format!("{}{method}, version {}", origin.stage, origin.version))];
+    let is_shown = |(name, value): &(&String, &serde_json::Value)| {
+        !value.is_null() && !origin.files.iter().any(|file| file.param == *name)
+    };
+    let params = origin.params.iter().filter(is_shown).map(|(name, value)| {
+        format!("{name}={}", value.as_str().map_or(value.to_string(), str::to_owned))
+    });
+    facts.push(("params", params.collect::<Vec<_>>().join(", ")));
+    facts.extend(
+        origin.files.iter().map(|file| {
+            ("file", format!("{}: {} (blake3 {})", file.param, file.path, file.digest))
+        }),
+    );
+    facts.extend(
+        origin
+            .gathers
+            .iter()
+            .map(|(step, &cells)| ("reads", format!("{} of {step}", print::count(cells, "cell")))),
+    );
+    let relation = if origin.gathers.is_empty() { "reads" } else { "rests on" };
+    facts.extend(origin.inputs.iter().map(|&input| (relation, lineage[input].title.clone())));
+    match origin.digest.as_ref().zip(origin.key.as_ref()) {
+        Some((digest, key)) => {
+            facts.push(("result", format!("digest {digest:.16}, key {key:.16}")))
+        }
+        None => facts.push(("result", origin.status.clone())),
+    }
+    if let Some(computed) = &origin.computed {
+        let run = computed
+            .run
+            .zip(computed.study.as_ref())
+            .map(|(run, study)| format!(", in run {run} of {study}"));
+        let place = computed
+            .host
+            .as_ref()
+            .zip(computed.knobwise.as_ref())
+            .map(|(host, version)| format!(" on {host}, knobwise {version}"));
+        facts.push((
+            "ran",
+            format!("{}{}{}", computed.time, run.unwrap_or_default(), place.unwrap_or_default()),
+        ));
+        facts.push((
+            "took",
+            format!(
+                "{}, with {} of CPU time",
+                print::seconds(computed.wall_seconds),
+                print::seconds(computed.cpu_seconds)
+            ),
+        ));
+        facts.push(("because", computed.reasons.join("; ")));
+    }
+    facts.extend(origin.notes.iter().map(|note| ("note", note.clone())));
+    let lines = facts
+        .iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(label, text)| format!("\n  {label:<9}{text}"));
+    origin.title.clone() + &lines.collect::<String>()
+}

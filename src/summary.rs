@@ -1,0 +1,110 @@
+//! What is printed at the end of a run.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use knobwise_engine::history::Counts;
+use knobwise_engine::{CellId, Evaluation, Step};
+use knobwise_frame::Frame;
+use knobwise_runner::{Project, Written};
+use serde_json::{Map, Value, json};
+
+use crate::{Status, print};
+
+/// How much of a final table is printed. Its file has all of it.
+const ROWS_PRINTED: usize = 100;
+
+/// Prints the notes and failures of `cells`.
+pub fn report(evaluation: &Evaluation, cells: &[CellId]) -> Status {
+    let graph = evaluation.graph;
+    for (_, cells) in graph.by_step(cells) {
+        print::findings(graph, "note", &knobwise_runner::notes(evaluation, cells.iter().copied()));
+    }
+    let failures: Vec<_> = graph
+        .steps()
+        .iter()
+        .map(|step| knobwise_runner::failures(evaluation, step.cells.clone()))
+        .collect();
+    failures.iter().for_each(|failures| print::findings(graph, "error", failures));
+    if failures.iter().all(Vec::is_empty) { Status::Success } else { failure_status(evaluation) }
+}
+
+/// A step that can read none of its files means bad input, rather than cells that failed.
+fn failure_status(evaluation: &Evaluation) -> Status {
+    let is_unreadable = |step: &Step| {
+        step.from.is_empty()
+            && Counts::of(evaluation, step.cells.clone()).failed == step.cells.len()
+    };
+    if evaluation.graph.steps().iter().any(is_unreadable) {
+        Status::BadInput
+    } else {
+        Status::Faults
+    }
+}
+
+/// The start of a step's table, and whether there is more.
+pub struct Preview<'a> {
+    step: &'a Step,
+    head: Frame,
+    is_cut: bool,
+}
+
+pub fn previews<'a>(evaluation: &Evaluation<'a>, steps: &[usize]) -> Result<Vec<Preview<'a>>> {
+    let steps = steps.iter().map(|&step| &evaluation.graph.steps()[step]);
+    let preview = |step: &'a Step| {
+        let (head, is_cut) = evaluation.table_head(step.cells.clone(), ROWS_PRINTED)?;
+        Ok(Preview { step, head, is_cut })
+    };
+    // Figures and the like are for their files, not for a terminal.
+    steps
+        .filter(|step| step.kind.is_printed && evaluation.coverage(step.cells.clone()).present > 0)
+        .map(preview)
+        .collect()
+}
+
+pub fn print_tables(previews: &[Preview]) -> Result<()> {
+    for Preview { step, head, is_cut } in previews {
+        print::line(&step.name)?;
+        print::table(head)?;
+        print::line(if *is_cut {
+            format!("… the rest is in {}.csv\n", step.name)
+        } else {
+            String::new()
+        })?;
+    }
+    Ok(())
+}
+
+pub fn print_totals(counts: Counts, start: Instant) {
+    let Counts { cells, ran, cached, failed, blocked, .. } = counts;
+    let faults =
+        if failed > 0 { format!(", {failed} failed, {blocked} blocked") } else { String::new() };
+    let time = print::seconds(start.elapsed().as_secs_f64());
+    print::message(format_args!(
+        "{}: {ran} ran, {cached} cached{faults}, in {time}",
+        print::count(cells, "cell")
+    ));
+}
+
+pub fn print_files(project: &Project, Written { files, .. }: &Written) {
+    let files = if files.len() <= 6 { files.join(", ") } else { print::count(files.len(), "file") };
+    print::message(format_args!("results in {}: {files}", project.out_folder.display()));
+}
+
+pub fn as_json(evaluation: &Evaluation, cells: &[CellId]) -> Value {
+    let with_blocked = |mut summary: Value, counts: Counts| {
+        if counts.blocked > 0 {
+            summary["blocked"] = counts.blocked.into();
+        }
+        summary
+    };
+    let step = |(step, cells): (&Step, &[CellId])| {
+        let counts @ Counts { cells, ran, cached, failed, cpu_seconds, .. } =
+            Counts::of(evaluation, cells.iter().copied());
+        let summary = json!({"cells": cells, "ran": ran, "cached": cached, "failed": failed, "cpu_seconds": cpu_seconds});
+        (step.name.clone(), with_blocked(summary, counts))
+    };
+    let steps: Map<_, _> = evaluation.graph.by_step(cells).map(step).collect();
+    let total @ Counts { ran, cached, failed, .. } = Counts::of(evaluation, cells.iter().copied());
+    with_blocked(json!({"ran": ran, "cached": cached, "failed": failed, "steps": steps}), total)
+}
