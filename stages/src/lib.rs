@@ -6,6 +6,9 @@ mod rank;
 pub mod results;
 mod summarize;
 mod test;
+pub mod discover;
+mod matching;
+mod score_match;
 
 use knobwise_engine::Registry;
 
@@ -19,7 +22,9 @@ pub fn registry() -> Registry {
         // prediction
 
         // subgroups
-
+        discover::register,
+        matching::register,
+        score_match::register,
         // results
         rank::register,
         summarize::register,

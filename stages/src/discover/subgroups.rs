@@ -1,0 +1,164 @@
+//! The result of `discover`. It stores rules, and works out their rows when asked.
+
+use anyhow::{Result, anyhow};
+use fixedbitset::FixedBitSet;
+use knobwise_discovery::{Histogram, Rule};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
+use knobwise_frame::{Column, Frame};
+use knobwise_numeric::Features;
+use serde::{Deserialize, Serialize};
+
+use crate::dataset::Dataset;
+
+pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups");
+
+pub(super) const COLUMNS: [&str; 12] = [
+    "subgroup",
+    "rule",
+    "conditions",
+    "size",
+    "kl",
+    "wkl",
+    "share",
+    "mean",
+    "table_mean",
+    "overlap",
+    "stability",
+    "measured",
+];
+
+pub struct Subgroups {
+    dataset: Handle<Dataset>,
+    stored: Stored,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    dataset: Digest,
+    weighting: Weighting,
+    table_rows: u32,
+    table_mean: f64,
+    rules: Vec<Rule>,
+    summaries: Vec<Summary>,
+    stability: Option<Vec<f64>>,
+}
+
+/// How `kl` and `wkl` are taken.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Weighting {
+    pub gamma: f64,
+    pub bins: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Summary {
+    size: u32,
+    kl: f64,
+    wkl: f64,
+    mean: f64,
+    /// The highest Jaccard index with an earlier subgroup.
+    overlap: f64,
+}
+
+impl Subgroups {
+    pub(super) fn new(
+        dataset: Handle<Dataset>,
+        weighting: Weighting,
+        rules: Vec<Rule>,
+        members: &[FixedBitSet],
+        target: &[f64],
+        stability: Option<Vec<f64>>,
+    ) -> Self {
+        let histogram = Histogram::new(target, weighting.bins);
+        let summarise = |(place, rows): (usize, &FixedBitSet)| {
+            let (size, divergence) =
+                (rows.count_ones(..), histogram.divergence(rows, weighting.gamma));
+            let jaccard =
+                |other| rows.intersection_count(other) as f64 / rows.union_count(other) as f64;
+            Summary {
+                size: size as u32,
+                kl: divergence.kl,
+                wkl: divergence.wkl,
+                mean: mean(rows.ones().map(|row| target[row]), size),
+                overlap: members[..place].iter().map(jaccard).fold(0.0, f64::max),
+            }
+        };
+        let stored = Stored {
+            dataset: dataset.digest(),
+            weighting,
+            table_rows: target.len() as u32,
+            table_mean: mean(target.iter().copied(), target.len()),
+            rules,
+            summaries: members.iter().enumerate().map(summarise).collect(),
+            stability,
+        };
+        Self { dataset, stored }
+    }
+
+    /// The measured rows behind the discovery. The rules speak of its encoding.
+    pub fn dataset(&self) -> &Handle<Dataset> {
+        &self.dataset
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.stored.rules
+    }
+
+    pub fn weighting(&self) -> Weighting {
+        self.stored.weighting
+    }
+
+    /// Each subgroup's rows among any that are in the encoding of [`Self::dataset`].
+    pub fn members(&self, features: &Features) -> Result<Vec<FixedBitSet>> {
+        select(self.rules(), features)
+    }
+}
+
+pub(super) fn select(rules: &[Rule], features: &Features) -> Result<Vec<FixedBitSet>> {
+    let rows = |rule: &Rule| {
+        rule.select(features).map_err(|name| anyhow!("the table has no option `{name}`"))
+    };
+    rules.iter().map(rows).collect()
+}
+
+fn mean(values: impl Iterator<Item = f64>, count: usize) -> f64 {
+    // Scaling by a power of two is exact, and keeps the sum of huge values finite.
+    let scale = count.next_power_of_two() as f64;
+    values.fold(0.0, |sum, value| sum + value / scale) / (count.max(1) as f64 / scale)
+}
+
+impl Artifact for Subgroups {
+    fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(&self.stored).expect("subgroups serialize")
+    }
+
+    fn frame(&self) -> Result<Frame> {
+        let Stored { table_rows, table_mean, rules, summaries, stability, .. } = &self.stored;
+        let numbers =
+            |name, value: &dyn Fn(&Summary) -> f64| Column::new(name, summaries.iter().map(value));
+        let texts: Vec<String> = rules.iter().map(Rule::to_string).collect();
+        let mut columns = vec![
+            Column::new("subgroup", 1..=rules.len() as i64),
+            Column::new("rule", texts.iter().map(String::as_str)),
+            Column::new("conditions", rules.iter().map(|rule| rule.conditions() as i64)),
+            Column::new("size", summaries.iter().map(|it| i64::from(it.size))),
+            numbers("kl", &|it| it.kl),
+            numbers("wkl", &|it| it.wkl),
+            numbers("share", &|it| f64::from(it.size) / f64::from(*table_rows)),
+            numbers("mean", &|it| it.mean),
+            numbers("table_mean", &|_| *table_mean),
+            numbers("overlap", &|it| it.overlap),
+        ];
+        columns.extend(stability.clone().map(|shares| Column::new("stability", shares)));
+        Ok(Frame::new(columns)?)
+    }
+}
+
+impl Decode for Subgroups {
+    const TAG: &'static str = "subgroups";
+
+    fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
+        let stored: Stored = postcard::from_bytes(bytes)?;
+        Ok(Self { dataset: loader.load(stored.dataset)?, stored })
+    }
+}
