@@ -5,11 +5,15 @@
 
 mod compile;
 mod order;
+mod paths;
+mod search;
 
 use foldhash::HashMap;
 use num_bigint::BigUint;
 
 pub(crate) use compile::Compiled;
+pub(crate) use paths::{Paths, Start, Through, Upwards, Weights};
+pub(crate) use search::{Cheapest, Costs, Search};
 
 use crate::Configurations;
 
@@ -41,6 +45,11 @@ impl Layer {
         self.starts.len() as u32 - 1
     }
 
+    /// Every edge, with the node that it leaves.
+    fn all_edges(&self) -> impl Iterator<Item = (u32, &Edge)> {
+        (0..self.nodes()).flat_map(|node| self.edges(node).iter().map(move |edge| (node, edge)))
+    }
+
     pub fn edges(&self, node: u32) -> &[Edge] {
         &self.edges[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
@@ -49,9 +58,21 @@ impl Layer {
 /// Never empty. The first layer has one node.
 pub(crate) struct Diagram {
     pub layers: Vec<Layer>,
+    /// By position.
+    depths: Vec<usize>,
 }
 
 impl Diagram {
+    fn new(layers: Vec<Layer>) -> Self {
+        let mut depths: Vec<usize> = (0..layers.len()).collect();
+        depths.sort_unstable_by_key(|&depth| layers[depth].position);
+        Self { layers, depths }
+    }
+
+    fn depth_of(&self, position: usize) -> usize {
+        self.depths[position]
+    }
+
     /// `rows` are sorted and distinct. Merges their equal endings from the last option upwards.
     pub fn from_rows(rows: &Configurations) -> Self {
         // Each distinct beginning, as its first row and the node that it leads to.
@@ -83,11 +104,7 @@ impl Diagram {
             layers.push(layer);
         }
         layers.reverse();
-        Self { layers }
-    }
-
-    pub fn size(&self) -> usize {
-        self.layers.iter().map(|layer| layer.edges.len()).sum()
+        Self::new(layers)
     }
 
     pub fn count(&self) -> BigUint {

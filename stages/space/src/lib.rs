@@ -3,18 +3,19 @@
 //! A [`FeatureModel`] or a bare table gives a [`Space`]: options in their natural form, and the
 //! valid combinations of them. [`Configurations`] hold a level for each option, and an
 //! [`Encoding`] shows those levels as columns.
-#![allow(dead_code)]
 
 mod configurations;
 mod diagram;
 mod encoding;
 mod error;
 mod formats;
+mod join;
 mod logic;
 mod model;
 mod one_hot;
 mod option;
 mod projection;
+mod sample;
 mod space;
 
 pub use configurations::{Configurations, RowIndex};
@@ -26,4 +27,5 @@ pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
 pub use option::{ConfigOption, Domain, OneHot};
 pub use projection::{MAX_CELLS, MAX_ROWS};
+pub use sample::{Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms};
 pub use space::Space;

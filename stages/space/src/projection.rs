@@ -1,14 +1,16 @@
 //! The valid combinations of some options of a space, in the forms that samplers need.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::diagram::Diagram;
+use crate::diagram::{Diagram, Weights};
 use crate::error::{Result, refuse};
 use crate::logic::{Phase, Solver};
 use crate::option::Literal;
+use crate::sample::Strata;
 use crate::{ConfigOption, Configurations, Error, Space};
 
 /// The most configurations that a sample, a join or a listing may hold.
@@ -22,6 +24,7 @@ pub(crate) struct Derived {
     diagram: OnceLock<Option<Diagram>>,
     count: OnceLock<Result<BigUint>>,
     listing: OnceLock<Option<Configurations>>,
+    strata: Mutex<BTreeMap<Weights, Arc<Strata>>>,
 }
 
 pub(crate) struct Projection<'a> {
@@ -99,6 +102,15 @@ impl<'a> Projection<'a> {
             true
         });
         Ok(rows)
+    }
+
+    /// The rows by their distance under `weights`.
+    pub fn strata(&self, weights: Weights) -> Result<Arc<Strata>> {
+        let mut known = self.derived.strata.lock().unwrap_or_else(|poison| poison.into_inner());
+        if !known.contains_key(&weights) {
+            known.insert(weights.clone(), Arc::new(Strata::new(self, weights.clone())?));
+        }
+        Ok(known[&weights].clone())
     }
 
     pub fn solver(&self, phase: Phase) -> Solver<'_> {

@@ -294,6 +294,13 @@ impl Space {
         self.memo.compiled.get_or_init(|| Compiled::new(self)).as_ref()
     }
 
+    /// Behaves as a model does that is too tangled to compile.
+    #[cfg(test)]
+    pub(crate) fn without_diagram(self) -> Self {
+        assert!(self.memo.compiled.set(None).is_ok());
+        self
+    }
+
     /// The valid combinations of the options with these ascending indexes.
     pub(crate) fn project(&self, options: &[u32]) -> Projection<'_> {
         let mut known = self.memo.projections.lock().unwrap_or_else(|poison| poison.into_inner());

@@ -105,7 +105,7 @@ impl Compiled {
             size += layer.edges.len();
             layers.push(layer);
         }
-        Some(Diagram { layers })
+        Some(Diagram::new(layers))
     }
 }
 

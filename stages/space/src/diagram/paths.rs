@@ -1,0 +1,240 @@
+//! Numbers the rows of a diagram that have a given distance, so that a random number is a random row.
+
+use num_bigint::BigUint;
+use num_traits::Zero;
+
+use super::{Diagram, Edge, Layer};
+use crate::option::Literal;
+
+/// What each level of each position adds to a row's distance.
+pub type Weights = Vec<Vec<u64>>;
+
+/// The most counts that are kept beyond one for each node.
+const MAX_COUNTS: usize = 6_000_000;
+
+/// For each node, the number of paths from it to the bottom, ascending by their distance.
+pub struct Paths(Vec<Vec<Vec<(u64, BigUint)>>>);
+
+impl Paths {
+    pub fn new(layers: &[Layer], weights: &Weights) -> Option<Self> {
+        let mut tables = vec![vec![vec![(0, BigUint::from(1u32))]]];
+        let mut kept = 0;
+        for layer in layers.iter().rev() {
+            let below = &tables[tables.len() - 1];
+            let mut table = Vec::with_capacity(layer.nodes() as usize);
+            for node in 0..layer.nodes() {
+                let mut ways = Vec::new();
+                for edge in layer.edges(node) {
+                    let weight = weights[layer.position][edge.level as usize];
+                    ways.extend(
+                        below[edge.child as usize]
+                            .iter()
+                            .map(|(rest, count)| (rest + weight, count)),
+                    );
+                    if ways.len() > 4 * MAX_COUNTS {
+                        return None;
+                    }
+                }
+                ways.sort_by_key(|&(distance, _)| distance);
+                let total =
+                    |equal: &[(u64, &BigUint)]| (equal[0].0, equal.iter().map(|way| way.1).sum());
+                let counts: Vec<_> = ways.chunk_by(|a, b| a.0 == b.0).map(total).collect();
+                kept += counts.len() - 1;
+                if kept > MAX_COUNTS {
+                    return None;
+                }
+                table.push(counts);
+            }
+            tables.push(table);
+        }
+        tables.reverse();
+        Some(Self(tables))
+    }
+
+    /// The distances of whole rows, with the number of rows at each.
+    pub fn totals(&self) -> &[(u64, BigUint)] {
+        &self.0[0][0]
+    }
+
+    fn count(&self, depth: usize, node: u32, distance: u64) -> Option<&BigUint> {
+        let counts = &self.0[depth][node as usize];
+        Some(&counts[counts.binary_search_by_key(&distance, |count| count.0).ok()?].1)
+    }
+
+    /// Writes into `row` the path numbered `rank` among those from `start` to the bottom.
+    pub fn descend(
+        &self,
+        layers: &[Layer],
+        weights: &Weights,
+        start: Start,
+        mut rank: BigUint,
+        row: &mut [u32],
+    ) {
+        let Start { depth, mut node, mut distance } = start;
+        for (depth, layer) in layers.iter().enumerate().skip(depth) {
+            for edge in layer.edges(node) {
+                let rest = distance.checked_sub(weights[layer.position][edge.level as usize]);
+                match rest.and_then(|rest| Some((rest, self.count(depth + 1, edge.child, rest)?))) {
+                    Some((rest, count)) if rank < *count => {
+                        (row[layer.position], node, distance) = (edge.level, edge.child, rest);
+                        break;
+                    }
+                    Some((_, count)) => rank -= count,
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+/// A node, and the distance that is still to be covered from it.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub depth: usize,
+    pub node: u32,
+    pub distance: u64,
+}
+
+/// The diagram upside down. With it, a row can be grown both ways from any edge.
+pub struct Upwards {
+    layers: Vec<Layer>,
+    paths: Paths,
+}
+
+/// The rows through one edge that have one split of their distance above and below it.
+struct Crossing<'a> {
+    level: u32,
+    above: (Start, &'a BigUint),
+    below: (Start, &'a BigUint),
+}
+
+impl Upwards {
+    pub fn new(diagram: &Diagram, weights: &Weights) -> Option<Self> {
+        let flipped = |layer: &Layer| {
+            let flip =
+                |(node, edge): (u32, &Edge)| (edge.child, Edge { level: edge.level, child: node });
+            let mut edges: Vec<_> = layer.all_edges().map(flip).collect();
+            edges.sort_by_key(|&(node, _)| node);
+            let mut flipped = Layer::new(layer.position);
+            for own in edges.chunk_by(|a, b| a.0 == b.0) {
+                flipped.edges.extend(own.iter().map(|&(_, edge)| edge));
+                flipped.end_node();
+            }
+            flipped
+        };
+        let layers: Vec<Layer> = diagram.layers.iter().rev().map(flipped).collect();
+        Some(Self { paths: Paths::new(&layers, weights)?, layers })
+    }
+}
+
+/// The rows of one distance in which a literal holds.
+pub struct Through<'a> {
+    pub diagram: &'a Diagram,
+    pub weights: &'a Weights,
+    pub down: &'a Paths,
+    pub up: &'a Upwards,
+    pub distance: u64,
+    pub literal: Literal,
+}
+
+impl Through<'_> {
+    fn crossings(&self) -> impl Iterator<Item = Crossing<'_>> {
+        let depth = self.diagram.depth_of(self.literal.position);
+        let height = self.diagram.layers.len() - depth;
+        let edges = self.diagram.layers[depth]
+            .all_edges()
+            .filter(|(_, edge)| self.literal.admits(edge.level));
+        edges.flat_map(move |(node, edge)| {
+            let weight = self.weights[self.literal.position][edge.level as usize];
+            self.up.paths.0[height][node as usize].iter().filter_map(move |(covered, above)| {
+                let rest = self.distance.checked_sub(covered + weight)?;
+                let below = self.down.count(depth + 1, edge.child, rest)?;
+                Some(Crossing {
+                    level: edge.level,
+                    above: (Start { depth: height, node, distance: *covered }, above),
+                    below: (Start { depth: depth + 1, node: edge.child, distance: rest }, below),
+                })
+            })
+        })
+    }
+
+    pub fn count(&self) -> BigUint {
+        self.crossings()
+            .fold(BigUint::zero(), |sum, crossing| sum + crossing.above.1 * crossing.below.1)
+    }
+
+    pub fn row(&self, mut rank: BigUint, row: &mut [u32]) {
+        for Crossing { level, above, below } in self.crossings() {
+            let count = above.1 * below.1;
+            if rank < count {
+                row[self.literal.position] = level;
+                self.up.paths.descend(&self.up.layers, self.weights, above.0, &rank / below.1, row);
+                return self.down.descend(
+                    &self.diagram.layers,
+                    self.weights,
+                    below.0,
+                    rank % below.1,
+                    row,
+                );
+            }
+            rank -= count;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use knobwise_numeric::Random;
+
+    use super::*;
+    use crate::Configurations;
+
+    #[test]
+    fn ranks_number_each_row_of_a_distance_once() {
+        let mut random = Random::new(0, "paths");
+        let mut column = || (0..120).map(|_| random.below(3) as u32).collect_vec();
+        let rows = Configurations::from_columns(120, &[(); 5].map(|()| column())).sorted();
+        let weights: Weights = vec![vec![0, 1, 3]; 5];
+        let diagram = Diagram::from_rows(&rows);
+        let (down, up) = (
+            Paths::new(&diagram.layers, &weights).unwrap(),
+            Upwards::new(&diagram, &weights).unwrap(),
+        );
+        let numbered = |count: &BigUint, write: &dyn Fn(BigUint, &mut [u32])| {
+            let row = |rank: u32| {
+                let mut row = vec![9; 5];
+                write(rank.into(), &mut row);
+                row
+            };
+            (0..count.try_into().unwrap()).map(row).sorted().collect_vec()
+        };
+        for &(distance, ref count) in down.totals() {
+            let at_distance = rows.iter().filter(|row| {
+                row.iter().map(|&level| weights[0][level as usize]).sum::<u64>() == distance
+            });
+            let top = Start { depth: 0, node: 0, distance };
+            let found = numbered(count, &|rank, row| {
+                down.descend(&diagram.layers, &weights, top, rank, row)
+            });
+            assert_eq!(found, at_distance.clone().collect_vec());
+            for literal in
+                (0..5).flat_map(|position| [Literal::is(position, 1), !Literal::is(position, 0)])
+            {
+                let through = Through {
+                    diagram: &diagram,
+                    weights: &weights,
+                    down: &down,
+                    up: &up,
+                    distance,
+                    literal,
+                };
+                let found = numbered(&through.count(), &|rank, row| through.row(rank, row));
+                assert_eq!(
+                    found,
+                    at_distance.clone().filter(|row| literal.holds(row)).collect_vec()
+                );
+            }
+        }
+    }
+}

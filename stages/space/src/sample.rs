@@ -1,0 +1,175 @@
+//! Samplers. Each draws distinct, valid rows from the projection of a space onto some options.
+
+mod covering;
+mod d_optimal;
+mod designs;
+mod distance;
+mod latin_hypercube;
+mod lottery;
+mod negative;
+mod option_wise;
+mod oracle;
+mod plackett_burman;
+mod ranks;
+mod size;
+mod solver;
+mod strata;
+
+use knobwise_numeric::Random;
+
+pub use covering::Coverage;
+pub use d_optimal::Terms;
+pub use designs::Levels;
+pub use distance::Counters;
+pub use lottery::Distribution;
+pub use size::Size;
+pub(crate) use strata::Strata;
+
+use crate::configurations::DistinctRows;
+use crate::diagram::{Costs, Weights};
+use crate::encoding::share;
+use crate::error::Result;
+use crate::option::Literal;
+use crate::projection::Projection;
+use crate::{Cells, Column, Configurations, Encoding, Space};
+
+/// What one selected option adds to a distance. Every fraction up to sixteenths of it is whole.
+const UNIT: u64 = 720_720;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    pub rows: Configurations,
+    /// What the user should know, such as how many points of a design were invalid.
+    pub notes: Vec<String>,
+}
+
+impl From<DistinctRows> for Sample {
+    fn from(distinct: DistinctRows) -> Self {
+        Self { rows: distinct.rows, notes: Vec::new() }
+    }
+}
+
+impl Sample {
+    fn noting(mut self, note: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(note);
+        self
+    }
+}
+
+/// Where to draw from. Each method of sampling is a method of this type.
+pub struct Sampler<'a> {
+    projection: Projection<'a>,
+    encoding: &'a Encoding,
+    /// As learners see them: a one-hot encoded option is so many binary ones.
+    columns: Vec<Column>,
+}
+
+impl<'a> Sampler<'a> {
+    /// `options` are ascending indexes in the space.
+    pub fn new(space: &'a Space, encoding: &'a Encoding, options: &[u32]) -> Self {
+        Self {
+            projection: space.project(options),
+            encoding,
+            columns: encoding.feature_columns(space, options),
+        }
+    }
+
+    /// Every valid row.
+    pub fn all(&self) -> Result<Sample> {
+        Ok(Sample { rows: self.projection.all()?, notes: Vec::new() })
+    }
+
+    fn positions(&self) -> std::ops::Range<usize> {
+        0..self.projection.options.len()
+    }
+
+    fn no_rows(&self) -> DistinctRows {
+        DistinctRows::new(&self.projection.options)
+    }
+
+    /// The test that a column is selected. A column of numbers is selected at its greatest.
+    fn selected(&self, column: &Column) -> Literal {
+        column.switch().unwrap_or_else(|| {
+            let off = self.projection.option(column.position).off;
+            let live = self.projection.live_levels(column.position);
+            let greatest = live.iter().rfind(|&&level| Some(level) != off);
+            Literal::is(column.position, greatest.copied().unwrap_or(Literal::NO_LEVEL))
+        })
+    }
+
+    /// Whether some valid rows satisfy the literal and others do not.
+    fn varies(&self, literal: Literal) -> bool {
+        let live = self.projection.live_levels(literal.position);
+        live.len() > 1 && live.binary_search(&literal.level).is_ok()
+    }
+
+    /// A weight of 0 for every level.
+    fn no_weights(&self) -> Weights {
+        self.positions()
+            .map(|position| vec![0; self.projection.option(position).levels() as usize])
+            .collect()
+    }
+
+    /// A row's size: 1 for each selected option, and 0 to 1 for a number, by its place in its range.
+    fn weights(&self) -> Weights {
+        let mut weights = self.no_weights();
+        for column in &self.columns {
+            let weights = &mut weights[column.position];
+            match &column.cells {
+                Cells::Is(level) => weights[*level as usize] += UNIT,
+                Cells::IsNot(off) => (0..)
+                    .zip(weights)
+                    .filter(|(level, _)| Some(*level) != *off)
+                    .for_each(|(_, weight)| *weight += UNIT),
+                Cells::Numbers(values) => {
+                    let live = self
+                        .projection
+                        .live_levels(column.position)
+                        .iter()
+                        .map(|&level| values[level as usize]);
+                    let (low, high) =
+                        (live.clone().fold(f64::MAX, f64::min), live.fold(f64::MIN, f64::max));
+                    let weight = |&value: &f64| {
+                        (share(value, low, high).min(1.0) * UNIT as f64).round() as u64
+                    };
+                    *weights = values.iter().map(weight).collect();
+                }
+                Cells::Texts(_) => unreachable!("features have no text"),
+            }
+        }
+        weights
+    }
+
+    /// The cost `cost(position, level)`, with ties going to earlier options and lower values.
+    fn costs(&self, cost: impl Fn(usize, u32) -> i64) -> Costs {
+        let levels = |position| {
+            (0..self.projection.option(position).levels())
+                .map(|level| cost(position, level))
+                .collect()
+        };
+        let prefer_highest =
+            self.positions().map(|position| self.projection.option(position).is_binary()).collect();
+        Costs { of_level: self.positions().map(levels).collect(), prefer_highest }
+    }
+
+    /// Size times `sign`.
+    fn size_costs(&self, sign: i64) -> Costs {
+        let weights = self.weights();
+        self.costs(|position, level| sign * weights[position][level as usize] as i64)
+    }
+}
+
+impl DistinctRows {
+    /// Adds rows of `reserve` until there are `size`.
+    fn fill_from(&mut self, reserve: &Configurations, size: usize) {
+        for row in reserve.iter() {
+            if self.len() < size {
+                self.insert(row);
+            }
+        }
+    }
+}
+
+fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
+    &items[random.below(items.len())]
+}

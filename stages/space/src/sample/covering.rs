@@ -1,0 +1,190 @@
+//! Covering arrays: every satisfiable combination of `t` values stands in some row.
+//!
+//! Greedy: a row takes in uncovered combinations, in a shuffled order, as long as they fit.
+
+use itertools::Itertools;
+use knobwise_numeric::Random;
+
+use super::option_wise::check_combinations;
+use super::oracle::Oracle;
+use super::{Sample, Sampler};
+use crate::error::Result;
+use crate::logic::Phase;
+use crate::option::Literal;
+
+/// Which combinations a covering array covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Of options selected and deselected.
+    All,
+    /// Of selected options only.
+    Selected,
+}
+
+impl Sampler<'_> {
+    /// Each value of a numeric column counts as one to cover.
+    pub fn covering(&self, t: usize, coverage: Coverage, seed: u64) -> Result<Sample> {
+        let (mut literals, mut per_column) = (Vec::new(), Vec::new());
+        for column in &self.columns {
+            let live = self.projection.live_levels(column.position);
+            let mut own: Vec<Literal> = match (column.switch(), coverage) {
+                (Some(switch), Coverage::All) => vec![switch, !switch],
+                (Some(switch), Coverage::Selected) => vec![switch],
+                (None, _) => {
+                    live.iter().map(|&level| Literal::is(column.position, level)).collect()
+                }
+            };
+            own.retain(|literal| live.iter().any(|&level| literal.admits(level)));
+            // With all values to cover, a constant column adds no combination of its own.
+            if own.len() > usize::from(coverage == Coverage::All) {
+                per_column.push(own.len());
+                literals.extend(own.into_iter().map(|literal| (per_column.len(), literal)));
+            }
+        }
+        let (columns, literals): (Vec<usize>, Vec<Literal>) = literals.into_iter().unzip();
+        let mut cover = Cover {
+            oracle: self.oracle(Phase::Random(seed)),
+            witnesses: vec![Vec::new(); literals.len()],
+            witness_count: 0,
+            columns,
+            literals,
+            uncovered: Vec::new(),
+        };
+        let mut reached = t.clamp(1, per_column.len().max(1));
+        loop {
+            check_combinations(&per_column, reached)?;
+            cover.collect(
+                &mut Vec::new(),
+                &(0..cover.literals.len() as u32).collect_vec(),
+                reached,
+            );
+            if reached == 1 || !cover.uncovered.is_empty() {
+                break;
+            }
+            reached -= 1;
+        }
+
+        let mut order = (0..(cover.uncovered.len() / reached) as u32).collect_vec();
+        Random::new(seed, "covering").shuffle(&mut order);
+        cover.uncovered = order
+            .iter()
+            .flat_map(|&at| &cover.uncovered[at as usize * reached..][..reached])
+            .copied()
+            .collect();
+        let mut rows = self.no_rows();
+        while rows.len() == 0 || !cover.uncovered.is_empty() {
+            rows.insert(&cover.next_row(reached));
+        }
+        Ok(Sample::from(rows).noting(self.lowered_note(t, reached)))
+    }
+}
+
+struct Cover<'a> {
+    oracle: Oracle<'a>,
+    literals: Vec<Literal>,
+    /// The column of each literal, ascending.
+    columns: Vec<usize>,
+    /// For each literal, a bit for each valid row found so far, set if it holds there.
+    witnesses: Vec<Vec<u64>>,
+    witness_count: usize,
+    /// Combinations of indexes of literals, one after another.
+    uncovered: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// Satisfiable with the first so many pinned literals.
+    Possible(usize),
+    Pinned,
+    Impossible,
+}
+
+impl Cover<'_> {
+    /// Lists the satisfiable combinations that continue `chosen` with `missing` of `open`.
+    fn collect(&mut self, chosen: &mut Vec<u32>, open: &[u32], missing: usize) {
+        if open.iter().map(|&literal| self.columns[literal as usize]).dedup().count() < missing {
+            return;
+        }
+        let possible = open.iter().copied().filter(|&literal| {
+            chosen.push(literal);
+            let satisfiable = self.is_satisfiable(chosen);
+            chosen.pop();
+            satisfiable
+        });
+        let possible = possible.collect_vec();
+        for (at, &literal) in possible.iter().enumerate() {
+            chosen.push(literal);
+            if missing == 1 {
+                self.uncovered.extend(&*chosen);
+            } else {
+                let same = possible[at..].iter().take_while(|&&other| {
+                    self.columns[other as usize] == self.columns[literal as usize]
+                });
+                self.collect(chosen, &possible[at + same.count()..], missing - 1);
+            }
+            chosen.pop();
+        }
+    }
+
+    /// Most combinations stand in a row that was found for an earlier one.
+    fn is_satisfiable(&mut self, combination: &[u32]) -> bool {
+        const KEPT: usize = 8192;
+        let in_word = |word: usize| {
+            combination
+                .iter()
+                .fold(!0, |all, &literal| all & self.witnesses[literal as usize][word])
+                != 0
+        };
+        if (0..self.witness_count.min(KEPT).div_ceil(64)).any(in_word) {
+            return true;
+        }
+        let literals =
+            combination.iter().map(|&literal| self.literals[literal as usize]).collect_vec();
+        let Some(row) = self.oracle.any(&literals) else { return false };
+        let (word, bit) = (self.witness_count % KEPT / 64, self.witness_count % 64);
+        for (bits, literal) in self.witnesses.iter_mut().zip(&self.literals) {
+            bits.resize(bits.len().max(word + 1), 0);
+            bits[word] = bits[word] & !(1 << bit) | u64::from(literal.holds(&row)) << bit;
+        }
+        self.witness_count += 1;
+        true
+    }
+
+    /// A row that covers at least the first uncovered combination. Strikes off all that it covers.
+    fn next_row(&mut self, t: usize) -> Vec<u32> {
+        let Self { oracle, literals, uncovered, .. } = self;
+        let mut row = oracle.any(&[]).expect("a space is never empty");
+        let mut pinned: Vec<Literal> = Vec::new();
+        let mut states = vec![State::Possible(0); literals.len()];
+        for combination in uncovered.chunks_exact(t) {
+            let state = |&index: &u32| states[index as usize];
+            if combination.iter().any(|index| state(index) == State::Impossible) {
+                continue;
+            }
+            let before = pinned.len();
+            let new = combination.iter().filter(|index| state(index) != State::Pinned);
+            pinned.extend(new.map(|&index| literals[index as usize]));
+            let fits = pinned[before..].iter().all(|literal| literal.holds(&row))
+                || oracle.any(&pinned).map(|found| row = found).is_some();
+            if fits {
+                combination.iter().for_each(|&index| states[index as usize] = State::Pinned);
+                continue;
+            }
+            // Finding the literal to blame spares a search for every later combination with it.
+            pinned.truncate(before);
+            for &index in combination {
+                let (state, literal) = (&mut states[index as usize], literals[index as usize]);
+                if *state != State::Possible(before) && !literal.holds(&row) {
+                    let possible = oracle.any(&[&pinned[..], &[literal]].concat()).is_some();
+                    *state = if possible { State::Possible(before) } else { State::Impossible };
+                }
+            }
+        }
+        let holds = literals.iter().map(|literal| literal.holds(&row)).collect_vec();
+        let left = uncovered
+            .chunks_exact(t)
+            .filter(|combination| combination.iter().any(|&index| !holds[index as usize]));
+        *uncovered = left.flatten().copied().collect();
+        row
+    }
+}

@@ -1,0 +1,149 @@
+//! Uniform, distance-based and diversified sampling. All three draw a distance and then a row of
+//! it; for uniform sampling every row has distance 0.
+//!
+//! Rows come one after another from one stream, so a larger sample begins with the smaller one.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+use knobwise_numeric::Random;
+
+use super::lottery::{Distribution, Lottery};
+use super::ranks::Ranks;
+use super::strata::Pool;
+use super::{Sample, Sampler, Size, Strata};
+use crate::configurations::DistinctRows;
+use crate::diagram::Weights;
+use crate::error::Result;
+use crate::option::Literal;
+
+/// A numeric option with more values than this is too fine for each to be worth balancing.
+const MAX_BALANCED_VALUES: usize = 64;
+
+/// Over which rows diversified sampling counts how often an option was selected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counters {
+    PerDistance,
+    Global,
+}
+
+impl Sampler<'_> {
+    /// Exactly uniform, without replacement.
+    pub fn random(&self, size: Size, seed: u64) -> Result<Sample> {
+        self.by_distance(self.no_weights(), size, seed, Distribution::Uniform, None)
+    }
+
+    /// A distance among those with a row left, then uniformly one of those rows.
+    pub fn distance(&self, size: Size, seed: u64, distribution: Distribution) -> Result<Sample> {
+        self.by_distance(self.weights(), size, seed, distribution, None)
+    }
+
+    /// As [`Self::distance`], but the row selects the least used option that any row left can.
+    pub fn diversified_distance(
+        &self,
+        size: Size,
+        seed: u64,
+        distribution: Distribution,
+        counters: Counters,
+    ) -> Result<Sample> {
+        self.by_distance(self.weights(), size, seed, distribution, Some(counters))
+    }
+
+    /// What diversification balances: each option that varies, and each value of a number.
+    fn balanced_literals(&self) -> Vec<Literal> {
+        let mut literals = Vec::new();
+        for column in &self.columns {
+            let live = self.projection.live_levels(column.position);
+            match column.switch() {
+                Some(switch) => literals.push(switch),
+                None if live.len() > MAX_BALANCED_VALUES => {}
+                None => {
+                    literals.extend(live.iter().map(|&level| Literal::is(column.position, level)))
+                }
+            }
+        }
+        literals.retain(|&literal| self.varies(literal));
+        literals
+    }
+
+    fn by_distance(
+        &self,
+        weights: Weights,
+        size: Size,
+        seed: u64,
+        distribution: Distribution,
+        counters: Option<Counters>,
+    ) -> Result<Sample> {
+        let size = self.rows_for(size)?;
+        let strata = self.projection.strata(weights)?;
+        let mut random = Random::new(seed, "sample");
+        let mut literals = counters.map(|_| self.balanced_literals()).unwrap_or_default();
+        // Ties between equally used options go by the seed.
+        random.shuffle(&mut literals);
+        let mut draw = Draw {
+            sampler: self,
+            strata: &strata,
+            random,
+            pools: HashMap::default(),
+            rows: self.no_rows(),
+            row: vec![0; self.positions().len()],
+        };
+        let mut lottery = Lottery::new(strata.len(), distribution);
+        let mut uses: HashMap<usize, Vec<u32>> = HashMap::default();
+        // For each distance, the literals that a row still left there may satisfy.
+        let mut open: HashMap<usize, Vec<usize>> = HashMap::default();
+        while draw.rows.len() < size {
+            let stratum = lottery.draw(&mut draw.random);
+            let counter = if counters == Some(Counters::PerDistance) { stratum } else { 0 };
+            let uses = uses.entry(counter).or_insert_with(|| vec![0; literals.len()]);
+            let open = open.entry(stratum).or_insert_with(|| (0..literals.len()).collect());
+            let found = loop {
+                match (0..open.len()).min_by_key(|&at| uses[open[at]]) {
+                    Some(at) if draw.next(stratum, Some(literals[open[at]]))? => break true,
+                    Some(at) => _ = open.remove(at),
+                    None => break draw.next(stratum, None)?,
+                }
+            };
+            if found {
+                uses.iter_mut()
+                    .zip(&literals)
+                    .for_each(|(uses, literal)| *uses += u32::from(literal.holds(&draw.row)));
+            } else {
+                lottery.close(stratum);
+            }
+        }
+        Ok(draw.rows.into())
+    }
+}
+
+struct Draw<'a> {
+    sampler: &'a Sampler<'a>,
+    strata: &'a Strata,
+    random: Random,
+    pools: HashMap<(usize, Option<Literal>), (Pool<'a>, Ranks)>,
+    rows: DistinctRows,
+    /// The latest row.
+    row: Vec<u32>,
+}
+
+impl Draw<'_> {
+    /// Adds a new row of `stratum` in which `literal` holds, if there is one.
+    fn next(&mut self, stratum: usize, literal: Option<Literal>) -> Result<bool> {
+        let (pool, ranks) = match self.pools.entry((stratum, literal)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let pool = self.strata.pool(&self.sampler.projection, stratum, literal)?;
+                let ranks = Ranks::new(pool.count());
+                entry.insert((pool, ranks))
+            }
+        };
+        while let Some(rank) = ranks.next(&mut self.random) {
+            pool.row(rank, &mut self.row);
+            if self.rows.insert(&self.row) {
+                return Ok(true);
+            }
+        }
+        self.pools.remove(&(stratum, literal));
+        Ok(false)
+    }
+}

@@ -1,0 +1,84 @@
+//! Latin hypercubes over the values that options have, kept valid and distinct.
+
+use itertools::Itertools;
+use knobwise_numeric::Random;
+
+use super::{Sample, Sampler, Size, UNIT};
+use crate::diagram::Cheapest;
+use crate::error::Result;
+
+/// How often an invalid or repeated row tries to trade one value with another row.
+const TRADES: usize = 200;
+
+impl Sampler<'_> {
+    /// Each option's values, in order, are cut into as many equal slices as there are rows, and
+    /// each slice gives one row its value.
+    pub fn latin_hypercube(&self, size: Size, seed: u64) -> Result<Sample> {
+        let wanted = self.rows_for(size)?;
+        let diagram = self.projection.diagram()?;
+        let mut random = Random::new(seed, "latin-hypercube");
+        let mut points = vec![Vec::with_capacity(self.positions().len()); wanted];
+        for position in self.positions() {
+            let live = self.projection.live_levels(position);
+            // One offset for all slices makes the counts of any two values differ by at most one.
+            let offset = random.below(live.len());
+            let mut column =
+                (0..wanted).map(|slice| live[(slice * live.len() + offset) / wanted]).collect_vec();
+            random.shuffle(&mut column);
+            points.iter_mut().zip(column).for_each(|(point, level)| point.push(level));
+        }
+
+        // Trades keep every column's values, and so the Latin property.
+        let mut good = foldhash::HashSet::default();
+        let mut is_good = points
+            .iter()
+            .map(|point| diagram.contains(point) && good.insert(point.clone()))
+            .collect_vec();
+        for (bad, _) in itertools::iproduct!(0..wanted, 0..TRADES) {
+            if is_good[bad] {
+                continue;
+            }
+            let (other, position) = (random.below(wanted), random.below(self.positions().len()));
+            let (mut mended, mut partner) = (points[bad].clone(), points[other].clone());
+            std::mem::swap(&mut mended[position], &mut partner[position]);
+            let is_new = |point: &Vec<u32>| diagram.contains(point) && !good.contains(point);
+            if mended != partner && (!is_good[other] || is_new(&partner)) {
+                if is_good[other] {
+                    good.remove(&points[other]);
+                    good.insert(partner.clone());
+                }
+                is_good[bad] = diagram.contains(&mended) && good.insert(mended.clone());
+                (points[bad], points[other]) = (mended, partner);
+            }
+        }
+
+        let mut rows = self.no_rows();
+        let (kept, moved): (Vec<_>, Vec<_>) =
+            points.iter().zip(is_good).partition(|&(_, is_good)| is_good);
+        kept.iter().for_each(|(point, _)| _ = rows.insert(point));
+        for (point, _) in &moved {
+            let change = |position: usize, level: u32| {
+                let option = self.projection.option(position);
+                let steps = u64::from(level.abs_diff(point[position]));
+                (if option.is_numeric() {
+                    steps * UNIT / u64::from(option.levels())
+                } else {
+                    steps.min(1) * UNIT
+                }) as i64
+            };
+            rows.insert(
+                &Cheapest::new(diagram, &self.costs(change), &[])
+                    .expect("a space is never empty")
+                    .row(),
+            );
+        }
+        if rows.len() < wanted {
+            rows.fill_from(&self.random(size, seed)?.rows, wanted);
+        }
+        let note = format!(
+            "{} of {wanted} points were invalid or repeated; each became the nearest valid configuration, or a random one if that was taken",
+            moved.len()
+        );
+        Ok(Sample::from(rows).noting((!moved.is_empty()).then_some(note)))
+    }
+}

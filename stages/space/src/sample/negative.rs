@@ -1,0 +1,78 @@
+//! Negative option-wise sampling: large configurations, each lacking one option.
+
+use super::{Sample, Sampler, UNIT};
+use crate::diagram::Cheapest;
+use crate::error::Result;
+use crate::option::Literal;
+use crate::projection::check_rows;
+use crate::{Cells, Column};
+
+impl Sampler<'_> {
+    /// The largest configurations (or just one of them), a largest one for each option that those
+    /// lack, and for each optional option the nearest configuration without it.
+    pub fn negative_option_wise(&self, all_largest: bool) -> Result<Sample> {
+        let diagram = self.projection.diagram()?;
+        let costs = self.size_costs(-1);
+        let largest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
+        let mut rows = self.no_rows();
+        if all_largest {
+            let strata = self.projection.strata(self.weights())?;
+            let count = strata.pool(&self.projection, strata.len() - 1, None)?.count();
+            check_rows(
+                &count,
+                self.positions().len(),
+                "taking all largest configurations",
+                "set `largest: one`",
+            )?;
+            largest.for_each_row(|row| {
+                rows.insert(row);
+                true
+            });
+        } else {
+            rows.insert(&largest.row());
+        }
+
+        let switches: Vec<_> = self.columns.iter().map(|column| self.selected(column)).collect();
+        let mut holders = Vec::new();
+        for (switch, own) in switches.iter().zip(largest.rows_with_each(&switches)) {
+            let first = rows.rows.iter().find(|row| switch.holds(row)).map(<[u32]>::to_vec);
+            let holder = first.or(own);
+            holder.iter().for_each(|row| _ = rows.insert(row));
+            holders.push(holder);
+        }
+
+        let weights = self.weights();
+        for ((column, &switch), holder) in self.columns.iter().zip(&switches).zip(holders) {
+            let Some(holder) = holder.filter(|_| self.is_optional(column)) else { continue };
+            // The number of columns that differ, where a number differs by a share of its range.
+            let change = |position: usize, level: u32| {
+                let (from, to) = (
+                    weights[position][holder[position] as usize],
+                    weights[position][level as usize],
+                );
+                let swaps_members = level != holder[position] && from == to;
+                (if swaps_members { 2 * UNIT } else { from.abs_diff(to) }) as i64
+            };
+            let without = match column.cells {
+                Cells::Numbers(_) => {
+                    Literal::is(column.position, self.projection.live_levels(column.position)[0])
+                }
+                _ => !switch,
+            };
+            if let Some(nearest) = Cheapest::new(diagram, &self.costs(change), &[without]) {
+                rows.insert(&nearest.row());
+            }
+        }
+        Ok(rows.into())
+    }
+
+    /// Without a model, every binary option counts as optional. A number always does.
+    fn is_optional(&self, column: &Column) -> bool {
+        match (&column.cells, self.projection.space.tree.get(&column.name)) {
+            (Cells::Numbers(_), _) => true,
+            (_, Some(place)) => place.optional,
+            (Cells::Is(_), None) => self.projection.option(column.position).is_binary(),
+            (_, None) => true,
+        }
+    }
+}

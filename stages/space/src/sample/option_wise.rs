@@ -1,0 +1,145 @@
+//! Option-wise and t-option-wise sampling: a smallest configuration for each set of `t` options.
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+
+use super::oracle::Oracle;
+use super::{Sample, Sampler};
+use crate::configurations::DistinctRows;
+use crate::error::{Result, refuse};
+use crate::logic::Phase;
+use crate::option::Literal;
+use crate::projection::check_rows;
+
+/// The most sets of options that a sampler goes through.
+pub(super) const MAX_COMBINATIONS: f64 = 50e6;
+
+impl Sampler<'_> {
+    /// The smallest configuration, and a smallest one for each option.
+    pub fn option_wise(&self) -> Result<Sample> {
+        self.t_option_wise(1)
+    }
+
+    /// A smallest configuration for each set of `t` options that can be selected together, unless
+    /// one of them is an ancestor of another or implies it by a constraint `a => b`.
+    pub fn t_option_wise(&self, t: usize) -> Result<Sample> {
+        let mut sets = Sets {
+            switches: self.columns.iter().map(|column| self.selected(column)).collect(),
+            related: self.related_columns(),
+            oracle: self.oracle(Phase::Off),
+            rows: self.no_rows(),
+        };
+        // Two columns of one option are related or exclusive, so a set has at most one of them.
+        let per_option: Vec<usize> = self
+            .columns
+            .iter()
+            .dedup_by_with_count(|a, b| a.option == b.option)
+            .map(|run| run.0)
+            .collect();
+        let mut reached = t.clamp(1, per_option.len().max(1));
+        loop {
+            if reached == 1 {
+                sets.oracle.smallest(&[]).into_iter().for_each(|row| _ = sets.rows.insert(&row));
+            }
+            check_combinations(&per_option, reached)?;
+            sets.extend(&mut Vec::new(), &(0..sets.switches.len()).collect_vec(), reached)?;
+            if sets.rows.len() > 0 {
+                break;
+            }
+            reached -= 1;
+        }
+        let notes = self.lowered_note(t, reached).into_iter().chain(sets.oracle.note());
+        Ok(Sample::from(sets.rows).noting(notes))
+    }
+
+    pub(super) fn lowered_note(&self, t: usize, reached: usize) -> Option<String> {
+        (reached < t && !self.columns.is_empty()).then(|| {
+            format!(
+                "no combination of {t} of these options is satisfiable, so `t` acts as {reached}"
+            )
+        })
+    }
+
+    /// The pairs of columns, the lower first, that never stand in one set.
+    fn related_columns(&self) -> HashSet<(usize, usize)> {
+        let tree = &self.projection.space.tree;
+        let indexes: HashMap<&str, usize> =
+            self.columns.iter().map(|column| column.name.as_str()).zip(0..).collect();
+        let mut related = HashSet::default();
+        for (index, column) in self.columns.iter().enumerate() {
+            // A column that the encoding has made stands below its option.
+            let option = self.projection.option(column.position);
+            let member =
+                option.one_hot.iter().flat_map(|group| group.members.iter().flatten()).next();
+            let own = if tree.contains_key(&column.name) {
+                &column.name
+            } else {
+                member.unwrap_or(&option.name)
+            };
+            let ancestors =
+                std::iter::successors(Some(own), |&name| tree.get(name)?.parent.as_ref());
+            let implied = tree.get(&column.name).into_iter().flat_map(|place| &place.implies);
+            let others = ancestors
+                .chain(implied)
+                .chain([&option.name])
+                .filter_map(|name| indexes.get(name.as_str()));
+            related.extend(others.map(|&other| (index.min(other), index.max(other))));
+        }
+        related
+    }
+}
+
+/// Refuses more than the limit of ways to choose one thing each from `t` of the groups.
+pub(super) fn check_combinations(group_sizes: &[usize], t: usize) -> Result<()> {
+    let mut ways = vec![0.0; t + 1];
+    ways[0] = 1.0;
+    for &size in group_sizes {
+        (1..=t).rev().for_each(|chosen| ways[chosen] += ways[chosen - 1] * size as f64);
+    }
+    if ways[t] > MAX_COMBINATIONS {
+        refuse!(
+            "there are {:.1e} combinations of {t} options, but the limit is {MAX_COMBINATIONS:e}; \
+             lower `t`, or sample fewer `options`",
+            ways[t].min(f64::MAX)
+        );
+    }
+    Ok(())
+}
+
+struct Sets<'a> {
+    switches: Vec<Literal>,
+    related: HashSet<(usize, usize)>,
+    oracle: Oracle<'a>,
+    rows: DistinctRows,
+}
+
+impl Sets<'_> {
+    /// Adds the rows of all sets that continue `chosen` with `missing` of the columns `open`.
+    fn extend(&mut self, chosen: &mut Vec<Literal>, open: &[usize], missing: usize) -> Result<()> {
+        if missing == 1 {
+            let last: Vec<Literal> = open.iter().map(|&column| self.switches[column]).collect();
+            self.oracle
+                .smallest_with_each(chosen, &last)
+                .iter()
+                .flatten()
+                .for_each(|row| _ = self.rows.insert(row));
+            let options = self.rows.rows.options().len();
+            return check_rows(&self.rows.len().into(), options, "the sample", "lower `t`")
+                .map(drop);
+        }
+        for (at, &column) in open.iter().enumerate() {
+            let position = |column: usize| self.switches[column].position;
+            let fits = |&other: &usize| {
+                position(other) != position(column) && !self.related.contains(&(column, other))
+            };
+            let rest: Vec<usize> = open[at + 1..].iter().copied().filter(fits).collect();
+            let options_left = rest.iter().map(|&other| position(other)).dedup().count();
+            chosen.push(self.switches[column]);
+            if options_left + 1 >= missing && self.oracle.any(chosen).is_some() {
+                self.extend(chosen, &rest, missing - 1)?;
+            }
+            chosen.pop();
+        }
+        Ok(())
+    }
+}

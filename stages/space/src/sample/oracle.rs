@@ -1,0 +1,108 @@
+//! Questions about the valid rows that need no count: asked of the diagram, or of the SAT solver
+//! where the diagram would be too large.
+
+use super::Sampler;
+use crate::diagram::{Cheapest, Costs, Diagram, Search};
+use crate::logic::{Phase, Solver};
+use crate::option::Literal;
+
+pub enum Oracle<'a> {
+    Diagram { diagram: &'a Diagram, search: Search<'a>, sizes: Costs },
+    Solver(Box<Solver<'a>>),
+}
+
+impl Sampler<'_> {
+    /// `phase` matters only to the solver. Only with `Phase::Off` are its rows small.
+    pub(super) fn oracle(&self, phase: Phase) -> Oracle<'_> {
+        match self.projection.diagram() {
+            Ok(diagram) => {
+                Oracle::Diagram { diagram, search: Search::new(diagram), sizes: self.size_costs(1) }
+            }
+            Err(_) => Oracle::Solver(Box::new(self.projection.solver(phase))),
+        }
+    }
+}
+
+impl Oracle<'_> {
+    /// A valid row in which all of `fixed` hold.
+    pub fn any(&mut self, fixed: &[Literal]) -> Option<Vec<u32>> {
+        match self {
+            Self::Diagram { search, .. } => search.any(fixed),
+            Self::Solver(solver) => solver.solve(fixed),
+        }
+    }
+
+    /// Such a row with the fewest options selected.
+    pub fn smallest(&mut self, fixed: &[Literal]) -> Option<Vec<u32>> {
+        match self {
+            Self::Diagram { diagram, sizes, .. } => {
+                Some(Cheapest::new(diagram, sizes, fixed)?.row())
+            }
+            Self::Solver(solver) => solver.solve(fixed),
+        }
+    }
+
+    /// For each of `extra`, the smallest row in which it holds as well.
+    pub fn smallest_with_each(
+        &mut self,
+        fixed: &[Literal],
+        extra: &[Literal],
+    ) -> Vec<Option<Vec<u32>>> {
+        match self {
+            Self::Diagram { diagram, sizes, .. } => Cheapest::new(diagram, sizes, fixed)
+                .map_or_else(|| vec![None; extra.len()], |cheapest| cheapest.rows_with_each(extra)),
+            Self::Solver(solver) => {
+                extra.iter().map(|literal| solver.solve(&[fixed, &[*literal]].concat())).collect()
+            }
+        }
+    }
+
+    /// What to tell the user about [`Self::smallest`].
+    pub fn note(&self) -> Option<String> {
+        matches!(self, Self::Solver(_)).then(|| {
+            "the model is too tangled for a decision diagram, so a SAT solver chose the rows: none \
+             has an option to spare, but a smaller one may exist"
+                .into()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::{Coverage, Encoding, FeatureModel, RowIndex, Sampler, Size, Space};
+
+    fn space() -> Space {
+        let model = json!({
+            "options": {"a": {"or": ["b", "c"]}, "d": null, "n": [1, 2, 4], "codec": ["x", "y"]},
+            "constraints": ["b => d and n > 1", "codec == 'y' => not c"],
+        });
+        Space::from_model(&FeatureModel::from_native(&model).unwrap(), &[]).unwrap()
+    }
+
+    #[test]
+    fn the_solver_stands_in_for_the_diagram() {
+        let (exact, tangled, encoding) = (space(), space().without_diagram(), Encoding::default());
+        for options in [vec![0, 1, 2, 3, 4, 5], vec![1, 3, 4]] {
+            let [exact, tangled] =
+                [&exact, &tangled].map(|space| Sampler::new(space, &encoding, &options));
+            let all = exact.all().unwrap().rows;
+            let everything = Size::rows(all.len());
+            assert_eq!(tangled.solver(everything).unwrap().rows.sorted(), all);
+            assert_eq!(tangled.randomized_solver(everything, 1).unwrap().rows.sorted(), all);
+            assert!(tangled.solver(Size::rows(all.len() + 1)).is_err());
+            assert!(tangled.random(everything, 0).unwrap_err().message.contains("too tangled"));
+            assert_eq!(tangled.box_behnken().unwrap().rows.len(), 1);
+
+            let index = RowIndex::new(&all);
+            let option_wise = tangled.option_wise().unwrap();
+            assert!(option_wise.notes[0].contains("SAT solver"));
+            assert!(option_wise.rows.iter().all(|row| index.find(&all, row).is_some()));
+            assert!(option_wise.rows.row(0)[..2] == [0, 0]);
+            let covering = tangled.covering(2, Coverage::All, 0).unwrap().rows;
+            let pair = [options[0], options[2]];
+            assert_eq!(covering.project(&pair).sorted(), all.project(&pair).sorted());
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! A solver's first solutions, in its fixed order or in a new random order for each.
+
+use knobwise_numeric::Random;
+
+use super::size::too_few;
+use super::{Sample, Sampler, Size, pick};
+use crate::diagram::Search;
+use crate::error::Result;
+use crate::logic::Phase;
+use crate::option::Literal;
+
+impl Sampler<'_> {
+    /// The first rows of a depth-first search that tries "off" and low values first.
+    pub fn solver(&self, size: Size) -> Result<Sample> {
+        let wanted = self.rows_for(size)?;
+        let Ok(diagram) = self.projection.diagram() else {
+            return self.by_sat_solver(size, Phase::Off);
+        };
+        let mut rows = self.no_rows();
+        diagram.for_each_row(|row| rows.insert(row) && rows.len() < wanted);
+        Ok(rows.into())
+    }
+
+    /// For each row, the options are decided in a new random order, each at random where that is
+    /// still satisfiable. This spreads the rows, but not uniformly.
+    pub fn randomized_solver(&self, size: Size, seed: u64) -> Result<Sample> {
+        /// Near the end of a small space nearly every search repeats a row.
+        const SEARCHES_PER_ROW: usize = 8;
+        let wanted = self.rows_for(size)?;
+        let Ok(diagram) = self.projection.diagram() else {
+            return self.by_sat_solver(size, Phase::Random(seed));
+        };
+        let mut random = Random::new(seed, "solver");
+        let mut search = Search::new(diagram);
+        let mut order: Vec<usize> =
+            self.positions().filter(|&at| self.projection.live_levels(at).len() > 1).collect();
+        let mut rows = self.no_rows();
+        let mut row = search.any(&[]).expect("a space is never empty");
+        for _ in 0..wanted * SEARCHES_PER_ROW {
+            random.shuffle(&mut order);
+            let mut decided = Vec::with_capacity(order.len());
+            for &position in &order {
+                let choice = Literal::is(
+                    position,
+                    *pick(self.projection.live_levels(position), &mut random),
+                );
+                decided.push(choice);
+                if !choice.holds(&row) {
+                    row = search.any(&decided).unwrap_or(row);
+                    decided.last_mut().expect("just pushed").level = row[position];
+                }
+            }
+            if rows.insert(&row) && rows.len() == wanted {
+                return Ok(rows.into());
+            }
+        }
+        rows.fill_from(&self.solver(size)?.rows, wanted);
+        Ok(rows.into())
+    }
+
+    fn by_sat_solver(&self, size: Size, phase: Phase) -> Result<Sample> {
+        let mut solver = self.projection.solver(phase);
+        let mut rows = self.no_rows();
+        for found in 0..self.rows_for(size)? {
+            let row = solver.solve(&[]).ok_or_else(|| too_few(size, found))?;
+            solver.forbid(&row);
+            rows.insert(&row);
+        }
+        Ok(rows.into())
+    }
+}

@@ -1,0 +1,141 @@
+//! The valid rows, numbered within each distance: by list where they are few, else by counting.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::diagram::{Diagram, Paths, Start, Through, Upwards, Weights};
+use crate::error::Result;
+use crate::option::Literal;
+use crate::projection::Projection;
+use crate::{Configurations, Error};
+
+/// Only distances that some row has are counted, in ascending order.
+pub enum Strata {
+    Listed(Vec<Stratum>),
+    Counted { weights: Weights, down: Paths, up: OnceLock<Option<Upwards>> },
+}
+
+pub struct Stratum {
+    rows: Vec<u32>,
+    /// Those of `rows` in which a literal holds, made when first asked for.
+    by_literal: Mutex<HashMap<Literal, Arc<[u32]>>>,
+}
+
+/// Some rows, numbered from 0.
+pub enum Pool<'a> {
+    Listed(&'a Configurations, &'a [u32]),
+    Filtered(&'a Configurations, Arc<[u32]>),
+    Counted { diagram: &'a Diagram, weights: &'a Weights, down: &'a Paths, stratum: usize },
+    Through(Through<'a>),
+}
+
+fn too_many_distances() -> Error {
+    Error::new(
+        "there are too many different distances in this space to count the rows at each; \
+         encode its numeric options as `one-hot`, sample `options: binary`, or use `random`",
+    )
+}
+
+impl Strata {
+    pub fn new(projection: &Projection<'_>, weights: Weights) -> Result<Self> {
+        let Some(listing) = projection.listing() else {
+            let down = Paths::new(&projection.diagram()?.layers, &weights)
+                .ok_or_else(too_many_distances)?;
+            return Ok(Self::Counted { weights, down, up: OnceLock::new() });
+        };
+        let distance = |row: &[u32]| {
+            row.iter().zip(&weights).map(|(&level, weights)| weights[level as usize]).sum::<u64>()
+        };
+        let by_distance = listing.iter().map(distance).zip(0..).into_group_map();
+        let stratum = |(_, rows)| Stratum { rows, by_literal: Default::default() };
+        Ok(Self::Listed(
+            by_distance
+                .into_iter()
+                .sorted_unstable_by_key(|&(distance, _)| distance)
+                .map(stratum)
+                .collect(),
+        ))
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Listed(strata) => strata.len(),
+            Self::Counted { down, .. } => down.totals().len(),
+        }
+    }
+
+    /// The rows of one stratum, or those of them in which `literal` holds.
+    pub fn pool<'a>(
+        &'a self,
+        projection: &'a Projection<'_>,
+        stratum: usize,
+        literal: Option<Literal>,
+    ) -> Result<Pool<'a>> {
+        Ok(match self {
+            Self::Listed(strata) => {
+                let listing = projection.listing().expect("listed when the strata were made");
+                let Stratum { rows, by_literal } = &strata[stratum];
+                let Some(literal) = literal else { return Ok(Pool::Listed(listing, rows)) };
+                let holding = || {
+                    rows.iter()
+                        .copied()
+                        .filter(|&row| literal.holds(listing.row(row as usize)))
+                        .collect()
+                };
+                let mut known = by_literal.lock().unwrap_or_else(|poison| poison.into_inner());
+                Pool::Filtered(listing, known.entry(literal).or_insert_with(holding).clone())
+            }
+            Self::Counted { weights, down, up } => {
+                let diagram = projection.diagram()?;
+                let Some(literal) = literal else {
+                    return Ok(Pool::Counted { diagram, weights, down, stratum });
+                };
+                let up = up
+                    .get_or_init(|| Upwards::new(diagram, weights))
+                    .as_ref()
+                    .ok_or_else(too_many_distances)?;
+                Pool::Through(Through {
+                    diagram,
+                    weights,
+                    down,
+                    up,
+                    distance: down.totals()[stratum].0,
+                    literal,
+                })
+            }
+        })
+    }
+}
+
+impl Pool<'_> {
+    pub fn count(&self) -> BigUint {
+        match self {
+            Self::Listed(_, rows) => rows.len().into(),
+            Self::Filtered(_, rows) => rows.len().into(),
+            Self::Counted { down, stratum, .. } => down.totals()[*stratum].1.clone(),
+            Self::Through(through) => through.count(),
+        }
+    }
+
+    /// Writes the row numbered `rank` into `row`.
+    pub fn row(&self, rank: BigUint, row: &mut [u32]) {
+        let mut copy = |listing: &Configurations, rows: &[u32]| {
+            row.copy_from_slice(
+                listing.row(rows[rank.to_usize().expect("a rank in the list")] as usize),
+            );
+        };
+        match self {
+            Self::Listed(listing, rows) => copy(listing, rows),
+            Self::Filtered(listing, rows) => copy(listing, rows),
+            Self::Counted { diagram, weights, down, stratum } => {
+                let top = Start { depth: 0, node: 0, distance: down.totals()[*stratum].0 };
+                down.descend(&diagram.layers, weights, top, rank, row);
+            }
+            Self::Through(through) => through.row(rank, row),
+        }
+    }
+}
