@@ -9,6 +9,10 @@ mod test;
 pub mod discover;
 mod matching;
 mod score_match;
+mod load;
+mod sheets;
+mod synthesize;
+mod table;
 
 use knobwise_engine::Registry;
 
@@ -16,7 +20,9 @@ use knobwise_engine::Registry;
 pub fn registry() -> Registry {
     let stages: [fn(&mut Registry); _] = [
         // data
-
+        load::register,
+        synthesize::register,
+        table::register,
         // sampling
 
         // prediction

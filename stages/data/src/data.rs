@@ -97,6 +97,15 @@ impl Data {
         postcard::from_bytes(bytes)
             .map_err(|error| Error(format!("the stored data are damaged ({error})")))
     }
+
+    pub(crate) fn with_planted(
+        self,
+        encoding: Encoding,
+        target: Target,
+        planted: Vec<Planted>,
+    ) -> Self {
+        Self { encoding, target: Some(target), planted, ..self }
+    }
 }
 
 /// The indexes that sort `rows`. Equal rows keep their order.

@@ -8,9 +8,11 @@ mod error;
 mod load;
 mod read;
 mod sheet;
+mod synthesize;
 
 pub use data::{Data, Planted, Target};
 pub use error::{Error, Result};
 pub use load::{Duplicates, Load};
 pub use read::{is_parquet, unpack};
 pub use sheet::{Sheet, Values};
+pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};

@@ -25,6 +25,8 @@ pub use table::option_columns;
 pub static DATA: Kind = Kind::of::<Dataset>("data");
 pub static SAMPLE: Kind = Kind::of::<Dataset>("sample");
 
+const PARTIAL: &str = "this sample sets only some options; complete it with `cartesian-join` first";
+
 /// Some configurations of a [`Data`], in an encoding.
 pub struct Dataset {
     source: Source,
@@ -129,6 +131,14 @@ impl Dataset {
         })
     }
 
+    /// The same, if there are any and they set every option.
+    pub fn complete_configurations(&self) -> Result<Cow<'_, Configurations>> {
+        let rows = self.configurations()?;
+        anyhow::ensure!(rows::is_complete(self.data(), &rows), PARTIAL);
+        anyhow::ensure!(!rows.is_empty(), "this sample holds no configuration; draw a larger one");
+        Ok(rows)
+    }
+
     pub fn target(&self) -> Result<&Target> {
         let cure =
             "nothing has been measured; give `load` its `measurements`, or add a `measure` step";
@@ -151,9 +161,7 @@ impl Dataset {
             Rows::All => self.all_rows(),
             Rows::Measured(chosen) => Ok(chosen.indexes()),
             Rows::Listed(rows) => {
-                let cure =
-                    "this sample sets only some options; complete it with `cartesian-join` first";
-                anyhow::ensure!(rows::is_complete(self.data(), rows), cure);
+                anyhow::ensure!(rows::is_complete(self.data(), rows), PARTIAL);
                 let mut found: Vec<_> =
                     rows.iter().filter_map(|row| self.data().find(row)).collect();
                 found.sort_unstable();

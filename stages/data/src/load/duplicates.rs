@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use knobwise_space::Configurations;
+use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
@@ -11,7 +12,8 @@ use crate::error::{bail, counted, listed, quoted};
 use crate::sheet::{Cell, Column};
 
 /// How several values for one configuration become one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Duplicates {
     Mean,
     Median,
@@ -22,6 +24,8 @@ pub enum Duplicates {
 }
 
 impl Duplicates {
+    pub const NAMES: [&str; 6] = ["mean", "median", "min", "max", "first", "last"];
+
     /// `values` are in the order of the file, and there is at least one.
     pub fn of(self, values: &[f64]) -> f64 {
         let sorted = || values.iter().copied().sorted_by(f64::total_cmp).collect_vec();

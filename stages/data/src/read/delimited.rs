@@ -78,7 +78,11 @@ fn each_record(
 #[inline]
 fn unwrap(cell: &str) -> &str {
     match cell.as_bytes() {
-        [b'\'', b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..] => &cell[1..],
+        [b'\'', ..]
+            if cell[1..].trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) =>
+        {
+            &cell[1..]
+        }
         [b' ', .., b'"'] => cell
             .trim_start()
             .strip_prefix('"')

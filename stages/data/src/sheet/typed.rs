@@ -1,5 +1,7 @@
 //! Sheets from and to columns of one type each.
 
+use std::fmt::{Display, Write};
+
 use itertools::Itertools;
 
 use super::{Cell, Column, ColumnBuilder, Layout, Role, Sheet};
@@ -16,10 +18,18 @@ pub enum Values {
 
 impl Sheet {
     /// A sheet from typed columns of one length. `name` is for messages.
-    pub fn from_columns(name: &str, columns: Vec<(String, Values)>) -> Result<Self> {
-        fn push_all<T: ToString>(builder: &mut ColumnBuilder, values: Vec<Option<T>>) {
+    pub fn from_columns(
+        name: &str,
+        columns: impl IntoIterator<Item = (String, Values)>,
+    ) -> Result<Self> {
+        fn push_all<T: Display>(builder: &mut ColumnBuilder, values: Vec<Option<T>>) {
+            let mut text = String::new();
             for value in values {
-                builder.push(&value.map(|value| value.to_string()).unwrap_or_default());
+                text.clear();
+                value
+                    .into_iter()
+                    .for_each(|value| write!(text, "{value}").expect("a string grows"));
+                builder.push(&text);
             }
         }
         let build = |(name, values): (String, Values)| {

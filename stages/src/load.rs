@@ -1,0 +1,105 @@
+//! `load`: a feature model, measurements, or both.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use knobwise_data::{Duplicates, Load};
+use knobwise_engine::{
+    Cell, Declaration, Output, Param, ParamError, Params, Registry, Stage, Type,
+};
+use knobwise_space::FeatureModel;
+use serde_json::Value;
+
+use crate::dataset::{DATA, Dataset};
+use crate::sheets::read_sheet;
+
+pub fn register(registry: &mut Registry) {
+    registry.add(LoadStage);
+}
+
+struct LoadStage;
+
+/// Whether samples of a step's data are drawn from the whole model.
+pub(crate) fn space_param() -> Param {
+    let about = "What later steps sample and predict: all valid configurations of the model, or only the measured ones.";
+    Param::new("space", Type::Choice(&["model", "measured"]), about).default("model")
+}
+
+pub(crate) fn wants_only_measured(params: &Params) -> bool {
+    params.value("space") == "measured"
+}
+
+/// The order of its options is part of a model, so it stays as written.
+fn inline_model(value: &Value) -> Result<Value, String> {
+    FeatureModel::from_native(value).map(|_| value.clone()).map_err(|error| error.to_string())
+}
+
+impl Stage for LoadStage {
+    fn declaration(&self) -> Declaration {
+        let names = |name, about| {
+            Param::new(name, Type::list(Type::Text), about).default(Value::Array(Vec::new()))
+        };
+        let inline = Type::Custom { description: "a model in YAML", normalize: inline_model };
+        Declaration::new("load", "Reads a feature model, measurements, or both.")
+            .output(&DATA)
+            .params([
+                Param::new("model", Type::File.or(inline), "The options and their constraints, as SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS or YAML, which may stand right here. Without it, the measured rows are the space."),
+                Param::new("measurements", Type::list(Type::File), "A table as CSV, TSV, xlsx, Parquet or SPL Conqueror XML, plain or in `.gz` or `.tar.gz`; or two, configurations and measurements, which are joined on `key`."),
+                Param::new("target", Type::Text, "The measured column. It may be left out if only one column can be meant."),
+                Param::new("where", Type::Expression, "Keeps the rows that pass. A test on options restricts the space too."),
+                Param::new("options", Type::list(Type::Text), "Without a model, the columns that are options. By default all but the target are."),
+                names("ignore", "Columns that are no options."),
+                Param::new("rename", Type::map(Type::Text), "New names for columns, by their names in the file. The other parameters use the new ones."),
+                names("keep_binary", "Groups that stay binary options although their names differ only in a number, each named by its parent or a member."),
+                names("key", "The columns that two files are joined on. By default, those they share."),
+                Param::new("duplicates", Type::Choice(&Duplicates::NAMES), "How the rows of one configuration become one. By default plain repetitions are averaged, and rows that another column tells apart are an error."),
+                Param::new("drop", Type::list(Type::Choice(&["invalid", "missing"])), "Which faulty rows to leave out, where they would be an error: `invalid` configurations, and those whose target is `missing`, NaN or infinite.").default(Value::Array(Vec::new())),
+                space_param(),
+            ])
+            .more_columns("the options and the target")
+    }
+
+    fn check(&self, params: &Params) -> Result<(), ParamError> {
+        let files = params.value("measurements").as_array().map_or(0, Vec::len);
+        if files == 0 && params.value("model").is_null() {
+            return Err(ParamError::new(
+                "measurements",
+                "there is nothing to load; give `model`, `measurements` or both",
+            ));
+        }
+        if files > 2 {
+            let message = "`measurements` takes one file, or two that are joined side by side; to load several in turn, put them under `sweep`";
+            return Err(ParamError::new("measurements", message));
+        }
+        Ok(())
+    }
+
+    fn run(&self, cell: &Cell) -> Result<Output> {
+        let params = cell.params;
+        let model = match (params.files("model"), params.value("model")) {
+            ([file], _) => {
+                Some(FeatureModel::read(&file.read()?).with_context(|| file.name.clone())?)
+            }
+            (_, Value::Null) => None,
+            (_, inline) => Some(FeatureModel::from_native(inline)?),
+        };
+        let sheets =
+            params.files("measurements").iter().map(|file| read_sheet(&file.name, &file.read()?));
+        let drop: Vec<String> = params.get("drop");
+        let load = Load {
+            target: params.get("target"),
+            filter: params.expression("where"),
+            options: params.get("options"),
+            ignore: params.get("ignore"),
+            rename: params.get::<Option<BTreeMap<_, _>>>("rename").into_iter().flatten().collect(),
+            keep_binary: params.get("keep_binary"),
+            key: params.get("key"),
+            duplicates: params.get("duplicates"),
+            drop_invalid: drop.iter().any(|kind| kind == "invalid"),
+            drop_missing: drop.iter().any(|kind| kind == "missing"),
+            only_measured: wants_only_measured(params),
+        };
+        let (data, notes) = load.run(model.as_ref(), sheets.collect::<Result<_>>()?)?;
+        Ok(Output::new(Dataset::new(data)).with_notes(notes))
+    }
+}

@@ -1,0 +1,26 @@
+//! `table`: results that were made elsewhere.
+
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Output, Param, Registry, Stage, Type};
+
+use crate::sheets::read_frame;
+
+pub fn register(registry: &mut Registry) {
+    registry.add(Table);
+}
+
+struct Table;
+
+impl Stage for Table {
+    fn declaration(&self) -> Declaration {
+        let file = "A table as CSV, TSV, xlsx or Parquet, plain or in `.gz` or `.tar.gz`.";
+        Declaration::new("table", "Reads results that were made elsewhere, to rank, test or plot.")
+            .params([Param::new("file", Type::File, file).required()])
+            .more_columns("those of the file")
+    }
+
+    fn run(&self, cell: &Cell) -> Result<Output> {
+        let file = &cell.params.files("file")[0];
+        Ok(Output::new(read_frame(&file.name, &file.read()?)?))
+    }
+}
