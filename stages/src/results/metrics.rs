@@ -1,0 +1,48 @@
+//! The result columns whose meaning is known.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Better {
+    Lower,
+    Higher,
+}
+
+use Better::{Higher, Lower};
+
+/// Each with the direction that is better, and its label on an axis.
+const METRICS: &[(&str, Better, &str)] = &[
+    ("mape", Lower, "MAPE (%)"),
+    ("mae", Lower, "MAE"),
+    ("rmse", Lower, "RMSE"),
+    ("r2", Higher, "R²"),
+    ("train_rows", Lower, "training rows"),
+    ("recovered", Higher, "recovered subgroups"),
+    ("f1", Higher, "F1"),
+    ("precision", Higher, "precision"),
+    ("recall", Higher, "recall"),
+    ("kl", Higher, "KL divergence (nats)"),
+    ("wkl", Higher, "weighted KL divergence (nats)"),
+    ("delta_wkl", Lower, "weighted KL difference (nats)"),
+];
+
+/// The labels of columns that are neither better nor worse.
+const HEADINGS: &[(&str, &str)] = &[
+    ("n_first", "n (first)"),
+    ("n_second", "n (second)"),
+    ("p_adjusted", "adjusted p"),
+    ("a12", "A12"),
+    ("cliffs_delta", "Cliff's delta"),
+];
+
+fn find(name: &str) -> Option<&'static (&'static str, Better, &'static str)> {
+    METRICS.iter().find(|metric| metric.0 == name)
+}
+
+pub fn better(name: &str) -> Option<Better> {
+    find(name).map(|metric| metric.1)
+}
+
+pub fn label(name: &str) -> Option<&'static str> {
+    let heading = || HEADINGS.iter().find(|heading| heading.0 == name).map(|heading| heading.1);
+    find(name).map(|metric| metric.2).or_else(heading)
+}

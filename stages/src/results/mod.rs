@@ -1,0 +1,179 @@
+//! What `rank`, `summarize`, `test` and `plot` share: reading a table of results, averaging it,
+//! naming its parts for readers, and giving a table back.
+
+mod average;
+mod comparison;
+mod findings;
+pub mod metrics;
+mod names;
+
+use std::ops::Bound::Excluded;
+
+use anyhow::{bail, ensure};
+use knobwise_engine::{Cell, Coverage, Gathered, Param, Params, Type, Upstream};
+use knobwise_expr::{Expr, Value};
+use knobwise_frame::Frame;
+use knobwise_statistics::{LARGEST_VALUE, Sample};
+
+pub(crate) use comparison::{Block, Comparison, Treatment};
+pub use findings::{Findings, STATISTICS};
+pub use names::Names;
+
+/// The rows of a gather that a step works on.
+#[derive(Clone)]
+pub struct Results {
+    pub(crate) frame: Frame,
+    /// The columns that say which case a row is, as opposed to what came out.
+    pub(crate) keys: Vec<String>,
+    /// False for a row that stands for a failed cell, and has its labels alone.
+    pub(crate) is_present: Vec<bool>,
+    pub(crate) coverage: Coverage,
+}
+
+/// The parameters that [`Results::read`] and [`Names::of`] use.
+pub(crate) fn params() -> [Param; 3] {
+    [
+        Param::new("where", Type::Expression, "Keeps only the rows that satisfy it."),
+        Param::new(
+            "average",
+            Type::list(Type::ColumnOrStep),
+            "Columns, or whole steps, to average away first, in this order.",
+        ),
+        Names::param(),
+    ]
+}
+
+/// A list parameter; empty if it was left out.
+pub fn listed(params: &Params, name: &str) -> Vec<String> {
+    params.get::<Option<_>>(name).unwrap_or_default()
+}
+
+pub(crate) fn strs(names: &[String]) -> Vec<&str> {
+    names.iter().map(String::as_str).collect()
+}
+
+impl Results {
+    /// All rows of a table that has no failed cells in it.
+    pub fn new(frame: Frame, coverage: Coverage) -> Self {
+        Self { is_present: vec![true; frame.rows()], frame, keys: Vec::new(), coverage }
+    }
+
+    /// The cell's input after `where` and `average`. The step will group it by the columns
+    /// `grouping`, and summarise the columns `metrics`.
+    pub(crate) fn read(
+        cell: &Cell,
+        grouping: &[String],
+        metrics: &[String],
+    ) -> anyhow::Result<Self> {
+        let Gathered { frame, label_columns, origins, .. } = cell.gathered()?;
+        let members = cell.members();
+        let keys: Vec<String> =
+            frame.names()[..label_columns].iter().map(|&name| name.into()).collect();
+        frame.select(&strs(grouping))?;
+        let condition = cell.params.expression("where");
+        let mut rows = match &condition {
+            Some(condition) => frame.rows_where(condition)?,
+            None => (0..frame.rows() as u32).collect(),
+        };
+        let is_present = |row: u32| members[origins[row as usize]].is_present();
+        ensure!(
+            rows.iter().any(|&row| is_present(row)),
+            if condition.is_some() {
+                "no row of the input satisfies `where`"
+            } else {
+                "the input has no rows"
+            }
+        );
+
+        // A cell without results counts unless its labels alone show that `where` excludes it.
+        let mut counts = vec![None; members.len()];
+        (0..frame.rows())
+            .filter(|&row| is_present(row as u32))
+            .for_each(|row| counts[origins[row]] = Some(false));
+        rows.iter().for_each(|&row| counts[origins[row as usize]] = Some(true));
+        let counted = members.iter().zip(counts).filter(|(member, counts)| {
+            counts.unwrap_or_else(|| {
+                condition.as_ref().is_none_or(|condition| may_satisfy(member, condition, &keys))
+            })
+        });
+        let coverage = coverage_of(counted.map(|(member, _)| member))?;
+
+        // A failed cell keeps its group in the table, as long as its labels say which that is.
+        if !grouping.iter().all(|name| keys.contains(name)) {
+            rows.retain(|&row| is_present(row));
+        }
+        let is_present = rows.iter().map(|&row| is_present(row)).collect();
+        let results = Self { frame: frame.take(&rows), keys, is_present, coverage };
+        results.averaged(&listed(cell.params, "average"), grouping, metrics)
+    }
+
+    /// A column as finite numbers; NaN counts as empty.
+    pub fn numbers(&self, name: &str) -> anyhow::Result<Vec<Option<f64>>> {
+        let mut numbers = self.frame.numbers(name)?;
+        for number in &mut numbers {
+            *number = number.filter(|value| !value.is_nan());
+            if let Some(value) = number.filter(|value| value.abs() > LARGEST_VALUE) {
+                bail!(
+                    "column `{name}` holds {value:e}, beyond ±{LARGEST_VALUE:e}; leave such rows out with `where`"
+                );
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Says how many rows lack a number in the column, if any do.
+    pub(crate) fn note_on_gaps(&self, name: &str) -> anyhow::Result<Option<String>> {
+        let numbers = self.numbers(name)?;
+        let present =
+            || numbers.iter().zip(&self.is_present).filter(|(_, is_present)| **is_present);
+        let (empty, rows) =
+            (present().filter(|(number, _)| number.is_none()).count(), present().count());
+        ensure!(empty < rows, "column `{name}` is empty in every row");
+        Ok((empty > 0).then(|| format!("{empty} of {rows} rows have no `{name}` and are left out")))
+    }
+}
+
+/// The numbers in some rows of a column.
+pub(crate) fn sample(numbers: &[Option<f64>], rows: &[u32]) -> Option<Sample> {
+    Sample::new(rows.iter().filter_map(|&row| numbers[row as usize]).collect())
+}
+
+/// Such as `Rests on 29/30 cells.`
+pub fn rests_on(Coverage { present, expected }: Coverage) -> String {
+    format!("Rests on {present}/{expected} cells.")
+}
+
+pub(crate) fn may_satisfy(member: &Upstream, condition: &Expr, label_columns: &[String]) -> bool {
+    let labels = member.labels();
+    let value = |column: usize| {
+        let label = labels.iter().find(|(name, _)| *name == label_columns[column]);
+        label.map_or(Value::Null, |(_, value)| value.operand())
+    };
+    let parts =
+        if let Expr::And(parts) = condition { parts } else { std::slice::from_ref(condition) };
+    // A cell's labels do not say which of several steps it belongs to.
+    let mut decidable = parts.iter().filter(|part| !part.names().contains(&"step"));
+    decidable.all(|part| {
+        part.bind(label_columns).map_or(true, |bound| bound.test(&value).unwrap_or(true))
+    })
+}
+
+/// Tables of statistics pass on the cells that they rest on: those of the least complete one.
+fn coverage_of<'a>(members: impl Iterator<Item = &'a Upstream<'a>>) -> anyhow::Result<Coverage> {
+    let (mut own, mut inherited) = (Coverage::default(), Vec::new());
+    for member in members {
+        own.expected += 1;
+        own.present += usize::from(member.is_present());
+        if member.is_present() && *member.kind() == STATISTICS {
+            inherited.push(member.load::<Findings>()?.coverage());
+        }
+    }
+    let worst =
+        inherited.into_iter().max_by_key(|each| (each.expected - each.present, each.expected));
+    Ok(worst.filter(|_| own.is_whole()).unwrap_or(own))
+}
+
+/// The numbers strictly between 0 and 1.
+pub(crate) fn share() -> Type {
+    Type::number((Excluded(0.0), Excluded(1.0)))
+}
