@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod graph;
 mod help;
+mod model;
 mod plan;
 mod run;
 mod show;
@@ -34,6 +35,9 @@ pub enum Command {
     /// Audit and maintain the cache
     #[command(subcommand)]
     Cache(cache::Cache),
+    /// Count or convert a feature model
+    #[command(subcommand)]
+    Model(model::Model),
     /// Print the JSON Schema of studies, for editors
     Schema,
     /// Print a shell's completion script
@@ -52,6 +56,7 @@ pub fn dispatch(Arguments { command, shared }: Arguments) -> anyhow::Result<Stat
         Command::Diff(command) => command.execute(&shared),
         Command::Graph(command) => command.execute(&shared),
         Command::Cache(command) => command.execute(&shared),
+        Command::Model(command) => command.execute(&shared),
         Command::Schema => print::json(&knobwise_specs::schema(&knobwise_stages::registry()))
             .map(|()| Status::Success),
         Command::Completions { shell } => {

@@ -1,9 +1,12 @@
 //! The built-in stages, one module each. Their numeric work is in the crates beside this one.
 
+mod cartesian_join;
 pub mod dataset;
+mod encode;
 pub mod plot;
 mod rank;
 pub mod results;
+mod sample;
 mod summarize;
 mod test;
 pub mod discover;
@@ -24,7 +27,9 @@ pub fn registry() -> Registry {
         synthesize::register,
         table::register,
         // sampling
-
+        encode::register,
+        sample::register,
+        cartesian_join::register,
         // prediction
 
         // subgroups

@@ -1,3 +1,4 @@
 //! The built binary, run in temporary folders. One test program, so that it is linked once.
 
+mod sampling;
 mod support;

@@ -132,20 +132,41 @@ impl Encoding {
         }
     }
 
+    /// Takes over the forms that `other` gives the ascending `options`.
+    pub fn adopt(&mut self, other: &Self, options: &[u32]) {
+        let is_adopted = |(index, _): &(u32, Resolved)| options.binary_search(index).is_ok();
+        self.changed.retain(|entry| !is_adopted(entry));
+        self.changed.extend(other.changed.iter().copied().filter(is_adopted));
+        self.changed.sort_by_key(|&(index, _)| index);
+    }
+
+    /// Each option that is encoded as `Extremes`, and the levels that it can show.
+    fn extremes(&self, space: &Space) -> impl Iterator<Item = (u32, Vec<u32>)> {
+        self.changed.iter().filter_map(|&(index, resolved)| {
+            let Resolved::Extremes { low, high } = resolved else { return None };
+            Some((
+                index,
+                [low, high].into_iter().chain(space.options()[index as usize].off).collect(),
+            ))
+        })
+    }
+
     /// The test that every option encoded as `Extremes` is at one of them, or off.
     pub fn restriction(&self, space: &Space) -> Option<Expr> {
-        let tests = self.changed.iter().filter_map(|&(index, resolved)| {
-            let option = &space.options()[index as usize];
-            let (Resolved::Extremes { low, high }, Domain::Numeric(values)) =
-                (resolved, &option.domain)
-            else {
-                return None;
-            };
-            let kept = [low, high].into_iter().chain(option.off);
-            let kept = kept.map(|level| Expr::Number(values[level as usize])).collect();
-            Some(Expr::In(Box::new(Expr::name(&option.name)), kept))
-        });
+        let tests = self
+            .extremes(space)
+            .map(|(index, levels)| space.options()[index as usize].among(levels));
         Some(Expr::all(tests)).filter(|test| *test != Expr::Bool(true))
+    }
+
+    /// Those of `rows` that satisfy [`Self::restriction`], if that applies to any of their options.
+    pub fn showable(&self, space: &Space, rows: &Configurations) -> Option<Vec<u32>> {
+        let placed = |(index, levels)| Some((rows.options().binary_search(&index).ok()?, levels));
+        let tests: Vec<(usize, Vec<u32>)> = self.extremes(space).filter_map(placed).collect();
+        let passes = |&row: &u32| {
+            tests.iter().all(|(at, levels)| levels.contains(&rows.row(row as usize)[*at]))
+        };
+        (!tests.is_empty()).then(|| (0..rows.len() as u32).filter(passes).collect())
     }
 
     /// The columns that a table over `options` shows.

@@ -121,6 +121,12 @@ impl ConfigOption {
         }
     }
 
+    /// The expression that the option has one of `levels`.
+    pub(crate) fn among(&self, levels: Vec<u32>) -> Expr {
+        let values = levels.into_iter().map(|level| self.constant(level)).collect();
+        Expr::In(Box::new(Expr::name(&self.name)), values)
+    }
+
     /// A new name, such as `threads_4`, for the binary option that stands for one level.
     pub(crate) fn member_name(&self, level: u32, taken: &mut HashSet<String>) -> String {
         let name = unused_name(&format!("{}_{}", self.name, self.text(level)), |name| {

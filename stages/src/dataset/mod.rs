@@ -80,20 +80,25 @@ impl Dataset {
 
     /// The rows of `parent` that `encoding` can show, which for all but `extremes` are all.
     pub fn encoded(parent: &Handle<Self>, encoding: Encoding) -> Result<Self> {
-        let rows = match (&parent.rows, encoding.restriction(parent.space())) {
-            (Rows::All, _) | (_, None) => parent.rows.clone(),
-            (_, Some(test)) => {
-                let rows = parent.configurations()?;
-                Rows::of(parent.data(), rows.take(&parent.space().filter(&test, &rows)?))
+        let mut rows = parent.rows.clone();
+        if !parent.is_whole() && encoding.restriction(parent.space()).is_some() {
+            let all = parent.configurations()?;
+            if let Some(shown) = encoding.showable(parent.space(), &all) {
+                rows = Rows::of(parent.data(), all.take(&shown));
             }
-        };
+        }
         Ok(Self::derived(parent, encoding, rows))
     }
 
     /// Distinct `configurations`, over some or all options, in the encoding of `parent`.
     /// If all are measured, they take the order of the data.
     pub fn sample(parent: &Handle<Self>, configurations: Configurations) -> Self {
-        Self::derived(parent, parent.encoding.clone(), Rows::of(parent.data(), configurations))
+        Self::sample_in(parent, parent.encoding.clone(), configurations)
+    }
+
+    /// The same in another `encoding`, which can show them all.
+    pub fn sample_in(parent: &Handle<Self>, encoding: Encoding, rows: Configurations) -> Self {
+        Self::derived(parent, encoding, Rows::of(parent.data(), rows))
     }
 
     pub fn data(&self) -> &Data {
@@ -125,10 +130,8 @@ impl Dataset {
             Rows::All if data.target().is_some() => Cow::Borrowed(data.rows()),
             Rows::All => Cow::Owned(self.space().enumerate()?),
         };
-        Ok(match self.encoding.restriction(self.space()) {
-            Some(test) => Cow::Owned(listed.take(&self.space().filter(&test, &listed)?)),
-            None => listed,
-        })
+        let shown = self.encoding.showable(self.space(), &listed);
+        Ok(shown.map(|shown| listed.take(&shown)).map_or(listed, Cow::Owned))
     }
 
     /// The same, if there are any and they set every option.
@@ -148,10 +151,8 @@ impl Dataset {
     /// The ascending indexes in the data of all measured rows that the encoding can show.
     pub fn all_rows(&self) -> Result<Vec<u32>> {
         let rows = self.data().rows();
-        Ok(match self.encoding.restriction(self.space()) {
-            Some(test) => self.space().filter(&test, rows)?,
-            None => (0..rows.len() as u32).collect(),
-        })
+        let shown = self.encoding.showable(self.space(), rows);
+        Ok(shown.unwrap_or_else(|| (0..rows.len() as u32).collect()))
     }
 
     /// The ascending indexes in the data of those of its own rows that are measured.
@@ -198,7 +199,7 @@ impl Dataset {
         let Rows::Listed(rows) = &self.rows else { return None };
         let missing = rows.len() - self.measured_rows().ok()?.len();
         Some(format!(
-            "{missing} of the sample's {} configurations have no measurement; they are listed without a target, and nothing is learnt from them",
+            "{missing} of the sample's {} configurations have no measurement; they are listed without a target, and nothing is learnt from them (with `space: measured` in `load`, only measured ones are drawn)",
             rows.len()
         ))
     }

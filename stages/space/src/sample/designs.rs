@@ -8,12 +8,12 @@ use knobwise_expr::{Expr, Value};
 use num_bigint::BigUint;
 
 use super::{Sample, Sampler};
+use crate::ConfigOption;
 use crate::configurations::DistinctRows;
 use crate::error::{Result, refuse};
 use crate::logic::Phase;
 use crate::option::Literal;
 use crate::projection::check_rows;
-use crate::{ConfigOption, Domain};
 
 /// How many of an option's values a design uses. They are spread evenly by position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -183,15 +183,8 @@ impl Sampler<'_> {
     pub fn full_factorial(&self, levels: Levels) -> Result<Sample> {
         let thinned =
             self.factors().into_iter().filter(|factor| factor.count(levels) < factor.levels.len());
-        let tests = thinned
-            .filter(|factor| matches!(factor.option.domain, Domain::Numeric(_)))
-            .map(|factor| {
-                let values = factor
-                    .spread(factor.count(levels))
-                    .into_iter()
-                    .map(|level| factor.option.constant(level));
-                Expr::In(Box::new(Expr::name(&factor.option.name)), values.collect())
-            });
+        let numeric = thinned.filter(|factor| factor.option.is_numeric());
+        let tests = numeric.map(|factor| factor.option.among(factor.spread(factor.count(levels))));
         match Expr::all(tests) {
             Expr::Bool(true) => self.all(),
             test => Sampler::new(
