@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use knobwise_cache::Key;
-use knobwise_engine::{Evaluation, Step, TABLE};
+use knobwise_engine::{Evaluation, Outcome, Step, TABLE};
 
 use crate::Project;
 use crate::out_folder::OutFolder;
 
 /// File systems allow 255 bytes, and an edited file's name grows.
 const LONGEST_STEM: usize = 200;
+const REPORT: &str = "report.html";
 
 #[derive(Default)]
 pub struct Written {
@@ -21,11 +22,13 @@ pub struct Written {
     pub set_aside: Vec<PathBuf>,
 }
 
-/// Writes the files of the steps `targets`. Those of other steps stay as long as they are current.
+/// Writes the files of the steps `targets`, and the report. Those of other steps stay as long as
+/// they are current.
 pub fn write_results(
     project: &Project,
     evaluation: &Evaluation,
     targets: &[usize],
+    report: impl FnOnce(&Project, &Evaluation) -> Result<String>,
 ) -> Result<Written> {
     let write = || -> Result<Written> {
         let mut folder = OutFolder::open(&project.out_folder, &project.study.name)?;
@@ -44,6 +47,11 @@ pub fn write_results(
                 None => {}
             }
         }
+        let source = source_of_report(project, evaluation);
+        if folder.keep(source)?.is_none() {
+            folder.stage(REPORT, source, report(project, evaluation)?.as_bytes())?;
+        }
+        written.files.push(REPORT.to_owned());
         written.set_aside = folder.commit()?;
         Ok(written)
     };
@@ -60,6 +68,29 @@ fn table_name(step: &Step) -> String {
 fn source_of(evaluation: &Evaluation, step: &Step) -> Key {
     let table = evaluation.table_key(&step.cells.clone().collect::<Vec<_>>());
     Key::of(format!("{} {} {table}", env!("CARGO_PKG_VERSION"), step.name).as_bytes())
+}
+
+/// Covers the study as it is written, its files, and how every cell has ended.
+fn source_of_report(project: &Project, evaluation: &Evaluation) -> Key {
+    let study = &project.study;
+    let files: Vec<_> =
+        project.files().iter().map(|file| (&file.name, file.digest.to_string())).collect();
+    let described =
+        (env!("CARGO_PKG_VERSION"), study.path.file_name(), study.text(), study.settings(), files);
+    let mut bytes = format!("{described:?}").into_bytes();
+    for cell in 0..project.graph.cell_count() {
+        match evaluation.outcome(cell) {
+            Some(Outcome::Done { key, output }) => {
+                [b"d", &key.as_bytes()[..], output.as_bytes()]
+                    .iter()
+                    .for_each(|part| bytes.extend_from_slice(part));
+            }
+            Some(Outcome::Failed { message, .. }) => bytes.extend(format!("f{message:?}").bytes()),
+            Some(Outcome::Blocked { .. }) => bytes.push(b'b'),
+            None => bytes.push(b'n'),
+        }
+    }
+    Key::of(&bytes)
 }
 
 fn stage_step(

@@ -162,7 +162,7 @@ impl Run {
             evaluation.look_up_rest();
             let losses = cache.losses();
             let printed = if shared.json { &[][..] } else { &targets };
-            let results = write_results(project, &evaluation, &targets)
+            let results = write_results(project, &evaluation, &targets, knobwise_report::html)
                 .and_then(|written| Ok((written, summary::previews(&evaluation, printed)?)));
             // A result that proved damaged on reading is now a miss.
             if cache.losses() == losses {

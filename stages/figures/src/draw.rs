@@ -22,31 +22,42 @@ use crate::{Figure, FigureError};
 
 /// Blank space around the figure.
 const BORDER: f64 = 8.0;
-const PIXELS_PER_POINT: f64 = 2.5;
+/// Pixels in a point.
+const PRINT_SCALE: f64 = 2.5;
+const SCREEN_SCALE: f64 = 1.5;
 /// A larger picture is drawn at a lower resolution.
 const MOST_PIXELS: f64 = 40e6;
 
 impl Figure {
     pub fn svg(&self) -> String {
-        let scene = self.scene();
+        self.svg_in_page(0)
+    }
+
+    /// The pictures of one HTML page share their ids, so each needs a `number` of its own.
+    pub fn svg_in_page(&self, number: usize) -> String {
+        let scene = self.scene(number);
         // Without a view box, a page could not scale the picture.
         let start = format!(r#"<svg viewBox="0 0 {} {}" "#, scene.width, scene.height);
         SvgBackend::new().render_scene(&scene).replacen("<svg ", &start, 1)
     }
 
     pub fn pdf(&self) -> Result<Vec<u8>, FigureError> {
-        PdfBackend::new().render_scene(&self.scene()).map_err(FigureError)
+        PdfBackend::new().render_scene(&self.scene(0)).map_err(FigureError)
     }
 
     pub fn png(&self) -> Result<Vec<u8>, FigureError> {
-        let scene = self.scene();
-        let scale = PIXELS_PER_POINT.min((MOST_PIXELS / (scene.width * scene.height)).sqrt());
-        RasterBackend { scale: scale as f32 }.render_scene(&scene).map_err(FigureError)
+        rasterize(&self.scene(0), PRINT_SCALE)
     }
 
-    fn scene(&self) -> Scene {
+    /// A smaller PNG, and the width in points at which to show it.
+    pub fn screen_png(&self) -> Result<(Vec<u8>, f64), FigureError> {
+        let scene = self.scene(0);
+        Ok((rasterize(&scene, SCREEN_SCALE)?, scene.width))
+    }
+
+    fn scene(&self, number: usize) -> Scene {
         let grid = Grid::new(self);
-        let mut canvas = Canvas::new(grid.width);
+        let mut canvas = Canvas::new(grid.width, number);
         let room = grid.width - 2.0 * BORDER;
         let mut top = BORDER;
         for line in text::wrap(&self.title, TITLE, room, 3) {
@@ -56,8 +67,8 @@ impl Figure {
         top = legend::draw(&mut canvas, &self.legend, top, room);
 
         let cells = grid.cells(top + 4.0);
-        for (index, (panel, cell)) in self.panels.iter().zip(&cells).enumerate() {
-            panel::draw(&mut canvas, self, panel, cell, index);
+        for (panel, cell) in self.panels.iter().zip(&cells) {
+            panel::draw(&mut canvas, self, panel, cell);
         }
         let (first, last) = (&cells[0], &cells[cells.len() - 1]);
         let middle = (first.top + last.bottom) / 2.0;
@@ -79,4 +90,9 @@ impl Figure {
         }
         canvas.finish((top + BORDER).ceil())
     }
+}
+
+fn rasterize(scene: &Scene, scale: f64) -> Result<Vec<u8>, FigureError> {
+    let scale = scale.min((MOST_PIXELS / (scene.width * scene.height)).sqrt());
+    RasterBackend { scale: scale as f32 }.render_scene(scene).map_err(FigureError)
 }

@@ -152,6 +152,26 @@ impl Axis {
 }
 
 impl Figure {
+    /// What it shows, for those who cannot see it.
+    pub fn summary(&self) -> String {
+        let parts = [&self.title, &self.y_label, &self.x_label, &self.facet_label];
+        let named: Vec<&str> =
+            parts.into_iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
+        format!("Figure: {}. {}", named.join(", "), self.notes.join(" "))
+    }
+
+    /// Adds the panels of a figure with the same legend.
+    pub fn append(&mut self, other: Self) {
+        for (own, other) in [(&mut self.x_label, other.x_label), (&mut self.y_label, other.y_label)]
+        {
+            if !own.split(", ").any(|label| label == other) && *own != other {
+                own.extend([", ", &other]);
+            }
+        }
+        self.notes.extend(other.notes);
+        self.panels.extend(other.panels);
+    }
+
     /// The numbers that are drawn, one row for each box, bar, point, bin or tile.
     pub fn data(&self) -> Table {
         let mut table = Table::default();

@@ -22,16 +22,23 @@ pub fn color((red, green, blue): Rgb) -> Color {
     Color::Rgb(red, green, blue)
 }
 
+/// Quarters are exact in binary, so an SVG has them in few digits.
+fn snap((x, y): Point) -> Point {
+    ((x * 4.0).round() / 4.0, (y * 4.0).round() / 4.0)
+}
+
 pub struct Canvas {
-    pub scene: Scene,
+    scene: Scene,
+    /// Sets its ids apart from those of other pictures.
+    number: usize,
 }
 
 impl Canvas {
-    pub fn new(width: f64) -> Self {
+    pub fn new(width: f64, number: usize) -> Self {
         let mut scene = Scene::new(width, 0.0);
         scene.font_family = Some(FONTS.into());
         scene.text_color = Some(color(INK).to_svg_string());
-        Self { scene }
+        Self { scene, number }
     }
 
     pub fn finish(mut self, height: f64) -> Scene {
@@ -51,18 +58,18 @@ impl Canvas {
     pub fn add_text(
         &mut self,
         content: &str,
-        (x, y): Point,
+        at: Point,
         size: u32,
         anchor: TextAnchor,
         ink: Rgb,
         rotate: Option<f64>,
     ) {
-        let (content, color) = (text::literal(content), Some(color(ink)));
+        let ((x, y), content, color) = (snap(at), text::literal(content), Some(color(ink)));
         self.scene.add(Primitive::Text { x, y, content, size, anchor, rotate, bold: false, color });
     }
 
     pub fn line(&mut self, points: &[Point], ink: Rgb, stroke_width: f64) {
-        let (points, stroke) = (points.to_vec(), color(ink));
+        let (points, stroke) = (points.iter().copied().map(snap).collect(), color(ink));
         self.scene.add(Primitive::PolyLine {
             points,
             stroke,
@@ -90,6 +97,7 @@ impl Canvas {
 
     /// The rectangle between two opposite corners.
     pub fn rectangle(&mut self, from: Point, to: Point, fill: Rgb, outline: Option<Rgb>) {
+        let (from, to) = (snap(from), snap(to));
         self.scene.add(Primitive::Rect {
             x: from.0.min(to.0),
             y: from.1.min(to.1),
@@ -97,20 +105,21 @@ impl Canvas {
             height: (to.1 - from.1).abs(),
             fill: color(fill),
             stroke: outline.map(color),
-            stroke_width: outline.map(|_| 0.8),
+            stroke_width: outline.map(|_| 0.75),
             opacity: None,
         });
     }
 
-    pub fn dot(&mut self, (cx, cy): Point, r: f64, fill: Rgb, opacity: f64) {
+    pub fn dot(&mut self, at: Point, r: f64, fill: Rgb, opacity: f64) {
         let (fill, fill_opacity) = (color(fill), Some(opacity));
-        let (stroke, stroke_width) = (None, None);
+        let ((cx, cy), stroke, stroke_width) = (snap(at), None, None);
         self.scene.add(Primitive::Circle { cx, cy, r, fill, fill_opacity, stroke, stroke_width });
     }
 
-    /// Runs `draw` with everything outside a rectangle hidden. `id` is unique in the figure.
-    pub fn clipped(&mut self, id: usize, (x, y): Point, to: Point, draw: impl FnOnce(&mut Self)) {
-        let (id, width, height) = (format!("panel{id}"), to.0 - x, to.1 - y);
+    /// Runs `draw` with everything outside a rectangle hidden.
+    pub fn clipped(&mut self, (x, y): Point, to: Point, draw: impl FnOnce(&mut Self)) {
+        let id = format!("panel-{}-{}", self.number, self.scene.defs.len());
+        let (width, height) = (to.0 - x, to.1 - y);
         self.scene.defs.push(format!(
             r#"<clipPath id="{id}"><rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}"/></clipPath>"#
         ));

@@ -57,7 +57,7 @@ impl Area<'_> {
     }
 }
 
-pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell, index: usize) {
+pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell) {
     let &Cell { left, top, right, bottom, head, .. } = cell;
     if !cell.title.is_empty() {
         canvas.rectangle((left, top - head), (right, top), STRIP, None);
@@ -102,7 +102,6 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell, in
             canvas.text(&label, (left - TICK_ROOM + 2.0, y + 4.0), TICK, TextAnchor::End, INK);
         }
     }
-    canvas
-        .clipped(index, (left, top), (right, bottom), |canvas| marks::draw(canvas, figure, &area));
+    canvas.clipped((left, top), (right, bottom), |canvas| marks::draw(canvas, figure, &area));
     canvas.line(&[(left, top), (left, bottom), (right, bottom)], FAINT_INK, 0.8);
 }

@@ -1,0 +1,100 @@
+//! What a study found: a section for each step that has something to show.
+
+use anyhow::Result;
+use knobwise_engine::{CellId, Step};
+use knobwise_stages::plot::Picture;
+use knobwise_stages::results::Findings;
+use minijinja::{Value, context};
+
+use crate::page::Page;
+use crate::{pictures, steps};
+
+/// Makes the parts of one step's section.
+type Section = fn(&mut Page, &Step) -> Result<Vec<Value>>;
+
+/// By stage, in the order of the report.
+const SECTIONS: &[(&str, Section)] = &[
+    ("rank", ranking),
+    ("test", statistics),
+    ("summarize", statistics),
+    ("plot", plots),
+    ("score", scores),
+    ("load", measurements),
+];
+
+/// Of a step whose cells are shown one by one.
+const MOST_CELLS: usize = 16;
+
+pub fn all(page: &mut Page) -> Result<Vec<Value>> {
+    let evaluation = page.evaluation;
+    let mut sections = Vec::new();
+    for (stage, section) in SECTIONS {
+        for step in evaluation.graph.steps().iter().filter(|step| step.stage == *stage) {
+            let parts = if done(page, step).is_empty() { Vec::new() } else { section(page, step)? };
+            if !parts.is_empty() {
+                let notes = steps::notes(page, step);
+                sections
+                    .push(context! { step => step.name.as_str(), stage => *stage, parts, notes });
+            }
+        }
+    }
+    Ok(sections)
+}
+
+fn done(page: &Page, step: &Step) -> Vec<CellId> {
+    step.cells.clone().filter(|&cell| page.evaluation.done(cell).is_some()).collect()
+}
+
+/// The parts of each of `cells`, under its labels.
+fn by_cell(
+    page: &mut Page,
+    step: &Step,
+    cells: &[CellId],
+    parts_of: impl Fn(&mut Page, CellId) -> Result<Vec<Value>>,
+) -> Result<Vec<Value>> {
+    let mut parts = Vec::new();
+    for &cell in cells.iter().take(MOST_CELLS) {
+        if step.cells.len() > 1 {
+            parts.push(
+                context! { heading => page.text(&step.labels.describe(cell - step.cells.start)) },
+            );
+        }
+        parts.extend(parts_of(page, cell)?);
+    }
+    let shown = cells.len().min(MOST_CELLS);
+    if shown < step.cells.len() {
+        parts.push(context! { remark => format!("These are {shown} of the step's {} cells.", step.cells.len()) });
+    }
+    Ok(parts)
+}
+
+fn ranking(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    by_cell(page, step, &done(page, step), |page, cell| {
+        let findings = page.evaluation.load::<Findings>(cell)?;
+        let params = &page.evaluation.graph.recipe(cell).params;
+        let figure = page.attempt(|page| page.figure(&pictures::ranking(&findings, params)?))?;
+        Ok(vec![figure, page.table(findings.table(), false)])
+    })
+}
+
+fn statistics(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    by_cell(page, step, &done(page, step), |page, cell| {
+        let table = page.evaluation.load::<Findings>(cell)?.table();
+        Ok(vec![page.table(table, false)])
+    })
+}
+
+fn plots(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    by_cell(page, step, &done(page, step), |page, cell| {
+        let picture = page.evaluation.load::<Picture>(cell)?;
+        Ok(vec![page.figure(&picture.0)?])
+    })
+}
+
+fn scores(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    Ok(vec![page.attempt(|page| page.figure(&pictures::scores(page.evaluation, step)?))?])
+}
+
+fn measurements(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    Ok(Vec::new())
+}

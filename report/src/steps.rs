@@ -1,0 +1,106 @@
+//! Each step's parameters, notes, failures and first rows.
+
+use anyhow::Result;
+use itertools::Itertools;
+use knobwise_engine::history::{Counts, Setting};
+use knobwise_engine::{Step, TABLE};
+use knobwise_runner::Finding;
+use knobwise_stages::results::{Names, rests_on};
+use minijinja::{Value, context};
+
+use crate::page::Page;
+
+const MOST_VALUES: usize = 12;
+const MOST_MESSAGES: usize = 10;
+
+pub fn all(page: &mut Page) -> Result<Vec<Value>> {
+    let evaluation = page.evaluation;
+    let mut steps = Vec::new();
+    for step in evaluation.graph.steps() {
+        let coverage = evaluation.coverage(step.cells.clone());
+        let preview =
+            (coverage.present > 0).then(|| page.attempt(|page| preview(page, step))).transpose()?;
+        let from = step.inputs().map(|input| evaluation.graph.steps()[input].name.as_str());
+        steps.push(context! {
+            name => step.name.as_str(),
+            stage => step.stage,
+            from => from.collect::<Vec<_>>(),
+            present => coverage.present,
+            expected => coverage.expected,
+            parameters => parameters(page, step),
+            notes => notes(page, step),
+            preview,
+        });
+    }
+    Ok(steps)
+}
+
+fn preview(page: &mut Page, step: &Step) -> Result<Value> {
+    // Other results, such as models, take longer to read.
+    let rows = if *step.kind == TABLE { 60 } else { 15 };
+    let (head, is_start) = page.evaluation.table_head(step.cells.clone(), rows)?;
+    let mut table = Names::verbatim(&head);
+    table.note = rests_on(page.evaluation.coverage(step.cells.clone()));
+    Ok(page.table(table, is_start))
+}
+
+/// The values that each parameter takes, defaults included.
+fn parameters(page: &mut Page, step: &Step) -> Vec<Value> {
+    let methods = step.recipes.iter().map(|recipe| &recipe.method.declaration);
+    let methods = methods.unique_by(|declaration| declaration.method_name()).collect_vec();
+    let versions = methods.iter().map(|declaration| {
+        format!(
+            "{} (version {})",
+            declaration.method_name().unwrap_or(step.stage),
+            declaration.version
+        )
+    });
+    let mut rows = vec![context! { name => "method", values => versions.collect_vec() }];
+    for name in
+        methods.iter().flat_map(|declaration| &declaration.params).map(|param| param.name).unique()
+    {
+        // Recipes share their arguments, so each is put into words once.
+        let arguments = step.recipes.iter().flat_map(|recipe| recipe.params.arguments());
+        let given = arguments.filter(|argument| argument.name == name && !argument.value.is_null());
+        let given = given.unique_by(|argument| std::sync::Arc::as_ptr(argument));
+        let texts = given
+            .map(|argument| Setting::of(argument).to_string())
+            .unique()
+            .take(MOST_VALUES + 1)
+            .collect_vec();
+        let mut values = texts.iter().take(MOST_VALUES).map(|text| page.text(text)).collect_vec();
+        values.extend((texts.len() > MOST_VALUES).then(|| "…".to_owned()));
+        if !values.is_empty() {
+            rows.push(context! { name, values });
+        }
+    }
+    rows
+}
+
+pub fn notes(page: &mut Page, step: &Step) -> Value {
+    messages(page, &knobwise_runner::notes(page.evaluation, step.cells.clone()))
+}
+
+/// The steps in which cells failed, or were blocked by a failure.
+pub fn failures(page: &mut Page) -> Vec<Value> {
+    let evaluation = page.evaluation;
+    let of_step = |step: &Step| {
+        let Counts { failed, blocked, cells, .. } = Counts::of(evaluation, step.cells.clone());
+        (failed + blocked > 0).then(|| {
+            let messages =
+                messages(page, &knobwise_runner::failures(evaluation, step.cells.clone()));
+            context! { step => step.name.as_str(), failed, blocked, cells, messages }
+        })
+    };
+    evaluation.graph.steps().iter().filter_map(of_step).collect()
+}
+
+fn messages(page: &mut Page, findings: &[Finding]) -> Value {
+    let graph = page.evaluation.graph;
+    let shown = findings.iter().take(MOST_MESSAGES).map(|finding| {
+        let step = graph.step_of(finding.cell);
+        let cell = step.labels.describe(finding.cell - step.cells.start);
+        context! { text => page.text(&finding.message), cell => page.text(&cell), others => finding.cells - 1 }
+    });
+    context! { shown => shown.collect_vec(), more => findings.len().saturating_sub(MOST_MESSAGES) }
+}
