@@ -1,9 +1,11 @@
 //! What a study found: a section for each step that has something to show.
 
 use anyhow::Result;
-use knobwise_engine::{CellId, Step};
+use itertools::Itertools;
+use knobwise_engine::{Artifact, CellId, Step};
+use knobwise_stages::discover::Subgroups;
 use knobwise_stages::plot::Picture;
-use knobwise_stages::results::Findings;
+use knobwise_stages::results::{Findings, Names};
 use minijinja::{Value, context};
 
 use crate::page::Page;
@@ -18,12 +20,14 @@ const SECTIONS: &[(&str, Section)] = &[
     ("test", statistics),
     ("summarize", statistics),
     ("plot", plots),
+    ("discover", subgroups),
     ("score", scores),
-    ("load", measurements),
 ];
 
 /// Of a step whose cells are shown one by one.
 const MOST_CELLS: usize = 16;
+/// Of a step whose figures read all rows of its data.
+const MOST_EXAMPLES: usize = 8;
 
 pub fn all(page: &mut Page) -> Result<Vec<Value>> {
     let evaluation = page.evaluation;
@@ -95,6 +99,34 @@ fn scores(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
     Ok(vec![page.attempt(|page| page.figure(&pictures::scores(page.evaluation, step)?))?])
 }
 
-fn measurements(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
-    Ok(Vec::new())
+fn subgroups(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    // Beside the subgroups of whole tables, those of one sample among many say little.
+    let is_small = |step: &Step| step.stage == "discover" && step.cells.len() <= MOST_EXAMPLES;
+    if !is_small(step) && page.evaluation.graph.steps().iter().any(is_small) {
+        return Ok(Vec::new());
+    }
+    by_cell(page, step, &examples(page, step), |page, cell| {
+        let found = page.evaluation.load::<Subgroups>(cell)?;
+        if found.rules().is_empty() {
+            return Ok(vec![context! { remark => "No subgroup was found." }]);
+        }
+        let table = page.table(Names::verbatim(&found.frame()?), false);
+        let figure = page.attempt(|page| {
+            page.figure(&pictures::subgroups(found, page.evaluation.coverage([cell]))?)
+        })?;
+        Ok(vec![table, figure])
+    })
+}
+
+/// All cells of a small step. Of a large one, the first for each data set.
+fn examples(page: &Page, step: &Step) -> Vec<CellId> {
+    let cells = done(page, step);
+    if cells.len() <= MOST_EXAMPLES {
+        return cells;
+    }
+    let graph = page.evaluation.graph;
+    let source = |&cell: &CellId| {
+        std::iter::successors(Some(cell), |&cell| graph.inputs(cell).next()).last()
+    };
+    cells.into_iter().unique_by(source).take(MOST_EXAMPLES).collect()
 }

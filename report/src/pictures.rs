@@ -1,9 +1,11 @@
 //! The figures that a stage gets without being asked.
 
 use anyhow::{Context, Result, ensure};
-use knobwise_engine::{Artifact, Evaluation, Params, Step};
+use itertools::Itertools;
+use knobwise_engine::{Artifact, Coverage, Evaluation, Handle, Params, Step};
 use knobwise_figures::Figure;
-use knobwise_stages::plot::{Form, Mapping, Side, Style};
+use knobwise_stages::discover::Subgroups;
+use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style};
 use knobwise_stages::results::{Findings, Results, listed};
 
 /// A figure of scores reads every cell of its step.
@@ -72,15 +74,9 @@ pub fn scores(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
     let groups = frame.groups(&shown.iter().map(String::as_str).collect::<Vec<_>>())?;
     let form = if groups.iter().all(|rows| rows.len() == 1) { Form::Bar } else { Form::Box };
     let values: Vec<f64> = frame.numbers(metric)?.into_iter().flatten().collect();
-    let (least, most) = values
-        .iter()
-        .fold((f64::MAX, f64::MIN), |(least, most), &value| (least.min(value), most.max(value)));
     let is_error = metric != "f1";
     let style = Style {
-        log: Vec::from_iter(
-            (is_error && form == Form::Box && least > 1e-9 && most > 30.0 * least)
-                .then_some(Side::Y),
-        ),
+        log: Vec::from_iter((is_error && form == Form::Box && is_wide(&values)).then_some(Side::Y)),
         free: Vec::from_iter(is_error.then_some(Side::Y)),
         ..Style::default()
     };
@@ -98,4 +94,16 @@ pub fn scores(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
         figure.notes.push(format!("Pooled over {}.", pooled.join(", ")));
     }
     Ok(figure)
+}
+
+pub fn subgroups(found: Handle<Subgroups>, coverage: Coverage) -> Result<Figure> {
+    let log = is_wide(&found.dataset().target()?.values).then_some(Side::X);
+    let style = Style { log: Vec::from_iter(log), height: Some(110.0), ..Style::default() };
+    plot::subgroups(&Shown::new(vec![(Vec::new(), found)], coverage, &style.names)?, &style)
+}
+
+/// Whether the values need a log axis, and all fit on one.
+fn is_wide(values: &[f64]) -> bool {
+    let (least, most) = values.iter().copied().minmax().into_option().unwrap_or_default();
+    least > 1e-9 && most > 30.0 * least
 }

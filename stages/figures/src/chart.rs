@@ -10,7 +10,7 @@ pub use self::levels::Levels;
 use crate::FigureError;
 use crate::figure::{Figure, Legend, Mark, Panel};
 
-const MOST_PANELS: usize = 120;
+pub(crate) const MOST_PANELS: usize = 120;
 const MOST_SERIES: usize = 24;
 const MOST_CATEGORIES: usize = 200;
 /// The plotting library's log axes end here.
@@ -198,7 +198,12 @@ impl Geometry {
     }
 }
 
-fn at_most(label: &str, count: usize, most: usize, what: &str) -> Result<(), FigureError> {
+pub(crate) fn at_most(
+    label: &str,
+    count: usize,
+    most: usize,
+    what: &str,
+) -> Result<(), FigureError> {
     if count <= most {
         return Ok(());
     }

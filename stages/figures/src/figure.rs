@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Table, Value};
+use crate::chart::{MOST_PANELS, at_most};
+use crate::{FigureError, Table, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
@@ -161,15 +162,21 @@ impl Figure {
     }
 
     /// Adds the panels of a figure with the same legend.
-    pub fn append(&mut self, other: Self) {
+    pub fn append(&mut self, other: Self) -> Result<(), FigureError> {
+        at_most(&self.facet_label, self.panels.len() + other.panels.len(), MOST_PANELS, "panels")?;
         for (own, other) in [(&mut self.x_label, other.x_label), (&mut self.y_label, other.y_label)]
         {
             if !own.split(", ").any(|label| label == other) && *own != other {
                 own.extend([", ", &other]);
             }
         }
-        self.notes.extend(other.notes);
+        for note in other.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
         self.panels.extend(other.panels);
+        Ok(())
     }
 
     /// The numbers that are drawn, one row for each box, bar, point, bin or tile.

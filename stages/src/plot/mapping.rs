@@ -185,6 +185,6 @@ impl Form {
         };
         let (free_x, free_y) = (free.contains(&Side::X), free.contains(&Side::Y));
         let free = if mapping.horizontal { (free_y, free_x) } else { (free_x, free_y) };
-        style.figure(&Chart { geometry, colour, facet, free }, note, results.coverage)
+        Ok(style.finish(Chart { geometry, colour, facet, free }.figure()?, note, results.coverage))
     }
 }

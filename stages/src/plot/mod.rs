@@ -1,21 +1,26 @@
 //! `plot`: figures for a paper.
 
+mod cells;
 mod form;
 mod mapping;
 mod picture;
 mod style;
+mod subgroups;
 
 use knobwise_engine::{Declaration, Registry};
 
+pub use cells::Shown;
 pub use form::Form;
 pub use mapping::Mapping;
 pub use picture::{FIGURE, Picture};
 pub use style::{Side, Style};
+pub use subgroups::subgroups;
 
 pub fn register(registry: &mut Registry) {
     for form in Form::ALL {
         registry.add(form);
     }
+    registry.add(subgroups::Distributions);
 }
 
 fn declare() -> Declaration {

@@ -1,7 +1,7 @@
 //! The parameters that say how a figure looks, whatever it shows.
 
 use knobwise_engine::{Coverage, Param, Params, Type};
-use knobwise_figures::{Chart, Figure, Numbers};
+use knobwise_figures::{Figure, Numbers};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -82,16 +82,15 @@ impl Style {
         Numbers { label, values, log: self.log.contains(&side), limits }
     }
 
-    pub(super) fn figure(
+    pub(super) fn finish(
         &self,
-        chart: &Chart,
-        notes: impl IntoIterator<Item = String>,
+        mut figure: Figure,
+        note: Option<String>,
         coverage: Coverage,
-    ) -> anyhow::Result<Figure> {
-        let mut figure = chart.figure()?;
+    ) -> Figure {
         figure.title.clone_from(&self.title);
         (figure.width, figure.height, figure.columns) = (self.width, self.height, self.columns);
-        figure.notes.extend(notes.into_iter().chain([rests_on(coverage)]));
-        Ok(figure)
+        figure.notes.extend(note.into_iter().chain([rests_on(coverage)]));
+        figure
     }
 }
