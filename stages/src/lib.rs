@@ -8,20 +8,20 @@ mod rank;
 pub mod results;
 mod sample;
 pub mod discover;
+pub mod discover;
+mod load;
+mod matching;
 mod matching;
 pub mod plot;
 mod rank;
 pub mod results;
 mod score_match;
-mod summarize;
-mod test;
-pub mod discover;
-mod matching;
 mod score_match;
-mod load;
 mod sheets;
+mod summarize;
 mod synthesize;
 mod table;
+mod test;
 
 use knobwise_engine::Registry;
 
