@@ -20,7 +20,7 @@ pub fn all(page: &mut Page) -> Result<Vec<Value>> {
         let coverage = evaluation.coverage(step.cells.clone());
         let preview =
             (coverage.present > 0).then(|| page.attempt(|page| preview(page, step))).transpose()?;
-        let from = step.inputs().map(|input| evaluation.graph.steps()[input].name.as_str());
+        let from = step.inputs().map(|input| evaluation.graph.steps()[input].name.clone());
         steps.push(context! {
             name => step.name.as_str(),
             stage => step.stage,
