@@ -2,17 +2,14 @@
 
 mod cartesian_join;
 pub mod dataset;
-mod encode;
-pub mod plot;
-mod rank;
-pub mod results;
-mod sample;
 pub mod discover;
+mod encode;
 mod load;
 mod matching;
 pub mod plot;
 mod rank;
 pub mod results;
+mod sample;
 mod score_match;
 mod sheets;
 mod summarize;
