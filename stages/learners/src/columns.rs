@@ -26,3 +26,10 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
 pub(crate) fn take(values: &[f64], rows: &[u32]) -> Vec<f64> {
     rows.iter().map(|&row| values[row as usize]).collect()
 }
+
+/// The mean of the middle half, which a few wild values do not move.
+pub(crate) fn middle_mean(values: &mut [f64]) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    let quarter = values.len() / 4;
+    mean(&values[quarter..values.len() - quarter])
+}

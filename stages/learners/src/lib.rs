@@ -1,20 +1,49 @@
-//! Learners that predict performance, with tuning and explanations.
+//! Learners that predict performance, with cross-validation and explanations.
+//!
+//! A [`Learner`] is a method with its settings; fitting it gives a [`Model`]. Results are the same
+//! to the bit on every processor, except for [`Ridge`] and [`KernelRidge`], which faer solves.
 
+mod auto;
 mod boosting;
 mod columns;
+mod dense;
+mod explain;
+mod factor;
 #[cfg(test)]
 mod fixtures;
 mod forest;
+mod formula;
+pub mod gaussian;
+mod influence;
+mod kernel;
+mod linear;
+mod logarithm;
 mod metrics;
 mod model;
+mod neighbours;
+mod scaling;
 mod shape;
+mod suggestion;
+mod svr;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod validation;
 
+pub use auto::Auto;
 pub use boosting::GradientBoosting;
+pub use explain::{Shap, permutation_importance};
 pub use forest::{RandomForest, SharedWork};
+pub use gaussian::GaussianProcess;
+pub use influence::InfluenceModel;
+pub use kernel::{Kernel, KernelForm, KernelRidge};
+pub use linear::{Lasso, Ridge};
+pub use logarithm::OnLogarithm;
 pub use metrics::Metric;
-pub use model::{Learner, Model, Training};
+pub use model::{Interval, Learner, Model, Training};
+pub use neighbours::NearestNeighbours;
 pub use shape::{MaxFeatures, RowCount, Shape};
+pub use suggestion::suggest;
+pub use svr::SupportVectors;
 pub use tree::Ensemble;
 pub use validation::cross_validate;

@@ -12,6 +12,11 @@ pub enum Metric {
 }
 
 impl Metric {
+    /// A value of it, turned so that lower is better.
+    pub fn as_loss(self, value: f64) -> f64 {
+        if self == Self::R2 { -value } else { value }
+    }
+
     /// `None` where the metric is undefined: all of them without rows, `Mape` if a measurement is
     /// 0, and `R2` if the measurements are all equal.
     pub fn of(self, measured: &[f64], predicted: &[f64]) -> Option<f64> {

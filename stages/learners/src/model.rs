@@ -21,10 +21,22 @@ pub trait Learner: Send + Sync {
         self.fit(training)
     }
 
+    /// The same model as `fit`, from the `costly_part` of an earlier fit to the same training.
+    fn rebuild(&self, training: Training, _costly_part: &[u8]) -> Box<dyn Model> {
+        self.fit(training)
+    }
+
     /// Lets a search over forests fit each family once.
     fn as_forest(&self) -> Option<RandomForest> {
         None
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub predicted: f64,
+    pub high: f64,
 }
 
 pub trait Model: Send + Sync {
@@ -33,6 +45,16 @@ pub trait Model: Send + Sync {
 
     /// One line for people: a formula, or what was chosen.
     fn describe(&self) -> String;
+
+    /// Predictions with bounds meant to hold the share `level` of new measurements.
+    fn intervals(&self, _features: &Features, _level: f64) -> Option<Vec<Interval>> {
+        None
+    }
+
+    /// What is worth storing, because finding it again is slow. Most models are quick to refit.
+    fn costly_part(&self) -> Vec<u8> {
+        vec![]
+    }
 
     fn trees(&self) -> Option<&Ensemble> {
         None

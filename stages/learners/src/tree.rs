@@ -3,6 +3,7 @@
 mod cuts;
 mod grow;
 mod partition;
+mod regions;
 mod route;
 mod split;
 mod stream;
@@ -11,6 +12,7 @@ mod tests;
 
 pub(crate) use cuts::Cuts;
 pub(crate) use grow::{Grower, Limits};
+pub(crate) use regions::Regions;
 pub(crate) use route::Router;
 pub(crate) use stream::Stream;
 

@@ -7,8 +7,8 @@ use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 
 use super::Stream;
 use super::cuts::{BLOCK, Cuts};
+use crate::dense::{LANES, greatest, load};
 
-const LANES: usize = 8;
 const NO_SPLIT: f64 = -1.0;
 
 /// One draw of a row adds this much to a tally.
@@ -324,18 +324,10 @@ impl<'a> Splitter<'a> {
             *tally = f64::from_bits(below.tally.to_bits() * u64::from(is_gap));
         }
         self.running_tally[gaps..gaps + LANES].fill(0.0);
-        let mut positions = f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-        let (mut highest, mut at) = (f64x8::splat(simd, NO_SPLIT), positions);
-        for start in (0..gaps).step_by(LANES) {
-            let target = f64x8::from_slice(simd, &self.running_target[start..start + LANES]);
-            let tally = f64x8::from_slice(simd, &self.running_tally[start..start + LANES]);
-            let gains = gain(target, tally, node.totals, self.min_leaf);
-            at = gains.simd_gt(highest).select(positions, at);
-            highest = highest.max(gains);
-            positions += LANES as f64;
-        }
-        let best = highest.reduce_max();
-        let at = highest.simd_eq(best).select(at, positions).reduce_min() as usize;
+        let (best, at) = greatest(simd, gaps, #[inline(always)] |start| {
+            let (target, tally) = (load(simd, &self.running_target, start), load(simd, &self.running_tally, start));
+            gain(target, tally, node.totals, self.min_leaf)
+        });
         (best, at, Totals { target: self.running_target[at], tally: self.running_tally[at] })
     }
 }

@@ -1,0 +1,8 @@
+//! Why a model predicts what it does. Columns are explained in groups, so that the columns of a
+//! one-hot encoded option count as one.
+
+mod permutation;
+mod shap;
+
+pub use permutation::permutation_importance;
+pub use shap::Shap;

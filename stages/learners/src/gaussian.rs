@@ -1,0 +1,126 @@
+//! A Gaussian process whose hyperparameters, target scale included, are sampled, not optimised.
+//!
+//! Its cost is cubic in the rows, so a regression tree divides a large sample into regions, and
+//! each gets a process of its own.
+
+mod effort;
+mod inputs;
+mod kernel;
+mod likelihood;
+mod prior;
+mod process;
+mod sampler;
+mod warp;
+
+use knobwise_numeric::{Features, Random};
+
+use crate::columns::{mean, take};
+use crate::tree::Regions;
+use crate::{Interval, Learner, Model, Training};
+use process::{Draws, Process};
+
+pub static KNOBS: std::sync::RwLock<Vec<(String, f64)>> = std::sync::RwLock::new(vec![]); //KNOB
+pub(crate) fn k(name: &str, default: f64) -> f64 { KNOBS.read().unwrap().iter().rev().find(|p| p.0 == name).map_or(default, |p| p.1) } //KNOB
+
+#[derive(Clone, Copy, Debug)]
+pub struct GaussianProcess;
+
+pub(crate) struct Processes {
+    regions: Regions,
+    /// Per region, the training rows that its process has seen, in its order.
+    processes: Vec<(Vec<u32>, Process)>,
+}
+
+impl Processes {
+    /// With `kept` from `Model::costly_part`, the sampling is skipped.
+    pub fn fit(training: Training, kept: &[u8]) -> Self {
+        let Training { features, target, seed } = training;
+        let most_rows = effort::most_rows(target.len());
+        let scaled = warp::Target::new(target).offsets;
+        let regions = Regions::new(Training { target: &scaled, ..training }, most_rows);
+        let mut kept = postcard::from_bytes::<Vec<Draws>>(kept).unwrap_or_default().into_iter();
+        let fit = |(region, mut rows): (usize, Vec<u32>)| {
+            let mut random = Random::new(seed, &format!("gaussian-process {region}"));
+            random.shuffle(&mut rows);
+            // Only rows that no split can divide, such as repetitions, are too many.
+            rows.truncate(2 * most_rows);
+            let mut process = Process::new(&features.take(&rows), &take(target, &rows));
+            match kept.next() {
+                Some(draws) => process.draws = draws,
+                None => process.sample(target.len(), &mut random),
+            }
+            (rows, process)
+        };
+        let processes = regions.divide(features).into_iter().enumerate().map(fit).collect();
+        Self { regions, processes }
+    }
+
+    /// Per training row, the prediction from the other rows, under the hyperparameters of all.
+    pub fn leave_one_out(&self, features: &Features) -> Vec<f64> {
+        let seen: usize = self.processes.iter().map(|(rows, _)| rows.len()).sum();
+        let mut predictions = if seen < features.rows() { self.predict(features) } else { vec![0.0; seen] };
+        for (rows, process) in &self.processes {
+            for (&row, predicted) in rows.iter().zip(process.leave_one_out()) {
+                predictions[row as usize] = predicted;
+            }
+        }
+        predictions
+    }
+
+    fn predict_within(&self, features: &Features, deviations: f64) -> Vec<Interval> {
+        let mut intervals = vec![Interval::default(); features.rows()];
+        for (rows, (_, process)) in self.regions.divide(features).iter().zip(&self.processes) {
+            for (&row, interval) in rows.iter().zip(process.predict(&features.take(rows), deviations)) {
+                intervals[row as usize] = interval;
+            }
+        }
+        intervals
+    }
+}
+
+/// How many standard deviations either side of its mean hold `level` of a normal distribution.
+fn deviations_holding(level: f64) -> f64 {
+    let (mut low, mut high) = (0.0, 10.0);
+    for _ in 0..50 {
+        let middle = (low + high) / 2.0;
+        let holds_less = libm::erf(middle / std::f64::consts::SQRT_2) < level;
+        *(if holds_less { &mut low } else { &mut high }) = middle;
+    }
+    high
+}
+
+impl Learner for GaussianProcess {
+    fn fit(&self, training: Training) -> Box<dyn Model> {
+        self.rebuild(training, &[])
+    }
+
+    fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
+        Box::new(Processes::fit(training, costly_part))
+    }
+}
+
+impl Model for Processes {
+    fn predict(&self, features: &Features) -> Vec<f64> {
+        self.predict_within(features, 0.0).iter().map(|row| row.predicted).collect()
+    }
+
+    fn intervals(&self, features: &Features, level: f64) -> Option<Vec<Interval>> {
+        Some(self.predict_within(features, deviations_holding(level)))
+    }
+
+    fn describe(&self) -> String {
+        match &self.processes[..] {
+            [(_, process)] if process.is_logged() => {
+                let powers: Vec<f64> = process.hyperparameters().map(|draw| draw.power).collect();
+                format!("Gaussian process, Box-Cox power {:.2}", mean(&powers))
+            }
+            [_] => "Gaussian process".into(),
+            several => format!("Gaussian processes in {} regions", several.len()),
+        }
+    }
+
+    fn costly_part(&self) -> Vec<u8> {
+        let draws: Vec<&Draws> = self.processes.iter().map(|(_, process)| &process.draws).collect();
+        postcard::to_stdvec(&draws).expect("lists of numbers can be serialised")
+    }
+}

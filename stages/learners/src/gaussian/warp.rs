@@ -1,0 +1,78 @@
+//! The scale on which the process sees the target.
+
+use crate::columns::{mean, range};
+
+/// Targets as offsets from their centre: of the logarithms if all are positive.
+pub(super) struct Target {
+    pub is_logged: bool,
+    centre: f64,
+    pub offsets: Vec<f64>,
+    /// Predicted offsets are kept within this.
+    bounds: (f64, f64),
+}
+
+/// A Box-Cox transform followed by standardisation. Power 0 suits effects that multiply, 1 those
+/// that add, and -1 rates whose inverses add.
+#[derive(Clone, Copy)]
+pub(super) struct Warp {
+    pub power: f64,
+    mean: f64,
+    pub deviation: f64,
+}
+
+fn box_cox(offset: f64, power: f64) -> f64 {
+    if power == 0.0 { offset } else { libm::expm1(power * offset) / power }
+}
+
+impl Warp {
+    /// Noise is a share of the measurement, so on the warped scale it depends on the offset.
+    pub fn noise_variance(self, log_noise: f64, offset: f64) -> f64 {
+        let deviation = super::kernel::size(log_noise + self.power * offset);
+        deviation * deviation
+    }
+}
+
+impl Target {
+    pub fn new(values: &[f64]) -> Self {
+        let is_logged = values.iter().all(|&value| value > 0.0);
+        let scaled = |&value: &f64| if is_logged { libm::log(value) } else { value };
+        let mut offsets: Vec<f64> = values.iter().map(scaled).collect();
+        let centre = mean(&offsets);
+        offsets.iter_mut().for_each(|offset| *offset -= centre);
+        let (low, high) = range(&offsets);
+        let margin = (high - low) / 2.0;
+        Self { is_logged, centre, offsets, bounds: (low - margin, high + margin) }
+    }
+
+    pub fn first(&self, rows: usize) -> Self {
+        Self { offsets: self.offsets[..rows].to_vec(), ..*self }
+    }
+
+    /// The warp of a power, and the warped targets.
+    pub fn warp(&self, power: f64) -> (Warp, Vec<f64>) {
+        // Targets that span hundreds of orders of magnitude would overflow.
+        let most = 30.0 / (self.bounds.1 - self.bounds.0);
+        let power = if self.is_logged { power.clamp(-most, most) } else { 0.0 };
+        let mut values: Vec<f64> = self.offsets.iter().map(|&offset| box_cox(offset, power)).collect();
+        let mean = mean(&values);
+        let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+        let deviation = (squares / values.len() as f64).sqrt().max(1e-150);
+        values.iter_mut().for_each(|value| *value = (*value - mean) / deviation);
+        (Warp { power, mean, deviation }, values)
+    }
+
+    /// The offset that a warped value stands for.
+    pub fn unwarp(&self, warp: Warp, value: f64) -> f64 {
+        let value = warp.mean + warp.deviation * value;
+        let offset = if warp.power == 0.0 {
+            value
+        } else {
+            libm::log1p((warp.power * value).max(-1.0)) / warp.power
+        };
+        offset.clamp(self.bounds.0, self.bounds.1)
+    }
+
+    pub fn value(&self, offset: f64) -> f64 {
+        if self.is_logged { libm::exp((self.centre + offset).min(700.0)) } else { self.centre + offset }
+    }
+}

@@ -1,0 +1,92 @@
+//! Linear models with a penalty, and scikit-learn's objectives.
+
+use faer::Mat;
+
+use crate::dense::{Matrix, dot};
+use crate::factor::solve_penalised;
+use crate::formula::{Factor, Formula};
+use crate::scaling::Scaling;
+use crate::{Learner, Model, Training};
+
+/// Minimises `|y - Xw|² + alpha |w|²`.
+#[derive(Clone, Copy, Debug)]
+pub struct Ridge {
+    pub alpha: f64,
+    pub standardize: bool,
+}
+
+/// Minimises `|y - Xw|² / (2 rows) + alpha |w|₁`.
+#[derive(Clone, Copy, Debug)]
+pub struct Lasso {
+    pub alpha: f64,
+    pub standardize: bool,
+}
+
+/// `solve` gets the centred columns and target, padded alike, and finds a weight for each column.
+fn fit(training: Training, standardize: bool, solve: impl FnOnce(&Matrix, &[f64]) -> Vec<f64>) -> Box<dyn Model> {
+    let scaling = Scaling::centring(training, standardize);
+    let columns = scaling.points(training.features);
+    let mut target = scaling.targets(training.target);
+    target.resize(columns.width(), 0.0);
+    let mut terms = vec![(scaling.target.centre, vec![])];
+    for (index, (weight, column)) in solve(&columns, &target).into_iter().zip(&scaling.columns).enumerate() {
+        if weight != 0.0 {
+            let coefficient = weight * column.factor / scaling.target.factor;
+            terms[0].0 -= coefficient * column.centre;
+            terms.push((coefficient, vec![Factor::Value(index)]));
+        }
+    }
+    Box::new(Formula::new(training.features, terms))
+}
+
+impl Learner for Ridge {
+    fn fit(&self, training: Training) -> Box<dyn Model> {
+        let (rows, count) = (training.target.len(), training.features.columns().len());
+        fit(training, self.standardize, |columns, target| {
+            let design = columns.transposed(count, rows);
+            let pulls = |values: &[f64]| (0..count).map(|index| dot(columns.row(index), values)).collect();
+            if count <= rows {
+                return solve_penalised(design.transpose() * design, self.alpha, pulls(target));
+            }
+            let gram: Mat<f64> = design * design.transpose();
+            let mut dual = solve_penalised(gram, self.alpha, target[..rows].to_vec());
+            dual.resize(target.len(), 0.0);
+            pulls(&dual)
+        })
+    }
+}
+
+impl Learner for Lasso {
+    /// Coordinate descent on inner products, which are computed for the columns that get a weight.
+    fn fit(&self, training: Training) -> Box<dyn Model> {
+        const MOST_SWEEPS: usize = 2000;
+        /// A sweep that lowers the squared error by less than this share of the total is the last.
+        const TOLERANCE: f64 = 1e-12;
+        let count = training.features.columns().len();
+        let threshold = self.alpha * training.target.len() as f64;
+        fit(training, self.standardize, |columns, target| {
+            let with_each = |values: &[f64]| -> Vec<f64> { (0..count).map(|index| dot(columns.row(index), values)).collect() };
+            let squares: Vec<f64> = (0..count).map(|index| dot(columns.row(index), columns.row(index))).collect();
+            let (mut weights, mut pulls) = (vec![0.0; count], with_each(target));
+            let mut products = vec![None; count];
+            let negligible = TOLERANCE * dot(target, target);
+            for _ in 0..MOST_SWEEPS {
+                let mut progress = 0.0;
+                for index in (0..count).filter(|&index| squares[index] > 0.0) {
+                    let pull = pulls[index] + squares[index] * weights[index];
+                    let weight = (pull.abs() - threshold).max(0.0).copysign(pull) / squares[index];
+                    let change = weight - std::mem::replace(&mut weights[index], weight);
+                    if change != 0.0 {
+                        let products: &Vec<f64> = products[index].get_or_insert_with(|| with_each(columns.row(index)));
+                        pulls.iter_mut().zip(products).for_each(|(pull, product)| *pull -= change * product);
+                        progress += change * change * squares[index];
+                    }
+                }
+                if progress <= negligible {
+                    break;
+                }
+            }
+            weights
+        })
+    }
+}
