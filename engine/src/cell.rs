@@ -181,6 +181,20 @@ impl Upstream<'_> {
         &graph.recipe(self.id).method.declaration
     }
 
+    /// The cells of the steps in its `from`.
+    ///
+    /// # Panics
+    /// Unless the reader declares [`Declaration::reads_lineage`].
+    pub fn inputs(&self) -> Vec<Self> {
+        let graph = self.reader.evaluation.graph;
+        let count = if self.declaration().is_gather() {
+            usize::MAX
+        } else {
+            graph.step_of(self.id).from.len()
+        };
+        graph.inputs(self.id).take(count).map(|id| Self { reader: self.reader, id }).collect()
+    }
+
     /// Runs it again on freshly decoded inputs, so that it shares no work with any other cell, and
     /// returns the CPU time of the method alone. For an outside command, which must not run twice,
     /// it is the wall time that was recorded.

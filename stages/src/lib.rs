@@ -11,11 +11,24 @@ mod rank;
 pub mod results;
 mod sample;
 mod score_match;
+mod explain;
+pub mod learn;
+mod load;
+mod matching;
+pub mod plot;
+pub mod predict;
+mod rank;
+mod recommend;
+pub mod results;
+mod score_match;
+mod score_model;
 mod sheets;
 mod summarize;
 mod synthesize;
 mod table;
 mod test;
+mod timings;
+mod tune;
 
 use knobwise_engine::Registry;
 
@@ -31,7 +44,13 @@ pub fn registry() -> Registry {
         sample::register,
         cartesian_join::register,
         // prediction
-
+        learn::register,
+        tune::register,
+        predict::register,
+        score_model::register,
+        explain::register,
+        recommend::register,
+        timings::register,
         // subgroups
         discover::register,
         matching::register,

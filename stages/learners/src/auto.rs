@@ -5,7 +5,9 @@ use knobwise_numeric::Features;
 use crate::columns::mean;
 use crate::gaussian::Processes;
 use crate::validation::folds;
-use crate::{GradientBoosting, Interval, Learner, MaxFeatures, Model, RandomForest, Shape, Training};
+use crate::{
+    GradientBoosting, Interval, Learner, MaxFeatures, Model, RandomForest, Shape, Training,
+};
 
 /// Below this, cross-validation is too noisy to overrule the process.
 const LEAST_ROWS_TO_BLEND: usize = 40;
@@ -20,7 +22,12 @@ fn tree_learners() -> [Box<dyn Learner>; 2] {
     let shape = Shape { max_features: MaxFeatures::Share(0.7), ..Shape::default() };
     let boosted = Shape { max_depth: Some(5), ..shape };
     [
-        Box::new(GradientBoosting { trees: 300, learning_rate: 0.08, subsample: 0.7, shape: boosted }),
+        Box::new(GradientBoosting {
+            trees: 300,
+            learning_rate: 0.08,
+            subsample: 0.7,
+            shape: boosted,
+        }),
         Box::new(RandomForest { trees: 50, bootstrap: false, shape }),
     ]
 }
@@ -61,13 +68,16 @@ fn choose_parts(scaled: Training, of_process: &[f64]) -> [u8; 2] {
         let gain = |((&process, &trees), truth): ((&f64, &[f64; 2]), &f64)| {
             (process - truth).abs() - (blend(process, trees, parts) - truth).abs()
         };
-        let gains: Vec<f64> = of_process.iter().zip(&of_trees).zip(scaled.target).map(gain).collect();
+        let gains: Vec<f64> =
+            of_process.iter().zip(&of_trees).zip(scaled.target).map(gain).collect();
         let average = mean(&gains);
         let squares: f64 = gains.iter().map(|gain| (gain - average) * (gain - average)).sum();
-        average - crate::gaussian::k("se", 1.0) * squares.sqrt() / gains.len() as f64
+        average - squares.sqrt() / gains.len() as f64
     };
-    let blends = (0..=PARTS).flat_map(|first| (0..=PARTS - first).map(move |second| [first, second]));
-    let better = |best: (f64, [u8; 2]), next: (f64, [u8; 2])| if next.0 > best.0 { next } else { best };
+    let blends =
+        (0..=PARTS).flat_map(|first| (0..=PARTS - first).map(move |second| [first, second]));
+    let better =
+        |best: (f64, [u8; 2]), next: (f64, [u8; 2])| if next.0 > best.0 { next } else { best };
     blends.map(|parts| (sure_gain(parts), parts)).fold((0.0, [0, 0]), better).1
 }
 
@@ -86,7 +96,8 @@ impl Learner for Auto {
 
     fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
         let scale = Scale { is_log: training.target.iter().all(|&value| value > 0.0) };
-        let to_scale = |values: &[f64]| values.iter().map(|&value| scale.to(value)).collect::<Vec<_>>();
+        let to_scale =
+            |values: &[f64]| values.iter().map(|&value| scale.to(value)).collect::<Vec<_>>();
         let scaled = Training { target: &to_scale(training.target), ..training };
         let kept = costly_part.split_first_chunk();
         let process = Processes::fit(training, kept.map_or(&[], |(_, draws)| draws));
@@ -104,7 +115,10 @@ impl Learner for Auto {
 impl Blend {
     fn with_trees(&self, features: &Features, mut of_process: Vec<f64>) -> Vec<f64> {
         if self.parts != [0, 0] {
-            let of_trees = self.trees.each_ref().map(|trees| trees.as_ref().map(|trees| trees.predict(features)));
+            let of_trees = self
+                .trees
+                .each_ref()
+                .map(|trees| trees.as_ref().map(|trees| trees.predict(features)));
             for (row, predicted) in of_process.iter_mut().enumerate() {
                 let trees = of_trees.each_ref().map(|all| all.as_ref().map_or(0.0, |all| all[row]));
                 *predicted = self.scale.from(blend(self.scale.to(*predicted), trees, self.parts));

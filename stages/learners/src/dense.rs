@@ -50,12 +50,21 @@ impl Matrix {
 
     #[inline(always)]
     fn rows(&self, rows: Range<usize>) -> std::slice::ChunksExact<'_, f64> {
-        self.data[self.start..][rows.start * self.stride..rows.end * self.stride].chunks_exact(self.stride)
+        self.data[self.start..][rows.start * self.stride..rows.end * self.stride]
+            .chunks_exact(self.stride)
     }
 
     /// Subtracts from `row` the `factors` times the `earlier` rows, then scales it.
     #[inline(always)]
-    fn eliminate<S: Simd>(&mut self, simd: S, row: usize, earlier: Range<usize>, factors: [f64; TALL], scale: f64, columns: Range<usize>) {
+    fn eliminate<S: Simd>(
+        &mut self,
+        simd: S,
+        row: usize,
+        earlier: Range<usize>,
+        factors: [f64; TALL],
+        scale: f64,
+        columns: Range<usize>,
+    ) {
         for column in columns.step_by(LANES) {
             let mut value = load(simd, self.row(row), column);
             for (other, factor) in earlier.clone().zip(factors) {
@@ -67,12 +76,23 @@ impl Matrix {
 
     #[inline(always)]
     fn subtract<S: Simd>(&mut self, tile: Tile<S>, row: usize, column: usize) {
-        visit(tile, row, column, #[inline(always)] |row, column, value| add(-value, self.row_mut(row), column));
+        visit(
+            tile,
+            row,
+            column,
+            #[inline(always)]
+            |row, column, value| add(-value, self.row_mut(row), column),
+        );
     }
 
     /// The first `rows` and `columns`, transposed.
     pub fn transposed(&self, rows: usize, columns: usize) -> faer::MatRef<'_, f64> {
-        faer::MatRef::from_column_major_slice_with_stride(&self.data[self.start..], columns, rows, self.stride)
+        faer::MatRef::from_column_major_slice_with_stride(
+            &self.data[self.start..],
+            columns,
+            rows,
+            self.stride,
+        )
     }
 
     /// Per column, the sum of the squares in the first `rows`.
@@ -103,7 +123,12 @@ pub(crate) fn add<S: Simd>(vector: f64x8<S>, values: &mut [f64], at: usize) {
 
 /// Calls `take(row, column, vector)` for each vector of the tile at `row` and `column`.
 #[inline(always)]
-pub(crate) fn visit<S: Simd>(tile: Tile<S>, row: usize, column: usize, mut take: impl FnMut(usize, usize, f64x8<S>)) {
+pub(crate) fn visit<S: Simd>(
+    tile: Tile<S>,
+    row: usize,
+    column: usize,
+    mut take: impl FnMut(usize, usize, f64x8<S>),
+) {
     for (offset, [low, high]) in tile.into_iter().enumerate() {
         take(row + offset, column, low);
         take(row + offset, column + LANES, high);
@@ -113,12 +138,17 @@ pub(crate) fn visit<S: Simd>(tile: Tile<S>, row: usize, column: usize, mut take:
 #[inline(always)]
 pub(crate) fn sum<S: Simd>(vector: f64x8<S>) -> f64 {
     let lanes = vector.to_array();
-    ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
+    ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6]))
+        + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
 }
 
 /// The greatest of `value(start)` over vectors from `0..width`, and its first position.
 #[inline(always)]
-pub(crate) fn greatest<S: Simd>(simd: S, width: usize, mut value: impl FnMut(usize) -> f64x8<S>) -> (f64, usize) {
+pub(crate) fn greatest<S: Simd>(
+    simd: S,
+    width: usize,
+    mut value: impl FnMut(usize) -> f64x8<S>,
+) -> (f64, usize) {
     let mut positions = f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
     let (mut highest, mut at) = (f64x8::splat(simd, f64::NEG_INFINITY), positions);
     for start in (0..width).step_by(LANES) {
@@ -152,7 +182,9 @@ pub(crate) fn exp<S: Simd>(exponent: f64x8<S>) -> f64x8<S> {
     let rounded = exponent.mul_add_precise(std::f64::consts::LOG2_E, ROUNDER);
     let rest = (rounded - ROUNDER).mul_add_precise(-std::f64::consts::LN_2, exponent);
     let mut series = f64x8::splat(exponent.simd, 1.0 / 39_916_800.0);
-    for factorial in [3_628_800.0, 362_880.0, 40_320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
+    for factorial in
+        [3_628_800.0, 362_880.0, 40_320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0]
+    {
         series = series.mul_add_precise(rest, 1.0 / factorial);
     }
     series * f64x8::from_bits(rounded.to_bits() << 52)
@@ -161,7 +193,14 @@ pub(crate) fn exp<S: Simd>(exponent: f64x8<S>) -> f64x8<S> {
 /// Squared distances between the points `row..row + TALL` of `left` and `column..column + WIDE`
 /// of `right`. Both hold one of the `dimensions` in each row.
 #[inline(always)]
-pub(crate) fn distances<S: Simd>(simd: S, left: &Matrix, right: &Matrix, dimensions: usize, row: usize, column: usize) -> Tile<S> {
+pub(crate) fn distances<S: Simd>(
+    simd: S,
+    left: &Matrix,
+    right: &Matrix,
+    dimensions: usize,
+    row: usize,
+    column: usize,
+) -> Tile<S> {
     let mut tile = [[f64x8::splat(simd, 0.0); 2]; TALL];
     for (left, right) in left.rows(0..dimensions).zip(right.rows(0..dimensions)) {
         let right = [load(simd, right, column), load(simd, right, column + LANES)];
@@ -177,7 +216,12 @@ pub(crate) fn distances<S: Simd>(simd: S, left: &Matrix, right: &Matrix, dimensi
 
 /// Squared distances between `point` and the points `column..column + WIDE` of `points`.
 #[inline(always)]
-pub(crate) fn distances_to<S: Simd>(simd: S, point: &[f64], points: &Matrix, column: usize) -> [f64x8<S>; 2] {
+pub(crate) fn distances_to<S: Simd>(
+    simd: S,
+    point: &[f64],
+    points: &Matrix,
+    column: usize,
+) -> [f64x8<S>; 2] {
     let mut sums = [f64x8::splat(simd, 0.0); 2];
     for (&own, others) in point.iter().zip(points.rows(0..point.len())) {
         for (half, sum) in sums.iter_mut().enumerate() {
@@ -189,7 +233,13 @@ pub(crate) fn distances_to<S: Simd>(simd: S, point: &[f64], points: &Matrix, col
 }
 
 #[inline(always)]
-fn add_outer_product<S: Simd>(simd: S, tile: &mut Tile<S>, left: [f64; TALL], right: &[f64], column: usize) {
+fn add_outer_product<S: Simd>(
+    simd: S,
+    tile: &mut Tile<S>,
+    left: [f64; TALL],
+    right: &[f64],
+    column: usize,
+) {
     let right = [load(simd, right, column), load(simd, right, column + LANES)];
     for (sums, left) in tile.iter_mut().zip(left) {
         for (sum, right) in sums.iter_mut().zip(right) {
@@ -200,7 +250,14 @@ fn add_outer_product<S: Simd>(simd: S, tile: &mut Tile<S>, left: [f64; TALL], ri
 
 /// A tile of `leftᵀ right`, summed over the rows `inner`.
 #[inline(always)]
-pub(crate) fn product<S: Simd>(simd: S, left: &Matrix, right: &Matrix, inner: Range<usize>, row: usize, column: usize) -> Tile<S> {
+pub(crate) fn product<S: Simd>(
+    simd: S,
+    left: &Matrix,
+    right: &Matrix,
+    inner: Range<usize>,
+    row: usize,
+    column: usize,
+) -> Tile<S> {
     let mut tile = [[f64x8::splat(simd, 0.0); 2]; TALL];
     for (left, right) in left.rows(inner.clone()).zip(right.rows(inner)) {
         let left = &left[row..row + TALL];
@@ -217,10 +274,21 @@ pub(crate) fn diagonal_tile(row: usize) -> usize {
 
 /// A tile of `symmetric right`.
 #[inline(always)]
-pub(crate) fn symmetric_product<S: Simd>(simd: S, symmetric: &Matrix, right: &Matrix, row: usize, column: usize) -> Tile<S> {
+pub(crate) fn symmetric_product<S: Simd>(
+    simd: S,
+    symmetric: &Matrix,
+    right: &Matrix,
+    row: usize,
+    column: usize,
+) -> Tile<S> {
     let stored = diagonal_tile(row)..symmetric.width;
     let mut tile = product(simd, symmetric, right, 0..stored.start, row, column);
-    let left = [symmetric.row(row), symmetric.row(row + 1), symmetric.row(row + 2), symmetric.row(row + 3)];
+    let left = [
+        symmetric.row(row),
+        symmetric.row(row + 1),
+        symmetric.row(row + 2),
+        symmetric.row(row + 3),
+    ];
     for (inner, right) in stored.clone().zip(right.rows(stored)) {
         let left = [left[0][inner], left[1][inner], left[2][inner], left[3][inner]];
         add_outer_product(simd, &mut tile, left, right, column);
@@ -257,7 +325,12 @@ pub(crate) fn cholesky<S: Simd>(simd: S, matrix: &mut Matrix, least_pivot: f64) 
 /// Replaces `right` by `U⁻ᵀ right`. If `right` is lower triangular, so is the result, and half
 /// of the work is saved.
 #[inline(always)]
-pub(crate) fn solve_transposed<S: Simd>(simd: S, upper: &Matrix, right: &mut Matrix, is_triangular: bool) {
+pub(crate) fn solve_transposed<S: Simd>(
+    simd: S,
+    upper: &Matrix,
+    right: &mut Matrix,
+    is_triangular: bool,
+) {
     for first in (0..upper.width).step_by(TALL) {
         let columns = 0..if is_triangular { diagonal_tile(first) + WIDE } else { right.width };
         for column in columns.clone().step_by(WIDE) {
@@ -296,7 +369,8 @@ pub(crate) fn solve<S: Simd>(simd: S, upper: &Matrix, values: &mut [f64]) {
         let own = std::mem::take(&mut values[row]);
         let mut later = f64x8::splat(simd, 0.0);
         for column in (diagonal_tile(row)..upper.width).step_by(LANES) {
-            later = load(simd, upper.row(row), column).mul_add_precise(load(simd, values, column), later);
+            later = load(simd, upper.row(row), column)
+                .mul_add_precise(load(simd, values, column), later);
         }
         values[row] = (own - sum(later)) / upper.row(row)[row];
     }

@@ -9,7 +9,10 @@ pub(crate) enum Factor {
     Value(usize),
     /// To base 10. Values that have no logarithm count as the least one in training, whose bits
     /// are `least`.
-    Log { column: usize, least: u64 },
+    Log {
+        column: usize,
+        least: u64,
+    },
 }
 
 impl Factor {
@@ -29,7 +32,9 @@ pub(crate) fn product_values(product: &[Factor], features: &Features) -> Vec<f64
         let column = &features.columns()[factor.column()];
         let of_level = |&level: &f64| match factor {
             Factor::Value(_) => level,
-            Factor::Log { least, .. } => libm::log10(if level > 0.0 { level } else { f64::from_bits(least) }),
+            Factor::Log { least, .. } => {
+                libm::log10(if level > 0.0 { level } else { f64::from_bits(least) })
+            }
         };
         let by_level: Vec<f64> = column.levels.iter().map(of_level).collect();
         for (value, &code) in values.iter_mut().zip(&column.codes) {
@@ -53,7 +58,11 @@ impl Formula {
 /// Six significant digits, in the shortest form.
 fn rounded(value: f64) -> String {
     let value: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
+    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
+        format!("{value}")
+    } else {
+        format!("{value:e}")
+    }
 }
 
 impl Model for Formula {
@@ -61,8 +70,10 @@ impl Model for Formula {
         let mut sums = vec![0.0; features.rows()];
         for (coefficient, product) in &self.terms {
             match product[..] {
-                [Factor::Value(column)] => (sums.iter_mut().zip(features.columns()[column].values()))
-                    .for_each(|(sum, value)| *sum += coefficient * value),
+                [Factor::Value(column)] => {
+                    (sums.iter_mut().zip(features.columns()[column].values()))
+                        .for_each(|(sum, value)| *sum += coefficient * value)
+                }
                 _ => (sums.iter_mut().zip(product_values(product, features)))
                     .for_each(|(sum, value)| *sum += coefficient * value),
             }

@@ -19,9 +19,6 @@ use crate::tree::Regions;
 use crate::{Interval, Learner, Model, Training};
 use process::{Draws, Process};
 
-pub static KNOBS: std::sync::RwLock<Vec<(String, f64)>> = std::sync::RwLock::new(vec![]); //KNOB
-pub(crate) fn k(name: &str, default: f64) -> f64 { KNOBS.read().unwrap().iter().rev().find(|p| p.0 == name).map_or(default, |p| p.1) } //KNOB
-
 #[derive(Clone, Copy, Debug)]
 pub struct GaussianProcess;
 
@@ -58,7 +55,8 @@ impl Processes {
     /// Per training row, the prediction from the other rows, under the hyperparameters of all.
     pub fn leave_one_out(&self, features: &Features) -> Vec<f64> {
         let seen: usize = self.processes.iter().map(|(rows, _)| rows.len()).sum();
-        let mut predictions = if seen < features.rows() { self.predict(features) } else { vec![0.0; seen] };
+        let mut predictions =
+            if seen < features.rows() { self.predict(features) } else { vec![0.0; seen] };
         for (rows, process) in &self.processes {
             for (&row, predicted) in rows.iter().zip(process.leave_one_out()) {
                 predictions[row as usize] = predicted;
@@ -70,7 +68,9 @@ impl Processes {
     fn predict_within(&self, features: &Features, deviations: f64) -> Vec<Interval> {
         let mut intervals = vec![Interval::default(); features.rows()];
         for (rows, (_, process)) in self.regions.divide(features).iter().zip(&self.processes) {
-            for (&row, interval) in rows.iter().zip(process.predict(&features.take(rows), deviations)) {
+            for (&row, interval) in
+                rows.iter().zip(process.predict(&features.take(rows), deviations))
+            {
                 intervals[row as usize] = interval;
             }
         }

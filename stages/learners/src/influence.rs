@@ -30,7 +30,13 @@ pub struct InfluenceModel {
 
 impl Default for InfluenceModel {
     fn default() -> Self {
-        Self { rounds: 70, stop_error: 1.0, min_improvement: 0.1, quadratic: true, logarithmic: false }
+        Self {
+            rounds: 70,
+            stop_error: 1.0,
+            min_improvement: 0.1,
+            quadratic: true,
+            logarithmic: false,
+        }
     }
 }
 
@@ -67,9 +73,16 @@ impl<'a> Fit<'a> {
         // A measurement of 0 has no relative error; it counts as one of average size.
         let sizes: Vec<f64> = target.iter().map(|value| value.abs()).collect();
         let average = mean(&sizes).max(1e-150);
-        let weight = |&size: &f64| 100.0 / if size > 1e-150 { size } else { average } / sizes.len() as f64;
+        let weight =
+            |&size: &f64| 100.0 / if size > 1e-150 { size } else { average } / sizes.len() as f64;
         let weights = padded(sizes.iter().map(weight).collect());
-        let mut fit = Self { features, weights, residuals: padded(target.to_vec()), directions: vec![], terms: vec![] };
+        let mut fit = Self {
+            features,
+            weights,
+            residuals: padded(target.to_vec()),
+            directions: vec![],
+            terms: vec![],
+        };
         fit.add(vec![], Candidate::default());
         fit
     }
@@ -87,14 +100,21 @@ impl<'a> Fit<'a> {
     }
 
     /// The error once the candidate is added; `None` if it adds nothing.
-    fn error_with(&self, product: &Product, candidate: &mut Candidate, sizes: &mut [f64]) -> Option<f64> {
+    fn error_with(
+        &self,
+        product: &Product,
+        candidate: &mut Candidate,
+        sizes: &mut [f64],
+    ) -> Option<f64> {
         self.update(product, candidate);
         let square = dot(&candidate.remainder, &candidate.remainder);
         if !square.is_normal() || square <= INDEPENDENCE * candidate.square {
             return None;
         }
         let slope = dot(&candidate.remainder, &self.residuals) / square;
-        for ((size, residual), along) in sizes.iter_mut().zip(&self.residuals).zip(&candidate.remainder) {
+        for ((size, residual), along) in
+            sizes.iter_mut().zip(&self.residuals).zip(&candidate.remainder)
+        {
             *size = (residual - slope * along).abs();
         }
         Some(dot(sizes, &self.weights)).filter(|error| error.is_finite())
@@ -129,7 +149,8 @@ impl InfluenceModel {
     fn multipliers(&self, features: &Features) -> Vec<(Product, bool)> {
         let mut multipliers = vec![];
         for (column, feature) in features.columns().iter().enumerate() {
-            let values: Vec<f64> = present_codes(feature).iter().map(|&code| feature.levels[code]).collect();
+            let values: Vec<f64> =
+                present_codes(feature).iter().map(|&code| feature.levels[code]).collect();
             if values.len() > 1 {
                 multipliers.push((vec![Factor::Value(column)], values == [0.0, 1.0]));
             }
@@ -145,7 +166,8 @@ impl InfluenceModel {
 }
 
 fn option_count(product: &Product) -> f64 {
-    let columns: std::collections::BTreeSet<_> = product.iter().map(|factor| factor.column()).collect();
+    let columns: std::collections::BTreeSet<_> =
+        product.iter().map(|factor| factor.column()).collect();
     columns.len() as f64
 }
 
@@ -167,7 +189,9 @@ impl Learner for InfluenceModel {
             }
             let mut errors = vec![];
             candidates.retain(|product, candidate| {
-                let Some(error) = fit.error_with(product, candidate, &mut sizes) else { return false };
+                let Some(error) = fit.error_with(product, candidate, &mut sizes) else {
+                    return false;
+                };
                 errors.push(error);
                 if errors.len() * sizes.len() > MOST_KEPT_VALUES {
                     *candidate = Candidate::default();
@@ -189,10 +213,14 @@ impl Learner for InfluenceModel {
                 }
             }
             let is_first = error.is_none();
-            let Some((score, new_error, product)) = best.filter(|best| is_first || best.0 > 0.0) else { break };
+            let Some((score, new_error, product)) = best.filter(|best| is_first || best.0 > 0.0)
+            else {
+                break;
+            };
             (newest, error) = (product.clone(), Some(new_error));
             fit.add(newest.clone(), candidates.remove(&newest).unwrap_or_default());
-            if new_error <= self.stop_error.max(1e-9) || (score < self.min_improvement && !is_first) {
+            if new_error <= self.stop_error.max(1e-9) || (score < self.min_improvement && !is_first)
+            {
                 break;
             }
         }

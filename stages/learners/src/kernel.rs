@@ -43,7 +43,8 @@ impl KernelSpace {
         let gamma = kernel.gamma.unwrap_or_else(|| {
             let values = || (0..columns).flat_map(|column| &points.row(column)[..rows]);
             let mean = values().sum::<f64>() / (columns * rows) as f64;
-            let spread = values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / rows as f64;
+            let spread =
+                values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / rows as f64;
             if spread.is_normal() { 1.0 / spread } else { 1.0 }
         });
         Self { form: kernel.form, gamma, scaling, points }
@@ -102,9 +103,16 @@ impl Expansion {
         for column in (0..asked.width()).step_by(WIDE) {
             let mut sums = [f64x8::splat(simd, self.offset); 2];
             for first in (0..self.rows).step_by(TALL) {
-                dense::visit(self.space.tile(simd, asked, first, column), first, 0, #[inline(always)] |row, at, value| {
-                    sums[at / LANES] = value.mul_add_precise(self.weights[row], sums[at / LANES]);
-                });
+                dense::visit(
+                    self.space.tile(simd, asked, first, column),
+                    first,
+                    0,
+                    #[inline(always)]
+                    |row, at, value| {
+                        sums[at / LANES] =
+                            value.mul_add_precise(self.weights[row], sums[at / LANES]);
+                    },
+                );
             }
             all.extend(sums[0].to_array().into_iter().chain(sums[1].to_array()));
         }

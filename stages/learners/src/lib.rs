@@ -13,7 +13,7 @@ mod factor;
 mod fixtures;
 mod forest;
 mod formula;
-pub mod gaussian;
+mod gaussian;
 mod influence;
 mod kernel;
 mod linear;

@@ -23,13 +23,19 @@ pub struct Lasso {
 }
 
 /// `solve` gets the centred columns and target, padded alike, and finds a weight for each column.
-fn fit(training: Training, standardize: bool, solve: impl FnOnce(&Matrix, &[f64]) -> Vec<f64>) -> Box<dyn Model> {
+fn fit(
+    training: Training,
+    standardize: bool,
+    solve: impl FnOnce(&Matrix, &[f64]) -> Vec<f64>,
+) -> Box<dyn Model> {
     let scaling = Scaling::centring(training, standardize);
     let columns = scaling.points(training.features);
     let mut target = scaling.targets(training.target);
     target.resize(columns.width(), 0.0);
     let mut terms = vec![(scaling.target.centre, vec![])];
-    for (index, (weight, column)) in solve(&columns, &target).into_iter().zip(&scaling.columns).enumerate() {
+    for (index, (weight, column)) in
+        solve(&columns, &target).into_iter().zip(&scaling.columns).enumerate()
+    {
         if weight != 0.0 {
             let coefficient = weight * column.factor / scaling.target.factor;
             terms[0].0 -= coefficient * column.centre;
@@ -44,7 +50,8 @@ impl Learner for Ridge {
         let (rows, count) = (training.target.len(), training.features.columns().len());
         fit(training, self.standardize, |columns, target| {
             let design = columns.transposed(count, rows);
-            let pulls = |values: &[f64]| (0..count).map(|index| dot(columns.row(index), values)).collect();
+            let pulls =
+                |values: &[f64]| (0..count).map(|index| dot(columns.row(index), values)).collect();
             if count <= rows {
                 return solve_penalised(design.transpose() * design, self.alpha, pulls(target));
             }
@@ -65,8 +72,11 @@ impl Learner for Lasso {
         let count = training.features.columns().len();
         let threshold = self.alpha * training.target.len() as f64;
         fit(training, self.standardize, |columns, target| {
-            let with_each = |values: &[f64]| -> Vec<f64> { (0..count).map(|index| dot(columns.row(index), values)).collect() };
-            let squares: Vec<f64> = (0..count).map(|index| dot(columns.row(index), columns.row(index))).collect();
+            let with_each = |values: &[f64]| -> Vec<f64> {
+                (0..count).map(|index| dot(columns.row(index), values)).collect()
+            };
+            let squares: Vec<f64> =
+                (0..count).map(|index| dot(columns.row(index), columns.row(index))).collect();
             let (mut weights, mut pulls) = (vec![0.0; count], with_each(target));
             let mut products = vec![None; count];
             let negligible = TOLERANCE * dot(target, target);
@@ -77,8 +87,12 @@ impl Learner for Lasso {
                     let weight = (pull.abs() - threshold).max(0.0).copysign(pull) / squares[index];
                     let change = weight - std::mem::replace(&mut weights[index], weight);
                     if change != 0.0 {
-                        let products: &Vec<f64> = products[index].get_or_insert_with(|| with_each(columns.row(index)));
-                        pulls.iter_mut().zip(products).for_each(|(pull, product)| *pull -= change * product);
+                        let products: &Vec<f64> =
+                            products[index].get_or_insert_with(|| with_each(columns.row(index)));
+                        pulls
+                            .iter_mut()
+                            .zip(products)
+                            .for_each(|(pull, product)| *pull -= change * product);
                         progress += change * change * squares[index];
                     }
                 }

@@ -20,7 +20,9 @@ fn exponentials(mut logs: Vec<f64>) -> Vec<f64> {
 
 impl Learner for OnLogarithm {
     fn fit(&self, training: Training) -> Box<dyn Model> {
-        Box::new(Exponential(self.0.fit(Training { target: &logarithms(training.target), ..training })))
+        Box::new(Exponential(
+            self.0.fit(Training { target: &logarithms(training.target), ..training }),
+        ))
     }
 }
 

@@ -39,6 +39,12 @@ pub struct Interval {
     pub high: f64,
 }
 
+impl Interval {
+    pub fn exactly(value: f64) -> Self {
+        Self { low: value, predicted: value, high: value }
+    }
+}
+
 pub trait Model: Send + Sync {
     /// `features` has the training columns in the same order, with any levels.
     fn predict(&self, features: &Features) -> Vec<f64>;

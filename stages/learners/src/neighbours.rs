@@ -20,9 +20,17 @@ pub struct NearestNeighbours {
 }
 
 enum Node {
-    Leaf { rows: Vec<u32>, points: Matrix },
+    Leaf {
+        rows: Vec<u32>,
+        points: Matrix,
+    },
     /// The first child's values in `column` are up to `below`, and the second's from `above`.
-    Split { column: usize, below: f64, above: f64, children: Box<[Node; 2]> },
+    Split {
+        column: usize,
+        below: f64,
+        above: f64,
+        children: Box<[Node; 2]>,
+    },
 }
 
 impl Node {
@@ -32,7 +40,8 @@ impl Node {
             let (low, high) = range(&values(*column, &rows));
             (high - low).to_bits()
         };
-        let widest = (rows.len() > MOST_LEAF_ROWS).then(|| (0..columns).max_by_key(spread)).flatten();
+        let widest =
+            (rows.len() > MOST_LEAF_ROWS).then(|| (0..columns).max_by_key(spread)).flatten();
         let Some(column) = widest else {
             let mut own = Matrix::zeros(columns, rows.len());
             for column in 0..columns {
@@ -44,7 +53,8 @@ impl Node {
         rows.sort_by(|&left, &right| value(left).total_cmp(&value(right)));
         // A cut between two values prunes far better than one through equal values.
         let middle = rows.len() / 2;
-        let gaps = (rows.len() / 8..rows.len() * 7 / 8).filter(|&at| value(rows[at - 1]) < value(rows[at]));
+        let gaps = (rows.len() / 8..rows.len() * 7 / 8)
+            .filter(|&at| value(rows[at - 1]) < value(rows[at]));
         let cut = gaps.min_by_key(|at| at.abs_diff(middle)).unwrap_or(middle);
         let (below, above) = (value(rows[cut - 1]), value(rows[cut]));
         let upper = rows.split_off(cut);
@@ -67,10 +77,14 @@ struct Search<'a> {
 impl Search<'_> {
     fn visit<S: Simd>(&mut self, simd: S, node: &Node, distance: f64) {
         match node {
-            Node::Leaf { rows, points } => simd.vectorize(#[inline(always)] || self.scan(simd, rows, points)),
+            Node::Leaf { rows, points } => simd.vectorize(
+                #[inline(always)]
+                || self.scan(simd, rows, points),
+            ),
             Node::Split { column, below, above, children } => {
                 let (own, old) = (self.point[*column], self.gaps[*column]);
-                let gaps = [own - below, above - own].map(|gap| if gap > 0.0 { old.max(gap * gap) } else { old });
+                let gaps = [own - below, above - own]
+                    .map(|gap| if gap > 0.0 { old.max(gap * gap) } else { old });
                 let nearer = usize::from(gaps[1] < gaps[0]);
                 for side in [nearer, 1 - nearer] {
                     let distance = distance + (gaps[side] - old);
@@ -89,7 +103,8 @@ impl Search<'_> {
     fn scan<S: Simd>(&mut self, simd: S, rows: &[u32], points: &Matrix) {
         for start in (0..rows.len()).step_by(WIDE) {
             let [low, high] = dense::distances_to(simd, self.point, points, start);
-            let mut close = low.simd_le(self.reach).to_bitmask() | high.simd_le(self.reach).to_bitmask() << LANES;
+            let mut close = low.simd_le(self.reach).to_bitmask()
+                | high.simd_le(self.reach).to_bitmask() << LANES;
             let distances = [low.to_array(), high.to_array()];
             while close != 0 {
                 let lane = close.trailing_zeros() as usize;
@@ -140,14 +155,20 @@ impl Model for Neighbourhood {
         let NearestNeighbours { neighbours: wanted, by_distance, .. } = self.settings;
         let predict = |row: usize| {
             let columns = features.columns().iter().zip(&self.scaling.columns);
-            let point: Vec<f64> = columns.map(|(column, affine)| affine.apply(column.value(row))).collect();
+            let point: Vec<f64> =
+                columns.map(|(column, affine)| affine.apply(column.value(row))).collect();
             let (gaps, nearest) = (vec![0.0; point.len()], Vec::with_capacity(wanted));
             let mut search = Search { point: &point, gaps, wanted, nearest, reach: f64::INFINITY };
             dispatch!(Level::new(), simd => search.visit(simd, &self.root, 0.0));
             // Rows at distance 0 take all the weight.
             let least = search.nearest[0].0;
-            let weight = |squared: f64| if by_distance && squared > least { (least / squared).sqrt() } else { 1.0 };
-            let weighted = search.nearest.iter().map(|&(squared, row)| weight(squared) * self.target[row as usize]);
+            let weight = |squared: f64| {
+                if by_distance && squared > least { (least / squared).sqrt() } else { 1.0 }
+            };
+            let weighted = search
+                .nearest
+                .iter()
+                .map(|&(squared, row)| weight(squared) * self.target[row as usize]);
             weighted.sum::<f64>() / search.nearest.iter().map(|found| weight(found.0)).sum::<f64>()
         };
         (0..features.rows()).map(predict).collect()

@@ -44,7 +44,8 @@ pub(crate) struct Scaling {
 impl Scaling {
     pub fn centring(training: Training, standardize: bool) -> Self {
         let columns = training.features.columns().iter();
-        let columns = columns.map(|column| Affine::centring(&column.values().collect::<Vec<_>>(), standardize));
+        let columns = columns
+            .map(|column| Affine::centring(&column.values().collect::<Vec<_>>(), standardize));
         Self { columns: columns.collect(), target: Affine::centring(training.target, standardize) }
     }
 
@@ -53,7 +54,10 @@ impl Scaling {
         if standardize {
             return Self::centring(training, true);
         }
-        Self { columns: vec![Affine::IDENTITY; training.features.columns().len()], target: Affine::IDENTITY }
+        Self {
+            columns: vec![Affine::IDENTITY; training.features.columns().len()],
+            target: Affine::IDENTITY,
+        }
     }
 
     /// One column of `features` in each row.

@@ -46,9 +46,15 @@ impl KernelRows<'_> {
         values.resize(TALL * points.width(), 0.0);
         for column in (0..points.width()).step_by(WIDE) {
             let tile = self.space.tile(simd, points, strip * TALL, column);
-            dense::visit(tile, 0, column, #[inline(always)] |row, column, value| {
-                dense::store(value, &mut values, row * points.width() + column);
-            });
+            dense::visit(
+                tile,
+                0,
+                column,
+                #[inline(always)]
+                |row, column, value| {
+                    dense::store(value, &mut values, row * points.width() + column);
+                },
+            );
         }
         self.strips[strip] = values;
         self.ages.push_back(strip);
@@ -73,29 +79,45 @@ impl SupportVectors {
     #[inline(always)]
     fn solve<S: Simd>(&self, simd: S, space: &KernelSpace, target: &[f64]) -> (Vec<f64>, f64) {
         let (rows, width) = (target.len(), space.points.width());
-        let mut kernel = KernelRows { space, strips: vec![vec![]; width / TALL], ages: VecDeque::new() };
-        let (mut weights, mut slopes, mut diagonal) = (vec![0.0; rows], vec![0.0; width], vec![0.0; width]);
-        let (mut rising, mut falling) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
+        let mut kernel =
+            KernelRows { space, strips: vec![vec![]; width / TALL], ages: VecDeque::new() };
+        let (mut weights, mut slopes, mut diagonal) =
+            (vec![0.0; rows], vec![0.0; width], vec![0.0; width]);
+        let (mut rising, mut falling) =
+            (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
         for row in 0..rows {
             slopes[row] = -target[row];
             (rising[row], falling[row]) = self.penalty_slopes(0.0);
-            let tile = space.tile(simd, &space.points, row / TALL * TALL, dense::diagonal_tile(row));
+            let tile =
+                space.tile(simd, &space.points, row / TALL * TALL, dense::diagonal_tile(row));
             diagonal[row] = tile[row % TALL][row % WIDE / LANES].to_array()[row % LANES];
         }
         let mut steps = 0;
         loop {
-            let (descent, up) = greatest(simd, width, #[inline(always)] |at| -(load(simd, &slopes, at) + load(simd, &rising, at)));
+            let (descent, up) = greatest(
+                simd,
+                width,
+                #[inline(always)]
+                |at| -(load(simd, &slopes, at) + load(simd, &rising, at)),
+            );
             kernel.fill(simd, up, up);
             let (of_up, mut widest) = (kernel.row(up), f64x8::splat(simd, f64::NEG_INFINITY));
-            let (_, down) = greatest(simd, width, #[inline(always)] |at| {
-                let gap = load(simd, &slopes, at) + load(simd, &falling, at) + descent;
-                widest = widest.max(gap);
-                let curvature = load(simd, &diagonal, at) + diagonal[up] - load(simd, of_up, at) * 2.0;
-                gap * gap.abs() / curvature.max(1e-12)
-            });
+            let (_, down) = greatest(
+                simd,
+                width,
+                #[inline(always)]
+                |at| {
+                    let gap = load(simd, &slopes, at) + load(simd, &falling, at) + descent;
+                    widest = widest.max(gap);
+                    let curvature =
+                        load(simd, &diagonal, at) + diagonal[up] - load(simd, of_up, at) * 2.0;
+                    gap * gap.abs() / curvature.max(1e-12)
+                },
+            );
             let violation = widest.reduce_max();
             steps += 1;
-            if !violation.is_finite() || violation < TOLERANCE || steps > MOST_STEPS_PER_ROW * rows {
+            if !violation.is_finite() || violation < TOLERANCE || steps > MOST_STEPS_PER_ROW * rows
+            {
                 return (weights, descent - violation / 2.0);
             }
             kernel.fill(simd, down, up);
@@ -104,9 +126,12 @@ impl SupportVectors {
             // The penalty has a kink at 0, so a step ends there.
             let top = if weights[up] < 0.0 { 0.0 } else { self.c };
             let bottom = if weights[down] > 0.0 { 0.0 } else { -self.c };
-            let step = ((slopes[down] + falling[down] + descent) / curvature).min(top - weights[up]).min(weights[down] - bottom);
+            let step = ((slopes[down] + falling[down] + descent) / curvature)
+                .min(top - weights[up])
+                .min(weights[down] - bottom);
             weights[up] = if step == top - weights[up] { top } else { weights[up] + step };
-            weights[down] = if step == weights[down] - bottom { bottom } else { weights[down] - step };
+            weights[down] =
+                if step == weights[down] - bottom { bottom } else { weights[down] - step };
             for row in [up, down] {
                 (rising[row], falling[row]) = self.penalty_slopes(weights[row]);
             }

@@ -18,7 +18,11 @@ fn all_learners() -> Vec<Box<dyn Learner>> {
     for standardize in [true, false] {
         learners.push(Box::new(Ridge { alpha: 1e-30, standardize }));
         learners.push(Box::new(Lasso { alpha: 1e-3, standardize }));
-        learners.push(Box::new(NearestNeighbours { neighbours: 50, by_distance: true, standardize }));
+        learners.push(Box::new(NearestNeighbours {
+            neighbours: 50,
+            by_distance: true,
+            standardize,
+        }));
         for form in [KernelForm::Rbf, KernelForm::Linear, KernelForm::Polynomial(3)] {
             let kernel = kernel(form, standardize);
             learners.push(Box::new(KernelRidge { alpha: 1e-20, kernel }));
@@ -29,12 +33,15 @@ fn all_learners() -> Vec<Box<dyn Learner>> {
 }
 
 fn mape(learner: &dyn Learner, training: &Table, test: &Table) -> f64 {
-    Metric::Mape.of(&test.target, &learner.fit(training.training()).predict(&test.features)).unwrap()
+    Metric::Mape
+        .of(&test.target, &learner.fit(training.training()).predict(&test.features))
+        .unwrap()
 }
 
 #[test]
 fn degenerate_tables_give_finite_predictions() {
-    let collinear: Vec<_> = (0..10).map(f64::from).map(|at| vec![at, 2.0 * at, 7.0, 1.0 - at, at * 1e9]).collect();
+    let collinear: Vec<_> =
+        (0..10).map(f64::from).map(|at| vec![at, 2.0 * at, 7.0, 1.0 - at, at * 1e9]).collect();
     let tables = [
         Table::random(0, 10, &[2; 30], rugged),
         Table::of(&collinear, rugged),
@@ -62,7 +69,8 @@ fn degenerate_tables_give_finite_predictions() {
 #[test]
 fn linear_learners_find_a_plane() {
     let plane = |row: &[f64]| 50.0 + 3.0 * row[0] - 2.0 * row[1];
-    let (table, test) = (Table::random(0, 60, &[9, 5, 2], plane), Table::random(1, 60, &[12, 5, 2], plane));
+    let (table, test) =
+        (Table::random(0, 60, &[9, 5, 2], plane), Table::random(1, 60, &[12, 5, 2], plane));
     let kernel = kernel(KernelForm::Linear, true);
     let learners: [&dyn Learner; 4] = [
         &Ridge { alpha: 1e-6, standardize: false },
@@ -80,16 +88,23 @@ fn linear_learners_find_a_plane() {
 #[test]
 fn ridge_equals_its_kernel_form_with_more_columns_than_rows_or_fewer() {
     for rows in [8, 40] {
-        let (table, test) = (Table::random(0, rows, &[3; 12], rugged), Table::random(1, 9, &[3; 12], rugged));
+        let (table, test) =
+            (Table::random(0, rows, &[3; 12], rugged), Table::random(1, 9, &[3; 12], rugged));
         let own = mape(&Ridge { alpha: 2.0, standardize: true }, &table, &test);
-        let twin = mape(&KernelRidge { alpha: 2.0, kernel: kernel(KernelForm::Linear, true) }, &table, &test);
+        let twin = mape(
+            &KernelRidge { alpha: 2.0, kernel: kernel(KernelForm::Linear, true) },
+            &table,
+            &test,
+        );
         assert!((own - twin).abs() < 1e-9);
     }
 }
 
 #[test]
 fn an_influence_model_recovers_its_formula() {
-    let table = Table::random(0, 200, &[2, 2, 6, 2], |row| 10.0 + 40.0 * row[0] + 8.0 * row[0] * row[1] + row[2] * row[2]);
+    let table = Table::random(0, 200, &[2, 2, 6, 2], |row| {
+        10.0 + 40.0 * row[0] + 8.0 * row[0] * row[1] + row[2] * row[2]
+    });
     let formula = InfluenceModel::default().fit(table.training()).describe();
     assert_eq!(formula, "10 + 40 * x0 + 1 * x2 * x2 + 8 * x0 * x1");
 }
@@ -97,13 +112,22 @@ fn an_influence_model_recovers_its_formula() {
 #[test]
 fn neighbours_equal_a_full_search() {
     let levels = [2, 7, 30, 3];
-    let (table, test) = (Table::random(0, 700, &levels, rugged), Table::random(1, 100, &levels, rugged).features);
-    let model = NearestNeighbours { neighbours: 6, by_distance: false, standardize: false }.fit(table.training());
+    let (table, test) =
+        (Table::random(0, 700, &levels, rugged), Table::random(1, 100, &levels, rugged).features);
+    let model = NearestNeighbours { neighbours: 6, by_distance: false, standardize: false }
+        .fit(table.training());
     for (row, predicted) in model.predict(&test).into_iter().enumerate() {
         let pairs = || table.features.columns().iter().zip(test.columns());
         let mut others: Vec<usize> = (0..700).collect();
-        others.sort_by_key(|&other| pairs().map(|(known, asked)| (known.value(other) - asked.value(row)).powi(2) as u64).sum::<u64>());
-        assert_eq!(predicted, others[..6].iter().map(|&other| table.target[other]).sum::<f64>() / 6.0);
+        others.sort_by_key(|&other| {
+            pairs()
+                .map(|(known, asked)| (known.value(other) - asked.value(row)).powi(2) as u64)
+                .sum::<u64>()
+        });
+        assert_eq!(
+            predicted,
+            others[..6].iter().map(|&other| table.target[other]).sum::<f64>() / 6.0
+        );
     }
 }
 
@@ -114,11 +138,18 @@ fn interacting(row: &[f64]) -> f64 {
 #[test]
 fn auto_beats_a_forest_on_few_rows_and_is_rebuilt_to_the_bit() {
     let levels = [2, 2, 8, 5, 2, 2, 4];
-    let (table, test) = (Table::random(0, 50, &levels, interacting), Table::random(1, 300, &levels, interacting));
+    let (table, test) =
+        (Table::random(0, 50, &levels, interacting), Table::random(1, 300, &levels, interacting));
     let model = Auto.fit(table.training());
     let predicted = model.predict(&test.features);
-    assert!(Metric::Mape.of(&test.target, &predicted).unwrap() < mape(&RandomForest::default(), &table, &test) / 10.0);
-    assert_eq!(Auto.rebuild(table.training(), &model.costly_part()).predict(&test.features), predicted);
+    assert!(
+        Metric::Mape.of(&test.target, &predicted).unwrap()
+            < mape(&RandomForest::default(), &table, &test) / 10.0
+    );
+    assert_eq!(
+        Auto.rebuild(table.training(), &model.costly_part()).predict(&test.features),
+        predicted
+    );
     assert_eq!(model.predict(&test.features.take(&[77])), [predicted[77]]);
 }
 
@@ -132,14 +163,18 @@ fn intervals_cover_about_their_level() {
     };
     let (table, test) = (noisy(0, 90), noisy(1, 1000));
     let intervals = GaussianProcess.fit(table.training()).intervals(&test.features, 0.8).unwrap();
-    let inside = intervals.iter().zip(&test.target).filter(|(row, value)| (row.low..row.high).contains(value));
+    let inside = intervals
+        .iter()
+        .zip(&test.target)
+        .filter(|(row, value)| (row.low..row.high).contains(value));
     assert!((700..900).contains(&inside.count()));
 }
 
 #[test]
 fn cross_validation_holds_rows_out() {
     let table = Table::random(0, 100, &[1000], |row| 1.0 + row[0] % 2.0);
-    let (memoriser, cautious) = (RandomForest::cart(Shape::default()), Ridge { alpha: 1e9, standardize: true });
+    let (memoriser, cautious) =
+        (RandomForest::cart(Shape::default()), Ridge { alpha: 1e9, standardize: true });
     let errors = cross_validate(&[&cautious, &memoriser], table.training(), 5, 2, Metric::Rmse);
     assert!(errors[0].unwrap() < 0.55 && errors[1].unwrap() > 0.55, "{errors:?}");
 }

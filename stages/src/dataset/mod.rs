@@ -15,6 +15,7 @@ use anyhow::{Context, Result};
 use knobwise_data::{Data, Target};
 use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
 use knobwise_frame::Frame;
+use knobwise_learners::Training;
 use knobwise_numeric::Features;
 use knobwise_space::{Configurations, Encoding, Space};
 use serde::{Deserialize, Serialize};
@@ -54,6 +55,12 @@ pub struct Measured {
     pub rows: Vec<u32>,
     pub features: Features,
     pub target: Vec<f64>,
+}
+
+impl Measured {
+    pub fn training(&self, seed: u64) -> Training<'_> {
+        Training { features: &self.features, target: &self.target, seed }
+    }
 }
 
 impl Dataset {

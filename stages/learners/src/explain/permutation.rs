@@ -13,7 +13,9 @@ pub fn permutation_importance(
     metric: Metric,
     repeats: usize,
 ) -> Option<Vec<Vec<f64>>> {
-    let loss = |features: &Features| metric.of(test.target, &model.predict(features)).map(|value| metric.as_loss(value));
+    let loss = |features: &Features| {
+        metric.of(test.target, &model.predict(features)).map(|value| metric.as_loss(value))
+    };
     let unshuffled = loss(test.features)?;
     let mut random = Random::new(test.seed, "permutation-importance");
     let mut order: Vec<u32> = (0..test.target.len() as u32).collect();
@@ -25,7 +27,8 @@ pub fn permutation_importance(
             let column = |(index, &own): (usize, &usize)| {
                 if own == group { &shuffled } else { test.features }.columns()[index].clone()
             };
-            let features = Features::new(order.len(), groups.iter().enumerate().map(column).collect());
+            let features =
+                Features::new(order.len(), groups.iter().enumerate().map(column).collect());
             losses.push(loss(&features)? - unshuffled);
         }
     }

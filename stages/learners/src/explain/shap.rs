@@ -8,14 +8,15 @@
 use fearless_simd::{Level, dispatch};
 use knobwise_numeric::Features;
 
-use crate::Ensemble;
 use crate::tree::Node;
+use crate::{Ensemble, Model};
 
 const BATCH: usize = 32;
 type Rows = [f64; BATCH];
 
 /// Each row's prediction is `base` plus the sum of its `values`.
 pub struct Shap {
+    pub predicted: Vec<f64>,
     pub base: f64,
     /// Per group and row.
     pub values: Vec<Vec<f64>>,
@@ -27,12 +28,16 @@ pub struct Shap {
 /// The points and weights of the Gauss-Legendre rule on `0..1`.
 fn quadrature(count: usize) -> Vec<(f64, f64)> {
     let point = |index: usize| {
-        let mut root = libm::cos(std::f64::consts::PI * (index as f64 + 0.75) / (count as f64 + 0.5));
+        let mut root =
+            libm::cos(std::f64::consts::PI * (index as f64 + 0.75) / (count as f64 + 0.5));
         let mut slope = 0.0;
         for _ in 0..8 {
             let (mut previous, mut value) = (0.0, 1.0);
             for degree in (1..=count).map(|degree| degree as f64) {
-                (previous, value) = (value, ((2.0 * degree - 1.0) * root * value - (degree - 1.0) * previous) / degree);
+                (previous, value) = (
+                    value,
+                    ((2.0 * degree - 1.0) * root * value - (degree - 1.0) * previous) / degree,
+                );
             }
             slope = count as f64 * (root * value - previous) / (root * root - 1.0);
             root -= value / slope;
@@ -52,8 +57,12 @@ struct Conditions {
     effect: Rows,
 }
 
-const UNCONDITIONAL: Conditions =
-    Conditions { share: 1.0, satisfied: [true; BATCH], inverse: [1.0; BATCH], effect: [0.0; BATCH] };
+const UNCONDITIONAL: Conditions = Conditions {
+    share: 1.0,
+    satisfied: [true; BATCH],
+    inverse: [1.0; BATCH],
+    effect: [0.0; BATCH],
+};
 
 /// A node on the current path.
 struct Visit {
@@ -84,7 +93,14 @@ impl Explainer<'_> {
     #[inline(always)]
     fn pass(&mut self, tree: &[Node], at: f64, weight: f64) {
         let total = [0.0; BATCH];
-        self.path.push(Visit { node: 0, visited_children: 0, group: 0, before: UNCONDITIONAL, product: [weight; BATCH], total });
+        self.path.push(Visit {
+            node: 0,
+            visited_children: 0,
+            group: 0,
+            before: UNCONDITIONAL,
+            product: [weight; BATCH],
+            total,
+        });
         loop {
             let depth = self.path.len() - 1;
             let level = &mut self.path[depth];
@@ -116,7 +132,9 @@ impl Explainer<'_> {
         let (inverse_failed, inverse_passed) = (1.0 / failed, 1.0 / passed);
         for row in 0..BATCH {
             now.satisfied[row] &= (values[row] > node.threshold) == (side == 1);
-            let pick = |if_passed: f64, if_failed: f64| if now.satisfied[row] { if_passed } else { if_failed };
+            let pick = |if_passed: f64, if_failed: f64| {
+                if now.satisfied[row] { if_passed } else { if_failed }
+            };
             product[row] *= before.inverse[row] * pick(passed, failed);
             now.inverse[row] = pick(inverse_passed, inverse_failed);
             now.effect[row] = pick(1.0 - now.share, -now.share) * now.inverse[row];
@@ -124,7 +142,14 @@ impl Explainer<'_> {
         if before.share == 1.0 {
             self.tested.push(group);
         }
-        self.path.push(Visit { node: child, visited_children: 0, group, before, product, total: [0.0; BATCH] });
+        self.path.push(Visit {
+            node: child,
+            visited_children: 0,
+            group,
+            before,
+            product,
+            total: [0.0; BATCH],
+        });
     }
 
     /// An effect at a leaf is the sum of its changes along the path, and so is a product of two.
@@ -163,7 +188,9 @@ fn degree(tree: &[Node], groups: &[usize], depth: usize) -> usize {
             let group = groups[node.column as usize];
             tested.extend((!tested.contains(&group)).then_some(group));
             most = most.max(tested.len());
-            stack.extend([0, 1].map(|side| (node.children as usize + side, own_depth + 1, tested.clone())));
+            stack.extend(
+                [0, 1].map(|side| (node.children as usize + side, own_depth + 1, tested.clone())),
+            );
         }
     }
     most
@@ -171,16 +198,32 @@ fn degree(tree: &[Node], groups: &[usize], depth: usize) -> usize {
 
 impl Shap {
     /// `groups` has each column's group, numbered from 0. The groups are the players.
-    pub fn new(ensemble: &Ensemble, features: &Features, groups: &[usize], with_interactions: bool) -> Self {
+    pub fn new(
+        ensemble: &Ensemble,
+        features: &Features,
+        groups: &[usize],
+        with_interactions: bool,
+    ) -> Self {
         let count = groups.iter().max().map_or(0, |last| last + 1);
         let pairs = if with_interactions { count * count.saturating_sub(1) / 2 } else { 0 };
         let depth = ensemble.depth as usize;
-        let rules: Vec<_> = ensemble.trees.iter().map(|tree| quadrature(degree(tree, groups, depth).div_ceil(2))).collect();
+        let rules: Vec<_> = ensemble
+            .trees
+            .iter()
+            .map(|tree| quadrature(degree(tree, groups, depth).div_ceil(2)))
+            .collect();
         let roots: f64 = ensemble.trees.iter().map(|tree| tree[0].value).sum();
-        let mut shap = Self { base: ensemble.offset + ensemble.scale * roots, values: vec![vec![]; count], interactions: vec![vec![]; pairs] };
+        let mut shap = Self {
+            predicted: ensemble.predict(features),
+            base: ensemble.offset + ensemble.scale * roots,
+            values: vec![vec![]; count],
+            interactions: vec![vec![]; pairs],
+        };
         for start in (0..features.rows()).step_by(BATCH) {
             let size = BATCH.min(features.rows() - start);
-            let batch = |column: &knobwise_numeric::Feature| std::array::from_fn(|row| column.value(start + row.min(size - 1)));
+            let batch = |column: &knobwise_numeric::Feature| {
+                std::array::from_fn(|row| column.value(start + row.min(size - 1)))
+            };
             let mut explainer = Explainer {
                 groups,
                 depth,
@@ -224,11 +267,13 @@ mod tests {
             } else if known >> GROUPS[column as usize] & 1 == 1 {
                 child(usize::from(row[column as usize] > threshold))
             } else {
-                let weighted = |side: usize| f64::from(tree[children as usize + side].weight) * child(side);
+                let weighted =
+                    |side: usize| f64::from(tree[children as usize + side].weight) * child(side);
                 (weighted(0) + weighted(1)) / f64::from(weight)
             }
         }
-        let sum: f64 = ensemble.trees.iter().map(|tree| below(tree, 0, ensemble.depth, row, known)).sum();
+        let sum: f64 =
+            ensemble.trees.iter().map(|tree| below(tree, 0, ensemble.depth, row, known)).sum();
         ensemble.offset + ensemble.scale * sum
     }
 
@@ -240,7 +285,8 @@ mod tests {
         for known in 0..1u32 << PLAYERS {
             let size = (known & !of).count_ones();
             let sign = if (of & !known).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
-            sum += sign * factorial(size) * factorial(others - size) / factorial(others + 1) * worth(ensemble, row, known);
+            sum += sign * factorial(size) * factorial(others - size) / factorial(others + 1)
+                * worth(ensemble, row, known);
         }
         sum
     }
@@ -248,7 +294,8 @@ mod tests {
     #[test]
     fn values_and_interactions_equal_brute_force_and_sum_to_the_prediction() {
         let levels = [2, 5, 3, 2, 50, 2];
-        let (table, test) = (Table::random(0, 80, &levels, rugged), Table::random(1, 35, &levels, rugged).features);
+        let (table, test) =
+            (Table::random(0, 80, &levels, rugged), Table::random(1, 35, &levels, rugged).features);
         let shallow = Shape { max_depth: Some(3), ..Shape::default() };
         let learners: [&dyn Learner; 3] = [
             &RandomForest { trees: 3, ..RandomForest::default() },
@@ -262,12 +309,22 @@ mod tests {
             for (row, predicted) in model.predict(&test).into_iter().enumerate() {
                 let sum: f64 = shap.values.iter().map(|values| values[row]).sum();
                 assert!((shap.base + sum - predicted).abs() < 1e-9);
-                let values: Vec<f64> = test.columns().iter().map(|column| column.value(row)).collect();
+                let values: Vec<f64> =
+                    test.columns().iter().map(|column| column.value(row)).collect();
                 let mut pairs = shap.interactions.iter();
                 for high in 0..PLAYERS {
-                    assert!((shap.values[high as usize][row] - index(ensemble, &values, 1 << high)).abs() < 1e-9);
+                    assert!(
+                        (shap.values[high as usize][row] - index(ensemble, &values, 1 << high))
+                            .abs()
+                            < 1e-9
+                    );
                     for low in 0..high {
-                        assert!((pairs.next().unwrap()[row] - index(ensemble, &values, 1 << high | 1 << low)).abs() < 1e-9);
+                        assert!(
+                            (pairs.next().unwrap()[row]
+                                - index(ensemble, &values, 1 << high | 1 << low))
+                            .abs()
+                                < 1e-9
+                        );
                     }
                 }
             }

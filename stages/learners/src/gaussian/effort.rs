@@ -1,7 +1,5 @@
 //! How much work a process gets. It follows from sizes alone, never from a clock.
 
-use super::k;
-
 /// The work that one model aims at, in the units of `step_cost`: about two CPU seconds.
 const BUDGET: f64 = 1.2e11;
 pub(super) const CLIMBING_STEPS: usize = 50;
@@ -24,24 +22,20 @@ pub(super) struct Effort {
 impl Effort {
     /// For a process on `rows` of the model's `all_rows`.
     pub fn new(rows: usize, all_rows: usize, axes: usize) -> Self {
-        let budget = BUDGET * k("B", 1.0) * rows as f64 / all_rows as f64;
+        let budget = BUDGET * rows as f64 / all_rows as f64;
         let affordable = (budget / step_cost(rows, axes)) as usize;
-        let chains = (affordable / k("per", 150.0) as usize).clamp(1, k("mc", 8.0) as usize);
-        let steps = (affordable / chains).clamp(k("min", 40.0) as usize, 300);
-        let stages = if steps < k("st", 250.0) as usize && rows >= 100 {
+        let chains = (affordable / 150).clamp(1, 8);
+        let steps = (affordable / chains).clamp(40, 300);
+        let stages = if steps < 250 && rows >= 100 {
             vec![(rows / 4, 2 * steps), (rows / 2, steps * 3 / 2), (rows, steps * 2 / 3)]
         } else {
             vec![(rows, steps)]
         };
-        Self { chains, stages, draws: (k("dr", 6000.0) as usize / rows / chains).clamp(2, 5) }
+        Self { chains, stages, draws: (6000 / rows / chains).clamp(2, 5) }
     }
 }
 
 /// The most rows that one process takes. Larger samples are divided among several.
 pub(super) fn most_rows(all_rows: usize) -> usize {
-    match all_rows {
-        0..=1200 => k("mr", 1200.0) as usize,
-        1201..=20_000 => k("mr", 512.0) as usize,
-        _ => 256,
-    }
+    if all_rows <= 20_000 { 512 } else { 256 }
 }

@@ -64,7 +64,8 @@ pub(super) fn axes(features: &Features) -> Vec<Axis> {
         if count < 2 {
             continue;
         }
-        let knot = |index: usize| feature.levels[present[index * (present.len() - 1) / (count - 1)]];
+        let knot =
+            |index: usize| feature.levels[present[index * (present.len() - 1) / (count - 1)]];
         let first_gap = axes.last().map_or(0, |axis| axis.gaps.end);
         let gaps = first_gap..first_gap + count - 1;
         let mut axis = Axis { column, knots: (0..count).map(knot).collect(), gaps, centre: 0.0 };

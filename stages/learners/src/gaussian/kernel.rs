@@ -55,10 +55,13 @@ impl Embedding {
             let mut span = 0.0;
             for gap in axis.gaps.clone() {
                 gap_starts.push(span);
-                gap_lengths.push(size(term.relevance[index] + term.stretch[gap]) / axis.gaps.len() as f64);
+                gap_lengths
+                    .push(size(term.relevance[index] + term.stretch[gap]) / axis.gaps.len() as f64);
                 span += gap_lengths[gap];
             }
-            for (coordinate, at) in coordinates.row_mut(index).iter_mut().zip(&inputs.positions[index]) {
+            for (coordinate, at) in
+                coordinates.row_mut(index).iter_mut().zip(&inputs.positions[index])
+            {
                 *coordinate = gap_starts[at.gap] + at.along * gap_lengths[at.gap] - span / 2.0;
             }
         }
@@ -72,7 +75,9 @@ impl Embedding {
 
     pub fn variance(&self, row: usize) -> f64 {
         let shape = match self.form {
-            Form::Linear => (0..self.axes).map(|axis| self.coordinates.row(axis)[row]).map(|at| at * at).sum(),
+            Form::Linear => {
+                (0..self.axes).map(|axis| self.coordinates.row(axis)[row]).map(|at| at * at).sum()
+            }
             Form::Matern => 1.0,
         };
         self.amplitudes[row] * self.amplitudes[row] * shape
@@ -91,18 +96,35 @@ impl Embedding {
         let (left, right) = (&self.coordinates, &other.coordinates);
         if self.form == Form::Linear {
             let tile = dense::product(simd, left, right, 0..self.axes, row, column);
-            dense::visit(tile, row, column, #[inline(always)] |row, column, product| {
-                let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
-                take(row, column, product * amplitude, amplitude);
-            });
+            dense::visit(
+                tile,
+                row,
+                column,
+                #[inline(always)]
+                |row, column, product| {
+                    let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
+                    take(row, column, product * amplitude, amplitude);
+                },
+            );
         } else {
             let tile = dense::distances(simd, left, right, self.axes, row, column);
-            dense::visit(tile, row, column, #[inline(always)] |row, column, squared| {
-                let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
-                let distance = squared.sqrt();
-                let (decay, linear) = (dense::exp(-distance) * amplitude, distance + 1.0);
-                take(row, column, squared.mul_add_precise(1.0 / 3.0, linear) * decay, linear * decay * (-1.0 / 6.0));
-            });
+            dense::visit(
+                tile,
+                row,
+                column,
+                #[inline(always)]
+                |row, column, squared| {
+                    let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
+                    let distance = squared.sqrt();
+                    let (decay, linear) = (dense::exp(-distance) * amplitude, distance + 1.0);
+                    take(
+                        row,
+                        column,
+                        squared.mul_add_precise(1.0 / 3.0, linear) * decay,
+                        linear * decay * (-1.0 / 6.0),
+                    );
+                },
+            );
         }
     }
 }
@@ -130,7 +152,8 @@ impl Conditioned {
         mut keep: impl FnMut(usize, usize, usize, f64x8<S>, f64x8<S>),
     ) -> Self {
         let (rows, padded) = (inputs.rows, factor.width());
-        let embeddings: Vec<_> = hyper.terms.iter().map(|term| Embedding::new(term, axes, inputs)).collect();
+        let embeddings: Vec<_> =
+            hyper.terms.iter().map(|term| Embedding::new(term, axes, inputs)).collect();
         let (warp, warped) = target.warp(hyper.power);
         let noise_variances: Vec<f64> = (hyper.noise.logs(inputs).iter().enumerate())
             .map(|(row, log)| warp.noise_variance(log + hyper.outlying[row], target.offsets[row]))
@@ -146,10 +169,16 @@ impl Conditioned {
             }
             for (index, embedding) in embeddings.iter().enumerate() {
                 for column in (stored..padded).step_by(WIDE) {
-                    embedding.covariances(simd, embedding, (first, column), #[inline(always)] |row, column, covariance, derivative| {
-                        dense::add(covariance, factor.row_mut(row), column);
-                        keep(index, row, column, covariance, derivative);
-                    });
+                    embedding.covariances(
+                        simd,
+                        embedding,
+                        (first, column),
+                        #[inline(always)]
+                        |row, column, covariance, derivative| {
+                            dense::add(covariance, factor.row_mut(row), column);
+                            keep(index, row, column, covariance, derivative);
+                        },
+                    );
                 }
             }
         }

@@ -45,10 +45,18 @@ impl<'a> Likelihood<'a> {
 
     #[inline(always)]
     fn gradient_with<S: Simd>(&mut self, simd: S, hyper: &Hyperparameters) -> Hyperparameters {
-        let fit = Conditioned::new(simd, hyper, self.axes, self.observed, &mut self.factor, #[inline(always)] |index, row, column, covariance, derivative| {
-            store(covariance, self.terms[index].0.row_mut(row), column);
-            store(derivative, self.terms[index].1.row_mut(row), column);
-        });
+        let fit = Conditioned::new(
+            simd,
+            hyper,
+            self.axes,
+            self.observed,
+            &mut self.factor,
+            #[inline(always)]
+            |index, row, column, covariance, derivative| {
+                store(covariance, self.terms[index].0.row_mut(row), column);
+                store(derivative, self.terms[index].1.row_mut(row), column);
+            },
+        );
         self.replace_factor_by_sensitivity(simd, &fit.weights);
 
         let mut gradient = hyper.clone();
@@ -58,7 +66,8 @@ impl<'a> Likelihood<'a> {
             self.set_length_gradient(simd, index, &fit.embeddings[index], term);
         }
         let by_noise = fit.noise_variances.iter().enumerate();
-        gradient.outlying = by_noise.map(|(row, variance)| self.factor.row(row)[row] * variance).collect();
+        gradient.outlying =
+            by_noise.map(|(row, variance)| self.factor.row(row)[row] * variance).collect();
         set_trend_gradient(&mut gradient.noise, &self.observed.inputs, &gradient.outlying);
         gradient.power = self.power_gradient(&fit, &gradient.outlying);
         gradient
@@ -72,10 +81,17 @@ impl<'a> Likelihood<'a> {
         for column in (0..padded).step_by(WIDE) {
             for first in (0..column + WIDE).step_by(TALL) {
                 let tile = dense::product(simd, inverse, inverse, column..padded, first, column);
-                dense::visit(tile, first, column, #[inline(always)] |row, column, value| {
-                    let value = load(simd, weights, column).mul_add_precise(-weights[row], value);
-                    store(value, self.factor.row_mut(row), column);
-                });
+                dense::visit(
+                    tile,
+                    first,
+                    column,
+                    #[inline(always)]
+                    |row, column, value| {
+                        let value =
+                            load(simd, weights, column).mul_add_precise(-weights[row], value);
+                        store(value, self.factor.row_mut(row), column);
+                    },
+                );
             }
         }
     }
@@ -105,7 +121,13 @@ impl<'a> Likelihood<'a> {
     }
 
     #[inline(always)]
-    fn set_length_gradient<S: Simd>(&mut self, simd: S, index: usize, embedding: &Embedding, gradient: &mut Term) {
+    fn set_length_gradient<S: Simd>(
+        &mut self,
+        simd: S,
+        index: usize,
+        embedding: &Embedding,
+        gradient: &mut Term,
+    ) {
         let (axes, rows) = (self.axes.len(), self.observed.inputs.rows);
         for row in 0..rows {
             let point = self.points.row_mut(row);
@@ -120,13 +142,28 @@ impl<'a> Likelihood<'a> {
         let mut pulls = Matrix::zeros(TALL, axes + 1);
         for first in (0..rows).step_by(TALL) {
             for column in (0..pulls.width()).step_by(WIDE) {
-                let tile = dense::symmetric_product(simd, &self.terms[index].1, &self.points, first, column);
-                dense::visit(tile, 0, column, #[inline(always)] |row, column, pull| store(pull, pulls.row_mut(row), column));
+                let tile = dense::symmetric_product(
+                    simd,
+                    &self.terms[index].1,
+                    &self.points,
+                    first,
+                    column,
+                );
+                dense::visit(
+                    tile,
+                    0,
+                    column,
+                    #[inline(always)]
+                    |row, column, pull| store(pull, pulls.row_mut(row), column),
+                );
             }
             for row in first..rows.min(first + TALL) {
                 let (pull, point) = (pulls.row(row - first), self.points.row(row));
                 for (axis, positions) in self.observed.inputs.positions.iter().enumerate() {
-                    let by_coordinate = match embedding.form { Form::Linear => pull[axis], Form::Matern => 2.0 * (pull[axes] * point[axis] - pull[axis]) };
+                    let by_coordinate = match embedding.form {
+                        Form::Linear => pull[axis],
+                        Form::Matern => 2.0 * (pull[axes] * point[axis] - pull[axis]),
+                    };
                     by_shift[positions[row].gap] += by_coordinate;
                     by_length[positions[row].gap] += by_coordinate * positions[row].along;
                 }
@@ -151,10 +188,15 @@ impl<'a> Likelihood<'a> {
         }
         let part = |power: f64| {
             let (warp, values) = self.observed.target.warp(power);
-            let misfit: f64 = values.iter().zip(&fit.weights).map(|(value, weight)| value * weight).sum();
+            let misfit: f64 =
+                values.iter().zip(&fit.weights).map(|(value, weight)| value * weight).sum();
             misfit + values.len() as f64 * libm::log(warp.deviation)
         };
-        let through_noise: f64 = by_noise.iter().zip(&self.observed.target.offsets).map(|(outer, inner)| outer * inner).sum();
+        let through_noise: f64 = by_noise
+            .iter()
+            .zip(&self.observed.target.offsets)
+            .map(|(outer, inner)| outer * inner)
+            .sum();
         (part(fit.warp.power + STEP) - part(fit.warp.power - STEP)) / (2.0 * STEP) + through_noise
     }
 }
@@ -172,17 +214,25 @@ mod tests {
         let rows = 37;
         let table = Table::random(0, rows, &[2, 4, 100, 2], rugged);
         let axes = inputs::axes(&table.features);
-        let observed = Observed { inputs: Inputs::new(&axes, &table.features, 0..rows), target: Target::new(&table.target) };
+        let observed = Observed {
+            inputs: Inputs::new(&axes, &table.features, 0..rows),
+            target: Target::new(&table.target),
+        };
         let prior = Prior { axes: &axes, rows };
         let energy = |state: &[f64]| {
             let (mut factor, hyper) = (Matrix::zeros(rows, rows), prior.hyperparameters(state));
             let fit = dispatch!(Level::new(), simd => Conditioned::new(simd, &hyper, &axes, &observed, &mut factor, |_, _, _, _, _| {}));
-            let of_row = |row: usize| fit.warped[row] * fit.weights[row] / 2.0 + libm::log(factor.row(row)[row] * fit.warp.deviation);
-            (0..rows).map(of_row).sum::<f64>() + state.iter().map(|value| value * value / 2.0).sum::<f64>()
+            let of_row = |row: usize| {
+                fit.warped[row] * fit.weights[row] / 2.0
+                    + libm::log(factor.row(row)[row] * fit.warp.deviation)
+            };
+            (0..rows).map(of_row).sum::<f64>()
+                + state.iter().map(|value| value * value / 2.0).sum::<f64>()
         };
         let mut random = Random::new(0, "state");
         let state: Vec<f64> = (0..prior.dimensions()).map(|_| 0.5 * random.normal()).collect();
-        let (mut likelihood, hyper) = (Likelihood::new(&axes, &observed), prior.hyperparameters(&state));
+        let (mut likelihood, hyper) =
+            (Likelihood::new(&axes, &observed), prior.hyperparameters(&state));
         let gradient = prior.gradient(&state, likelihood.gradient(&hyper));
         for (index, slope) in gradient.iter().enumerate() {
             let [before, after] = [-1e-5, 1e-5].map(|step| {
@@ -190,7 +240,10 @@ mod tests {
                 moved[index] += step;
                 energy(&moved)
             });
-            assert!(((after - before) / 2e-5 - slope).abs() < 1e-4 * (1.0 + slope.abs()), "number {index}");
+            assert!(
+                ((after - before) / 2e-5 - slope).abs() < 1e-4 * (1.0 + slope.abs()),
+                "number {index}"
+            );
         }
         let plain = dispatch!(Level::baseline(), simd => likelihood.gradient_with(simd, &hyper));
         assert_eq!(prior.gradient(&state, plain), gradient);

@@ -15,7 +15,8 @@ pub(super) enum Form {
 
 /// The kernel's terms, with the prior means of their log amplitudes. Two Matérn terms let a few
 /// options act strongly and others weakly, or different options in different regions.
-pub(super) const TERMS: [(Form, f64); 3] = [(Form::Matern, 0.0), (Form::Matern, -1.2), (Form::Linear, -1.5)];
+pub(super) const TERMS: [(Form, f64); 3] =
+    [(Form::Matern, 0.0), (Form::Matern, -1.2), (Form::Linear, -1.5)];
 
 /// `offset + slopes · ranks`: the logarithm of a size that may depend on the options.
 #[derive(Clone)]
@@ -60,7 +61,13 @@ impl<F: FnMut(&mut f64, usize, f64, f64)> Walk<'_, F> {
         (self.next - 1, self.state.get(self.next - 1).copied().unwrap_or(0.0))
     }
 
-    fn shared(&mut self, value: &mut f64, (index, normal): (usize, f64), mean: f64, deviation: f64) {
+    fn shared(
+        &mut self,
+        value: &mut f64,
+        (index, normal): (usize, f64),
+        mean: f64,
+        deviation: f64,
+    ) {
         (self.visit)(value, index, mean + deviation * normal, deviation);
     }
 
@@ -117,11 +124,18 @@ impl Prior<'_> {
     /// The gradient of the negative log posterior, given that of the negative log likelihood.
     pub fn gradient(self, state: &[f64], mut of_likelihood: Hyperparameters) -> Vec<f64> {
         let mut gradient = state.to_vec();
-        self.walk(state, &mut of_likelihood, |outer, index, _, inner| gradient[index] += *outer * inner);
+        self.walk(state, &mut of_likelihood, |outer, index, _, inner| {
+            gradient[index] += *outer * inner
+        });
         gradient
     }
 
-    fn walk(self, state: &[f64], values: &mut Hyperparameters, visit: impl FnMut(&mut f64, usize, f64, f64)) -> usize {
+    fn walk(
+        self,
+        state: &[f64],
+        values: &mut Hyperparameters,
+        visit: impl FnMut(&mut f64, usize, f64, f64),
+    ) -> usize {
         let mut walk = Walk { state, next: 0, visit };
         let Hyperparameters { terms, noise, outlying, power } = values;
         walk.normal(power, 0.2, 0.5);
@@ -131,7 +145,8 @@ impl Prior<'_> {
         for (term, (_, log_amplitude)) in terms.iter_mut().zip(TERMS) {
             walk.normal(&mut term.amplitude.offset, log_amplitude, 1.0);
             let overall = walk.fresh();
-            let (mean, deviation) = if term.form == Form::Matern { (-1.0, 0.7) } else { (0.0, 0.0) };
+            let (mean, deviation) =
+                if term.form == Form::Matern { (-1.0, 0.7) } else { (0.0, 0.0) };
             for relevance in &mut term.relevance {
                 walk.shared(relevance, overall, mean - crowding, deviation);
             }
@@ -140,7 +155,12 @@ impl Prior<'_> {
             walk.sparse(&mut noise.slopes[index], 0.1);
             let (importance, is_numeric) = (walk.fresh(), axis.gaps.len() > 1);
             for term in terms.iter_mut() {
-                walk.shared(&mut term.relevance[index], importance, if is_numeric { 1.2 } else { 0.0 }, 1.4);
+                walk.shared(
+                    &mut term.relevance[index],
+                    importance,
+                    if is_numeric { 1.2 } else { 0.0 },
+                    1.4,
+                );
                 walk.normal(&mut term.relevance[index], 0.0, 1.1);
                 if term.form == Form::Matern {
                     walk.sparse(&mut term.amplitude.slopes[index], 0.07);

@@ -38,7 +38,8 @@ impl Chain {
         let novelty = (1.0 / self.steps as f64).max(0.1);
         for (index, value) in self.state.iter_mut().enumerate() {
             // Where the likelihood breaks down, the prior leads back.
-            let slope = if slopes[index].is_finite() { slopes[index].clamp(-1e6, 1e6) } else { *value };
+            let slope =
+                if slopes[index].is_finite() { slopes[index].clamp(-1e6, 1e6) } else { *value };
             self.squares[index] += novelty * (slope * slope - self.squares[index]);
             advance(value, &mut self.momenta[index], slope, self.squares[index]);
             *value = value.clamp(-BOUND, BOUND);

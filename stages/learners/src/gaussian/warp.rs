@@ -53,7 +53,8 @@ impl Target {
         // Targets that span hundreds of orders of magnitude would overflow.
         let most = 30.0 / (self.bounds.1 - self.bounds.0);
         let power = if self.is_logged { power.clamp(-most, most) } else { 0.0 };
-        let mut values: Vec<f64> = self.offsets.iter().map(|&offset| box_cox(offset, power)).collect();
+        let mut values: Vec<f64> =
+            self.offsets.iter().map(|&offset| box_cox(offset, power)).collect();
         let mean = mean(&values);
         let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
         let deviation = (squares / values.len() as f64).sqrt().max(1e-150);
@@ -73,6 +74,10 @@ impl Target {
     }
 
     pub fn value(&self, offset: f64) -> f64 {
-        if self.is_logged { libm::exp((self.centre + offset).min(700.0)) } else { self.centre + offset }
+        if self.is_logged {
+            libm::exp((self.centre + offset).min(700.0))
+        } else {
+            self.centre + offset
+        }
     }
 }

@@ -324,10 +324,18 @@ impl<'a> Splitter<'a> {
             *tally = f64::from_bits(below.tally.to_bits() * u64::from(is_gap));
         }
         self.running_tally[gaps..gaps + LANES].fill(0.0);
-        let (best, at) = greatest(simd, gaps, #[inline(always)] |start| {
-            let (target, tally) = (load(simd, &self.running_target, start), load(simd, &self.running_tally, start));
-            gain(target, tally, node.totals, self.min_leaf)
-        });
+        let (best, at) = greatest(
+            simd,
+            gaps,
+            #[inline(always)]
+            |start| {
+                let (target, tally) = (
+                    load(simd, &self.running_target, start),
+                    load(simd, &self.running_tally, start),
+                );
+                gain(target, tally, node.totals, self.min_leaf)
+            },
+        );
         (best, at, Totals { target: self.running_target[at], tally: self.running_tally[at] })
     }
 }

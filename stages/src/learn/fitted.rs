@@ -1,0 +1,177 @@
+//! A fitted model. What is stored is its recipe, and whatever would be slow to find again.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Result, ensure};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Params};
+use knobwise_frame::{Column, Frame};
+use knobwise_learners::{Interval, Model, SharedWork};
+use knobwise_numeric::Features;
+use knobwise_space::Encoding;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::method::{Method, is_on_logarithm};
+use crate::dataset::{Dataset, Measured};
+use crate::tune::Scope;
+
+pub static MODEL: Kind = Kind::of::<Fitted>("model");
+
+pub struct Fitted {
+    sample: Handle<Dataset>,
+    recipe: Recipe,
+    model: OnceLock<Box<dyn Model>>,
+}
+
+/// The order of the fields is part of the cache's format.
+#[derive(Serialize, Deserialize)]
+struct Recipe {
+    method: String,
+    /// Without it, a new version would give the same digest, and stale scores would be reused.
+    version: u32,
+    /// A JSON object.
+    settings: String,
+    seed: u64,
+    tuning: Option<Scope>,
+    train_rows: usize,
+    description: String,
+    costly_part: Vec<u8>,
+}
+
+/// All measured rows of some data in the encodings last asked for, for the cells that test on them.
+#[derive(Default)]
+struct TestRows(Mutex<Vec<(Encoding, Arc<Measured>)>>);
+
+impl Fitted {
+    pub(super) fn new(
+        sample: Handle<Dataset>,
+        method: &Method,
+        settings: &Params,
+        seed: u64,
+        tuning: Option<Scope>,
+    ) -> Result<Self> {
+        let rows = sample.measured()?;
+        let seed = if method.is_seeded { seed } else { 0 };
+        let model = method
+            .for_rows(settings, &rows)?
+            .fit_sharing(rows.training(seed), &sample.memo::<SharedWork>());
+        let mut settings = settings.to_json();
+        settings.shift_remove("seed");
+        let recipe = Recipe {
+            method: method.name.into(),
+            version: method.version,
+            settings: Value::from(settings).to_string(),
+            seed,
+            tuning,
+            train_rows: rows.target.len(),
+            description: model.describe(),
+            costly_part: model.costly_part(),
+        };
+        Ok(Self { sample, recipe, model: model.into() })
+    }
+
+    /// What it learnt from. It predicts features in this dataset's encoding.
+    pub fn sample(&self) -> &Handle<Dataset> {
+        &self.sample
+    }
+
+    pub(crate) fn train_rows(&self) -> usize {
+        self.recipe.train_rows
+    }
+
+    fn settings(&self) -> Result<(&'static Method, Params)> {
+        let method = Method::named(&self.recipe.method)?;
+        ensure!(
+            method.version == self.recipe.version,
+            "the model is of another version of `{}`; run the study again",
+            method.name
+        );
+        Ok((method, method.settings(serde_json::from_str(&self.recipe.settings)?)?))
+    }
+
+    pub(crate) fn is_on_logarithm(&self) -> Result<bool> {
+        Ok(is_on_logarithm(&self.settings()?.1))
+    }
+
+    pub(crate) fn model(&self) -> Result<&dyn Model> {
+        if let Some(model) = self.model.get() {
+            return Ok(model.as_ref());
+        }
+        let ((method, settings), rows) = (self.settings()?, self.sample.measured()?);
+        let (learner, training) =
+            (method.for_rows(&settings, &rows)?, rows.training(self.recipe.seed));
+        let rebuild = || match &self.recipe.costly_part[..] {
+            [] => learner.fit_sharing(training, &self.sample.memo::<SharedWork>()),
+            costly_part => learner.rebuild(training, costly_part),
+        };
+        Ok(self.model.get_or_init(rebuild).as_ref())
+    }
+
+    /// With a `level`, the bounds are meant to hold that share of new measurements. Without one,
+    /// they equal the prediction.
+    pub(crate) fn predict(&self, features: &Features, level: Option<f64>) -> Result<Vec<Interval>> {
+        let (model, method) = (self.model()?, &self.recipe.method);
+        let intervals = match level {
+            None => model.predict(features).into_iter().map(Interval::exactly).collect(),
+            Some(level) => model.intervals(features, level).ok_or_else(|| {
+                anyhow::anyhow!("`{method}` does not say how sure it is; learn with `auto` or `gaussian-process`")
+            })?,
+        };
+        ensure!(
+            intervals.iter().all(|row| row.low.is_finite() && row.high.is_finite()),
+            "the predictions of `{method}` overflow; scale the options with `encode`, or use `auto`"
+        );
+        Ok(intervals)
+    }
+
+    /// Every measured row of the sample's data, in the model's encoding.
+    pub(crate) fn all_rows(&self) -> Result<Arc<Measured>> {
+        const MOST_ENCODINGS: usize = 3;
+        let memo = Dataset::origin(&self.sample).memo::<TestRows>();
+        let mut known = memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, rows)) =
+            known.iter().find(|(encoding, _)| encoding == self.sample.encoding())
+        {
+            return Ok(rows.clone());
+        }
+        let rows = Arc::new(self.sample.take(self.sample.all_rows()?)?);
+        known.insert(0, (self.sample.encoding().clone(), rows.clone()));
+        known.truncate(MOST_ENCODINGS);
+        Ok(rows)
+    }
+
+    /// Says how its settings were tuned, if they were. Every table made from it has this column.
+    pub(crate) fn tuning_column(&self, rows: usize) -> Option<Column> {
+        self.recipe.tuning.map(|scope| scope.column(rows))
+    }
+}
+
+impl Artifact for Fitted {
+    fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(&(self.sample.digest(), &self.recipe)).expect("a recipe serializes")
+    }
+
+    fn frame(&self) -> Result<Frame> {
+        let settings: Map<String, Value> = serde_json::from_str(&self.recipe.settings)?;
+        let shown = |(name, value): (&String, &Value)| match value {
+            Value::String(word) => format!("{name}: {word}"),
+            other => format!("{name}: {other}"),
+        };
+        let columns = [
+            Column::new("method", [&*self.recipe.method]),
+            Column::new("settings", [&*settings.iter().map(shown).collect::<Vec<_>>().join(", ")]),
+            Column::new("train_rows", [self.recipe.train_rows]),
+            Column::new("model", [&*self.recipe.description]),
+        ];
+        Ok(Frame::new(columns.into_iter().chain(self.tuning_column(1)).collect())?)
+    }
+}
+
+impl Decode for Fitted {
+    const TAG: &'static str = "model";
+
+    fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
+        let (sample, recipe): (Digest, _) = postcard::from_bytes(bytes)?;
+        Ok(Self { sample: loader.load(sample)?, recipe, model: OnceLock::new() })
+    }
+}

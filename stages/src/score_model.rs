@@ -1,0 +1,108 @@
+//! `score` of a model: its errors on measured rows.
+
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Output, Param, Params, Registry, Stage, Type};
+use knobwise_frame::{Column, Frame};
+use knobwise_learners::{Interval, Metric};
+
+use crate::learn::{FITTED, Fitted};
+
+const METRIC_NAMES: [&str; 4] = ["mape", "mae", "rmse", "r2"];
+const METRICS: [Metric; 4] = [Metric::Mape, Metric::Mae, Metric::Rmse, Metric::R2];
+
+pub fn register(registry: &mut Registry) {
+    registry.add(ScoreModel);
+}
+
+pub(crate) fn metric_param(about: &'static str) -> Param {
+    Param::new("metric", Type::Choice(&METRIC_NAMES), about).default("mape")
+}
+
+pub(crate) fn metric_named(name: &str) -> Metric {
+    METRICS[METRIC_NAMES.iter().position(|known| *known == name).expect("a declared metric")]
+}
+
+/// Why a metric has no value on rows that exist.
+pub(crate) fn why_undefined(name: &str) -> String {
+    let reason = match metric_named(name) {
+        Metric::Mape => "a measurement is 0",
+        Metric::R2 => "the measurements tested together are all equal",
+        Metric::Mae | Metric::Rmse => "the errors overflow",
+    };
+    format!("`{name}` is undefined, since {reason}")
+}
+
+pub(crate) fn test_param() -> Param {
+    let about =
+        "The measured rows to test on: those outside the sample, all of them, or the sample's.";
+    Param::new("test", Type::Choice(&["rest", "all", "sample"]), about).default("rest")
+}
+
+pub(crate) fn interval_param(about: &'static str) -> Param {
+    Param::new("interval", crate::results::share(), about)
+}
+
+/// The rows that `test` names, as positions in [`Fitted::all_rows`].
+pub(crate) fn test_positions(model: &Fitted, params: &Params) -> Result<Vec<u32>> {
+    let (all, test) = (model.all_rows()?, params.get::<String>("test"));
+    let mut sampled = model.sample().measured_rows()?.into_iter().peekable();
+    let is_tested = |&(_, row): &(u32, &u32)| {
+        let is_sampled = sampled.next_if_eq(row).is_some();
+        test == "all" || is_sampled == (test == "sample")
+    };
+    Ok((0..).zip(&all.rows).filter(is_tested).map(|(position, _)| position).collect())
+}
+
+pub(crate) const NOTHING_LEFT: &str = "every measured row is in the sample, so none is left to test on; draw a smaller sample, or set `test: all` for the error on the training rows";
+
+struct ScoreModel;
+
+impl Stage for ScoreModel {
+    fn declaration(&self) -> Declaration {
+        let interval = "Also gives the share of the rows inside prediction intervals of this level, and their mean width.";
+        Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
+            .input(&FITTED)
+            .params([test_param(), interval_param(interval)])
+            .columns(&METRIC_NAMES)
+            .columns(&["train_rows", "test_rows", "coverage", "width", "tuning"])
+    }
+
+    fn run(&self, cell: &Cell) -> Result<Output> {
+        let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get("interval"));
+        let (all, tested) = (model.all_rows()?, test_positions(&model, cell.params)?);
+        let measured: Vec<f64> = tested.iter().map(|&row| all.target[row as usize]).collect();
+        // A row's prediction does not depend on its company, and copying most rows costs more
+        // than predicting a few too many.
+        let intervals: Vec<Interval> = if 2 * tested.len() > all.rows.len() {
+            let of_all = model.predict(&all.features, level)?;
+            tested.iter().map(|&row| of_all[row as usize]).collect()
+        } else {
+            model.predict(&all.features.take(&tested), level)?
+        };
+        let predicted: Vec<f64> = intervals.iter().map(|row| row.predicted).collect();
+
+        let (mut columns, mut notes) = (vec![], vec![]);
+        notes.extend(tested.is_empty().then(|| NOTHING_LEFT.to_owned()));
+        for (name, metric) in METRIC_NAMES.into_iter().zip(METRICS) {
+            let value = metric.of(&measured, &predicted);
+            notes.extend((value.is_none() && !tested.is_empty()).then(|| why_undefined(name)));
+            columns.push(Column::new(name, [value]));
+        }
+        columns.push(Column::new("train_rows", [model.train_rows()]));
+        columns.push(Column::new("test_rows", [tested.len()]));
+        if level.is_some() {
+            let mean = |of: fn(&Interval, f64) -> f64| {
+                let sum: f64 =
+                    intervals.iter().zip(&measured).map(|(row, &value)| of(row, value)).sum();
+                (!tested.is_empty()).then(|| sum / tested.len() as f64)
+            };
+            columns.push(Column::new(
+                "coverage",
+                [mean(|row, value| f64::from(row.low <= value && value <= row.high))],
+            ));
+            columns.push(Column::new("width", [mean(|row, _| row.high - row.low)]));
+        }
+        columns.extend(model.tuning_column(1));
+        Ok(Output::new(Frame::new(columns)?).with_notes(notes))
+    }
+}

@@ -1,0 +1,62 @@
+//! One choice of settings for many samples.
+
+use anyhow::{Context, Result, ensure};
+use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Stage, Type};
+
+use super::{Scope, TUNING, Tuning};
+use crate::results::{self, Results, rests_on};
+
+static TUNINGS: [&Kind; 1] = [&TUNING];
+
+pub(super) struct Pool;
+
+impl Stage for Pool {
+    fn declaration(&self) -> Declaration {
+        let about = "Averages the errors of a `tune` step's cells, and chooses once for all of them. One cell's test rows can then \
+                     influence its settings through another's sample, so results say `pooled`.";
+        let within = "Chooses separately for each combination of these sweep columns.";
+        super::declaration()
+            .method("pooled", about)
+            .by_default()
+            .gathers_by(&TUNINGS, "within")
+            .params([Param::new("within", Type::list(Type::Column), within)])
+            .params(results::params().into_iter().filter(|param| param.name != "names"))
+    }
+
+    fn run(&self, cell: &Cell) -> Result<Output> {
+        let members = cell.members();
+        let mut tunings = members
+            .iter()
+            .filter(|member| member.is_present())
+            .map(|member| member.load::<Tuning>());
+        let first = tunings.next().context("there is no tuning result to pool")??;
+        for other in tunings {
+            let other = other?;
+            ensure!(
+                (&other.method, &other.metric, &other.candidates)
+                    == (&first.method, &first.metric, &first.candidates),
+                "the pooled cells differ in their method, metric or candidates; add the sweep column that tells them apart to `within`"
+            );
+        }
+        let results =
+            Results::read(cell, &["candidate".into()], std::slice::from_ref(&first.metric))?;
+        let (numbers, own_errors) =
+            (results.numbers("candidate")?, results.numbers(&first.metric)?);
+        let mut errors = vec![None; first.candidates.values.len()];
+        for rows in results.frame.groups(&["candidate"])? {
+            if let Some(number) = numbers[rows[0] as usize] {
+                errors[number as usize - 1] =
+                    results::sample(&own_errors, &rows).map(|errors| errors.mean());
+            }
+        }
+        let pooled = Tuning::new(
+            first.method.clone(),
+            Scope::Pooled,
+            first.metric.clone(),
+            first.candidates.clone(),
+            errors,
+        );
+        let notes = (!results.coverage.is_whole()).then(|| rests_on(results.coverage));
+        Ok(Output::new(pooled.context("no candidate has an error")?).with_notes(notes))
+    }
+}
