@@ -12,10 +12,13 @@ use serde_json::Value;
 
 use crate::dataset::{DATA, Dataset};
 use crate::sheets::read_sheet;
+use crate::synthesize::BuiltIn;
 
 pub fn register(registry: &mut Registry) {
-    registry.add(LoadStage);
+    registry.add(LoadStage).add(BuiltIn::Loaded);
 }
+
+pub(crate) const ABOUT: &str = "Reads a feature model, measurements, or both.";
 
 struct LoadStage;
 
@@ -40,7 +43,7 @@ impl Stage for LoadStage {
             Param::new(name, Type::list(Type::Text), about).default(Value::Array(Vec::new()))
         };
         let inline = Type::Custom { description: "a model in YAML", normalize: inline_model };
-        Declaration::new("load", "Reads a feature model, measurements, or both.")
+        Declaration::new("load", ABOUT)
             .output(&DATA)
             .params([
                 Param::new("model", Type::File.or(inline), "The options and their constraints, as SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS or YAML, which may stand right here. Without it, the measured rows are the space."),
@@ -55,6 +58,7 @@ impl Stage for LoadStage {
                 Param::new("duplicates", Type::Choice(&Duplicates::NAMES), "How the rows of one configuration become one. By default plain repetitions are averaged, and rows that another column tells apart are an error."),
                 Param::new("drop", Type::list(Type::Choice(&["invalid", "missing"])), "Which faulty rows to leave out, where they would be an error: `invalid` configurations, and those whose target is `missing`, NaN or infinite.").default(Value::Array(Vec::new())),
                 space_param(),
+                Param::new("name", Type::Text, "Changes nothing. In a sweep that lists files, it gives the results a column to tell the systems by."),
             ])
             .more_columns("the options and the target")
     }

@@ -13,7 +13,7 @@ use knobwise_space::Configurations;
 use crate::dataset::{DATA, Dataset, SAMPLE};
 
 pub fn register(registry: &mut Registry) {
-    registry.add(Formula).add(Random).add(BuiltIn).add(Planted);
+    registry.add(Formula).add(Random).add(BuiltIn::Synthesized).add(Planted);
 }
 
 fn method(name: &'static str, about: &'static str) -> Declaration {
@@ -129,7 +129,12 @@ impl Stage for Random {
     }
 }
 
-struct BuiltIn;
+/// `load` offers the built-in systems too, so that one step can hold real and made-up ones.
+#[derive(Clone, Copy)]
+pub(crate) enum BuiltIn {
+    Synthesized,
+    Loaded,
+}
 
 static SYSTEM_NAMES: [&str; SYSTEMS.len()] = {
     let (mut names, mut index) = ([""; SYSTEMS.len()], 0);
@@ -140,28 +145,43 @@ static SYSTEM_NAMES: [&str; SYSTEMS.len()] = {
     names
 };
 
-fn system_and_formula(params: &Params) -> knobwise_data::Result<(&'static System, Expr)> {
-    let system = System::named(&params.get::<String>("system"))?;
-    Ok((system, system.formula(&params.get::<String>("target"))?))
+impl BuiltIn {
+    fn key(self) -> &'static str {
+        match self {
+            Self::Synthesized => "system",
+            Self::Loaded => "name",
+        }
+    }
+
+    fn system_and_formula(self, params: &Params) -> knobwise_data::Result<(&'static System, Expr)> {
+        let system = System::named(&params.get::<String>(self.key()))?;
+        Ok((system, system.formula(&params.get::<String>("target"))?))
+    }
 }
 
 impl Stage for BuiltIn {
     fn declaration(&self) -> Declaration {
         let target = "Its property, named for the shape of its distribution: `bell`, which all have, `bell_tailed`, `bulks`, `dumbbell` or `irregular`.";
-        computed("system", "One of six small built-in systems, measured completely.")
-            .by_default()
-            .params([
-                Param::new("system", Type::Choice(&SYSTEM_NAMES), "Which system.").required(),
-                Param::new("target", Type::Text, target).default("bell"),
-            ])
+        let about = "One of six small built-in systems, measured completely.";
+        let declaration = computed("system", about).params([
+            Param::new(self.key(), Type::Choice(&SYSTEM_NAMES), "Which system.").required(),
+            Param::new("target", Type::Text, target).default("bell"),
+        ]);
+        match self {
+            Self::Synthesized => declaration.by_default(),
+            Self::Loaded => Declaration { stage: "load", about: crate::load::ABOUT, ..declaration }
+                .method("built-in", about),
+        }
     }
 
     fn check(&self, params: &Params) -> Result<(), ParamError> {
-        system_and_formula(params).map(drop).map_err(|error| ParamError::new("target", error.0))
+        self.system_and_formula(params)
+            .map(drop)
+            .map_err(|error| ParamError::new("target", error.0))
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
-        let (system, formula) = system_and_formula(cell.params)?;
+        let (system, formula) = self.system_and_formula(cell.params)?;
         let model = Dataset::new(system.data()?);
         synthesize(&model, &*model.configurations()?, formula, cell.params)
     }

@@ -1,7 +1,9 @@
 //! The built binary, run in temporary folders. One test program, so that it is linked once.
 
+mod learning;
 mod plot;
 mod report;
 mod sampling;
 mod statistics;
 mod support;
+mod tuning;

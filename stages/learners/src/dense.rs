@@ -15,6 +15,32 @@ pub(crate) const WIDE: usize = 2 * LANES;
 
 pub(crate) type Tile<S> = [[f64x8<S>; 2]; TALL];
 
+pub(crate) trait Fused<S: Simd>: Sized {
+    /// `self * factor + summand`, rounded once.
+    fn fused(self, factor: impl SimdInto<Self, S>, summand: impl SimdInto<Self, S>) -> Self;
+}
+
+impl<S: Simd> Fused<S> for f64x8<S> {
+    #[inline(always)]
+    fn fused(self, factor: impl SimdInto<Self, S>, summand: impl SimdInto<Self, S>) -> Self {
+        // Old processors lack the instruction. Inlining its emulation costs minutes of compiling.
+        #[inline(never)]
+        fn emulated([values, factors, summands]: [[f64; LANES]; 3]) -> [f64; LANES] {
+            std::array::from_fn(|lane| values[lane].mul_add(factors[lane], summands[lane]))
+        }
+        let (factor, summand): (Self, Self) =
+            (factor.simd_into(self.simd), summand.simd_into(self.simd));
+        if const { S::f64s::LEN > 2 || cfg!(target_arch = "aarch64") } {
+            self.mul_add_precise(factor, summand)
+        } else {
+            Self::load_array(
+                self.simd,
+                emulated([self.to_array(), factor.to_array(), summand.to_array()]),
+            )
+        }
+    }
+}
+
 /// Row-major, with both sizes rounded up to whole tiles and rows aligned to cache lines.
 pub(crate) struct Matrix {
     data: Vec<f64>,
@@ -68,7 +94,7 @@ impl Matrix {
         for column in columns.step_by(LANES) {
             let mut value = load(simd, self.row(row), column);
             for (other, factor) in earlier.clone().zip(factors) {
-                value = load(simd, self.row(other), column).mul_add_precise(-factor, value);
+                value = load(simd, self.row(other), column).fused(-factor, value);
             }
             store(value * scale, self.row_mut(row), column);
         }
@@ -166,7 +192,7 @@ pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     dispatch!(Level::new(), simd => {
         let mut sums = f64x8::splat(simd, 0.0);
         for at in (0..left.len()).step_by(LANES) {
-            sums = load(simd, left, at).mul_add_precise(load(simd, right, at), sums);
+            sums = load(simd, left, at).fused(load(simd, right, at), sums);
         }
         sum(sums)
     })
@@ -179,13 +205,13 @@ pub(crate) fn exp<S: Simd>(exponent: f64x8<S>) -> f64x8<S> {
     const ROUNDER: f64 = ((3u64 << 51) + 1023) as f64;
     // The floor keeps products of a few results clear of the slow subnormal numbers.
     let exponent = exponent.max(-150.0);
-    let rounded = exponent.mul_add_precise(std::f64::consts::LOG2_E, ROUNDER);
-    let rest = (rounded - ROUNDER).mul_add_precise(-std::f64::consts::LN_2, exponent);
+    let rounded = exponent.fused(std::f64::consts::LOG2_E, ROUNDER);
+    let rest = (rounded - ROUNDER).fused(-std::f64::consts::LN_2, exponent);
     let mut series = f64x8::splat(exponent.simd, 1.0 / 39_916_800.0);
     for factorial in
         [3_628_800.0, 362_880.0, 40_320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0]
     {
-        series = series.mul_add_precise(rest, 1.0 / factorial);
+        series = series.fused(rest, 1.0 / factorial);
     }
     series * f64x8::from_bits(rounded.to_bits() << 52)
 }
@@ -207,7 +233,7 @@ pub(crate) fn distances<S: Simd>(
         for (sums, &left) in tile.iter_mut().zip(&left[row..row + TALL]) {
             for (sum, right) in sums.iter_mut().zip(right) {
                 let difference = right - left;
-                *sum = difference.mul_add_precise(difference, *sum);
+                *sum = difference.fused(difference, *sum);
             }
         }
     }
@@ -226,7 +252,7 @@ pub(crate) fn distances_to<S: Simd>(
     for (&own, others) in point.iter().zip(points.rows(0..point.len())) {
         for (half, sum) in sums.iter_mut().enumerate() {
             let difference = load(simd, others, column + half * LANES) - own;
-            *sum = difference.mul_add_precise(difference, *sum);
+            *sum = difference.fused(difference, *sum);
         }
     }
     sums
@@ -243,7 +269,7 @@ fn add_outer_product<S: Simd>(
     let right = [load(simd, right, column), load(simd, right, column + LANES)];
     for (sums, left) in tile.iter_mut().zip(left) {
         for (sum, right) in sums.iter_mut().zip(right) {
-            *sum = right.mul_add_precise(left, *sum);
+            *sum = right.fused(left, *sum);
         }
     }
 }
@@ -369,8 +395,7 @@ pub(crate) fn solve<S: Simd>(simd: S, upper: &Matrix, values: &mut [f64]) {
         let own = std::mem::take(&mut values[row]);
         let mut later = f64x8::splat(simd, 0.0);
         for column in (diagonal_tile(row)..upper.width).step_by(LANES) {
-            later = load(simd, upper.row(row), column)
-                .mul_add_precise(load(simd, values, column), later);
+            later = load(simd, upper.row(row), column).fused(load(simd, values, column), later);
         }
         values[row] = (own - sum(later)) / upper.row(row)[row];
     }

@@ -139,8 +139,16 @@ impl<'a> Fit<'a> {
             let (earlier, own) = coefficients.split_at_mut(index);
             subtract(earlier, own[0], coordinates);
         }
-        let products = self.terms.into_iter().map(|term| term.0);
-        Formula::new(self.features, coefficients.into_iter().zip(products).collect())
+        // Later terms can leave an earlier one nothing to explain but rounding errors.
+        let whole: f64 = self.terms.iter().map(|term| term.2.abs()).sum();
+        let mut terms = vec![];
+        for (coefficient, (product, coordinates, _)) in coefficients.into_iter().zip(self.terms) {
+            let size: f64 = coordinates.iter().map(|along| (along * coefficient).abs()).sum();
+            if size > 1e-13 * whole || product.is_empty() {
+                terms.push((coefficient, product));
+            }
+        }
+        Formula::new(self.features, terms)
     }
 }
 

@@ -4,7 +4,7 @@ use faer::Mat;
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use knobwise_numeric::Features;
 
-use crate::dense::{self, LANES, Matrix, TALL, Tile, WIDE};
+use crate::dense::{self, Fused, LANES, Matrix, TALL, Tile, WIDE};
 use crate::factor::solve_penalised;
 use crate::scaling::Scaling;
 use crate::{Learner, Model, Training};
@@ -109,8 +109,7 @@ impl Expansion {
                     0,
                     #[inline(always)]
                     |row, at, value| {
-                        sums[at / LANES] =
-                            value.mul_add_precise(self.weights[row], sums[at / LANES]);
+                        sums[at / LANES] = value.fused(self.weights[row], sums[at / LANES]);
                     },
                 );
             }

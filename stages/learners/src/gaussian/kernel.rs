@@ -6,7 +6,7 @@ use fearless_simd::{Simd, f64x8, prelude::*};
 use super::inputs::{Axis, Inputs};
 use super::prior::{Form, Hyperparameters, Term, Trend};
 use super::warp::{Target, Warp};
-use crate::dense::{self, Matrix, TALL, WIDE, load};
+use crate::dense::{self, Fused, Matrix, TALL, WIDE, load};
 
 /// The prior variance of the mean.
 pub(super) const CONSTANT: f64 = 1.0;
@@ -120,7 +120,7 @@ impl Embedding {
                     take(
                         row,
                         column,
-                        squared.mul_add_precise(1.0 / 3.0, linear) * decay,
+                        squared.fused(1.0 / 3.0, linear) * decay,
                         linear * decay * (-1.0 / 6.0),
                     );
                 },

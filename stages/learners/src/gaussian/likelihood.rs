@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use super::inputs::{Axis, Inputs};
 use super::kernel::{Conditioned, Embedding, Observed};
 use super::prior::{Form, Hyperparameters, TERMS, Term, Trend};
-use crate::dense::{self, LANES, Matrix, TALL, WIDE, load, store};
+use crate::dense::{self, Fused, LANES, Matrix, TALL, WIDE, load, store};
 
 pub(super) struct Likelihood<'a> {
     axes: &'a [Axis],
@@ -87,8 +87,7 @@ impl<'a> Likelihood<'a> {
                     column,
                     #[inline(always)]
                     |row, column, value| {
-                        let value =
-                            load(simd, weights, column).mul_add_precise(-weights[row], value);
+                        let value = load(simd, weights, column).fused(-weights[row], value);
                         store(value, self.factor.row_mut(row), column);
                     },
                 );

@@ -129,23 +129,22 @@ impl Process {
         })
     }
 
-    #[inline(always)]
-    fn condition<S: Simd>(&self, simd: S, hyper: &Hyperparameters) -> (Conditioned, Matrix) {
+    fn condition(&self, hyper: &Hyperparameters) -> (Conditioned, Matrix) {
         let mut factor = Matrix::zeros(self.observed.inputs.rows, self.observed.inputs.rows);
-        let fit = Conditioned::new(
+        let fit = dispatch!(Level::new(), simd => Conditioned::new(
             simd,
             hyper,
             &self.axes,
             &self.observed,
             &mut factor,
             |_, _, _, _, _| {},
-        );
+        ));
         (fit, factor)
     }
 
     #[inline(always)]
     fn left_out_offsets<S: Simd>(&self, simd: S, hyper: &Hyperparameters) -> Vec<Interval> {
-        let (fit, factor) = self.condition(simd, hyper);
+        let (fit, factor) = self.condition(hyper);
         let mut inverse = Matrix::zeros(factor.width(), factor.width());
         dense::invert_transposed(simd, &factor, &mut inverse);
         let precisions = inverse.column_squares(fit.warped.len());
@@ -166,7 +165,7 @@ impl Process {
         deviations: f64,
     ) -> Vec<Interval> {
         let (rows, target) = (self.observed.inputs.rows, &self.observed.target);
-        let (fit, factor) = self.condition(simd, hyper);
+        let (fit, factor) = self.condition(hyper);
         let mut cross = Matrix::zeros(rows, BATCH);
         let mut offsets = vec![];
         for batch in batches {

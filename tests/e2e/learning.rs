@@ -1,0 +1,258 @@
+//! `learn`, `score`, `predict`, `explain`, `recommend` and `timings`.
+
+use serde_json::Value;
+
+use crate::support::{STUDY, Sandbox, repository, shared};
+
+const METHODS: &str = "[auto, gaussian-process, random-forest, cart, gradient-boosting, influence-model, ridge, lasso, knn, svr, kernel-ridge]";
+
+/// 96 configurations with a known formula, a sample of 24, and `steps`.
+pub fn study(steps: &str) -> Sandbox {
+    Sandbox::with_study(&format!(
+        "steps:
+  space: {{stage: load, model: {{options: [a, b, c, idle, {{n: [1, 2, 4, 8, 16, 32]}}]}}}}
+  data: {{stage: synthesize, from: space, formula: 50 + 40*a + 30*a*b - 8*c + 0.5*n}}
+  drawn: {{stage: sample, from: data, size: 24}}
+{steps}"
+    ))
+}
+
+pub fn number(row: &Value, column: &str) -> f64 {
+    row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
+}
+
+#[test]
+fn every_learner_beats_the_mean_and_a_rebuilt_model_scores_the_same() {
+    let sandbox = study(&format!(
+        "  model: {{stage: learn, from: drawn, sweep: {{method: {METHODS}}}}}\n  error: {{stage: score, from: model}}\n"
+    ));
+    sandbox.run(&["model"]);
+    assert_eq!(sandbox.ran(&[]), "error 11");
+    for row in sandbox.show("error") {
+        assert!(number(&row, "r2") > 0.3, "{row}");
+        assert_eq!((number(&row, "train_rows"), number(&row, "test_rows")), (24.0, 72.0));
+    }
+    sandbox.run(&["--cache", "cold", "--out", "at-once"]);
+    assert_eq!(sandbox.read("at-once/error.csv"), sandbox.read("results/study/error.csv"));
+}
+
+#[test]
+fn a_grid_point_is_cached_alone_and_gives_the_same_bytes_as_alone() {
+    let sandbox = study(
+        "  model:
+    stage: learn
+    from: drawn
+    method: random-forest
+    sweep: {max_depth: [2, none, 3], trees: [20, 7], max_features: [sqrt, 1.0]}
+  error: {stage: score, from: model}
+",
+    );
+    sandbox.run(&[]);
+    let together = sandbox.show("error");
+    sandbox.edit(STUDY, "[2, none, 3], trees: [20, 7]", "[3], trees: [7]");
+    assert_eq!(sandbox.ran(&[]), "");
+    std::fs::remove_dir_all(sandbox.path(".knobwise")).unwrap();
+    sandbox.run(&[]);
+    let errors = |rows: &[Value]| rows.iter().map(|row| number(row, "mape")).collect::<Vec<_>>();
+    let point = |row: &&Value| row["model.max_depth"] == "3" && row["model.trees"] == 7;
+    assert_eq!(
+        errors(&sandbox.show("error")),
+        errors(&together.iter().filter(point).cloned().collect::<Vec<_>>())
+    );
+}
+
+#[test]
+fn an_influence_model_shows_its_formula() {
+    let sandbox = study("  model: {stage: learn, from: data, method: influence-model}\n");
+    sandbox.run(&[]);
+    let formula = sandbox.show("model")[0]["model"].as_str().unwrap().to_owned();
+    for term in ["50 + 40 * a", "+ 30 * a * b", "- 8 * c", "+ 0.5 * n"] {
+        assert!(formula.contains(term), "{formula}");
+    }
+}
+
+#[test]
+fn a_prediction_is_measured_exactly_where_sampled() {
+    let sandbox = study(
+        "  model: {stage: learn, from: drawn}\n  all: {stage: predict, from: model, interval: 0.9}\n",
+    );
+    sandbox.run(&[]);
+    let (predicted, data) = (sandbox.show("all"), sandbox.show("data"));
+    assert_eq!(predicted.iter().filter(|row| row["measured"] == true).count(), 24);
+    assert_eq!(predicted.len(), data.len());
+    for (row, truth) in predicted.iter().zip(&data) {
+        let (value, truth) = (number(row, "performance"), number(truth, "performance"));
+        assert_eq!(value == truth, row["measured"] == true);
+        assert!(number(row, "low") <= value && value <= number(row, "high"));
+        assert!((value / truth - 1.0).abs() < 0.1, "{row}");
+    }
+}
+
+#[test]
+fn explanations_find_the_options_of_the_formula_in_either_encoding() {
+    let sandbox = study(
+        "  coded: {stage: encode, from: data, sweep: {encoding: [numeric, one-hot]}}
+  model: {stage: learn, from: coded, method: gradient-boosting}
+  shuffled: {stage: explain, from: model, test: all}
+  shares: {stage: explain, from: model, method: shap}
+  pairs: {stage: explain, from: model, method: interactions}
+  each: {stage: explain, from: model, method: shap, per: configuration, rows: 7}
+",
+    );
+    sandbox.run(&[]);
+    for step in ["shuffled", "shares"] {
+        for rows in sandbox.show(step).chunks(5) {
+            assert_eq!((&rows[0]["option"], &rows[4]["option"]), (&"a".into(), &"idle".into()));
+        }
+    }
+    for rows in sandbox.show("pairs").chunks(10) {
+        assert_eq!((&rows[0]["option"], &rows[0]["other"]), (&"a".into(), &"b".into()));
+        assert!((number(&rows[0], "importance") - 7.5).abs() < 0.2);
+    }
+    for row in sandbox.show("each") {
+        let parts = ["base", "shap.a", "shap.b", "shap.c", "shap.idle", "shap.n"]
+            .map(|name| number(&row, name));
+        assert!((parts.iter().sum::<f64>() - number(&row, "predicted")).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn recommendations_obey_their_condition() {
+    let sandbox = study(
+        "  model: {stage: learn, from: drawn}
+  best: {stage: recommend, from: model, where: a == 1 and n >= 8, count: 2}
+  next: {stage: recommend, from: model, method: next, better: higher, sweep: {goal: [optimum, accuracy]}}
+",
+    );
+    sandbox.run(&[]);
+    for row in sandbox.show("best") {
+        assert_eq!(["a", "b", "c", "n"].map(|name| number(&row, name)), [1.0, 0.0, 1.0, 8.0]);
+    }
+    let next = sandbox.show("next");
+    assert!(next.len() == 10 && next.iter().all(|row| row["measured"] == false));
+    assert_eq!(["a", "b"].map(|name| number(&next[0], name)), [1.0, 1.0]);
+}
+
+#[test]
+fn the_best_of_a_space_too_large_to_list_is_found_by_search() {
+    let names: Vec<String> = (b'a'..=b'z')
+        .flat_map(|letter| ["p", "q"].map(|kind| format!("{kind}{}", letter as char)))
+        .collect();
+    let sandbox = Sandbox::with_study(&format!(
+        "steps:
+  data: {{stage: load, model: {{options: [{}]}}, measurements: runs.csv}}
+  model: {{stage: learn, from: data, method: ridge, alpha: 1e-9}}
+  best: {{stage: recommend, from: model, count: 1, where: pa == 1}}
+",
+        names.join(", ")
+    ));
+    // One option is on in each row. Every `p` costs 1, and every `q` saves 1.
+    let mut table = format!("{},performance\n{}100\n", names.join(","), "0,".repeat(52));
+    for on in 0..52 {
+        table += &format!("{}1,{}{}\n", "0,".repeat(on), "0,".repeat(51 - on), [101, 99][on % 2]);
+    }
+    sandbox.write("runs.csv", table);
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("local search");
+    assert!((number(&sandbox.show("best")[0], "performance") - 75.0).abs() < 1e-4);
+}
+
+#[test]
+fn timings_add_up_can_be_ranked_and_rerun_nothing_upstream() {
+    let sandbox = study(
+        "  model: {stage: learn, from: drawn, method: random-forest, sweep: {trees: [1, 2], seed: [0, 1]}}\n",
+    );
+    sandbox.run(&[]);
+    let more = "  cost: {stage: timings, from: model}\n  ranking: {stage: rank, from: cost, metric: cycle_time, compare: model.trees}\n";
+    sandbox.write(STUDY, sandbox.read(STUDY) + more);
+    assert_eq!(sandbox.ran(&[]), "cost 4, ranking 1");
+    assert_eq!(sandbox.ran(&[]), "");
+    for row in sandbox.show("cost") {
+        let [sampling, learning] =
+            ["sampling_duration", "learning_duration"].map(|name| number(&row, name));
+        assert!(sampling > 0.0 && learning > 0.0);
+        assert_eq!(number(&row, "cycle_time"), (sampling + learning) / 24.0);
+    }
+}
+
+#[test]
+fn what_cannot_be_done_is_said_with_its_cure() {
+    let failing = |steps: &str, message: &str| {
+        drop(study(steps).knobwise(&["run", STUDY]).exits(1).says(message))
+    };
+    let cart = "  model: {stage: learn, from: drawn, method: cart}\n";
+    failing(
+        &format!("{cart}  x: {{stage: score, from: model, interval: 0.9}}"),
+        "learn with `auto`",
+    );
+    failing(
+        "  model: {stage: learn, from: drawn, method: knn}\n  x: {stage: explain, from: model, method: shap}",
+        "not made of trees",
+    );
+    failing("  model: {stage: learn, from: space}", "nothing has been measured");
+    let signed = "  signed: {stage: synthesize, from: space, formula: a - b, clamp: false}\n";
+    failing(
+        &format!("{signed}  model: {{stage: learn, from: signed, method: ridge, transform: log}}"),
+        "needs a positive target",
+    );
+    let scored = format!(
+        "{signed}  model: {{stage: learn, from: signed, method: cart}}\n  x: {{stage: score, from: model, sweep: {{test: [rest, all]}}}}"
+    );
+    study(&scored)
+        .knobwise(&["run", STUDY])
+        .succeeds()
+        .says("none is left to test on")
+        .says("a measurement is 0");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_study_of_encodings_has_the_option_counts_of_the_thesis() {
+    let sandbox = Sandbox::with_study(
+        &std::fs::read_to_string(repository("specs/studies/encodings.yaml")).unwrap(),
+    );
+    let text =
+        sandbox.read(STUDY).replace("root: data", &format!("root: {}", shared("data").display()));
+    // One row of each system in each encoding shows its columns.
+    sandbox.write(STUDY, text + "  one: {stage: sample, from: space, size: 1}\n");
+    sandbox.run(&["one"]);
+    let rows = sandbox.show("one");
+    let counts = [
+        ("7z", 10, 3, 33),
+        ("brotli", 0, 2, 29),
+        ("Dune", 8, 3, 23),
+        ("HSMGP", 11, 3, 21),
+        ("JavaGC", 5, 6, 33),
+        ("lrzip", 6, 3, 20),
+        ("MySQL", 8, 3, 12),
+        ("OpenVPN", 18, 1, 5),
+        ("PostgreSQL", 5, 3, 12),
+        ("VP8", 9, 4, 17),
+        ("VP9", 11, 3, 13),
+        ("dataset-1", 3, 3, 21),
+        ("dataset-2", 0, 3, 82),
+        ("dataset-3", 5, 1, 12),
+        ("dataset-4", 7, 1, 4),
+        ("dataset-5", 7, 1, 6),
+        ("dataset-6", 11, 2, 14),
+    ];
+    for (name, binary, numeric, one_hot) in counts {
+        let options = |encoding: &str| {
+            let row = rows
+                .iter()
+                .find(|row| row["data.name"] == name && row["space.encoding"] == encoding)
+                .unwrap();
+            let columns = row.as_object().unwrap().iter();
+            columns
+                .filter(|(column, value)| {
+                    !column.contains('.') && *column != "root" && !value.is_null()
+                })
+                .count()
+                - 1
+        };
+        assert_eq!(
+            (options("numeric"), options("one-hot")),
+            (binary + numeric, binary + one_hot),
+            "{name}"
+        );
+    }
+}
