@@ -3,6 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::{Artifact, CellId, Step};
+use knobwise_stages::dataset::Dataset;
 use knobwise_stages::discover::Subgroups;
 use knobwise_stages::plot::Picture;
 use knobwise_stages::results::{Findings, Names};
@@ -24,15 +25,24 @@ const SECTIONS: &[(&str, Section)] = &[
     ("score", scores),
 ];
 
+/// For a study that has none of those.
+const LAST_RESORT: &[(&str, Section)] =
+    &[("measure", measurements), ("synthesize", measurements), ("load", measurements)];
+
 /// Of a step whose cells are shown one by one.
 const MOST_CELLS: usize = 16;
 /// Of a step whose figures read all rows of its data.
 const MOST_EXAMPLES: usize = 8;
 
 pub fn all(page: &mut Page) -> Result<Vec<Value>> {
+    let sections = sections(page, SECTIONS)?;
+    if sections.is_empty() { self::sections(page, LAST_RESORT) } else { Ok(sections) }
+}
+
+fn sections(page: &mut Page, kinds: &[(&str, Section)]) -> Result<Vec<Value>> {
     let evaluation = page.evaluation;
     let mut sections = Vec::new();
-    for (stage, section) in SECTIONS {
+    for (stage, section) in kinds {
         for step in evaluation.graph.steps().iter().filter(|step| step.stage == *stage) {
             let parts = if done(page, step).is_empty() { Vec::new() } else { section(page, step)? };
             if !parts.is_empty() {
@@ -110,11 +120,31 @@ fn subgroups(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
         if found.rules().is_empty() {
             return Ok(vec![context! { remark => "No subgroup was found." }]);
         }
-        let table = page.table(Names::verbatim(&found.frame()?), false);
+        let frame = found.frame()?;
+        let mut columns = frame.names();
+        columns.retain(|name| !["conditions", "kl", "overlap"].contains(name));
+        let table = page.table(Names::verbatim(&frame.select(&columns)?), false);
         let figure = page.attempt(|page| {
             page.figure(&pictures::subgroups(found, page.evaluation.coverage([cell]))?)
         })?;
         Ok(vec![table, figure])
+    })
+}
+
+fn measurements(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    let mut cells = examples(page, step);
+    let datasets = cells
+        .iter()
+        .map(|&cell| page.evaluation.load::<Dataset>(cell))
+        .collect::<Result<Vec<_>>>()?;
+    let mut is_measured = datasets.iter().map(|dataset| dataset.target().is_ok());
+    cells.retain(|_| is_measured.next() == Some(true));
+    if cells.is_empty() {
+        return Ok(Vec::new());
+    }
+    by_cell(page, step, &cells, |page, cell| {
+        let (dataset, coverage) = (page.evaluation.load(cell)?, page.evaluation.coverage([cell]));
+        Ok(vec![page.attempt(|page| page.figure(&pictures::measurements(&dataset, coverage)?))?])
     })
 }
 

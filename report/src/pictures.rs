@@ -4,6 +4,8 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use knobwise_engine::{Artifact, Coverage, Evaluation, Handle, Params, Step};
 use knobwise_figures::Figure;
+use knobwise_frame::{Column, Frame};
+use knobwise_stages::dataset::Dataset;
 use knobwise_stages::discover::Subgroups;
 use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style};
 use knobwise_stages::results::{Findings, Results, listed};
@@ -28,7 +30,7 @@ pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
         .with("mean", format!("mean {metric}"))
         .with("group", "group (1 is best)".into());
     let style = Style { names, free: vec![Side::Y], ..Style::default() };
-    Form::Point.figure(&Results::new(findings.frame()?, findings.coverage()), &mapping, &style)
+    Form::Bar.figure(&Results::new(findings.frame()?, findings.coverage()), &mapping, &style)
 }
 
 /// The main score over the sweep: panels by the first sweep column that varies, categories and
@@ -105,5 +107,21 @@ pub fn subgroups(found: Handle<Subgroups>, coverage: Coverage) -> Result<Figure>
 /// Whether the values need a log axis, and all fit on one.
 fn is_wide(values: &[f64]) -> bool {
     let (least, most) = values.iter().copied().minmax().into_option().unwrap_or_default();
-    least > 1e-9 && most > 30.0 * least
+    least > 1e-9 && most > 10.0 * least
+}
+
+/// The distribution of the target.
+pub fn measurements(dataset: &Dataset, coverage: Coverage) -> Result<Figure> {
+    let (name, values) = (&dataset.target()?.name, dataset.measured()?.target);
+    let style = Style {
+        log: Vec::from_iter(is_wide(&values).then_some(Side::X)),
+        height: Some(150.0),
+        ..Style::default()
+    };
+    let results = Results::new(Frame::new(vec![Column::new(name, values)])?, coverage);
+    Form::Histogram.figure(
+        &results,
+        &Mapping { x: vec![name.clone()], ..Mapping::default() },
+        &style,
+    )
 }

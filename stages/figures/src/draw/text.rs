@@ -53,7 +53,11 @@ pub fn shorten(text: &str, size: u32, room: f64) -> String {
 /// Breaks text at spaces into at most `most` lines; what is still too wide is shortened.
 pub fn wrap(text: &str, size: u32, room: f64, most: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
+    let phrases = phrases(text);
+    let pieces = phrases.iter().flat_map(|phrase| {
+        phrase.splitn(if width(phrase, size) <= room { 1 } else { usize::MAX }, ' ')
+    });
+    for word in pieces {
         let is_last = lines.len() == most;
         match lines.last_mut() {
             Some(line) if is_last || width(&format!("{line} {word}"), size) <= room => {
@@ -63,4 +67,22 @@ pub fn wrap(text: &str, size: u32, room: f64, most: usize) -> Vec<String> {
         }
     }
     lines.iter().map(|line| shorten(line, size, room)).collect()
+}
+
+/// Words, but comparisons such as `level <= 7` and remarks in brackets stay in one piece.
+fn phrases(text: &str) -> Vec<String> {
+    let is_operator = |word: &str| word.chars().all(|letter| "<>=!".contains(letter));
+    let mut phrases: Vec<String> = Vec::new();
+    let (mut follows_operator, mut is_in_brackets) = (false, false);
+    for word in text.split_whitespace() {
+        match phrases.last_mut() {
+            Some(phrase) if follows_operator || is_in_brackets || is_operator(word) => {
+                phrase.extend([" ", word])
+            }
+            _ => phrases.push(word.to_owned()),
+        }
+        follows_operator = is_operator(word);
+        is_in_brackets = (is_in_brackets || word.starts_with('(')) && !word.contains(')');
+    }
+    phrases
 }

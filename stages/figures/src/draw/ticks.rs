@@ -15,7 +15,8 @@ impl Ticks {
     pub fn new(span: Span, length: f64, is_horizontal: bool) -> Self {
         let wanted = (length / if is_horizontal { 55.0 } else { 32.0 }).clamp(3.0, 7.0) as usize;
         let is_clear = |ticks: &Self| {
-            let needed = if is_horizontal { text::widest(&ticks.labels, TICK) + 8.0 } else { 16.0 };
+            let needed =
+                if is_horizontal { text::widest(&ticks.labels, TICK) + 10.0 } else { 16.0 };
             let gap = |pair: &[f64]| (span.share(pair[1]) - span.share(pair[0])) * length;
             ticks.values.windows(2).all(|pair| gap(pair) >= needed)
         };
@@ -32,7 +33,21 @@ impl Ticks {
             let first = ticks.values.iter().position(|value| *value == 0.0).unwrap_or(0) % 2;
             ticks = Self::at(ticks.values.into_iter().skip(first).step_by(2).collect());
         }
+        if !span.log {
+            ticks.pad_decimals();
+        }
         ticks
+    }
+
+    /// Makes 0.38, 0.4 into 0.38, 0.40.
+    fn pad_decimals(&mut self) {
+        let decimals = |label: &str| label.split_once('.').map_or(0, |(_, digits)| digits.len());
+        let most = self.labels.iter().map(|label| decimals(label)).max().unwrap_or(0);
+        for label in self.labels.iter_mut().filter(|label| *label != "0" && !label.contains('e')) {
+            let own = decimals(label);
+            label.extend((own == 0 && most > 0).then_some('.'));
+            label.push_str(&"0".repeat(most - own));
+        }
     }
 
     fn at(values: Vec<f64>) -> Self {

@@ -23,9 +23,7 @@ def draw(sizes: list[int], tied: bool, shift: float = 0.4) -> Groups:
     """Skewed groups that drift apart. Values are binary fractions, so their sums are exact."""
     steps = 2 if tied else 2**16
     return [
-        (
-            np.round((RANDOM.gamma(2.0, size=size) + shift * index) * steps) / steps
-        ).tolist()
+        (np.round((RANDOM.gamma(2.0, size=size) + shift * index) * steps) / steps).tolist()
         for index, size in enumerate(sizes)
     ]
 
@@ -89,10 +87,7 @@ def paired(tied: bool) -> Iterator[Case]:
         for shift in (0.2, 2.5):
             first, second = groups = draw([size, size], tied, shift)
             yield case("wilcoxon", groups, stats.wilcoxon(first, second))
-            second = [
-                value + shift * other
-                for value, other in zip(second, first, strict=True)
-            ]
+            second = [value + shift * other for value, other in zip(second, first, strict=True)]
             if size > 9:
                 yield case("spearman", [first, second], stats.spearmanr(first, second))
             elif len(set(first)) > 1 and size > 2:
@@ -116,13 +111,9 @@ def single(tied: bool) -> Iterator[Case]:
         [values] = groups = draw([size], tied)
         yield case("ranks", groups, stats.rankdata(values))
         quantiles = np.quantile(values, [0, 0.25, 0.5, 0.75, 0.9, 1])
-        yield case(
-            "summary", groups, [np.mean(values), np.std(values, ddof=1), *quantiles]
-        )
+        yield case("summary", groups, [np.mean(values), np.std(values, ddof=1), *quantiles])
         for centre, statistic in (("mean", np.mean), ("median", np.median)):
-            known = SimpleNamespace(
-                bootstrap_distribution=statistic(resampled(values), axis=1)
-            )
+            known = SimpleNamespace(bootstrap_distribution=statistic(resampled(values), axis=1))
             for method in ("BCa", "percentile"):
                 interval = stats.bootstrap(
                     (values,),
@@ -133,9 +124,7 @@ def single(tied: bool) -> Iterator[Case]:
                 ).confidence_interval
                 # SciPy has no BCa interval for a median that the jackknife cannot move.
                 if not np.isnan(interval.low):
-                    yield case(
-                        "bootstrap", groups, interval, centre=centre, method=method
-                    )
+                    yield case("bootstrap", groups, interval, centre=centre, method=method)
 
 
 def student() -> Iterator[Case]:
@@ -161,10 +150,7 @@ def main() -> None:
     cases = [*student(), *corrections()]
     for tied in (False, True):
         cases += [*independent(tied), *paired(tied), *single(tied)]
-    lines = [
-        json.dumps(each, separators=(",", ":"), allow_nan=False) + "\n"
-        for each in cases
-    ]
+    lines = [json.dumps(each, separators=(",", ":"), allow_nan=False) + "\n" for each in cases]
     Path(__file__).with_name("scipy.jsonl").write_text("".join(lines))
 
 

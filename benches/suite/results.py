@@ -1,0 +1,111 @@
+"""`rank`, `summarize`, `test` and `plot` beside the script that would do each job.
+
+Both sides start from a CSV file. Ours is a whole run, with its result files and its report; the
+peer's time leaves out starting Python and importing its libraries.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy import stats
+
+from .harness import Row, fastest, in_process, run_cold
+
+SYSTEMS, METHODS = 8, 6
+BY = "metric: mape, compare: method, within: system"
+Script = Callable[[pd.DataFrame, Path], object]
+
+
+def write_runs(path: Path, seeds: int) -> None:
+    levels = [[f"s{i}" for i in range(SYSTEMS)], [f"m{i}" for i in range(METHODS)], range(seeds)]
+    runs = pd.MultiIndex.from_product(levels, names=["system", "method", "seed"]).to_frame()
+    random = np.random.default_rng(0)
+    runs["mape"] = random.lognormal(runs["method"].factorize()[0] / 5)
+    runs["time"] = runs["mape"] * random.lognormal(size=len(runs))
+    runs.to_csv(path, index=False)
+
+
+def blocks(runs: pd.DataFrame) -> list[list[np.ndarray]]:
+    return [
+        [values.to_numpy() for _, values in block.groupby("method")["mape"]]
+        for _, block in runs.groupby("system")
+    ]
+
+
+def pairs(test: Callable[..., object]) -> Script:
+    return lambda runs, _: [test(*two) for block in blocks(runs) for two in combinations(block, 2)]
+
+
+def groups(test: Callable[..., object]) -> Script:
+    return lambda runs, _: [test(*block) for block in blocks(runs)]
+
+
+def spearman(runs: pd.DataFrame, _: Path) -> object:
+    parts = runs.groupby(["system", "method"])
+    return [stats.spearmanr(part["mape"], part["time"]) for _, part in parts]
+
+
+def bootstrap(runs: pd.DataFrame, _: Path) -> object:
+    return [stats.bootstrap((one,), np.mean, batch=500) for block in blocks(runs) for one in block]
+
+
+def summary(runs: pd.DataFrame, _: Path) -> object:
+    names = ["count", "mean", "std", "min", "median", "max"]
+    return runs.groupby(["system", "method"])["mape"].agg(names)
+
+
+def figure(kind: str, runs: pd.DataFrame, folder: Path) -> None:
+    picture = Figure(figsize=(760 / 72, 440 / 72))
+    axes = picture.subplots(2, SYSTEMS // 2, sharey=True).flat
+    for panel, block, (_, rows) in zip(axes, blocks(runs), runs.groupby("system"), strict=True):
+        if kind == "box":
+            panel.boxplot(block)
+        elif kind == "violin":
+            panel.violinplot(block)
+        else:
+            panel.plot(rows["time"], rows["mape"], ".", alpha=0.5)
+    for extension in ("svg", "pdf", "png"):
+        picture.savefig(folder / f"peer.{extension}", dpi=180)
+
+
+def jobs() -> Iterator[tuple[str, str, str, Script | None]]:
+    yield "rank", f"stage: rank, {BY}", "", None
+    yield "summarize", "stage: summarize, metric: mape, by: [system, method]", "pandas", summary
+    for method, script in {
+        "mann-whitney": pairs(stats.mannwhitneyu),
+        "wilcoxon": pairs(stats.wilcoxon),
+        "kruskal-wallis": groups(stats.kruskal),
+        "friedman": groups(stats.friedmanchisquare),
+        "levene": groups(stats.levene),
+        "bootstrap": bootstrap,
+    }.items():
+        yield method, f"stage: test, method: {method}, {BY}", "SciPy", script
+    yield "spearman", f"stage: test, method: spearman, with: time, {BY}", "SciPy", spearman
+    for kind, x in (("box", "method"), ("violin", "method"), ("scatter", "time")):
+        settings = f"stage: plot, method: {kind}, x: {x}, y: mape, facet: system"
+        yield kind, settings, "Matplotlib", partial(figure, kind)
+
+
+def measure(folder: Path, job: str, settings: str, peer: str, script: Script | None) -> Row:
+    study = f"steps:\n  runs: {{stage: table, file: runs.csv}}\n  out: {{from: runs, {settings}}}\n"
+    outs = (str(folder / f"{job} {repeat}") for repeat in range(2))
+    ours = fastest(lambda: run_cold(folder, study, "--out", next(outs)), 2)
+    if script is None:
+        return Row(job, ours)
+    work = lambda: script(pd.read_csv(folder / "runs.csv"), folder)  # noqa: E731
+    return Row(job, ours, peer, fastest(lambda: in_process(work), 2))
+
+
+def run(folder: Path) -> Iterator[Row]:
+    for seeds in (30, 500, 5000):
+        write_runs(folder / "runs.csv", seeds)
+        for name, settings, peer, script in jobs():
+            # SciPy's jackknife is quadratic, and would take minutes.
+            if name != "bootstrap" or seeds <= 500:
+                job = f"{name}, {SYSTEMS * METHODS * seeds:,} rows"
+                yield measure(folder, job, settings, peer, script)
