@@ -97,8 +97,8 @@ def measure(folder: Path, job: str, settings: str, peer: str, script: Script | N
     ours = fastest(lambda: run_cold(folder, study, "--out", next(outs)), 2)
     if script is None:
         return Row(job, ours)
-    work = lambda: script(pd.read_csv(folder / "runs.csv"), folder)  # noqa: E731
-    return Row(job, ours, peer, fastest(lambda: in_process(work), 2))
+    theirs = partial(in_process, lambda: script(pd.read_csv(folder / "runs.csv"), folder))
+    return Row(job, ours, peer, fastest(theirs, 2))
 
 
 def run(folder: Path) -> Iterator[Row]:
