@@ -23,6 +23,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("plot", plots),
     ("discover", subgroups),
     ("score", scores),
+    ("explain", importance),
+    ("learn", predictions),
 ];
 
 /// For a study that has none of those.
@@ -107,6 +109,36 @@ fn plots(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
 
 fn scores(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
     Ok(vec![page.attempt(|page| page.figure(&pictures::scores(page.evaluation, step)?))?])
+}
+
+fn importance(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    by_cell(page, step, &examples(page, step), |page, cell| {
+        let frame = page.evaluation.artifact(cell)?.frame()?;
+        // SHAP values for each configuration have no such column.
+        if !frame.names().contains(&"importance") {
+            return Ok(Vec::new());
+        }
+        Ok(vec![
+            page.attempt(|page| page.figure(&pictures::importance(page.evaluation, cell, frame)?))?,
+        ])
+    })
+}
+
+fn predictions(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
+    let cells = examples(page, step);
+    let mut parts = vec![
+        page.attempt(|page| page.figure(&pictures::predictions(page.evaluation, step, &cells)?))?,
+    ];
+    if cells.len() < step.cells.len() {
+        let first = step.labels.describe(cells[0] - step.cells.start);
+        let remark = format!(
+            "These are {} of the step's {} cells, the first being {first}.",
+            cells.len(),
+            step.cells.len()
+        );
+        parts.push(context! { remark => page.text(&remark) });
+    }
+    Ok(parts)
 }
 
 fn subgroups(page: &mut Page, step: &Step) -> Result<Vec<Value>> {

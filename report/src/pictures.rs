@@ -2,16 +2,21 @@
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use knobwise_engine::{Artifact, Coverage, Evaluation, Handle, Params, Step};
+use knobwise_engine::{Artifact, CellId, Coverage, Evaluation, Handle, Params, Step};
 use knobwise_figures::Figure;
 use knobwise_frame::{Column, Frame};
 use knobwise_stages::dataset::Dataset;
 use knobwise_stages::discover::Subgroups;
+use knobwise_stages::learn::Fitted;
 use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style};
-use knobwise_stages::results::{Findings, Results, listed};
+use knobwise_stages::results::{Findings, Names, Results, listed};
 
 /// A figure of scores reads every cell of its step.
 const MOST_SCORES: usize = 60_000;
+/// The cache holds a model's recipe, so drawing its predictions means fitting it again.
+const MOST_TRAINING_ROWS: usize = 5000;
+/// Of each kind, over all panels.
+const MOST_POINTS: usize = 800;
 
 /// Each treatment's mean, coloured by its group.
 pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
@@ -102,6 +107,40 @@ pub fn subgroups(found: Handle<Subgroups>, coverage: Coverage) -> Result<Figure>
     let log = is_wide(&found.dataset().target()?.values).then_some(Side::X);
     let style = Style { log: Vec::from_iter(log), height: Some(110.0), ..Style::default() };
     plot::subgroups(&Shown::new(vec![(Vec::new(), found)], coverage, &style.names)?, &style)
+}
+
+pub fn predictions(evaluation: &Evaluation, step: &Step, cells: &[CellId]) -> Result<Figure> {
+    let mut models = Vec::new();
+    let mut is_log = true;
+    for &cell in cells {
+        let model = evaluation.load::<Fitted>(cell)?;
+        let rows = model.sample().measured_rows()?.len();
+        ensure!(
+            rows <= MOST_TRAINING_ROWS,
+            "a model of {rows} rows takes long to rebuild; `plot` with `method: predicted` draws it"
+        );
+        is_log &= is_wide(&model.sample().target()?.values);
+        models.push((step.labels.of(cell - step.cells.start).collect(), model));
+    }
+    let style =
+        Style { log: if is_log { vec![Side::X, Side::Y] } else { Vec::new() }, ..Style::default() };
+    let shown = Shown::new(models, evaluation.coverage(cells.iter().copied()), &style.names)?;
+    plot::predicted(&shown, MOST_POINTS / cells.len().max(2), 0, &style)
+}
+
+pub fn importance(evaluation: &Evaluation, cell: CellId, frame: Frame) -> Result<Figure> {
+    let recipe = evaluation.graph.recipe(cell);
+    let names = Names::default();
+    let meaning = match recipe.method.declaration.method_name() {
+        Some("permutation") => format!(
+            "loss in {} when shuffled",
+            names.column(&recipe.params.get::<String>("metric"), &[])
+        ),
+        Some("interactions") => "mean size of the interaction".to_owned(),
+        _ => "mean size of the SHAP value".to_owned(),
+    };
+    let style = Style { names: names.with("importance", meaning), ..Style::default() };
+    plot::importance(&Results::new(frame, evaluation.coverage([cell])), &[], 15, &style)
 }
 
 /// Whether the values need a log axis, and all fit on one.

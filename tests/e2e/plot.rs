@@ -98,3 +98,33 @@ fn a_subgroup_is_drawn_against_its_table() {
     assert!(sandbox.read("results/study/out.svg").contains("Rests on 2/2 cells."));
     assert!(sandbox.read("results/study/report.html").contains("id=\"finding-found\""));
 }
+
+#[test]
+fn a_model_is_drawn_by_its_predictions_and_its_options() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  space: {stage: load, model: {options: [a, b, c, {n: [1, 2, 4]}]}}
+  data: {stage: synthesize, from: space, formula: 10 + 20 * b + n}
+  drawn: {stage: sample, from: data, method: random, size: 18}
+  model: {stage: learn, from: drawn, method: cart}
+  why: {stage: explain, from: model, method: shap}
+  fit: {stage: plot, from: model, method: predicted, rows: 10}
+  options: {stage: plot, from: why, method: importance, top: 2}",
+    );
+    sandbox.run(&[]);
+    let points = sandbox.show("fit");
+    let count = |kind: &str| points.iter().filter(|point| point["group"] == kind).count();
+    assert_eq!((count("unseen rows"), count("training rows")), (6, 10));
+    let last: Vec<&Value> = points[15].as_object().unwrap().values().collect();
+    assert_eq!(last[2], last[3], "a tree repeats its training rows");
+
+    let bars: Vec<Value> =
+        sandbox.show("options").iter().map(|bar| bar["option"].clone()).collect();
+    assert_eq!(bars, ["b", "n"]);
+    let report = sandbox.read("results/study/report.html");
+    assert!(
+        report.contains("finding-model")
+            && report.contains("finding-why")
+            && !report.contains("Not shown")
+    );
+}

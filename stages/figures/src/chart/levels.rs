@@ -15,6 +15,11 @@ pub struct Levels {
 }
 
 impl Levels {
+    /// `count` observations of one category.
+    pub fn single(label: &str, name: String, count: usize) -> Self {
+        Self { label: label.to_owned(), names: vec![name], codes: vec![0; count], ordered: false }
+    }
+
     /// Drops the names that no observation has.
     pub fn without_unused(&self) -> Self {
         self.recoded(&self.codes, |code| self.names[code].clone())
