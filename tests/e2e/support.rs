@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -91,15 +92,67 @@ impl Sandbox {
             .unwrap()
     }
 
+    /// The content of each file in a folder, hidden ones included.
+    pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let files = fs::read_dir(self.path(folder))
+            .unwrap()
+            .map(Result::unwrap)
+            .filter(|entry| entry.path().is_file());
+        files
+            .map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap()))
+            .collect()
+    }
+
     /// The content of each CSV file in a folder.
     pub fn tables(&self, folder: &str) -> BTreeMap<String, String> {
-        let names = fs::read_dir(self.path(folder))
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        names
-            .filter(|name| name.ends_with(".csv"))
-            .map(|name| (name.clone(), self.read(&format!("{folder}/{name}"))))
-            .collect()
+        let tables = self.files(folder).into_iter().filter(|(name, _)| name.ends_with(".csv"));
+        tables.map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap())).collect()
+    }
+}
+
+/// A process that ends with its test, whether that passes or not.
+pub struct Running(Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap())
+    }
+
+    /// Such as `INT`.
+    pub fn signal(&self, name: &str) {
+        Reply::of(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.id())]))
+            .succeeds();
+    }
+}
+
+impl std::ops::Deref for Running {
+    type Target = Child;
+
+    fn deref(&self) -> &Child {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Running {
+    fn deref_mut(&mut self) -> &mut Child {
+        &mut self.0
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It may have ended already.
+        let _ = self.kill().and_then(|()| self.wait());
+    }
+}
+
+/// The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(300), "waited in vain");
+        std::thread::sleep(Duration::from_millis(50));
     }
 }
 

@@ -1,0 +1,70 @@
+//! Cells that fail, and the folder of results.
+
+use crate::support::{STUDY, ran};
+use crate::toy;
+
+#[test]
+fn a_failed_cell_blocks_only_its_descendants_and_shows_everywhere() {
+    let sandbox = toy::with_times(
+        "steps:
+  data: {stage: load, measurements: times.csv, target: time}
+  drawn: {stage: sample, from: data, method: random, sweep: [{size: [10, 20], seed: [0, 1]}, {size: 9999, seed: 0}]}
+  forest: {stage: learn, from: drawn, method: random-forest, trees: 3}
+  error: {stage: score, from: forest}
+  ranking: {stage: rank, from: error, metric: mape, compare: drawn.size}",
+    );
+    let run = || {
+        sandbox
+            .knobwise(&["run", STUDY, "error", "ranking", "--json"])
+            .exits(1)
+            .says("drawn.size=9999")
+            .json()
+    };
+    let first = run();
+    assert_eq!(ran(&first), "data 1, drawn 4, forest 4, error 4, ranking 1");
+    assert_eq!((&first["failed"], &first["blocked"]), (&1.into(), &2.into()));
+    assert!(
+        sandbox.read("results/study/error.csv").lines().last().unwrap().contains("blocked: drawn")
+    );
+    assert!(sandbox.read("results/study/ranking.csv").contains("rests on 4/5 cells"));
+
+    let second = run();
+    assert_eq!((&second["ran"], &second["failed"]), (&0.into(), &1.into()));
+    sandbox.knobwise(&["show", STUDY, "drawn"]).exits(1).prints("failed: ");
+    sandbox.knobwise(&["show", STUDY, "ranking"]).prints("rests on 4/5 cells");
+
+    sandbox.edit(STUDY, "9999", "30");
+    assert_eq!(sandbox.ran(&[]), "drawn 1, forest 1, error 1, ranking 1");
+    assert!(!sandbox.read("results/study/ranking.csv").contains("status"));
+}
+
+#[test]
+fn bad_input_is_status_2_from_check_and_run() {
+    let sandbox = toy::with_times(toy::TOY_STUDY);
+    sandbox.knobwise(&["check", STUDY]).succeeds().prints("27 cells");
+    assert!(!sandbox.path(".knobwise").exists());
+    sandbox.knobwise(&["show", STUDY, "error"]).exits(2).says("run the study first");
+    sandbox.knobwise(&["run", STUDY, "eror"]).exits(2).says("did you mean `error`?");
+    sandbox.edit(STUDY, "target: time", "target: tim");
+    for command in ["check", "run"] {
+        sandbox.knobwise(&[command, STUDY]).exits(2).says("`time`");
+    }
+}
+
+#[test]
+fn only_our_own_result_files_are_replaced() {
+    let sandbox = toy::finished();
+    sandbox.write("mine/error.csv", "mine").write("mine/notes.txt", "notes");
+    sandbox.knobwise(&["run", STUDY, "--out", "mine"]).exits(2).says("not written by knobwise");
+    assert_eq!(
+        sandbox.files("mine").into_values().collect::<Vec<_>>(),
+        [b"mine".to_vec(), b"notes".to_vec()]
+    );
+
+    let sound = sandbox.read("results/study/error.csv");
+    sandbox.write("results/study/error.csv", "edited").write("results/study/other.csv", "other");
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("had been edited");
+    let tables = sandbox.tables("results/study");
+    assert_eq!((&tables["error.csv"], tables["other.csv"].as_str()), (&sound, "other"));
+    assert!(tables.values().any(|content| content == "edited"));
+}
