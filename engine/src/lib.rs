@@ -2,6 +2,12 @@
 //!
 //! One law governs it: cold, warm, resumed and sharded runs give the same digests, on any number
 //! of threads.
+//!
+//! # A stage of your own
+//!
+//! Implement [`Stage`], and add it to a [`Registry`]. `knobwise_specs::Study::compile` makes a
+//! [`Graph`] with that registry, and an [`Evaluation`] runs it. The documentation of
+//! `knobwise_runner` has a whole example.
 
 mod artifact;
 mod cell;

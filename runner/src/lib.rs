@@ -1,4 +1,43 @@
 //! Runs studies and audits their cache: result files, plans, lineage, archives and clusters.
+//!
+//! A program with a stage of its own runs a study like this:
+//!
+//! ```
+//! use knobwise_cache::Access;
+//! use knobwise_engine::{Cell, Declaration, Evaluation, Output, Param, Registry, Stage, Type};
+//! use knobwise_frame::{Column, Frame};
+//! use knobwise_runner::{Project, write_results};
+//!
+//! struct Square;
+//!
+//! impl Stage for Square {
+//!     fn declaration(&self) -> Declaration {
+//!         let number = Param::new("of", Type::number(..), "The number.").required();
+//!         Declaration::new("square", "Squares a number.").params([number]).columns(&["square"])
+//!     }
+//!
+//!     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
+//!         let number: f64 = cell.params.get("of");
+//!         Ok(Output::new(Frame::new(vec![Column::new("square", [number * number])])?))
+//!     }
+//! }
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("study.yaml");
+//! std::fs::write(&path, "steps: {area: {stage: square, sweep: {of: [2, 3]}}}")?;
+//! let project = Project::open(&path, &[], Registry::default().add(Square))?;
+//! let (cache, steps) = (project.cache(Access::Write)?, project.targets(&[])?);
+//! let mut run = project.start_run(&cache)?;
+//! let mut evaluation = Evaluation::new(&project.graph, &cache, 2);
+//! evaluation.run(&project.cells_for(&steps), run.id, &|_| {})?;
+//! write_results(&project, &evaluation, &steps)?;
+//! run.finish(&evaluation)?;
+//! cache.seal()?;
+//!
+//! let table = std::fs::read_to_string(project.out_folder.join("area.csv"))?;
+//! assert_eq!(table, "area.of,square\n2,4.0\n3,9.0\n");
+//! # anyhow::Ok(())
+//! ```
 
 pub mod archive;
 mod cluster;
