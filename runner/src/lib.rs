@@ -30,7 +30,7 @@
 //! let mut run = project.start_run(&cache)?;
 //! let mut evaluation = Evaluation::new(&project.graph, &cache, 2);
 //! evaluation.run(&project.cells_for(&steps), run.id, &|_| {})?;
-//! write_results(&project, &evaluation, &steps)?;
+//! write_results(&project, &evaluation, &steps, |_, _| Ok("<p>A report of its own.".into()))?;
 //! run.finish(&evaluation)?;
 //! cache.seal()?;
 //!

@@ -22,14 +22,15 @@ pub fn of_stage(registry: &Registry, stage: &str) -> Option<String> {
     let methods = registry.methods_of(stage);
     let declarations: Vec<_> = methods.iter().map(|method| &method.declaration).collect();
     let (first, others) = declarations.split_first()?;
-    let shared: Vec<_> = facts(first)
-        .into_iter()
-        .filter(|fact| others.iter().all(|other| facts(other).contains(fact)))
-        .collect();
+    let is_shared = |fact: &Fact| others.iter().all(|other| facts(other).contains(fact));
+    let shared: Vec<_> = facts(first).into_iter().filter(is_shared).collect();
+    let mut told = Vec::new();
     let is_about_shared = others.iter().all(|other| other.about == first.about);
+    let is_only_nameless =
+        declarations.iter().filter(|declaration| declaration.method.is_none()).count() == 1;
     let mut page = format!("## {stage}\n");
     paragraph(&mut page, if is_about_shared { first.about } else { "" });
-    paragraph(&mut page, &shared.join("\n"));
+    paragraph(&mut page, &list(shared.clone(), &mut told));
     for declaration in
         declarations.iter().filter(|declaration| !others.is_empty() || declaration.method.is_some())
     {
@@ -42,20 +43,18 @@ pub fn of_stage(registry: &Registry, stage: &str) -> Option<String> {
                 about,
             ),
             None => (
-                format!("{stage} from {}", declaration.inputs),
+                if is_only_nameless {
+                    format!("{stage}, without `method`")
+                } else {
+                    format!("{stage} from {}", declaration.inputs)
+                },
                 if is_about_shared { "" } else { declaration.about },
             ),
         };
         paragraph(&mut page, &format!("### {title}"));
         paragraph(&mut page, about);
-        paragraph(
-            &mut page,
-            &facts(declaration)
-                .into_iter()
-                .filter(|fact| !shared.contains(fact))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+        let own = facts(declaration).into_iter().filter(|fact| !shared.contains(fact)).collect();
+        paragraph(&mut page, &list(own, &mut told));
     }
     Some(page)
 }
@@ -66,8 +65,25 @@ fn paragraph(page: &mut String, text: &str) {
     }
 }
 
-/// A list item for the inputs, for the result, and for each parameter.
-fn facts(declaration: &Declaration) -> Vec<String> {
+/// A list item, and how to refer back to it.
+#[derive(Clone, PartialEq)]
+struct Fact {
+    name: String,
+    text: String,
+}
+
+/// Spells out only the facts that have not been `told` yet.
+fn list(facts: Vec<Fact>, told: &mut Vec<Fact>) -> String {
+    let (old, new): (Vec<_>, Vec<_>) = facts.into_iter().partition(|fact| told.contains(fact));
+    // Of two facts with one name, "above" means the nearer.
+    told.retain(|earlier| new.iter().all(|fact| fact.name != earlier.name));
+    told.extend(new.iter().cloned());
+    let names: Vec<_> = old.into_iter().map(|fact| fact.name).collect();
+    let repeated = (!names.is_empty()).then(|| format!("- As above: {}.", names.join(", ")));
+    new.into_iter().map(|fact| fact.text).chain(repeated).collect::<Vec<_>>().join("\n")
+}
+
+fn facts(declaration: &Declaration) -> Vec<Fact> {
     let kind = declaration.output.map_or("the same kind as its input", |kind| kind.name);
     let columns = declaration
         .columns
@@ -80,8 +96,13 @@ fn facts(declaration: &Declaration) -> Vec<String> {
         if columns.is_empty() { "" } else { ", with the columns: " },
         columns.trim_end_matches('.')
     );
-    let params = declaration.params.iter().map(|param| item(param, 0));
-    [format!("- Reads {}.", declaration.inputs), result].into_iter().chain(params).collect()
+    let params =
+        declaration.params.iter().map(|param| (format!("`{}`", param.name), item(param, 0)));
+    let ends = [
+        ("input".to_owned(), format!("- Reads {}.", declaration.inputs)),
+        ("result".to_owned(), result),
+    ];
+    ends.into_iter().chain(params).map(|(name, text)| Fact { name, text }).collect()
 }
 
 fn item(param: &Param, depth: usize) -> String {

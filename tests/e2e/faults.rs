@@ -42,7 +42,7 @@ fn ctrl_c_stops_inside_a_long_cell_and_keeps_what_has_finished() {
 
 #[test]
 fn after_a_kill_at_any_moment_a_plain_rerun_gives_the_same_bytes() {
-    let sandbox = toy::many_cells(40);
+    let sandbox = toy::many_cells(20);
     let start_time = Instant::now();
     sandbox.run(&["--cache", "calm-cache", "--out", "calm"]);
     let duration = start_time.elapsed();

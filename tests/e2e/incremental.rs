@@ -112,7 +112,7 @@ fn a_rerun_stops_where_a_result_is_the_same() {
     let sandbox = toy::finished();
     sandbox.edit("times.csv", "100.5", "100.50");
     assert_eq!(sandbox.ran(&[]), "data 1");
-    assert_eq!(sandbox.ran(&["--set", "share=32"]), "drawn 4");
+    assert_eq!(sandbox.ran(&["--set", "share=64"]), "drawn 4");
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn equal_cells_are_computed_once() {
 #[test]
 fn after_any_edits_a_warm_run_equals_a_cold_one() {
     let choices: [(&str, &[&str]); 7] = [
-        ("50%", &["50%", "32", "20", "5n"]),
+        ("50%", &["50%", "64", "20", "5n"]),
         (
             "[random, distance]",
             &["[random, distance]", "[distance, random]", "[random, diversified-distance]"],

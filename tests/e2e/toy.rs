@@ -22,7 +22,7 @@ steps:
   ranking: {stage: rank, from: agreement, metric: f1, compare: drawn.method}
 ";
 
-/// 64 configurations. The first takes 100.5.
+/// 128 configurations. The first takes 100.5.
 pub fn times() -> String {
     let row = |number: u32| {
         let [fast, safe, log, cache] = [0, 1, 2, 3].map(|bit| number >> bit & 1);
@@ -30,7 +30,7 @@ pub fn times() -> String {
         let time = 100 * level + 400 * safe * log - 30 * fast + 7 * cache + number * 37 % 11;
         format!("{fast},{safe},{log},{cache},{level},{time}.5\n")
     };
-    "fast,safe,log,cache,level,time\n".to_owned() + &(0..64).map(row).collect::<String>()
+    "fast,safe,log,cache,level,time\n".to_owned() + &(0..128).map(row).collect::<String>()
 }
 
 pub fn with_times(study: &str) -> Sandbox {
