@@ -24,6 +24,7 @@ enum Status {
 }
 
 fn main() -> ExitCode {
+    knobwise_process::supervise_if_asked();
     let arguments = arguments::Arguments::parse();
     let status =
         signals::install().and_then(|()| commands::dispatch(arguments)).unwrap_or_else(|error| {

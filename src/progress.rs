@@ -3,8 +3,8 @@
 use std::sync::RwLock;
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
-use knobwise_engine::{Event, Graph};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
+use knobwise_engine::{Event, Graph, activity};
 use knobwise_runner::ArrayEvent;
 
 use crate::print;
@@ -27,7 +27,17 @@ fn style(end: &str) -> ProgressStyle {
 
 impl<'a> Progress<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let total = ProgressBar::hidden().with_style(style("{eta} left {msg}")).with_prefix("all");
+        let time_left = |bar: &ProgressState, out: &mut dyn std::fmt::Write| {
+            // Writing to a string cannot fail.
+            let _ = match activity::current() {
+                Some((runs, time)) => {
+                    write!(out, "measuring: {runs} runs, {:#}", HumanDuration(time))
+                }
+                None => write!(out, "{:#}", HumanDuration(bar.eta())),
+            };
+        };
+        let style = style("{time_left} left {msg}").with_key("time_left", time_left);
+        let total = ProgressBar::hidden().with_style(style).with_prefix("all");
         Self { graph, screen: MultiProgress::new(), total, steps: RwLock::default() }
     }
 

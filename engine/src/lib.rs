@@ -9,6 +9,7 @@
 //! [`Graph`] with that registry, and an [`Evaluation`] runs it. The documentation of
 //! `knobwise_runner` has a whole example.
 
+pub mod activity;
 mod artifact;
 mod cell;
 mod declare;

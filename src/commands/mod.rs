@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod graph;
 mod help;
+mod init;
 mod model;
 mod plan;
 mod run;
@@ -18,6 +19,8 @@ use crate::{Status, print};
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a working study and its data, to edit
+    Init(init::Init),
     /// Check a study and its files, and count its cells
     Check(check::Check),
     /// Say what a run would compute, why, and how long that should take
@@ -48,6 +51,7 @@ pub enum Command {
 
 pub fn dispatch(Arguments { command, shared }: Arguments) -> anyhow::Result<Status> {
     match command {
+        Command::Init(command) => command.execute(&shared),
         Command::Check(command) => command.execute(&shared),
         Command::Plan(command) => command.execute(&shared),
         Command::Run(command) => command.execute(&shared),

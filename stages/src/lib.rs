@@ -8,6 +8,7 @@ mod explain;
 pub mod learn;
 mod load;
 mod matching;
+mod outside;
 pub mod plot;
 pub mod predict;
 mod rank;
@@ -55,6 +56,7 @@ pub fn registry() -> Registry {
         test::register,
         plot::register,
         // outside programs
+        outside::register,
     ];
     let mut registry = Registry::default();
     stages.iter().for_each(|register| register(&mut registry));

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use knobwise_engine::{
     Artifact, Cell, Declaration, Decode, Digest, Handle, Kind, Loader, Output, Param, Registry,
     Stage, Type,
@@ -96,18 +96,7 @@ impl Prediction {
         if let Some(table) = self.table.get() {
             return Ok(table);
         }
-        let (sample, space) = (self.sample(), self.sample().space());
-        let rows = if self.is_of_whole_space {
-            let cure =
-                "the valid configurations cannot be listed; set `rows: data`, or use `recommend`";
-            let valid = space.enumerate().context(cure)?;
-            match sample.encoding().restriction(space) {
-                Some(test) => valid.take(&space.filter(&test, &valid)?),
-                None => valid,
-            }
-        } else {
-            sample.data().rows().take(&sample.all_rows()?)
-        };
+        let rows = self.sample().predictable(self.is_of_whole_space)?;
         let table = Predicted::new(&self.model, rows, self.level)?;
         Ok(self.table.get_or_init(|| table))
     }

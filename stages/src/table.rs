@@ -1,6 +1,6 @@
 //! `table`: results that were made elsewhere.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use knobwise_engine::{Cell, Declaration, Output, Param, Registry, Stage, Type};
 
 use crate::sheets::read_frame;
@@ -21,6 +21,12 @@ impl Stage for Table {
 
     fn run(&self, cell: &Cell) -> Result<Output> {
         let file = &cell.params.files("file")[0];
-        Ok(Output::new(read_frame(&file.name, &file.read()?)?))
+        let frame = read_frame(&file.name, &file.read()?)?;
+        ensure!(
+            frame.rows() > 0,
+            "{}: found no rows of data; check that the file was saved whole",
+            file.name
+        );
+        Ok(Output::new(frame))
     }
 }

@@ -12,18 +12,25 @@ use crate::{Error, Frame, Scalar};
 impl Frame {
     /// UTF-8 with commas and a header. Numbers read back exactly, and no text is a formula.
     pub fn to_csv(&self) -> Vec<u8> {
+        self.csv_with(defuse_formula)
+    }
+
+    /// The same for a program, which must get every text as it is.
+    pub fn to_plain_csv(&self) -> Vec<u8> {
+        self.csv_with(|text| text.into())
+    }
+
+    fn csv_with(&self, spell: fn(&str) -> Cow<'_, str>) -> Vec<u8> {
         let columns = self.columns();
         let write = || -> csv::Result<Vec<u8>> {
             let mut writer = csv::Writer::from_writer(Vec::new());
-            writer.write_record(
-                columns.iter().map(|column| defuse_formula(&column.name).into_owned()),
-            )?;
+            writer.write_record(columns.iter().map(|column| spell(&column.name).into_owned()))?;
             let mut field = String::new();
             for row in 0..self.rows() {
                 for column in &columns {
                     field.clear();
                     match column.values.get(row) {
-                        Scalar::Text(text) => field.push_str(&defuse_formula(&text)),
+                        Scalar::Text(text) => field.push_str(&spell(&text)),
                         other => write!(field, "{other}").expect("writing to a string cannot fail"),
                     }
                     writer.write_field(&field)?;

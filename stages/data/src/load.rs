@@ -89,6 +89,9 @@ impl Load {
         model: Option<Space>,
         mut sheets: Vec<Sheet>,
     ) -> Result<(Data, Vec<String>)> {
+        if let Some(sheet) = sheets.iter().find(|sheet| sheet.rows() == 0) {
+            bail!("{}: found no rows of data; check that the file was saved whole", sheet.name());
+        }
         self.rename_columns(&mut sheets)?;
         let mut table = join::join(self, sheets)?;
         for name in &self.ignore {

@@ -65,9 +65,6 @@ impl Sheet {
         builders: Vec<ColumnBuilder>,
         lines: Vec<u32>,
     ) -> Result<Self> {
-        if lines.is_empty() {
-            bail!("{name}: found no rows of data; check that the file was saved whole");
-        }
         let mut kept = Vec::new();
         for (mut builder, number) in builders.into_iter().zip(1..) {
             if builder.name.is_empty() {
@@ -81,7 +78,8 @@ impl Sheet {
         if let Some(twice) = kept.iter().map(|builder| &builder.name).duplicates().next() {
             bail!("{name}: two columns are named {}; give each a name of its own", quoted(twice));
         }
-        let known = Marks { point: layout != Layout::Delimited, comma: false };
+        // A workbook may hold numbers as text, in any spelling.
+        let known = Marks { point: layout == Layout::Listing, comma: false };
         let sources = vec![Source { name: name.into(), layout, lines }];
         Ok(Self { sources, columns: column::finish(kept, known) })
     }

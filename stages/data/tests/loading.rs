@@ -111,6 +111,7 @@ fn odd_names_survive() {
 
 #[test]
 fn missing_columns_are_errors() {
+    assert_refused(&time(), None, &["fast,time\n"], &["a.csv: found no rows"]);
     assert_refused(
         &time(),
         Some(MODEL),

@@ -89,6 +89,8 @@ fn habits_of_saving_change_nothing() {
 
 #[test]
 fn texts_stay_what_they_were() {
+    let as_text = Sheet::from_columns("runs", named([("a", texts(&["0,5", "2.048"]))])).unwrap();
+    assert!(as_text.to_columns().unwrap_err().0.contains("row 2, column `a`: `2.048` could be"));
     assert_eq!(
         read("<$performance,'=name,release\n1,'-fast,1.1\n2,'tis,1.10\n"),
         named([
@@ -139,7 +141,6 @@ fn refusals_name_the_place_and_the_cause() {
     cut.truncate(cut.len() - 6);
     let cases: Vec<(Vec<u8>, &str)> = vec![
         ("".into(), "runs: the file is empty"),
-        ("a,b\n".into(), "runs: found no rows"),
         ("1,2\n3,4\n".into(), "line 1: found numbers where the header should be"),
         (
             "a,b\r\n\r\n1,2\r\n\r\n1,2,5\r\n".into(),

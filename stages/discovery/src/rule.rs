@@ -1,5 +1,7 @@
 //! Rules: conjunctions of bounds on features, printed in the expression language.
 
+mod parse;
+
 use std::fmt;
 
 use fixedbitset::FixedBitSet;

@@ -1,41 +1,38 @@
 //! Measuring many configurations, each several times, without ever repeating a recorded run.
 
-use std::path::PathBuf;
-
 use knobwise_numeric::Random;
 use serde::{Deserialize, Serialize};
 
-use crate::{Ending, Invocation, Outcome, Pattern, Runner, Setting, Template};
+use crate::{
+    Ending, Outcome, Pattern, Program, Runner, SCRATCH, Setting, Settings, scratch_folder,
+};
 
 /// What every run records, before the parsed values: seconds, seconds, bytes and bytes.
 pub const RECORDED: [&str; 4] = ["wall_time", "cpu_time", "peak_memory", "output_size"];
 
 /// How much of each end of the output the patterns search.
 const SEARCHED: usize = 256 << 10;
+/// How much is kept without patterns, for the message of a failure.
+const SHOWN: usize = 4 << 10;
 
-/// Where runs are kept. The caller adds the machine and the declared files to each identity.
+/// Where runs are kept. It adds the machine and the declared files to each identity.
 pub trait Ledger {
-    fn find(&self, identity: &[u8]) -> Option<Vec<u8>>;
+    fn find(&self, identity: &[u8]) -> Result<Option<Vec<u8>>, String>;
     /// Must be durable when it returns.
     fn record(&self, identity: &[u8], run: &[u8]) -> Result<(), String>;
+    /// Called before each new run, with how many runs are left, this one included. It may refuse.
+    fn will_run(&mut self, left: usize) -> Result<(), String>;
 }
 
 pub struct Campaign {
-    pub command: Vec<Template>,
-    pub environment: Vec<(String, Template)>,
+    pub program: Program,
     pub patterns: Vec<Pattern>,
-    pub directory: PathBuf,
     pub repeat: usize,
     pub warmup: usize,
-    /// In seconds, for one run.
-    pub timeout: f64,
-    /// Whether runs that are recorded as failed are made again.
-    pub retry: bool,
+    /// How often a run that fails is made again.
+    pub retries: usize,
     pub seed: u64,
 }
-
-/// The options of one configuration, by name.
-pub type Settings<'a> = Vec<(&'a str, Setting)>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
@@ -44,6 +41,8 @@ pub struct Failure {
     pub reason: String,
     /// The end of its error output.
     pub errors: String,
+    /// How many attempts at the same run had failed before.
+    earlier_attempts: usize,
 }
 
 /// The values of one run: those of [`RECORDED`], then one for each pattern.
@@ -52,12 +51,25 @@ type Run = Result<Vec<f64>, Failure>;
 /// The values of each repetition of a configuration, or its first failure.
 pub type Measured = Result<Vec<Vec<f64>>, Failure>;
 
-struct Job {
-    invocation: Invocation,
+struct Job<'a> {
+    settings: &'a Settings<'a>,
     /// Lacks only the number of the repetition.
     identity: Vec<u8>,
+    /// The repetitions so far. A failure is the last.
+    runs: Vec<Run>,
+    /// How many attempts at the next repetition have failed.
+    attempts: usize,
     warm: bool,
-    measured: Measured,
+}
+
+impl Job<'_> {
+    fn next_identity(&self) -> Vec<u8> {
+        [&self.identity[..], &(self.runs.len() as u64).to_le_bytes()].concat()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.runs.last().is_some_and(Result::is_err)
+    }
 }
 
 impl Campaign {
@@ -70,86 +82,91 @@ impl Campaign {
     pub fn measure(
         &self,
         configurations: &[Settings],
-        ledger: &dyn Ledger,
+        ledger: &mut dyn Ledger,
     ) -> Result<Vec<Measured>, String> {
         let mut jobs = configurations
             .iter()
-            .map(|settings| self.job(settings))
+            .map(|settings| self.recall(settings, ledger))
             .collect::<Result<Vec<_>, _>>()?;
-        let recorded = |job: &Job, repetition, retry: bool| {
-            let run = postcard::from_bytes(&ledger.find(&job.identity(repetition))?).ok()?;
-            self.still_holds(run).filter(|run| run.is_ok() || !retry)
-        };
         // When nothing worked, the fault was not with the configurations, and may be gone by now.
-        let retry =
-            self.retry || jobs.iter().all(|job| matches!(recorded(job, 0, false), Some(Err(_))));
+        if jobs.iter().all(Job::has_failed) {
+            jobs.iter_mut().for_each(|job| job.runs.retain(Result::is_ok));
+        }
 
-        let mut runner = Runner::start()?;
+        let due = |job: &Job| if job.has_failed() { 0 } else { self.repeat - job.runs.len() };
+        let mut left: usize = jobs.iter().map(due).sum();
+        let mut runner = Runner::default();
         let mut random = Random::new(self.seed, "measure");
         let mut order: Vec<usize> = (0..jobs.len()).collect();
-        for repetition in 0..self.repeat {
+        for round in 0..self.repeat {
             random.shuffle(&mut order);
             for &index in &order {
                 let job = &mut jobs[index];
-                if job.measured.is_err() {
-                    continue;
-                }
-                let run = match recorded(job, repetition, retry) {
-                    Some(run) => run,
-                    None => {
-                        let run = self.warm_up_and_run(job, &mut runner)?;
-                        ledger.record(&job.identity(repetition), &encode(&run))?;
-                        run
+                while job.runs.len() == round && !job.has_failed() {
+                    ledger.will_run(left)?;
+                    let earlier_attempts = std::mem::take(&mut job.attempts);
+                    let run = self.warm_up_and_run(job, &mut runner)?;
+                    let run = run.map_err(|failure| Failure { earlier_attempts, ..failure });
+                    ledger.record(&job.next_identity(), &encode(&run))?;
+                    if run.is_err() && earlier_attempts < self.retries {
+                        job.attempts = earlier_attempts + 1;
+                    } else {
+                        left -= due(job);
+                        job.runs.push(run);
+                        left += due(job);
                     }
-                };
-                match (run, &mut job.measured) {
-                    (Ok(values), Ok(runs)) => runs.push(values),
-                    (run, measured) => *measured = run.map(|_| Vec::new()),
                 }
             }
         }
-        Ok(jobs.into_iter().map(|job| job.measured).collect())
+        Ok(jobs.into_iter().map(|job| job.runs.into_iter().collect()).collect())
     }
 
-    fn job(&self, settings: &Settings) -> Result<Job, String> {
-        let names: Vec<&str> = settings.iter().map(|(name, _)| *name).collect();
-        let values = self.environment.iter().map(|(_, value)| value);
-        self.command.iter().chain(values).try_for_each(|template| template.check_names(&names))?;
-        let setting = |name: &str| {
-            settings.iter().find(|(known, _)| *known == name).expect("names are checked").1.clone()
-        };
-        let words: Vec<String> =
-            self.command.iter().filter_map(|word| word.fill(&setting)).collect();
-        let fill = |(name, value): &(String, Template)| Some((name.clone(), value.fill(&setting)?));
-        let mut environment: Vec<_> = self.environment.iter().filter_map(fill).collect();
-        environment.sort();
-
-        let mut configuration: Vec<_> =
+    /// A configuration's job, with the runs that are on record.
+    fn recall<'a>(&self, settings: &'a Settings, ledger: &dyn Ledger) -> Result<Job<'a>, String> {
+        // The folder's real name differs from run to run.
+        let named = with_scratch(settings, "/{scratch}");
+        self.program.check_names(&named.keys().copied().collect::<Vec<_>>())?;
+        let filled = self.program.fill(&named);
+        self.program.check_declared(&filled)?;
+        let configuration: Vec<_> =
             settings.iter().map(|(name, value)| (name, &value.text)).collect();
-        configuration.sort();
         let patterns: Vec<_> = self.patterns.iter().map(Pattern::source).collect();
-        let identity = encode(&(configuration, &words, &environment, patterns));
-        let invocation =
-            Invocation::new(&words, environment, &self.directory, self.timeout, SEARCHED)?;
-        Ok(Job { invocation, identity, warm: false, measured: Ok(Vec::new()) })
-    }
+        let identity = encode(&(configuration, filled, patterns));
 
-    /// The time limit is no part of a run's identity, so raising it loses no measurement.
-    fn still_holds(&self, run: Run) -> Option<Run> {
-        match &run {
-            Err(Failure { ending: Ending::TimedOut(limit), .. }) if *limit < self.timeout => None,
-            _ => Some(run),
+        let mut job = Job { settings, identity, runs: Vec::new(), attempts: 0, warm: false };
+        while job.runs.len() < self.repeat && !job.has_failed() {
+            let recorded = ledger.find(&job.next_identity())?;
+            match recorded.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
+                // The time limit is no part of the identity, so raising it repeats only such runs.
+                Some(Err(Failure { ending: Ending::TimedOut(limit), .. }))
+                    if limit < self.program.timeout =>
+                {
+                    break;
+                }
+                Some(Err(failure)) if failure.earlier_attempts < self.retries => {
+                    job.attempts = failure.earlier_attempts + 1;
+                    break;
+                }
+                Some(run) => job.runs.push(run),
+                None => break,
+            }
         }
+        Ok(job)
     }
 
     fn warm_up_and_run(&self, job: &mut Job, runner: &mut Runner) -> Result<Run, String> {
-        let mut left = if std::mem::replace(&mut job.warm, true) { 0 } else { self.warmup };
+        let mut warmups = if std::mem::replace(&mut job.warm, true) { 0 } else { self.warmup };
         loop {
-            let run = self.read(&runner.run(&job.invocation)?);
-            if left == 0 || run.is_err() {
+            let scratch = self.program.uses(SCRATCH).then(scratch_folder).transpose()?;
+            let folder =
+                scratch.as_ref().map(|folder| folder.path().to_string_lossy()).unwrap_or_default();
+            let filled = self.program.fill(&with_scratch(job.settings, &folder));
+            let keep = if self.patterns.is_empty() { SHOWN } else { SEARCHED };
+            let run = self.read(&runner.run(&self.program.invocation(filled, keep)?)?);
+            if warmups == 0 || run.is_err() {
                 return Ok(run);
             }
-            left -= 1;
+            warmups -= 1;
         }
     }
 
@@ -158,6 +175,7 @@ impl Campaign {
             ending: outcome.ending.clone(),
             reason,
             errors: outcome.errors.last_words(),
+            earlier_attempts: 0,
         };
         if outcome.ending != Ending::Exited(0) {
             return Err(failure(outcome.ending.to_string()));
@@ -178,10 +196,11 @@ impl Campaign {
     }
 }
 
-impl Job {
-    fn identity(&self, repetition: usize) -> Vec<u8> {
-        [&self.identity[..], &(repetition as u64).to_le_bytes()].concat()
-    }
+/// An option that is itself named `scratch` keeps its value.
+fn with_scratch<'a>(settings: &Settings<'a>, folder: &str) -> Settings<'a> {
+    let mut settings = settings.clone();
+    settings.entry(SCRATCH).or_insert(Setting { text: folder.into(), on: true });
+    settings
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

@@ -3,13 +3,15 @@
 mod campaign;
 mod outcome;
 mod pattern;
+mod program;
 mod runner;
 mod supervisor;
 mod template;
 
-pub use campaign::{Campaign, Failure, Ledger, Measured, RECORDED, Settings};
+pub use campaign::{Campaign, Failure, Ledger, Measured, RECORDED};
 pub use outcome::{Captured, Ending, Invocation, Outcome};
 pub use pattern::Pattern;
+pub use program::{Filled, Program, SCRATCH, Settings, scratch_folder};
 pub use runner::Runner;
 pub use supervisor::supervise_if_asked;
 pub use template::{Setting, Template};

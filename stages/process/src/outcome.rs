@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::fmt;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 /// One run of a program. No shell is involved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Invocation {
+    /// The program as the study has it.
+    pub(crate) name: String,
     pub(crate) program: OsString,
     pub(crate) arguments: Vec<String>,
     /// Added to the environment of knobwise.
@@ -19,27 +20,6 @@ pub struct Invocation {
     pub(crate) timeout: f64,
     /// How many bytes to keep from each end of the standard output and of the error output.
     pub(crate) keep: usize,
-}
-
-impl Invocation {
-    /// `words` are the program and its arguments. A program with a `/` is found from `directory`.
-    pub fn new(
-        words: &[String],
-        environment: Vec<(String, String)>,
-        directory: &Path,
-        timeout: f64,
-        keep: usize,
-    ) -> Result<Self, String> {
-        let Some((program, arguments)) = words.split_first() else {
-            return Err("the command is empty; start it with the program to run".into());
-        };
-        let directory =
-            std::path::absolute(directory.join(".")).map_err(|error| error.to_string())?;
-        let program =
-            if program.contains('/') { directory.join(program).into() } else { program.into() };
-        let (arguments, directory) = (arguments.to_vec(), directory.into());
-        Ok(Self { program, arguments, environment, directory, timeout, keep })
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,55 +9,57 @@ use std::process::{Child, Command, Stdio};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::supervisor::ARGUMENT;
+use crate::supervisor::{ARGUMENT, SMALL_HEAP};
 use crate::{Invocation, Outcome};
 
 /// Runs programs one after another. If knobwise ends, however it does, so does the program.
-pub struct Runner {
-    supervisor: Child,
-    channel: UnixStream,
-}
+///
+/// Its supervisor is a copy of this executable, whose `main` must call
+/// [`crate::supervise_if_asked`] first.
+#[derive(Default)]
+pub struct Runner(Option<(Child, UnixStream)>);
 
 impl Runner {
-    /// Starts a copy of this executable, whose `main` must call [`crate::supervise_if_asked`] first.
-    pub fn start() -> Result<Self, String> {
-        let start = || {
-            let (channel, other_end) = UnixStream::pair()?;
-            // In a group of its own, so that it outlives Ctrl-C and cleans up.
-            let supervisor = Command::new(std::env::current_exe()?)
-                .arg(ARGUMENT)
-                .stdin(OwnedFd::from(other_end))
-                .stdout(Stdio::null())
-                .process_group(0)
-                .spawn()?;
-            Ok(Self { supervisor, channel })
-        };
-        start()
-            .map_err(|error: io::Error| format!("cannot start the supervisor of commands: {error}"))
-    }
-
     /// An error means that there is no outcome: the program did not start, or was interrupted.
     pub fn run(&mut self, invocation: &Invocation) -> Result<Outcome, String> {
-        let mut exchange = || {
-            send(&mut self.channel, invocation)?;
-            receive::<Result<Outcome, String>>(&mut self.channel)
+        let (_, channel) = match &mut self.0 {
+            Some(supervisor) => supervisor,
+            none => none
+                .insert(start().map_err(|error| {
+                    format!("cannot start the supervisor of commands: {error}")
+                })?),
         };
-        let program = invocation.program.display();
-        match exchange() {
+        let name = &invocation.name;
+        match send(channel, invocation).and_then(|()| receive::<Result<Outcome, String>>(channel)) {
             Ok(Ok(outcome)) => Ok(outcome),
             Ok(Err(reason)) => Err(format!(
-                "cannot run `{program}`: {reason}; install it, or give the path of an executable file, starting with `./` if it is beside the study"
+                "cannot run `{name}`: {reason}; the first item of `command` is the program alone, by its name in PATH or as `./file`"
             )),
-            Err(_) => Err(format!("`{program}` was interrupted")),
+            Err(_) => Err(format!("`{name}` was interrupted")),
         }
     }
 }
 
+fn start() -> io::Result<(Child, UnixStream)> {
+    let (channel, other_end) = UnixStream::pair()?;
+    // In a group of its own, so that it outlives Ctrl-C and cleans up.
+    let supervisor = Command::new(std::env::current_exe()?)
+        .arg(ARGUMENT)
+        .env(SMALL_HEAP, "1")
+        .stdin(OwnedFd::from(other_end))
+        .stdout(Stdio::null())
+        .process_group(0)
+        .spawn()?;
+    Ok((supervisor, channel))
+}
+
 impl Drop for Runner {
     fn drop(&mut self) {
-        // Either fails only if the supervisor has gone already.
-        let _ = self.channel.shutdown(Shutdown::Both);
-        let _ = self.supervisor.wait();
+        if let Some((supervisor, channel)) = &mut self.0 {
+            // Either fails only if the supervisor has gone already.
+            let _ = channel.shutdown(Shutdown::Both);
+            let _ = supervisor.wait();
+        }
     }
 }
 

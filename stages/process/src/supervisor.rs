@@ -18,6 +18,10 @@ use crate::{Captured, Ending, Invocation, Outcome};
 
 pub(crate) const ARGUMENT: &str = "--supervise-commands";
 
+/// Set for the supervisor alone, to keep its allocator from taking huge pages. In lower case, which
+/// mimalloc also reads, so that a user's own setting still reaches the programs.
+pub(crate) const SMALL_HEAP: &str = "mimalloc_disallow_arena_alloc";
+
 /// If a [`crate::Runner`] started this process, serves it and exits.
 pub fn supervise_if_asked() {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
@@ -68,12 +72,17 @@ impl Supervisor {
         let mut command = Command::new(&invocation.program);
         command
             .args(&invocation.arguments)
+            .env_remove(SMALL_HEAP)
             .envs(invocation.environment.iter().cloned())
             .current_dir(&invocation.directory)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .process_group(0);
+        // Any hook makes this a real fork. Sharing our memory until `exec` would count the mapped
+        // part of our large executable into the program's peak.
+        // SAFETY: the hook does nothing.
+        unsafe { command.pre_exec(|| Ok(())) };
         let start = Instant::now();
         let mut child = match command.spawn() {
             Ok(child) => child,

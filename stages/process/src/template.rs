@@ -34,7 +34,7 @@ impl Template {
     }
 
     /// Every name that it uses, in either branch.
-    pub fn names(&self) -> Vec<&str> {
+    pub(crate) fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();
         for part in &self.0 {
             match part {
@@ -48,7 +48,7 @@ impl Template {
         names
     }
 
-    pub fn check_names(&self, known: &[&str]) -> Result<(), String> {
+    pub(crate) fn check_names(&self, known: &[&str]) -> Result<(), String> {
         match self.names().into_iter().find(|name| !known.contains(name)) {
             Some(name) => Err(format!("unknown name `{{{name}}}`{}", spelling::hint(name, known))),
             None => Ok(()),
@@ -56,7 +56,7 @@ impl Template {
     }
 
     /// `None` if a choice leaves nothing, so that a flag that is off is no empty argument.
-    pub fn fill(&self, settings: &dyn Fn(&str) -> Setting) -> Option<String> {
+    pub(crate) fn fill(&self, settings: &dyn Fn(&str) -> Setting) -> Option<String> {
         let mut text = String::new();
         for part in &self.0 {
             match part {

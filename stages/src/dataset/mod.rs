@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 use knobwise_data::{Data, Target};
 use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
-use knobwise_frame::Frame;
+use knobwise_frame::{Column, Frame};
 use knobwise_learners::Training;
 use knobwise_numeric::Features;
 use knobwise_space::{Configurations, Encoding, Space};
@@ -38,6 +38,8 @@ pub struct Dataset {
 
 enum Source {
     Own(Box<Data>),
+    /// With the table of the campaign that measured them, which is shown in their place.
+    Observed(Box<Data>, Vec<Column>),
     /// A dataset that owns its data.
     Upstream(Handle<Dataset>),
 }
@@ -47,6 +49,7 @@ enum Source {
 enum StoredSource<'a> {
     Own(Cow<'a, Data>),
     Upstream(Digest),
+    Observed(Cow<'a, Data>, Cow<'a, [Column]>),
 }
 
 /// Measured configurations, ready for a learner or a discoverer.
@@ -69,6 +72,11 @@ impl Dataset {
         Self::with(data.encoding().clone(), Source::Own(data.into()), Rows::All)
     }
 
+    /// The same, but shown as `table`, which holds all that a campaign recorded.
+    pub fn observed(data: Data, table: Vec<Column>) -> Self {
+        Self::with(data.encoding().clone(), Source::Observed(data.into(), table), Rows::All)
+    }
+
     fn with(encoding: Encoding, source: Source, rows: Rows) -> Self {
         Self { source, encoding, rows, memos: Mutex::default() }
     }
@@ -80,7 +88,7 @@ impl Dataset {
     /// The dataset that holds the data. Two datasets are of the same data if its digests agree.
     pub fn origin(dataset: &Handle<Self>) -> &Handle<Self> {
         match &dataset.source {
-            Source::Own(_) => dataset,
+            Source::Own(_) | Source::Observed(..) => dataset,
             Source::Upstream(origin) => origin,
         }
     }
@@ -110,7 +118,7 @@ impl Dataset {
 
     pub fn data(&self) -> &Data {
         match &self.source {
-            Source::Own(data) => data,
+            Source::Own(data) | Source::Observed(data, _) => data,
             Source::Upstream(origin) => origin.data(),
         }
     }
@@ -160,6 +168,20 @@ impl Dataset {
         let rows = self.data().rows();
         let shown = self.encoding.showable(self.space(), rows);
         Ok(shown.unwrap_or_else(|| (0..rows.len() as u32).collect()))
+    }
+
+    /// What a model in its encoding can be asked about: all valid configurations, or all measured ones.
+    pub fn predictable(&self, of_whole_space: bool) -> Result<Configurations> {
+        if !of_whole_space {
+            return Ok(self.data().rows().take(&self.all_rows()?));
+        }
+        let cure =
+            "the valid configurations cannot be listed; set `rows: data`, or use `recommend`";
+        let valid = self.space().enumerate().context(cure)?;
+        Ok(match self.encoding.restriction(self.space()) {
+            Some(test) => valid.take(&self.space().filter(&test, &valid)?),
+            None => valid,
+        })
     }
 
     /// The ascending indexes in the data of those of its own rows that are measured.
@@ -224,13 +246,19 @@ impl Artifact for Dataset {
     fn encode(&self) -> Vec<u8> {
         let source = match &self.source {
             Source::Own(data) => StoredSource::Own(Cow::Borrowed(data)),
+            Source::Observed(data, table) => {
+                StoredSource::Observed(Cow::Borrowed(data), table.into())
+            }
             Source::Upstream(origin) => StoredSource::Upstream(origin.digest()),
         };
         postcard::to_stdvec(&(source, &self.encoding, &self.rows)).expect("a dataset serializes")
     }
 
     fn frame(&self) -> Result<Frame> {
-        table::of(self)
+        match &self.source {
+            Source::Observed(_, table) => Ok(Frame::new(table.clone())?),
+            _ => table::of(self),
+        }
     }
 }
 
@@ -241,6 +269,9 @@ impl Decode for Dataset {
         let (source, encoding, rows) = postcard::from_bytes(bytes)?;
         let source = match source {
             StoredSource::Own(data) => Source::Own(data.into_owned().into()),
+            StoredSource::Observed(data, table) => {
+                Source::Observed(data.into_owned().into(), table.into_owned())
+            }
             StoredSource::Upstream(digest) => Source::Upstream(loader.load(digest)?),
         };
         Ok(Self::with(encoding, source, rows))

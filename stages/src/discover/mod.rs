@@ -11,8 +11,7 @@ use knobwise_engine::{
 };
 
 use crate::dataset::{DATA, Dataset, SAMPLE};
-use subgroups::Weighting;
-pub use subgroups::{SUBGROUPS, Subgroups};
+pub use subgroups::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
 
 static INPUT: [&Kind; 2] = [&DATA, &SAMPLE];
 
@@ -37,17 +36,12 @@ impl Stage for Method {
         let shared = Declaration::new("discover", "Finds subgroups: rules whose rows have an exceptional target.")
             .input(&INPUT)
             .output(&SUBGROUPS)
-            .columns(&subgroups::COLUMNS)
+            .columns(&COLUMNS)
             .params([
                 Param::new("subgroups", Type::Integer { min: 1, max: 100 }, "The most subgroups to find.").default(5),
-                Param::new(
-                    "gamma",
-                    Type::number(0.0..=1.0),
-                    "The weight of a subgroup's size, in `wkl` and in the method's objective. Higher values favour larger subgroups.",
-                )
-                .default(0.3),
-                Param::new("bins", Type::Integer { min: 2, max: 10_000 }, "The bins of equal frequency behind the reported `kl` and `wkl`.")
-                    .default(16),
+            ])
+            .params(Weighting::params())
+            .params([
                 Param::new(
                     "resamples",
                     Type::Integer { min: 0, max: 10_000 },
@@ -74,7 +68,7 @@ impl Stage for Method {
         let stable = (resamples > 0).then(|| {
             stability(&*method, features, target, &members, resamples, params.get("seed"))
         });
-        let weighting = Weighting { gamma: params.get("gamma"), bins: params.get("bins") };
+        let weighting = Weighting::of(params);
         let subgroups =
             Subgroups::new(dataset, weighting, discovery.rules, &members, target, stable);
         Ok(Output::new(subgroups).with_notes(discovery.notes))

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use fixedbitset::FixedBitSet;
 use knobwise_discovery::{Histogram, Rule};
-use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Param, Params, Type};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Features;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::dataset::Dataset;
 
 pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups");
 
-pub(super) const COLUMNS: [&str; 12] = [
+pub const COLUMNS: [&str; 12] = [
     "subgroup",
     "rule",
     "conditions",
@@ -48,6 +48,25 @@ struct Stored {
 pub struct Weighting {
     pub gamma: f64,
     pub bins: usize,
+}
+
+impl Weighting {
+    pub fn params() -> [Param; 2] {
+        [
+                Param::new(
+                    "gamma",
+                    Type::number(0.0..=1.0),
+                    "The weight of a subgroup's size, in `wkl` and in the method's objective. Higher values favour larger subgroups.",
+                )
+                .default(0.3),
+                Param::new("bins", Type::Integer { min: 2, max: 10_000 }, "The bins of equal frequency behind the reported `kl` and `wkl`.")
+                    .default(16),
+]
+    }
+
+    pub fn of(params: &Params) -> Self {
+        Self { gamma: params.get("gamma"), bins: params.get("bins") }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +112,13 @@ impl Subgroups {
             stability,
         };
         Self { dataset, stored }
+    }
+
+    /// Rules that were found elsewhere. Each selects some measured rows of `dataset`, but not all.
+    pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
+        let table = dataset.measured()?;
+        let members = select(&rules, &table.features)?;
+        Ok(Self::new(dataset, weighting, rules, &members, &table.target, None))
     }
 
     /// The measured rows behind the discovery. The rules speak of its encoding.

@@ -11,6 +11,7 @@ use knobwise_space::Encoding;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::answers::{Answers, Lookup};
 use super::method::{Method, is_on_logarithm};
 use crate::dataset::{Dataset, Measured};
 use crate::tune::Scope;
@@ -21,7 +22,11 @@ pub struct Fitted {
     sample: Handle<Dataset>,
     recipe: Recipe,
     model: OnceLock<Box<dyn Model>>,
+    lookup: OnceLock<Lookup>,
 }
+
+/// The method of a model whose costly part is the [`Answers`] of an outside program.
+const OUTSIDE: &str = "command";
 
 /// The order of the fields is part of the cache's format.
 #[derive(Serialize, Deserialize)]
@@ -67,7 +72,29 @@ impl Fitted {
             description: model.describe(),
             costly_part: model.costly_part(),
         };
-        Ok(Self { sample, recipe, model: model.into() })
+        Ok(Self { sample, recipe, model: model.into(), lookup: OnceLock::new() })
+    }
+
+    pub(crate) fn outside(sample: Handle<Dataset>, train_rows: usize, answers: &Answers) -> Self {
+        let recipe = Recipe {
+            method: OUTSIDE.into(),
+            version: 1,
+            settings: "{}".into(),
+            seed: 0,
+            tuning: None,
+            train_rows,
+            description: format!("{} predictions of an outside program", answers.values.len()),
+            costly_part: postcard::to_stdvec(answers).expect("answers serialize"),
+        };
+        Self { sample, recipe, model: OnceLock::new(), lookup: OnceLock::new() }
+    }
+
+    fn lookup(&self) -> Result<&Lookup> {
+        if let Some(lookup) = self.lookup.get() {
+            return Ok(lookup);
+        }
+        let lookup = Lookup::new(&self.sample, postcard::from_bytes(&self.recipe.costly_part)?)?;
+        Ok(self.lookup.get_or_init(|| lookup))
     }
 
     /// What it learnt from. It predicts features in this dataset's encoding.
@@ -80,6 +107,10 @@ impl Fitted {
     }
 
     fn settings(&self) -> Result<(&'static Method, Params)> {
+        ensure!(
+            self.recipe.method != OUTSIDE,
+            "only the predictions of an outside program are known, not its model; use one of `learn`"
+        );
         let method = Method::named(&self.recipe.method)?;
         ensure!(
             method.version == self.recipe.version,
@@ -110,6 +141,14 @@ impl Fitted {
     /// With a `level`, the bounds are meant to hold that share of new measurements. Without one,
     /// they equal the prediction.
     pub(crate) fn predict(&self, features: &Features, level: Option<f64>) -> Result<Vec<Interval>> {
+        if self.recipe.method == OUTSIDE && level.is_none() {
+            return Ok(self
+                .lookup()?
+                .predict(features)?
+                .into_iter()
+                .map(Interval::exactly)
+                .collect());
+        }
         let (model, method) = (self.model()?, &self.recipe.method);
         let intervals = match level {
             None => model.predict(features).into_iter().map(Interval::exactly).collect(),
@@ -172,6 +211,11 @@ impl Decode for Fitted {
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
         let (sample, recipe): (Digest, _) = postcard::from_bytes(bytes)?;
-        Ok(Self { sample: loader.load(sample)?, recipe, model: OnceLock::new() })
+        Ok(Self {
+            sample: loader.load(sample)?,
+            recipe,
+            model: OnceLock::new(),
+            lookup: OnceLock::new(),
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! `learn`: fits a model to the measured rows of a sample.
 
+mod answers;
 mod fitted;
 mod gaussian;
 mod kernels;
@@ -11,6 +12,7 @@ mod trees;
 use anyhow::{Result, ensure};
 use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Params, Registry, Stage};
 
+pub(crate) use answers::Answers;
 pub use fitted::{Fitted, MODEL};
 pub(crate) use method::Method;
 

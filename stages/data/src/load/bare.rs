@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use knobwise_space::{ConfigOption, Configurations, Domain, Space, fold_one_hot};
+use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Fault, Faults, Table};
 use super::{Load, suspects};
-use crate::error::{bail, quoted};
+use crate::error::{bail, listed, quoted};
 use crate::sheet::{Cell, Column, Occurring, Role, tidy};
 use crate::{Result, Sheet};
 
@@ -58,18 +59,25 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
 }
 
 /// Every column that has no other part, unless one of them may not be an option.
-fn infer(target: usize, table: &Table) -> Result<Vec<usize>> {
+fn infer(target: usize, table: &mut Table) -> Result<Vec<usize>> {
     let sheet = &table.sheet;
-    let says_nothing = |column: &Column| match &column.occurring()[..] {
-        [only] => only.cell == Cell::Missing || suspects::is_label(&column.name),
-        _ => false,
-    };
-    let is_candidate = |&at: &usize| {
-        let column = &sheet.columns[at];
-        at != target && column.role != Role::Property && !says_nothing(column)
-    };
-    let candidates = table.free_columns().filter(is_candidate).collect_vec();
+    let mut candidates = table
+        .free_columns()
+        .filter(|&at| at != target && sheet.columns[at].role != Role::Property)
+        .collect_vec();
+    let mut empty = Vec::new();
+    candidates.retain(|&at| match (&sheet.columns[at].name, &sheet.columns[at].occurring()[..]) {
+        (name, [only]) if only.cell == Cell::Missing => {
+            empty.push(name);
+            false
+        }
+        (name, [_]) => !suspects::is_label(name),
+        _ => true,
+    });
     suspects::refuse_among(&candidates, sheet)?;
+    if !empty.is_empty() {
+        table.notes.push(format!("left out the empty columns {}", listed(empty)));
+    }
     Ok(candidates)
 }
 
@@ -123,9 +131,10 @@ fn domain_and_levels(sheet: &Sheet, column: &Column) -> Result<(Domain, Vec<u32>
     let mut spellings = BTreeMap::new();
     // Short values such as `-o` and `-O` differ on purpose.
     for value in values.iter().filter(|value| value.text.len() > 2) {
-        if let Some(other) =
-            spellings.insert(value.text.trim_end_matches('.').to_lowercase(), value)
-        {
+        if let Some(other) = spellings.insert(
+            value.text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase(),
+            value,
+        ) {
             bail!(
                 "{}: {} is spelled {} in {}; spell it one way or, if they differ, list both in a `model`",
                 sheet.place(value.first_row, column),

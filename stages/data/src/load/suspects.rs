@@ -27,9 +27,9 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether a name says which occasion a row is from, not how the program was configured.
+/// Whether a name is about the occasion of a row, not about how the program was configured.
 pub(super) fn is_label(name: &str) -> bool {
-    const LABELS: [&str; 17] = [
+    const LABELS: [&str; 24] = [
         "revision",
         "version",
         "release",
@@ -47,6 +47,13 @@ pub(super) fn is_label(name: &str) -> bool {
         "index",
         "column",
         "unnamed",
+        "note",
+        "notes",
+        "comment",
+        "comments",
+        "remark",
+        "remarks",
+        "description",
     ];
     // Not as the end of a longer name: `dry_run` and `tls_version` are options.
     match &words(name)[..] {

@@ -1,0 +1,61 @@
+//! An outside program that finds subgroups.
+
+use anyhow::{Context, Result, anyhow};
+use knobwise_discovery::Rule;
+use knobwise_engine::{Cell, Declaration, Output, ParamError, Params, Stage};
+use knobwise_frame::Scalar;
+
+use super::{exchange, shown};
+use crate::dataset::{DATA, Dataset, SAMPLE};
+use crate::discover::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
+
+pub(super) struct Discoverer;
+
+impl Stage for Discoverer {
+    fn declaration(&self) -> Declaration {
+        exchange::declaration(
+            "discoverer",
+            "Finds subgroups, which `match` takes like those of `discover`.",
+            "The program and its arguments. It reads `{input}`, whose last column is named `{target}`, and writes a column `rule` to `{output}`. `{seed}` and `{scratch}` are there too.",
+        )
+        .input(&const { [&DATA, &SAMPLE] })
+        .output(&SUBGROUPS)
+        .params(Weighting::params())
+        .columns(&COLUMNS)
+    }
+
+    fn check(&self, params: &Params) -> Result<(), ParamError> {
+        exchange::check(params, &["input"], &["target"])
+    }
+
+    fn command(&self, params: &Params) -> Option<String> {
+        shown(params)
+    }
+
+    fn run(&self, cell: &Cell) -> Result<Output> {
+        let dataset = cell.input::<Dataset>(0)?;
+        let (table, target) = (dataset.measured()?, &dataset.target()?.name);
+        let input = exchange::frame_of(&table.features, Some((target, &table.target)))?;
+        let answer = exchange::run(cell, &[("input", input)], &[("target", target)])?;
+        let texts =
+            answer.values("rule").context("the command's `{output}` needs a column `rule`")?;
+
+        let (mut rules, mut notes) = (Vec::new(), Vec::new());
+        for (text, row) in texts.iter().zip(1..) {
+            let text = if text == Scalar::Null { String::new() } else { text.to_string() };
+            let rule = Rule::parse(&text, &table.features).map_err(|problem| {
+                anyhow!("the command's `{{output}}`, rule {row} ({text:.200}): {problem}")
+            })?;
+            let size = rule.select(&table.features).map_or(0, |members| members.count_ones(..));
+            if size == 0 || size == table.rows.len() || rules.contains(&rule) {
+                notes.push(format!(
+                    "left out the rule {text:.200}, which selects no row or all, or is given twice"
+                ));
+            } else {
+                rules.push(rule);
+            }
+        }
+        let subgroups = Subgroups::given(dataset.clone(), Weighting::of(cell.params), rules)?;
+        Ok(Output::new(subgroups).with_notes(notes))
+    }
+}

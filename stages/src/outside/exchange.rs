@@ -1,0 +1,105 @@
+//! What the methods of `command` share: tables go to a program as files, and one comes back.
+
+use std::path::Path;
+
+use anyhow::{Context, Error, Result, bail};
+use knobwise_engine::{Cell, Declaration, Param, ParamError, Params, Type};
+use knobwise_frame::{Column, Frame};
+use knobwise_numeric::Features;
+use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings, scratch_folder};
+
+use super::{program, program_params};
+use crate::sheets::read_frame;
+
+const OUTPUT: &str = "output";
+const SEED: &str = "seed";
+/// The largest table that is read back.
+const MAX_OUTPUT: u64 = 1 << 30;
+
+pub(super) fn declaration(
+    method: &'static str,
+    about: &'static str,
+    command: &'static str,
+) -> Declaration {
+    let format = "The format of the tables that the program gets. It may answer in either.";
+    Declaration::new(
+        "command",
+        "Uses an outside program as a method. It is keyed on its arguments and its `files`.",
+    )
+    .method(method, about)
+    .params(program_params(command))
+    .params([
+        Param::new("format", Type::Choice(&["csv", "parquet"]), format).default("csv"),
+        Param::seed(),
+    ])
+}
+
+/// `tables` must be mentioned by the command, and `texts` may be.
+pub(super) fn check(params: &Params, tables: &[&str], texts: &[&str]) -> Result<(), ParamError> {
+    let program = program(params, Path::new(""))?;
+    let known = [tables, &[OUTPUT], texts, &[SEED, SCRATCH]].concat();
+    program.check_names(&known).map_err(|message| ParamError::new("command", message))?;
+    match tables.iter().chain([&OUTPUT]).find(|name| !program.uses(name)) {
+        Some(name) => Err(ParamError::new(
+            "command",
+            format!(
+                "the command never gets the file `{{{name}}}`; add it as an argument, in quotes"
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Runs the cell's command on `tables`, and reads the table that it writes.
+pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)]) -> Result<Frame> {
+    let program = program(cell.params, cell.folder())?;
+    let (folder, format) =
+        (scratch_folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
+    let file = |name: &str| folder.path().join(format!("{name}.{format}"));
+    let mut values = vec![
+        (OUTPUT, file(OUTPUT).display().to_string()),
+        (SCRATCH, folder.path().display().to_string()),
+        (SEED, cell.params.value(SEED).to_string()),
+    ];
+    for (name, table) in tables {
+        let bytes = if format == "csv" { table.to_plain_csv() } else { table.to_parquet()? };
+        fs_err::write(file(name), bytes)?;
+        values.push((name, file(name).display().to_string()));
+    }
+    values.extend(texts.iter().map(|&(name, text)| (name, text.to_owned())));
+    let settings: Settings =
+        values.into_iter().map(|(name, text)| (name, Setting { text, on: true })).collect();
+
+    let filled = program.fill(&settings);
+    program.check_declared(&filled).map_err(Error::msg)?;
+    let outcome = program
+        .invocation(filled, 4 << 10)
+        .and_then(|invocation| Runner::default().run(&invocation));
+    let outcome = outcome.map_err(Error::msg)?;
+    if outcome.ending != Ending::Exited(0) {
+        bail!("the command failed: {}\n{}", outcome.ending, outcome.errors.last_words());
+    }
+    let written = file(OUTPUT).metadata().ok().filter(std::fs::Metadata::is_file);
+    if written.context("the command wrote no table; have it write one to `{output}`")?.len()
+        > MAX_OUTPUT
+    {
+        bail!("the command wrote more than 1 GiB to `{{output}}`; have it write less, or Parquet");
+    }
+    read_frame("the command's `{output}`", &fs_err::read(file(OUTPUT))?)
+}
+
+/// The features as numbers, and then the target if there is one.
+pub(super) fn frame_of(features: &Features, target: Option<(&str, &[f64])>) -> Result<Frame> {
+    let column = |feature: &knobwise_numeric::Feature| {
+        if feature.levels.iter().all(|level| level.fract() == 0.0 && level.abs() < 1e15) {
+            Column::new(&feature.name, feature.values().map(|value| value as i64))
+        } else {
+            Column::new(&feature.name, feature.values())
+        }
+    };
+    let target = target.map(|(name, values)| Column::new(name, values.iter().copied()));
+    Ok(Frame::with_rows(
+        features.rows(),
+        features.columns().iter().map(column).chain(target).collect(),
+    )?)
+}

@@ -1,0 +1,115 @@
+//! What a campaign recorded, as columns.
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use knobwise_data::Duplicates;
+use knobwise_frame::Column;
+use knobwise_process::{Ending, Failure, Measured, Settings};
+
+pub(super) struct Results<'a> {
+    pub properties: Vec<&'a str>,
+    /// For each configuration.
+    pub measured: Vec<Measured>,
+    /// One of `properties`.
+    pub target: &'a str,
+    pub average: Duplicates,
+}
+
+fn spread_name(property: &str) -> String {
+    format!("{property}_sd")
+}
+
+impl Results<'_> {
+    /// Present only if some configuration failed.
+    pub const FIXED_COLUMNS: [&'static str; 3] = ["failure", "exit_status", "error_output"];
+
+    /// Called before anything is measured, so that no campaign ends in a table that cannot be built.
+    pub fn check_names(options: &[Column], properties: &[&str]) -> Result<()> {
+        let names = options.iter().map(|column| column.name.clone());
+        let recorded =
+            properties.iter().flat_map(|&property| [property.to_owned(), spread_name(property)]);
+        if let Some(name) =
+            names.chain(recorded).chain(Self::FIXED_COLUMNS.map(Into::into)).duplicates().next()
+        {
+            bail!(
+                "the table of measurements would have two columns named `{name}`; rename the option or the parsed value"
+            );
+        }
+        Ok(())
+    }
+
+    /// For each configuration, the values of one property, unless it failed.
+    fn repetitions(&self, property: &str) -> impl Iterator<Item = Option<Vec<f64>>> {
+        let position = self
+            .properties
+            .iter()
+            .position(|known| *known == property)
+            .expect("a recorded property");
+        self.measured
+            .iter()
+            .map(move |runs| Some(runs.as_ref().ok()?.iter().map(|run| run[position]).collect()))
+    }
+
+    /// The configurations that did not fail, and their targets.
+    pub fn target_values(&self) -> (Vec<u32>, Vec<f64>) {
+        let rows = (0..).zip(self.repetitions(self.target));
+        rows.filter_map(|(row, values)| Some((row, self.average.of(&values?)))).unzip()
+    }
+
+    pub fn columns(&self) -> Vec<Column> {
+        let mut columns = Vec::new();
+        for &property in self.properties.iter().sorted_by_key(|&&property| property != self.target)
+        {
+            let average = self.repetitions(property).map(|values| Some(self.average.of(&values?)));
+            columns.push(Column::new(property, average));
+            if self.repetitions(property).flatten().any(|values| values.len() > 1) {
+                let spread =
+                    self.repetitions(property).map(|values| Some(standard_deviation(&values?)));
+                columns.push(Column::new(spread_name(property), spread));
+            }
+        }
+        if self.measured.iter().any(Result::is_err) {
+            let failures = || self.measured.iter().map(|runs| runs.as_ref().err());
+            let status = |failure: Option<&Failure>| match failure?.ending {
+                Ending::Exited(status) => Some(i64::from(status)),
+                _ => None,
+            };
+            let [reason, exit_status, errors] = Self::FIXED_COLUMNS;
+            columns.extend([
+                Column::new(reason, failures().map(|failure| Some(failure?.reason.clone()))),
+                Column::new(exit_status, failures().map(status)),
+                Column::new(errors, failures().map(|failure| Some(failure?.errors.clone()))),
+            ]);
+        }
+        columns
+    }
+
+    /// An error if every configuration failed.
+    pub fn failure_note(&self, settings: &[Settings]) -> Result<Option<String>> {
+        let failures = self
+            .measured
+            .iter()
+            .zip(settings)
+            .filter_map(|(runs, settings)| Some((runs.as_ref().err()?, settings)));
+        let failures = failures.collect_vec();
+        let Some((failure, settings)) = failures.first() else { return Ok(None) };
+        let configuration =
+            settings.iter().map(|(name, setting)| format!("{name}={}", setting.text)).join(" ");
+        let example = format!("with {configuration}: {}", failure.reason);
+        if failures.len() == self.measured.len() {
+            bail!("every configuration failed, such as the one {example}\n{}", failure.errors);
+        }
+        Ok(Some(format!(
+            "{} of {} configurations failed and are left out of later steps, such as the one {example}; this step's table has their error output",
+            failures.len(),
+            self.measured.len(),
+        )))
+    }
+}
+
+fn standard_deviation(values: &[f64]) -> f64 {
+    let mean = Duplicates::Mean.of(values);
+    (values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>()
+        / (values.len() - 1) as f64)
+        .sqrt()
+}
