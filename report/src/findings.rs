@@ -10,7 +10,7 @@ use knobwise_stages::results::{Findings, Names};
 use minijinja::{Value, context};
 
 use crate::page::Page;
-use crate::{pictures, steps};
+use crate::{pictures, scores, steps};
 
 /// Makes the parts of one step's section.
 type Section = fn(&mut Page, &Step) -> Result<Vec<Value>>;
@@ -26,6 +26,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("explain", importance),
     ("learn", predictions),
 ];
+
+/// Their sections give way to the study's own plots of them.
+const PICTURES_ONLY: [&str; 3] = ["score", "explain", "learn"];
 
 /// For a study that has none of those.
 const LAST_RESORT: &[(&str, Section)] =
@@ -46,7 +49,12 @@ fn sections(page: &mut Page, kinds: &[(&str, Section)]) -> Result<Vec<Value>> {
     let mut sections = Vec::new();
     for (stage, section) in kinds {
         for step in evaluation.graph.steps().iter().filter(|step| step.stage == *stage) {
-            let parts = if done(page, step).is_empty() { Vec::new() } else { section(page, step)? };
+            let is_drawn = PICTURES_ONLY.contains(stage) && is_plotted(page, step);
+            let parts = if is_drawn || done(page, step).is_empty() {
+                Vec::new()
+            } else {
+                section(page, step)?
+            };
             if !parts.is_empty() {
                 let notes = steps::notes(page, step);
                 sections
@@ -107,8 +115,15 @@ fn plots(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
     })
 }
 
+/// Whether the study draws the step's results itself.
+fn is_plotted(page: &Page, step: &Step) -> bool {
+    let steps = page.evaluation.graph.steps();
+    let reads_it = |reader: &Step| reader.from.iter().any(|&input| steps[input].name == step.name);
+    steps.iter().any(|other| other.stage == "plot" && reads_it(other))
+}
+
 fn scores(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
-    Ok(vec![page.attempt(|page| page.figure(&pictures::scores(page.evaluation, step)?))?])
+    Ok(vec![page.attempt(|page| page.figure(&scores::figure(page.evaluation, step)?))?])
 }
 
 fn importance(page: &mut Page, step: &Step) -> Result<Vec<Value>> {

@@ -6,6 +6,7 @@
 mod findings;
 mod page;
 mod pictures;
+mod scores;
 mod steps;
 
 use std::borrow::Cow;

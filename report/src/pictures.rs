@@ -1,6 +1,6 @@
 //! The figures that a stage gets without being asked.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use knobwise_engine::{Artifact, CellId, Coverage, Evaluation, Handle, Params, Step};
 use knobwise_figures::Figure;
@@ -11,8 +11,6 @@ use knobwise_stages::learn::Fitted;
 use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style};
 use knobwise_stages::results::{Findings, Names, Results, listed};
 
-/// A figure of scores reads every cell of its step.
-const MOST_SCORES: usize = 60_000;
 /// The cache holds a model's recipe, so drawing its predictions means fitting it again.
 const MOST_TRAINING_ROWS: usize = 5000;
 /// Of each kind, over all panels.
@@ -36,71 +34,6 @@ pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
         .with("group", "group (1 is best)".into());
     let style = Style { names, free: vec![Side::Y], ..Style::default() };
     Form::Bar.figure(&Results::new(findings.frame()?, findings.coverage()), &mapping, &style)
-}
-
-/// The main score over the sweep: panels by the first sweep column that varies, categories and
-/// colours by the next ones, and all seeds pooled.
-pub fn scores(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
-    ensure!(
-        step.cells.len() <= MOST_SCORES,
-        "the step has over {MOST_SCORES} cells; a `plot` step can draw them"
-    );
-    let cells: Vec<_> =
-        step.cells.clone().filter(|&cell| evaluation.done(cell).is_some()).collect();
-    let frame = evaluation.table(&cells)?;
-    let has_numbers =
-        |name: &&str| frame.numbers(name).is_ok_and(|numbers| numbers.iter().any(Option::is_some));
-    let metric =
-        ["mape", "mae", "f1"].into_iter().find(has_numbers).context("there is no score to draw")?;
-
-    let mut varying = Vec::new();
-    for name in step.labels.columns.iter().map(|column| column.name.as_str()) {
-        let known = frame.groups(&varying)?.len();
-        let values = frame.groups(&[name])?.len();
-        let splits = frame.groups(&[varying.as_slice(), &[name]].concat())?.len() > known;
-        if splits && values <= 24 && !name.ends_with("seed") {
-            varying.push(name);
-        }
-    }
-    let mut next = varying.iter().map(|&name| vec![name.to_owned()]);
-    let is_source = |name: &str| {
-        let source =
-            |step: &Step| step.from.is_empty() && name.split('.').next() == Some(&step.name);
-        evaluation.graph.steps().iter().any(source)
-    };
-    let has_facet = varying.len() > 2 || (varying.len() == 2 && is_source(varying[0]));
-    let facet = if has_facet { next.next() } else { None }.unwrap_or_default();
-    let x = next.next().unwrap_or_default();
-    let colour = next
-        .find(|name| frame.groups(&[&name[0]]).is_ok_and(|groups| groups.len() <= 6))
-        .unwrap_or_default();
-    let shown = [&facet[..], &x, &colour].concat();
-    let pooled: Vec<&str> =
-        varying.into_iter().filter(|name| !shown.iter().any(|other| other == name)).collect();
-
-    let groups = frame.groups(&shown.iter().map(String::as_str).collect::<Vec<_>>())?;
-    let form = if groups.iter().all(|rows| rows.len() == 1) { Form::Bar } else { Form::Box };
-    let values: Vec<f64> = frame.numbers(metric)?.into_iter().flatten().collect();
-    let is_error = metric != "f1";
-    let style = Style {
-        log: Vec::from_iter((is_error && form == Form::Box && is_wide(&values)).then_some(Side::Y)),
-        free: Vec::from_iter(is_error.then_some(Side::Y)),
-        ..Style::default()
-    };
-    let mapping = Mapping {
-        x,
-        y: vec![metric.into()],
-        colour,
-        facet,
-        horizontal: true,
-        ..Mapping::default()
-    };
-    let results = Results::new(frame.clone(), evaluation.coverage(step.cells.clone()));
-    let mut figure = form.figure(&results, &mapping, &style)?;
-    if !pooled.is_empty() {
-        figure.notes.push(format!("Pooled over {}.", pooled.join(", ")));
-    }
-    Ok(figure)
 }
 
 pub fn subgroups(found: Handle<Subgroups>, coverage: Coverage) -> Result<Figure> {
@@ -144,7 +77,7 @@ pub fn importance(evaluation: &Evaluation, cell: CellId, frame: Frame) -> Result
 }
 
 /// Whether the values need a log axis, and all fit on one.
-fn is_wide(values: &[f64]) -> bool {
+pub fn is_wide(values: &[f64]) -> bool {
     let (least, most) = values.iter().copied().minmax().into_option().unwrap_or_default();
     least > 1e-9 && most > 10.0 * least
 }

@@ -121,9 +121,14 @@ fn a_model_is_drawn_by_its_predictions_and_its_options() {
     let bars: Vec<Value> =
         sandbox.show("options").iter().map(|bar| bar["option"].clone()).collect();
     assert_eq!(bars, ["b", "n"]);
+    sandbox
+        .edit(STUDY, "  fit:", "#")
+        .edit(STUDY, "  options: {stage", "  error: {stage: score, from: model}\n#")
+        .run(&[]);
     let report = sandbox.read("results/study/report.html");
     assert!(
-        report.contains("finding-model")
+        report.contains("finding-error")
+            && report.contains("finding-model")
             && report.contains("finding-why")
             && !report.contains("Not shown")
     );

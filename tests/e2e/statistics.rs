@@ -82,6 +82,11 @@ fn averaging_follows_the_order_given() {
     assert_eq!(mean("seed"), (2, 6.0));
     assert_eq!(mean("[seed, design]"), (1, 6.0));
     assert_eq!(mean("[design, seed]"), (1, 3.5));
+    // Here the seeds alone tell the rows apart, and the designs must still stay separate.
+    let sandbox =
+        study(&csv.replace("q,0", "q,3"), "stage: summarize, metric: mape, average: seed");
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("each combination of `method`, `design`");
+    assert_eq!(sandbox.show("out")[0]["mean"], 6.0);
     let sandbox = study(csv, "stage: rank, metric: mape, compare: method, average: sed");
     sandbox.knobwise(&["run", STUDY]).exits(1).says("did you mean `seed`");
 }

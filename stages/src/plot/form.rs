@@ -122,6 +122,7 @@ impl Stage for Form {
         let mapping: Mapping = fields(cell.params);
         let (grouping, numeric) = self.roles(&mapping);
         let results = Results::read(cell, &grouping, &numeric)?;
-        Ok(Output::new(Picture(self.figure(&results, &mapping, &fields(cell.params))?)))
+        let figure = self.figure(&results, &mapping, &fields(cell.params))?;
+        Ok(Output::new(Picture(figure)).with_notes(results.notes))
     }
 }

@@ -1,6 +1,7 @@
 //! Averaging columns away, one after the other.
 
 use anyhow::ensure;
+use itertools::Itertools;
 use knobwise_expr::spelling;
 use knobwise_frame::{Column, Values};
 
@@ -31,29 +32,35 @@ impl Results {
         }
         let named =
             columns.iter().filter(|column| away.iter().any(|name| belongs_to(column, name)));
-        self.complete_keys(grouping.iter().chain(named), metrics)?;
+        let has_guessed = self.complete_keys(grouping, &named.cloned().collect_vec(), metrics)?;
         for name in away {
             self.keys.retain(|key| grouping.contains(key) || !belongs_to(key, name));
             self = self.merged(metrics)?;
         }
+        if has_guessed && !self.keys.is_empty() {
+            self.notes.push(format!(
+                "averaging leaves one row for each combination of `{}`",
+                self.keys.join("`, `")
+            ));
+        }
         Ok(self)
     }
 
-    /// Adds `named` to the keys. If rows still share their keys, as those of a file do, it then
-    /// adds each column that tells more of them apart: text first, then whole numbers, then
-    /// fractions that mostly repeat.
-    pub(crate) fn complete_keys<'a>(
+    /// Adds the columns `kept` and `averaged` to the keys, and says whether it had to guess at
+    /// further ones: each that tells more rows apart, of which fractions must mostly repeat.
+    pub(crate) fn complete_keys(
         &mut self,
-        named: impl Iterator<Item = &'a String>,
+        kept: &[String],
+        averaged: &[String],
         metrics: &[String],
-    ) -> anyhow::Result<()> {
-        for name in named {
-            if !self.keys.contains(name) {
-                self.keys.push(name.clone());
-            }
-        }
-        let mut cases = self.frame.groups(&strs(&self.keys))?.len();
-        let mut columns = self.frame.columns();
+    ) -> anyhow::Result<bool> {
+        let (frame, rows) = (&self.frame, self.frame.rows());
+        let cases = |keys: &[String]| frame.groups(&strs(keys)).map(|groups| groups.len());
+        // A file's seeds may tell its rows apart all alone, and so hide its other categories.
+        let keeps_all_text = averaged.iter().any(|name| !self.keys.contains(name));
+        self.keys = self.keys.iter().chain(kept).chain(averaged).unique().cloned().collect();
+        let (given, mut known) = (self.keys.len(), cases(&self.keys)?);
+        let mut columns = if keeps_all_text || known < rows { frame.columns() } else { Vec::new() };
         columns
             .retain(|column| !self.keys.contains(&column.name) && !metrics.contains(&column.name));
         columns.sort_by_key(|column| match column.values {
@@ -62,21 +69,21 @@ impl Results {
             Values::Float(_) => 2,
         });
         for Column { name, values } in columns {
-            if cases == self.frame.rows() {
-                break;
-            }
-            if matches!(values, Values::Float(_))
-                && 2 * self.frame.groups(&[&name])?.len() > self.frame.rows()
-            {
-                continue;
-            }
-            let finer = self.frame.groups(&[strs(&self.keys), vec![&name]].concat())?.len();
-            if finer > cases {
-                cases = finer;
+            let distinct = cases(std::slice::from_ref(&name))?;
+            let is_category =
+                keeps_all_text && matches!(values, Values::Text(_)) && distinct < rows;
+            let may_split =
+                known < rows && (!matches!(values, Values::Float(_)) || 2 * distinct <= rows);
+            if is_category || may_split {
                 self.keys.push(name);
+                let finer = cases(&self.keys)?;
+                if !is_category && finer == known {
+                    self.keys.pop();
+                }
+                known = finer;
             }
         }
-        Ok(())
+        Ok(self.keys.len() > given)
     }
 
     /// One row for each combination of the keys, with the means of `metrics`.

@@ -89,7 +89,7 @@ impl Comparison {
                 Treatment { id: treatment_ids[first], sample: sample(&numbers, &rows), rows };
             blocks[block_ids[first]].treatments.push(treatment);
         }
-        let notes = results.note_on_gaps(&metric)?.into_iter().collect();
+        let notes = results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
         Ok(Self {
             results,
             metric,

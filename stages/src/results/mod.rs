@@ -28,6 +28,7 @@ pub struct Results {
     /// False for a row that stands for a failed cell, and has its labels alone.
     pub(crate) is_present: Vec<bool>,
     pub(crate) coverage: Coverage,
+    pub(crate) notes: Vec<String>,
 }
 
 /// The parameters that [`Results::read`] and [`Names::of`] use.
@@ -55,7 +56,13 @@ pub(crate) fn strs(names: &[String]) -> Vec<&str> {
 impl Results {
     /// All rows of a table that has no failed cells in it.
     pub fn new(frame: Frame, coverage: Coverage) -> Self {
-        Self { is_present: vec![true; frame.rows()], frame, keys: Vec::new(), coverage }
+        Self {
+            is_present: vec![true; frame.rows()],
+            frame,
+            keys: Vec::new(),
+            coverage,
+            notes: Vec::new(),
+        }
     }
 
     /// The cell's input after `where` and `average`. The step will group it by the columns
@@ -103,7 +110,8 @@ impl Results {
             rows.retain(|&row| is_present(row));
         }
         let is_present = rows.iter().map(|&row| is_present(row)).collect();
-        let results = Self { frame: frame.take(&rows), keys, is_present, coverage };
+        let results =
+            Self { frame: frame.take(&rows), keys, is_present, coverage, notes: Vec::new() };
         results.averaged(&listed(cell.params, "average"), grouping, metrics)
     }
 

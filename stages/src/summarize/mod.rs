@@ -158,8 +158,12 @@ impl Stage for Summarize {
         {
             caption += " Shares in percent.";
         }
+        if statistics.contains(&Statistic::Interval) {
+            caption +=
+                &format!(" Low and high bound the mean at level {}.", params.value("confidence"));
+        }
         let findings = Findings::new(keys.with_columns(columns)?, results.coverage, caption, names);
-        Ok(Output::new(findings).with_notes(notes.into_iter().flatten()))
+        Ok(Output::new(findings).with_notes(results.notes).with_notes(notes.into_iter().flatten()))
     }
 }
 

@@ -27,8 +27,9 @@ impl Pairing {
         if columns.is_empty() {
             let mut results = comparison.results.clone();
             results.complete_keys(
-                comparison.within.iter().chain(&comparison.compare),
-                &[comparison.metric.clone()],
+                &[&comparison.within[..], &comparison.compare].concat(),
+                &[],
+                std::slice::from_ref(&comparison.metric),
             )?;
             for key in results.keys {
                 let values = frame.values(&key)?;

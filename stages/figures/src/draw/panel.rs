@@ -6,7 +6,7 @@ use super::canvas::{Canvas, FAINT_INK, GRID, INK, Point, Rgb};
 use super::grid::{Cell, TICK_ROOM};
 use super::marks;
 use super::text::{self, TICK};
-use super::ticks::Ticks;
+use super::ticks::{Ticks, centre_of};
 use crate::figure::{Axis, Figure, Panel};
 
 const STRIP: Rgb = (0xee, 0xee, 0xee);
@@ -86,9 +86,7 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell) {
             let at = (x + 4.0, bottom + TICK_ROOM + if cell.slant < 90.0 { 3.0 } else { -1.0 });
             canvas.add_text(&label, at, TICK, TextAnchor::End, INK, Some(-cell.slant));
         } else if cell.shows_x {
-            // A label at an end of the axis moves inwards, clear of the next panel's.
-            let half = (text::width(&label, TICK) / 2.0 - 2.0).max(0.0);
-            let at = (x.min(right - half).max(left + half), bottom + TICK_ROOM + 7.0);
+            let at = (left + centre_of(&label, x - left, width), bottom + TICK_ROOM + 7.0);
             canvas.text(&label, at, TICK, TextAnchor::Middle, INK);
         }
     }

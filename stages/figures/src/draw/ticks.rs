@@ -15,10 +15,15 @@ impl Ticks {
     pub fn new(span: Span, length: f64, is_horizontal: bool) -> Self {
         let wanted = (length / if is_horizontal { 55.0 } else { 32.0 }).clamp(3.0, 7.0) as usize;
         let is_clear = |ticks: &Self| {
-            let needed =
-                if is_horizontal { text::widest(&ticks.labels, TICK) + 10.0 } else { 16.0 };
-            let gap = |pair: &[f64]| (span.share(pair[1]) - span.share(pair[0])) * length;
-            ticks.values.windows(2).all(|pair| gap(pair) >= needed)
+            let extents: Vec<(f64, f64)> = (ticks.values.iter().zip(&ticks.labels))
+                .map(|(&value, label)| match span.share(value) * length {
+                    at if is_horizontal => (centre_of(label, at, length), text::width(label, TICK)),
+                    at => (at, 7.0),
+                })
+                .collect();
+            extents
+                .windows(2)
+                .all(|pair| pair[1].0 - pair[0].0 >= (pair[0].1 + pair[1].1) / 2.0 + 9.0)
         };
         let mut ticks = Self::at(logarithmic(span).unwrap_or_else(|| even(span, wanted)));
         if span.log && !is_clear(&ticks) {
@@ -75,4 +80,11 @@ fn even(span: Span, wanted: usize) -> Vec<f64> {
     let step = if step == 2.5 { 2.0 } else { step };
     let values = generate_ticks_with_step(span.min, span.max, step);
     values.into_iter().map(|value| if value.abs() < step / 1e6 { 0.0 } else { value }).collect()
+}
+
+/// Where along a horizontal axis the label of the tick `at` stands. At an end it moves inwards,
+/// clear of the next panel's.
+pub fn centre_of(label: &str, at: f64, length: f64) -> f64 {
+    let half = (text::width(label, TICK) / 2.0 - 2.0).max(0.0);
+    at.min(length - half).max(half)
 }

@@ -1,0 +1,97 @@
+//! The figure of a `score` step: its main score over the sweep.
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use knobwise_engine::{Evaluation, Step};
+use knobwise_figures::Figure;
+use knobwise_frame::Frame;
+use knobwise_stages::plot::{Form, Mapping, Side, Style};
+use knobwise_stages::results::{Names, Results};
+
+use crate::pictures::is_wide;
+
+/// The figure reads every cell of its step.
+const MOST_CELLS: usize = 60_000;
+const MOST_CATEGORIES: usize = 24;
+const MOST_COLOURS: usize = 6;
+
+pub fn figure(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
+    ensure!(
+        step.cells.len() <= MOST_CELLS,
+        "the step has over {MOST_CELLS} cells; a `plot` step can draw them"
+    );
+    let cells = step.cells.clone().filter(|&cell| evaluation.done(cell).is_some()).collect_vec();
+    let frame = evaluation.table(&cells)?;
+    let numbers =
+        |name| Some((name, frame.numbers(name).ok()?.into_iter().flatten().collect_vec()));
+    let mut scores = ["mape", "mae", "f1"].into_iter().filter_map(numbers);
+    let (metric, values) =
+        scores.find(|(_, values)| !values.is_empty()).context("there is no score to draw")?;
+
+    let labels = step.labels.columns.iter().map(|column| column.name.as_str()).collect_vec();
+    let is_source = |name: &str| {
+        let mut sources = evaluation.graph.steps().iter().filter(|step| step.from.is_empty());
+        sources.any(|source| name.split('.').next() == Some(&source.name))
+    };
+    let (mapping, pooled) = arrange(&frame, &labels, is_source)?;
+    let mapping = Mapping { y: vec![metric.into()], horizontal: true, ..mapping };
+    let shown = mapping.facet.iter().chain(&mapping.x).chain(&mapping.colour);
+    let is_repeated = frame.groups(&shown.map(String::as_str).collect_vec())?.len() < frame.rows();
+
+    let is_error = metric != "f1";
+    let plain = Names::default();
+    let style = Style {
+        names: labels
+            .iter()
+            .fold(Names::default(), |names, name| names.with(name, plain.column(name, &labels))),
+        log: Vec::from_iter((is_error && is_repeated && is_wide(&values)).then_some(Side::Y)),
+        free: Vec::from_iter(is_error.then_some(Side::Y)),
+        ..Style::default()
+    };
+    let form = if is_repeated { Form::Box } else { Form::Bar };
+    let mut figure = form.figure(
+        &Results::new(frame, evaluation.coverage(step.cells.clone())),
+        &mapping,
+        &style,
+    )?;
+    if !pooled.is_empty() {
+        figure.notes.push(format!("Pooled over {}.", pooled.join(", ")));
+    }
+    Ok(figure)
+}
+
+/// Panels by data set, then categories and colours by the next sweep columns that vary. Returns
+/// the columns that are left to be pooled too.
+fn arrange<'a>(
+    frame: &Frame,
+    labels: &[&'a str],
+    is_source: impl Fn(&str) -> bool,
+) -> Result<(Mapping, Vec<&'a str>)> {
+    let count = |columns: &[&str]| frame.groups(columns).map(|groups| groups.len());
+    let mut used = Vec::new();
+    for &name in labels.iter().filter(|name| is_source(name) && !name.ends_with("seed")) {
+        if count(&[name])? > 1 && count(&[&used[..], &[name]].concat())? <= MOST_CATEGORIES {
+            used.push(name);
+        }
+    }
+    let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect_vec();
+    let mut mapping = Mapping { facet: owned(&used), ..Mapping::default() };
+    let mut pooled = Vec::new();
+    for &name in labels {
+        let before = count(&used)?;
+        used.push(name);
+        let (target, most) = if mapping.x.is_empty() {
+            (&mut mapping.x, MOST_CATEGORIES)
+        } else {
+            (&mut mapping.colour, MOST_COLOURS)
+        };
+        if count(&used)? == before {
+            used.pop();
+        } else if target.is_empty() && !name.ends_with("seed") && count(&[name])? <= most {
+            target.push(name.to_owned());
+        } else {
+            pooled.push(name);
+        }
+    }
+    Ok((mapping, pooled))
+}
