@@ -2,15 +2,14 @@
 
 mod audit;
 mod cluster;
+mod command;
+mod example;
 mod failures;
 mod faults;
 mod incremental;
 mod learning;
-mod maintenance;
-mod command;
-mod example;
-mod learning;
 mod load;
+mod maintenance;
 mod measure;
 mod plot;
 mod report;
