@@ -127,7 +127,7 @@ impl Discoverer for Search {
             let intervals: Vec<_> = best.conditions.iter().map(|&it| index.interval(it)).collect();
             discovery.rules.push(Rule::simplest(features, &intervals).0);
             if self.novelty && earlier.len() + 1 < self.subgroups {
-                scorer.learn(&best.rows, &best.tally);
+                scorer.learn(&best.rows);
             }
             earlier.push(best);
         }

@@ -9,7 +9,7 @@
 //! it fits one bin, and such splinters tie with each other and change from sample to sample.
 
 use super::index::Rows;
-use super::quality::{Memo, Scorer, Strata};
+use super::quality::{Memo, Scorer, Strata, members};
 use super::tally::{BINS, Layer, Tally};
 use crate::target::equal_frequency_bins;
 
@@ -38,8 +38,7 @@ impl Kl {
         let rows = midranks.len();
         let strata = Strata::new(equal_frequency_bins(midranks, BINS));
         let exponent = (1.0 + gamma) / 2.0;
-        let mut counts = [0; BINS];
-        strata.bins.iter().for_each(|&bin| counts[bin as usize] += 1);
+        let counts = strata.histogram(0..rows);
         let used_bins = counts.iter().filter(|&&count| count > 0).count() as f64;
         let rising = |from: f64| move |by: f64| libm::lgamma(from + by) - libm::lgamma(from);
         let mut kl = Self {
@@ -96,10 +95,11 @@ impl Scorer for Kl {
         bound
     }
 
-    fn learn(&mut self, rows: &Rows, tally: &Tally) {
-        let total = f64::from(tally.size) + PRIOR * self.used_bins;
+    fn learn(&mut self, rows: &Rows) {
+        let counts = self.strata.histogram(members(rows));
+        let total = f64::from(counts.iter().sum::<u32>()) + PRIOR * self.used_bins;
         self.strata.assign(rows, self.surprises.len());
-        self.surprises.push(tally.bins.map(|count| libm::log(total / (f64::from(count) + PRIOR))));
+        self.surprises.push(counts.map(|count| libm::log(total / (f64::from(count) + PRIOR))));
         self.lay_out();
     }
 }

@@ -16,7 +16,7 @@ pub trait Scorer {
     fn bound(&self, tally: &Tally, least: u32) -> f64;
 
     /// Makes a subgroup known.
-    fn learn(&mut self, rows: &Rows, tally: &Tally);
+    fn learn(&mut self, rows: &Rows);
 }
 
 /// The rows by bin of the target and by the model that explains them: 0 for the whole table,
@@ -30,6 +30,13 @@ pub struct Strata {
 impl Strata {
     pub fn new(bins: Vec<u32>) -> Self {
         Self { models: vec![0; bins.len()], bins }
+    }
+
+    /// How many of `rows` lie in each bin.
+    pub fn histogram(&self, rows: impl Iterator<Item = usize>) -> [u32; BINS] {
+        let mut counts = [0; BINS];
+        rows.for_each(|row| counts[self.bins[row] as usize] += 1);
+        counts
     }
 
     pub fn assign(&mut self, rows: &Rows, model: usize) {

@@ -6,14 +6,13 @@ use std::collections::BinaryHeap;
 use super::Search;
 use super::index::{Condition, Index, Rows};
 use super::quality::Scorer;
-use super::tally::Tally;
 use crate::target::sortable;
 
 #[derive(Clone)]
 pub struct Candidate {
     pub conditions: Vec<Condition>,
     pub rows: Rows,
-    pub tally: Tally,
+    pub size: u32,
     pub score: f64,
 }
 
@@ -22,8 +21,10 @@ pub struct Candidate {
 struct Refinement {
     parent: usize,
     condition: Condition,
-    tally: Tally,
+    size: u32,
     score: f64,
+    /// At least the score of any extension.
+    bound: f64,
 }
 
 impl Refinement {
@@ -56,12 +57,12 @@ impl Round<'_> {
         self.best
     }
 
-    /// A parent for refinements, without a tally or a score of its own.
+    /// A parent for refinements, without a size or a score of its own.
     fn candidate(&self, conditions: Vec<Condition>) -> Candidate {
         Candidate {
             rows: self.index.select(&conditions),
             conditions,
-            tally: Tally::EMPTY,
+            size: 0,
             score: f64::NEG_INFINITY,
         }
     }
@@ -90,7 +91,7 @@ impl Round<'_> {
         let mut beam: Vec<Candidate> = Vec::new();
         let mut admit = |refinement: &Refinement| {
             let child = self.realise(parents, refinement);
-            if !beam.iter().any(|other| other.tally == child.tally && other.rows == child.rows) {
+            if !beam.iter().any(|other| other.score == child.score && other.rows == child.rows) {
                 beam.push(child);
             }
             beam.len() == width
@@ -136,7 +137,7 @@ impl Round<'_> {
         }
         for refinement in best_first(&refinements) {
             let extensible = refinement.condition.feature + 1 < self.index.features();
-            if extensible && self.beats_best(self.scorer.bound(&refinement.tally, self.least)) {
+            if extensible && self.beats_best(refinement.bound) {
                 self.exhaust(&self.realise(parents, refinement));
             }
         }
@@ -147,11 +148,21 @@ impl Round<'_> {
         let mut refinements = Vec::new();
         for (parent, Candidate { conditions, rows, .. }) in parents.iter().enumerate() {
             let unused = |&feature: &usize| conditions.iter().all(|used| used.feature != feature);
+            let prunes =
+                self.settings.width.is_none() && conditions.len() + 1 < self.settings.depth;
             let features = (first_feature..self.index.features()).filter(unused);
-            self.index.refine(rows, self.scorer.layers(), features, |condition, &tally| {
+            self.index.refine(rows, self.scorer.layers(), features, |condition, tally| {
                 if tally.size >= self.least {
-                    let score = self.scorer.score(&tally, conditions.len() + 1);
-                    refinements.push(Refinement { parent, condition, tally, score });
+                    let score = self.scorer.score(tally, conditions.len() + 1);
+                    let bound =
+                        if prunes { self.scorer.bound(tally, self.least) } else { f64::INFINITY };
+                    refinements.push(Refinement {
+                        parent,
+                        condition,
+                        size: tally.size,
+                        score,
+                        bound,
+                    });
                 }
             });
         }
@@ -159,12 +170,12 @@ impl Round<'_> {
     }
 
     fn realise(&self, parents: &[Candidate], refinement: &Refinement) -> Candidate {
-        let Refinement { parent, condition, tally, score } = *refinement;
+        let Refinement { parent, condition, size, score, .. } = *refinement;
         let conditions = [&parents[parent].conditions[..], &[condition]].concat();
         Candidate {
             conditions,
             rows: self.index.narrow(&parents[parent].rows, condition),
-            tally,
+            size,
             score,
         }
     }
@@ -185,7 +196,7 @@ impl Round<'_> {
         let distinct = |earlier: &Candidate| {
             let words = candidate.rows.iter().zip(&earlier.rows);
             let shared: u32 = words.map(|(ours, theirs)| (ours & theirs).count_ones()).sum();
-            let either = candidate.tally.size + earlier.tally.size - shared;
+            let either = candidate.size + earlier.size - shared;
             shared < either && f64::from(shared) / f64::from(either) <= self.settings.max_overlap
         };
         if self.beats_best(candidate.score) && self.earlier.iter().all(distinct) {

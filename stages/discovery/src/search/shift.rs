@@ -123,10 +123,11 @@ impl Scorer for Shift {
         bound
     }
 
-    fn learn(&mut self, rows: &Rows, tally: &Tally) {
+    fn learn(&mut self, rows: &Rows) {
         self.strata.assign(rows, self.means.len());
-        self.means
-            .push(members(rows).map(|row| self.values[row]).sum::<i64>() / i64::from(tally.size));
+        self.means.push(
+            members(rows).map(|row| self.values[row]).sum::<i64>() / members(rows).count() as i64,
+        );
         self.lay_out();
     }
 }

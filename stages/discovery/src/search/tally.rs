@@ -5,7 +5,7 @@
 /// The most bins that a tally has.
 pub const BINS: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Tally {
     pub size: u32,
     /// The rows in each bin of the target.

@@ -69,13 +69,12 @@ impl Layout {
         let entries = merge(entries, vectors * LANES, live.iter().map(|&column| &columns[column]));
         let (stripes, slots) = stack(&entries, vectors);
         let blocks = stripes.last().map_or(0, |stripe| stripe.end);
-        let spread = |value: &dyn Fn(&Entry) -> f32| {
-            let mut spread = vec![Block::default(); blocks];
-            for (entry, &slot) in entries.iter().zip(&slots) {
-                spread[slot / LANES].0[slot % LANES] = value(entry);
-            }
-            spread
-        };
+        // The padding repeats row 0, which does no harm with a count of zero.
+        let (mut rows, mut counts) = (vec![[0; LANES]; blocks], vec![Block::default(); blocks]);
+        for (entry, slot) in entries.iter().zip(slots) {
+            rows[slot / LANES][slot % LANES] = entry.row;
+            counts[slot / LANES].0[slot % LANES] = entry.count as f32;
+        }
 
         let (seats, sizes) = group(live.iter().map(|&column| columns[column].values.len()));
         let mut combinations = vec![[0; LANES]; blocks * sizes.len()];
@@ -83,19 +82,25 @@ impl Layout {
         let mut features = Vec::new();
         for (&column, seat) in live.iter().zip(seats) {
             let Column { codes, values, .. } = &columns[column];
+            let codes = rows.iter().map(|rows| rows.map(|row| codes[row as usize]));
             let Some(Seat { group, stride }) = seat else {
-                let values = spread(&|entry| values[codes[entry.row as usize] as usize]);
+                let values =
+                    codes.map(|codes| Block(codes.map(|code| values[code as usize]))).collect();
                 features.push(Placed { column, values, group: None, places: Vec::new() });
                 continue;
             };
             let passes = (first_level + values.len()).div_ceil(LEVELS_PER_PASS);
             levels.resize_with(passes, || vec![[0; LEVELS_PER_PASS]; blocks]);
-            for (entry, &slot) in entries.iter().zip(&slots) {
-                let (block, lane) = (slot / LANES, slot % LANES);
-                let code = codes[entry.row as usize] as usize;
-                combinations[block * sizes.len() + group][lane] += (code * stride) as u8;
-                let level = first_level + code;
-                levels[level / LEVELS_PER_PASS][block][level % LEVELS_PER_PASS] |= 1 << lane;
+            for (block, codes) in codes.enumerate() {
+                let combination = &mut combinations[block * sizes.len() + group];
+                let mut lanes = [0; TABLE];
+                for (lane, code) in codes.into_iter().enumerate() {
+                    combination[lane] += code as u8 * stride as u8;
+                    lanes[code as usize % TABLE] |= 1 << lane;
+                }
+                for (level, &lanes) in (first_level..).zip(&lanes[..values.len()]) {
+                    levels[level / LEVELS_PER_PASS][block][level % LEVELS_PER_PASS] = lanes;
+                }
             }
             first_level += values.len();
             features.push(Placed {
@@ -105,7 +110,6 @@ impl Layout {
                 places: (0..values.len()).map(|code| code * stride).collect(),
             });
         }
-        let counts = spread(&|entry| entry.count as f32);
         Self { entries, stripes, counts, features, groups: sizes.len(), combinations, levels }
     }
 }
