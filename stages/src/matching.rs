@@ -25,6 +25,8 @@ pub fn register(registry: &mut Registry) {
 pub struct Matches {
     /// How many there are, matched or not.
     pub references: usize,
+    /// On how many rows the rules were compared.
+    pub rows: usize,
     pub pairs: Vec<Pair>,
 }
 
@@ -107,7 +109,7 @@ impl Stage for Match {
             f1: pair.agreement.f1,
             delta_wkl: (wkl(&members[pair.found]) - wkl(&references[pair.reference])).abs(),
         });
-        Ok(Output::new(Matches { references: references.len(), pairs: pairs.collect() }))
+        Ok(Output::new(Matches { references: references.len(), rows: table.rows.len(), pairs: pairs.collect() }))
     }
 }
 

@@ -24,12 +24,12 @@ impl Stage for ScoreMatch {
         Declaration::new("score", "Sums up how well the references of a match were recovered.")
             .input(&INPUT)
             .params([threshold.default(0.9)])
-            .columns(&["recovered", "f1", "precision", "recall", "delta_wkl"])
+            .columns(&["recovered", "f1", "precision", "recall", "delta_wkl", "references", "compared_rows"])
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
         let (matches, threshold) = (cell.input::<Matches>(0)?, cell.params.get::<f64>("threshold"));
-        let Matches { references, pairs } = &*matches;
+        let Matches { references, rows, pairs } = &*matches;
         let mean = |name, value: fn(&Pair) -> f64, count: usize| {
             let sum = pairs.iter().map(value).fold(0.0, |sum, value| sum + value);
             Column::new(name, [(count > 0).then(|| sum / count as f64)])
@@ -44,6 +44,8 @@ impl Stage for ScoreMatch {
             mean("precision", |pair| pair.precision, pairs.len()),
             mean("recall", |pair| pair.recall, pairs.len()),
             mean("delta_wkl", |pair| pair.delta_wkl, pairs.len()),
+            Column::new("references", [*references as i64]),
+            Column::new("compared_rows", [*rows as i64]),
         ])?;
         let note = (*references == 0)
             .then(|| "there are no references to recover, so `f1` is empty".to_owned());

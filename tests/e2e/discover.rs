@@ -1,0 +1,195 @@
+//! `discover`, `match` and the score of a match.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use crate::support::{STUDY, Sandbox, repository, shared};
+
+/// 480 configurations. Those with `cache == 0 and level >= 6` are slow; the rest is noise.
+fn with_table(steps: &str) -> Sandbox {
+    let mut table = String::from("cache,level,log level,mode,threads,time\n");
+    for row in 0..480 {
+        let (cache, level, log, threads) = (row % 2, row / 2 % 8 + 1, row / 16 % 2, row / 96 + 1);
+        let mode = ["fast", "safe", "small"][row / 32 % 3];
+        let noise = (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 54;
+        let time = noise + if cache == 0 && level >= 6 { 5000 } else { 1000 };
+        writeln!(table, "{cache},{level},{log},{mode},{threads},{time}").unwrap();
+    }
+    let sandbox = Sandbox::with_study(&format!(
+        "steps:\n  data: {{stage: load, measurements: table.csv, target: time}}\n{steps}"
+    ));
+    sandbox.write("table.csv", table);
+    sandbox
+}
+
+fn number(row: &Value, column: &str) -> f64 {
+    row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
+}
+
+#[test]
+fn every_method_finds_the_slow_corner_and_its_rules_select_the_rows_counted() {
+    let sandbox = with_table(
+        "  found:
+    stage: discover
+    from: data
+    sweep:
+      - {method: syflow}
+      - {method: search, quality: [kl, mean-shift, mann-whitney], width: [8, all]}
+",
+    );
+    sandbox.run(&[]);
+    let rows = sandbox.show("found");
+    let slow = rows.iter().filter(|row| row["rule"] == "cache == 0 and level >= 6");
+    assert_eq!(slow.count(), 7, "{rows:#?}");
+    for row in &rows {
+        let rule = row["rule"].as_str().unwrap();
+        let reply = sandbox.knobwise(&["show", STUDY, "data", "--json", "--where", rule]).succeeds();
+        let times: Vec<f64> = reply.json().as_array().unwrap().iter().map(|it| number(it, "time")).collect();
+        assert_eq!(times.len() as f64, number(row, "size"), "{rule}");
+        assert!((times.iter().sum::<f64>() / times.len() as f64 - number(row, "mean")).abs() < 1e-9);
+        assert!((number(row, "wkl") - number(row, "kl") * number(row, "share").powf(0.3)).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn direction_and_resamples_are_honoured() {
+    let sandbox = with_table(
+        "  found: {stage: discover, from: data, quality: mean-shift, subgroups: 1, resamples: 10, sweep: {direction: [higher, lower]}}\n",
+    );
+    sandbox.run(&[]);
+    let [higher, lower] = &sandbox.show("found")[..] else { panic!("one subgroup each") };
+    assert!(number(higher, "mean") > number(higher, "table_mean"));
+    assert!(number(lower, "mean") < number(lower, "table_mean"));
+    assert_eq!(number(higher, "stability"), 1.0);
+    sandbox.edit(STUDY, "mean-shift", "kl");
+    sandbox.knobwise(&["check", STUDY]).exits(2).says("the quality `kl` has no direction");
+}
+
+const MATCHED: &str = "  reference: {stage: discover, from: data, subgroups: 1}
+  drawn: {stage: sample, from: data, method: random, sweep: {size: [1, 50%]}}
+  found: {stage: discover, from: drawn, subgroups: 2}
+  pairs: {stage: match, from: [found, reference]}
+  agreement: {stage: score, from: pairs, threshold: 0.9}
+";
+
+#[test]
+fn a_run_that_finds_nothing_says_why_and_scores_zero() {
+    let sandbox = with_table(MATCHED);
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("no subgroups: the table has fewer than two rows");
+    let columns = ["recovered", "f1", "precision", "delta_wkl", "compared_rows"];
+    let scores: Vec<_> = sandbox.show("agreement").iter().map(|row| columns.map(|it| row[it].clone())).collect();
+    assert_eq!(json!(scores), json!([[0, 0.0, null, null, 1], [1, 1.0, 1.0, 0.0, 240]]));
+    assert_eq!(sandbox.edit(STUDY, "threshold: 0.9", "threshold: 0.8").ran(&[]), "agreement 2");
+    sandbox.edit(STUDY, "[found, reference]", "[found, reference], rows: all").run(&[]);
+    assert_eq!(sandbox.show("agreement")[1]["compared_rows"], 480);
+}
+
+#[test]
+fn rules_of_different_encodings_are_compared_by_their_rows() {
+    let sandbox = with_table(
+        "  reference: {stage: discover, from: data, subgroups: 1}
+  recoded: {stage: encode, from: data, sweep: {encoding: [scaled, one-hot]}}
+  found: {stage: discover, from: recoded, subgroups: 1, depth: 6}
+  pairs: {stage: match, from: [found, reference]}
+",
+    );
+    sandbox.run(&[]);
+    assert!(sandbox.show("found").iter().all(|row| row["rule"] != "cache == 0 and level >= 6"));
+    assert_eq!(sandbox.show("pairs").iter().map(|row| number(row, "f1")).collect::<Vec<_>>(), [1.0; 2]);
+}
+
+#[test]
+fn references_from_other_data_need_the_same_options() {
+    let sandbox = with_table(
+        "  other: {stage: load, measurements: other.csv, target: time}
+  reference: {stage: discover, from: other, subgroups: 1}
+  found: {stage: discover, from: data, subgroups: 1}
+  pairs: {stage: match, from: [found, reference]}
+",
+    );
+    sandbox.write("other.csv", sandbox.read("table.csv").replace('\n', "0\n").replace("time0", "time"));
+    sandbox.run(&[]);
+    assert_eq!(sandbox.show("pairs")[0]["f1"], 1.0);
+    sandbox.edit("other.csv", "threads", "workers");
+    sandbox.knobwise(&["run", STUDY]).exits(1).says("the references are from other data");
+}
+
+#[test]
+fn planted_subgroups_serve_as_references() {
+    let sandbox = with_table(
+        "  planted: {stage: synthesize, from: data, method: planted, sweep: {seed: [0, 1, 2]}}
+  found: {stage: discover, from: planted}
+  pairs: {stage: match, from: [found, planted]}
+  agreement: {stage: score, from: pairs}
+",
+    );
+    sandbox.run(&[]);
+    assert_eq!(sandbox.show("agreement").iter().map(|row| number(row, "f1")).collect::<Vec<_>>(), [1.0; 3]);
+    sandbox.edit(STUDY, "[found, planted]", "[found, data]");
+    sandbox.knobwise(&["run", STUDY]).exits(1).says("data without planted subgroups");
+}
+
+/// A ready study, or one like it, on the published measurements.
+fn run_on_shared_data(study: &str, settings: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::with_study(study);
+    let root = format!("root={}", shared("data/distance-based").display());
+    let settings = [root.as_str()].into_iter().chain(settings.iter().copied());
+    sandbox.run(&settings.flat_map(|setting| ["--set", setting]).collect::<Vec<_>>());
+    sandbox
+}
+
+fn ready_study(name: &str) -> String {
+    std::fs::read_to_string(repository("specs/studies").join(name)).unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn syflow_matches_the_reference_program_in_quality_and_divergence() {
+    let study = "params: {root: .}
+steps:
+  data:
+    stage: load
+    sweep: {system: [x264, LLVM, BerkeleyDBC, Dune]}
+    model: $root/$system/FeatureModel.xml
+    measurements: $root/$system/measurements.xml
+  whole: {stage: encode, from: data, encoding: numeric}
+  found: {stage: discover, from: whole, method: syflow, sweep: {seed: {first: 0, last: 4}}}
+";
+    let ours = run_on_shared_data(study, &[]).show("found");
+    let theirs = std::fs::read_to_string(shared("expected/syflow-reference-runs.csv")).unwrap();
+    let theirs: Vec<Vec<&str>> = theirs.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    for system in ["x264", "LLVM", "BerkeleyDBC", "Dune"] {
+        let ours: Vec<_> = ours.iter().filter(|row| row["data.system"] == system).collect();
+        let theirs: Vec<[f64; 3]> =
+            theirs.iter().filter(|row| row[0] == system).map(|row| [4, 5, 6].map(|at| row[at].parse().unwrap())).collect();
+        let our_mean = ours.iter().map(|row| number(row, "wkl")).sum::<f64>() / ours.len() as f64;
+        let their_mean = theirs.iter().map(|[_, _, wkl]| wkl).sum::<f64>() / theirs.len() as f64;
+        assert!(our_mean >= 0.9 * their_mean, "{system}: {our_mean} against {their_mean}");
+        let is_theirs = |row: &&&Value| {
+            theirs.iter().any(|&[size, kl, _]| size == number(row, "size") && (kl - number(row, "kl")).abs() < 1e-3)
+        };
+        assert!(3 * ours.iter().filter(is_theirs).count() > ours.len(), "{system}: {ours:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn both_methods_find_planted_subgroups_in_real_systems() {
+    let sandbox = run_on_shared_data(&ready_study("planted-subgroups.yaml"), &["last_seed=19"]);
+    let table = sandbox.show("f1");
+    for (method, least) in [("search", 0.99), ("syflow", 0.8)] {
+        let pooled = table.iter().find(|row| row["found.method"] == method && row["data.system"] == "all");
+        assert!(number(pooled.unwrap(), "mean") >= least, "{table:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_thesis_study_has_the_thesis_design() {
+    let sandbox = run_on_shared_data(&ready_study("sampling-and-subgroups.yaml"), &["last_seed=0", "sizes=[1%]", "again.epochs=4"]);
+    let sizes: Vec<_> = sandbox.show("sample_sizes").iter().map(|row| row["1%"].clone()).collect();
+    assert_eq!(json!(sizes), json!([11, 10, 25, 23, 1935, 2160]));
+    let root = format!("root={}", shared("data/distance-based").display());
+    sandbox.knobwise(&["check", STUDY, "--set", &root]).succeeds().prints(&(6 * 1508).to_string());
+}
