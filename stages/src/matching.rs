@@ -109,7 +109,11 @@ impl Stage for Match {
             f1: pair.agreement.f1,
             delta_wkl: (wkl(&members[pair.found]) - wkl(&references[pair.reference])).abs(),
         });
-        Ok(Output::new(Matches { references: references.len(), rows: table.rows.len(), pairs: pairs.collect() }))
+        Ok(Output::new(Matches {
+            references: references.len(),
+            rows: table.rows.len(),
+            pairs: pairs.collect(),
+        }))
     }
 }
 

@@ -24,7 +24,15 @@ impl Stage for ScoreMatch {
         Declaration::new("score", "Sums up how well the references of a match were recovered.")
             .input(&INPUT)
             .params([threshold.default(0.9)])
-            .columns(&["recovered", "f1", "precision", "recall", "delta_wkl", "references", "compared_rows"])
+            .columns(&[
+                "recovered",
+                "f1",
+                "precision",
+                "recall",
+                "delta_wkl",
+                "references",
+                "compared_rows",
+            ])
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {

@@ -12,7 +12,11 @@ fn with_table(steps: &str) -> Sandbox {
     for row in 0..480 {
         let (cache, level, log, threads) = (row % 2, row / 2 % 8 + 1, row / 16 % 2, row / 96 + 1);
         let mode = ["fast", "safe", "small"][row / 32 % 3];
-        let noise = (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 54;
+        let noise = (row as u64)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            .rotate_left(23)
+            .wrapping_mul(0xD6E8_FEB8_6659_FD93)
+            >> 54;
         let time = noise + if cache == 0 && level >= 6 { 5000 } else { 1000 };
         writeln!(table, "{cache},{level},{log},{mode},{threads},{time}").unwrap();
     }
@@ -25,6 +29,18 @@ fn with_table(steps: &str) -> Sandbox {
 
 fn number(row: &Value, column: &str) -> f64 {
     row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
+}
+
+fn assert_selects_its_rows(sandbox: &Sandbox, row: &Value) {
+    let rule = row["rule"].as_str().unwrap();
+    let reply = sandbox.knobwise(&["show", STUDY, "data", "--json", "--where", rule]).succeeds();
+    let times: Vec<f64> =
+        reply.json().as_array().unwrap().iter().map(|it| number(it, "time")).collect();
+    assert_eq!(times.len() as f64, number(row, "size"), "{rule}");
+    assert!((times.iter().sum::<f64>() / times.len() as f64 - number(row, "mean")).abs() < 1e-9);
+    assert!(
+        (number(row, "wkl") - number(row, "kl") * number(row, "share").powf(0.3)).abs() < 1e-12
+    );
 }
 
 #[test]
@@ -42,14 +58,22 @@ fn every_method_finds_the_slow_corner_and_its_rules_select_the_rows_counted() {
     let rows = sandbox.show("found");
     let slow = rows.iter().filter(|row| row["rule"] == "cache == 0 and level >= 6");
     assert_eq!(slow.count(), 7, "{rows:#?}");
-    for row in &rows {
-        let rule = row["rule"].as_str().unwrap();
-        let reply = sandbox.knobwise(&["show", STUDY, "data", "--json", "--where", rule]).succeeds();
-        let times: Vec<f64> = reply.json().as_array().unwrap().iter().map(|it| number(it, "time")).collect();
-        assert_eq!(times.len() as f64, number(row, "size"), "{rule}");
-        assert!((times.iter().sum::<f64>() / times.len() as f64 - number(row, "mean")).abs() < 1e-9);
-        assert!((number(row, "wkl") - number(row, "kl") * number(row, "share").powf(0.3)).abs() < 1e-12);
-    }
+    rows.iter().for_each(|row| assert_selects_its_rows(&sandbox, row));
+}
+
+#[test]
+fn a_rule_on_a_text_option_speaks_of_its_values() {
+    let sandbox = with_table("  found: {stage: discover, from: data, subgroups: 2}\n");
+    let table = sandbox.read("table.csv");
+    let slower = |line: &str| format!("{line}{}\n", if line.contains("safe") { "00" } else { "" });
+    sandbox.write("table.csv", table.lines().map(slower).collect::<String>());
+    sandbox.run(&[]);
+    let rows = sandbox.show("found");
+    assert!(
+        rows.iter().any(|row| row["rule"].as_str().unwrap().contains("mode == \"safe\"")),
+        "{rows:#?}"
+    );
+    rows.iter().for_each(|row| assert_selects_its_rows(&sandbox, row));
 }
 
 #[test]
@@ -76,9 +100,13 @@ const MATCHED: &str = "  reference: {stage: discover, from: data, subgroups: 1}
 #[test]
 fn a_run_that_finds_nothing_says_why_and_scores_zero() {
     let sandbox = with_table(MATCHED);
-    sandbox.knobwise(&["run", STUDY]).succeeds().says("no subgroups: the table has fewer than two rows");
+    sandbox
+        .knobwise(&["run", STUDY])
+        .succeeds()
+        .says("no subgroups: the table has fewer than two rows");
     let columns = ["recovered", "f1", "precision", "delta_wkl", "compared_rows"];
-    let scores: Vec<_> = sandbox.show("agreement").iter().map(|row| columns.map(|it| row[it].clone())).collect();
+    let scores: Vec<_> =
+        sandbox.show("agreement").iter().map(|row| columns.map(|it| row[it].clone())).collect();
     assert_eq!(json!(scores), json!([[0, 0.0, null, null, 1], [1, 1.0, 1.0, 0.0, 240]]));
     assert_eq!(sandbox.edit(STUDY, "threshold: 0.9", "threshold: 0.8").ran(&[]), "agreement 2");
     sandbox.edit(STUDY, "[found, reference]", "[found, reference], rows: all").run(&[]);
@@ -96,7 +124,10 @@ fn rules_of_different_encodings_are_compared_by_their_rows() {
     );
     sandbox.run(&[]);
     assert!(sandbox.show("found").iter().all(|row| row["rule"] != "cache == 0 and level >= 6"));
-    assert_eq!(sandbox.show("pairs").iter().map(|row| number(row, "f1")).collect::<Vec<_>>(), [1.0; 2]);
+    assert_eq!(
+        sandbox.show("pairs").iter().map(|row| number(row, "f1")).collect::<Vec<_>>(),
+        [1.0; 2]
+    );
 }
 
 #[test]
@@ -108,7 +139,10 @@ fn references_from_other_data_need_the_same_options() {
   pairs: {stage: match, from: [found, reference]}
 ",
     );
-    sandbox.write("other.csv", sandbox.read("table.csv").replace('\n', "0\n").replace("time0", "time"));
+    sandbox.write(
+        "other.csv",
+        sandbox.read("table.csv").replace('\n', "0\n").replace("time0", "time"),
+    );
     sandbox.run(&[]);
     assert_eq!(sandbox.show("pairs")[0]["f1"], 1.0);
     sandbox.edit("other.csv", "threads", "workers");
@@ -125,7 +159,10 @@ fn planted_subgroups_serve_as_references() {
 ",
     );
     sandbox.run(&[]);
-    assert_eq!(sandbox.show("agreement").iter().map(|row| number(row, "f1")).collect::<Vec<_>>(), [1.0; 3]);
+    assert_eq!(
+        sandbox.show("agreement").iter().map(|row| number(row, "f1")).collect::<Vec<_>>(),
+        [1.0; 3]
+    );
     sandbox.edit(STUDY, "[found, planted]", "[found, data]");
     sandbox.knobwise(&["run", STUDY]).exits(1).says("data without planted subgroups");
 }
@@ -158,16 +195,22 @@ steps:
 ";
     let ours = run_on_shared_data(study, &[]).show("found");
     let theirs = std::fs::read_to_string(shared("expected/syflow-reference-runs.csv")).unwrap();
-    let theirs: Vec<Vec<&str>> = theirs.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    let theirs: Vec<Vec<&str>> =
+        theirs.lines().skip(1).map(|line| line.split(',').collect()).collect();
     for system in ["x264", "LLVM", "BerkeleyDBC", "Dune"] {
         let ours: Vec<_> = ours.iter().filter(|row| row["data.system"] == system).collect();
-        let theirs: Vec<[f64; 3]> =
-            theirs.iter().filter(|row| row[0] == system).map(|row| [4, 5, 6].map(|at| row[at].parse().unwrap())).collect();
+        let theirs: Vec<[f64; 3]> = theirs
+            .iter()
+            .filter(|row| row[0] == system)
+            .map(|row| [4, 5, 6].map(|at| row[at].parse().unwrap()))
+            .collect();
         let our_mean = ours.iter().map(|row| number(row, "wkl")).sum::<f64>() / ours.len() as f64;
         let their_mean = theirs.iter().map(|[_, _, wkl]| wkl).sum::<f64>() / theirs.len() as f64;
         assert!(our_mean >= 0.9 * their_mean, "{system}: {our_mean} against {their_mean}");
         let is_theirs = |row: &&&Value| {
-            theirs.iter().any(|&[size, kl, _]| size == number(row, "size") && (kl - number(row, "kl")).abs() < 1e-3)
+            theirs.iter().any(|&[size, kl, _]| {
+                size == number(row, "size") && (kl - number(row, "kl")).abs() < 1e-3
+            })
         };
         assert!(3 * ours.iter().filter(is_theirs).count() > ours.len(), "{system}: {ours:#?}");
     }
@@ -179,7 +222,8 @@ fn both_methods_find_planted_subgroups_in_real_systems() {
     let sandbox = run_on_shared_data(&ready_study("planted-subgroups.yaml"), &["last_seed=19"]);
     let table = sandbox.show("f1");
     for (method, least) in [("search", 0.99), ("syflow", 0.8)] {
-        let pooled = table.iter().find(|row| row["found.method"] == method && row["data.system"] == "all");
+        let pooled =
+            table.iter().find(|row| row["found.method"] == method && row["data.system"] == "all");
         assert!(number(pooled.unwrap(), "mean") >= least, "{table:#?}");
     }
 }
@@ -187,7 +231,10 @@ fn both_methods_find_planted_subgroups_in_real_systems() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_thesis_study_has_the_thesis_design() {
-    let sandbox = run_on_shared_data(&ready_study("sampling-and-subgroups.yaml"), &["last_seed=0", "sizes=[1%]", "again.epochs=4"]);
+    let sandbox = run_on_shared_data(
+        &ready_study("sampling-and-subgroups.yaml"),
+        &["last_seed=0", "sizes=[1%]", "again.epochs=4"],
+    );
     let sizes: Vec<_> = sandbox.show("sample_sizes").iter().map(|row| row["1%"].clone()).collect();
     assert_eq!(json!(sizes), json!([11, 10, 25, 23, 1935, 2160]));
     let root = format!("root={}", shared("data/distance-based").display());

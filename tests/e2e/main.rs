@@ -11,6 +11,7 @@ mod learning;
 mod load;
 mod maintenance;
 mod measure;
+mod discover;
 mod plot;
 mod report;
 mod sampling;

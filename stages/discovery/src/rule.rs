@@ -110,6 +110,16 @@ impl Rule {
         Ok(intersection(features.rows(), &selections))
     }
 
+    /// The rule's text, in which `equality` may word "this feature has this value" another way.
+    pub fn spell(&self, equality: impl Fn(&str, f64) -> Option<String>) -> String {
+        let spell = |condition: &Condition| {
+            let Condition { feature, least, most } = condition;
+            let reworded = (least == most).then(|| equality(feature, *least)).flatten();
+            reworded.unwrap_or_else(|| condition.to_string())
+        };
+        self.conditions.iter().map(spell).join(" and ")
+    }
+
     /// The number of features that the rule constrains.
     pub fn conditions(&self) -> usize {
         self.conditions.len()
@@ -152,6 +162,6 @@ impl fmt::Display for Condition {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.conditions.iter().format(" and "))
+        out.write_str(&self.spell(|_, _| None))
     }
 }

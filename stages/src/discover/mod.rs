@@ -3,6 +3,7 @@
 mod search;
 mod subgroups;
 mod syflow;
+mod wording;
 
 use anyhow::Result;
 use knobwise_discovery::{Discoverer, discover, stability};

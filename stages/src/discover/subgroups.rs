@@ -8,6 +8,7 @@ use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Features;
 use serde::{Deserialize, Serialize};
 
+use super::wording;
 use crate::dataset::Dataset;
 
 pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups");
@@ -162,7 +163,7 @@ impl Artifact for Subgroups {
         let Stored { table_rows, table_mean, rules, summaries, stability, .. } = &self.stored;
         let numbers =
             |name, value: &dyn Fn(&Summary) -> f64| Column::new(name, summaries.iter().map(value));
-        let texts: Vec<String> = rules.iter().map(Rule::to_string).collect();
+        let texts: Vec<String> = wording::texts(rules, &self.dataset);
         let mut columns = vec![
             Column::new("subgroup", 1..=rules.len() as i64),
             Column::new("rule", texts.iter().map(String::as_str)),
