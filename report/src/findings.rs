@@ -164,7 +164,7 @@ fn subgroups(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
     }
     by_cell(page, step, &examples(page, step), |page, cell| {
         let found = page.evaluation.load::<Subgroups>(cell)?;
-        if found.rules().is_empty() {
+        if found.texts().is_empty() {
             return Ok(vec![context! { remark => "No subgroup was found." }]);
         }
         let frame = found.frame()?;

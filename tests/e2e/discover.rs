@@ -167,6 +167,27 @@ fn planted_subgroups_serve_as_references() {
     sandbox.knobwise(&["run", STUDY]).exits(1).says("data without planted subgroups");
 }
 
+#[test]
+fn subgroups_of_a_prediction_span_the_space_and_count_their_measured_rows() {
+    let sandbox = with_table(
+        "  reference: {stage: discover, from: data, subgroups: 1}
+  drawn: {stage: sample, from: data, method: random, size: 60}
+  model: {stage: learn, from: drawn, method: cart, max_depth: 2}
+  predicted: {stage: predict, from: model}
+  found: {stage: discover, from: predicted, subgroups: 2, quality: mean-shift}
+  pairs: {stage: match, from: [found, reference], assignment: optimal}
+  agreement: {stage: score, from: pairs}
+",
+    );
+    sandbox.run(&[]);
+    let found = &sandbox.show("found")[0];
+    assert_eq!((&found["rule"], &found["size"]), (&json!("cache == 0 and level >= 6"), &json!(90)));
+    let is_member = |row: &&Value| row["cache"] == 0 && number(row, "level") >= 6.0;
+    assert_eq!(found["measured_rows"], sandbox.show("drawn").iter().filter(is_member).count());
+    let agreement = &sandbox.show("agreement")[0];
+    assert_eq!((&agreement["recovered"], &agreement["compared_rows"]), (&json!(1), &json!(60)));
+}
+
 /// A ready study, or one like it, on the published measurements.
 fn run_on_shared_data(study: &str, settings: &[&str]) -> Sandbox {
     let sandbox = Sandbox::with_study(study);
@@ -235,7 +256,8 @@ fn the_thesis_study_has_the_thesis_design() {
         &ready_study("sampling-and-subgroups.yaml"),
         &["last_seed=0", "sizes=[1%]", "again.epochs=4"],
     );
-    let sizes: Vec<_> = sandbox.show("sample_sizes").iter().map(|row| row["1%"].clone()).collect();
+    let sizes: Vec<_> =
+        sandbox.show("sample_sizes").iter().map(|row| number(row, "1%") as u32).collect();
     assert_eq!(json!(sizes), json!([11, 10, 25, 23, 1935, 2160]));
     let root = format!("root={}", shared("data/distance-based").display());
     sandbox.knobwise(&["check", STUDY, "--set", &root]).succeeds().prints(&(6 * 1508).to_string());

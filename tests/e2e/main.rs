@@ -12,6 +12,7 @@ mod load;
 mod maintenance;
 mod measure;
 mod discover;
+mod learning;
 mod plot;
 mod report;
 mod sampling;

@@ -6,15 +6,19 @@ mod syflow;
 mod wording;
 
 use anyhow::Result;
-use knobwise_discovery::{Discoverer, discover, stability};
+use fixedbitset::FixedBitSet;
+use knobwise_discovery::{Discoverer, Discovery, discover, stability};
 use knobwise_engine::{
-    Cell, Declaration, Kind, Output, Param, ParamError, Params, Registry, Stage, Type,
+    Cell, Declaration, Handle, Kind, Output, Param, ParamError, Params, Registry, Stage, Type,
 };
+use knobwise_frame::Column;
+use knobwise_numeric::Features;
 
-use crate::dataset::{DATA, Dataset, SAMPLE};
+use crate::dataset::{DATA, Dataset, Measured, SAMPLE};
+use crate::predict::{PREDICTION, Predicted, Prediction};
 pub use subgroups::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
 
-static INPUT: [&Kind; 2] = [&DATA, &SAMPLE];
+static INPUT: [&Kind; 3] = [&DATA, &SAMPLE, &PREDICTION];
 
 const METHODS: [Method; 2] = [search::METHOD, syflow::METHOD];
 
@@ -59,19 +63,49 @@ impl Stage for Method {
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
-        let (params, method) = (cell.params, (self.build)(cell.params)?);
+        if *cell.members()[0].kind() == PREDICTION {
+            let prediction = cell.input::<Prediction>(0)?;
+            let Predicted { features, values, is_measured, .. } = prediction.table()?;
+            let target: Vec<f64> = values.iter().map(|value| value.predicted).collect();
+            let table = Table { features, target: &target, is_measured: Some(is_measured) };
+            return self.run_on(cell.params, prediction.sample().clone(), &table);
+        }
         let dataset = cell.input::<Dataset>(0)?;
-        let table = dataset.measured()?;
-        let (features, target) = (&table.features, &table.target);
-        let discovery = discover(&*method, features, target);
-        let members = subgroups::select(&discovery.rules, features)?;
+        let Measured { features, target, .. } = &dataset.measured()?;
+        self.run_on(cell.params, dataset, &Table { features, target, is_measured: None })
+    }
+}
+
+/// The rows in which subgroups are looked for.
+struct Table<'a> {
+    features: &'a Features,
+    target: &'a [f64],
+    /// Present if some of the target is predicted.
+    is_measured: Option<&'a [bool]>,
+}
+
+impl Method {
+    fn run_on(&self, params: &Params, dataset: Handle<Dataset>, table: &Table) -> Result<Output> {
+        let (method, &Table { features, target, is_measured }) = ((self.build)(params)?, table);
+        let Discovery { rules, mut notes } = discover(&*method, features, target);
+        let members = subgroups::select(&rules, features)?;
+        let mut extras = Vec::new();
+        if let Some(is_measured) = is_measured {
+            let measured =
+                |rows: &FixedBitSet| rows.ones().filter(|&row| is_measured[row]).count() as i64;
+            extras.push(Column::new("measured_rows", members.iter().map(measured)));
+        }
         let resamples = params.get("resamples");
-        let stable = (resamples > 0).then(|| {
-            stability(&*method, features, target, &members, resamples, params.get("seed"))
-        });
+        if resamples > 0 {
+            let shares =
+                stability(&*method, features, target, &members, resamples, params.get("seed"));
+            extras.push(Column::new("stability", shares));
+            notes.extend(is_measured.map(|_| {
+                "`stability` takes the predictions as given; to see how much the sample matters, sweep its `seed` and `match` the results".to_owned()
+            }));
+        }
         let weighting = Weighting::of(params);
-        let subgroups =
-            Subgroups::new(dataset, weighting, discovery.rules, &members, target, stable);
-        Ok(Output::new(subgroups).with_notes(discovery.notes))
+        let subgroups = Subgroups::new(dataset, weighting, rules, &members, target, extras);
+        Ok(Output::new(subgroups).with_notes(notes))
     }
 }

@@ -25,7 +25,7 @@ pub const COLUMNS: [&str; 12] = [
     "table_mean",
     "overlap",
     "stability",
-    "measured",
+    "measured_rows",
 ];
 
 pub struct Subgroups {
@@ -41,7 +41,8 @@ struct Stored {
     table_mean: f64,
     rules: Vec<Rule>,
     summaries: Vec<Summary>,
-    stability: Option<Vec<f64>>,
+    /// The columns that only some results have.
+    extras: Vec<Column>,
 }
 
 /// How `kl` and `wkl` are taken.
@@ -87,7 +88,7 @@ impl Subgroups {
         rules: Vec<Rule>,
         members: &[FixedBitSet],
         target: &[f64],
-        stability: Option<Vec<f64>>,
+        extras: Vec<Column>,
     ) -> Self {
         let histogram = Histogram::new(target, weighting.bins);
         let summarise = |(place, rows): (usize, &FixedBitSet)| {
@@ -110,7 +111,7 @@ impl Subgroups {
             table_mean: mean(target.iter().copied(), target.len()),
             rules,
             summaries: members.iter().enumerate().map(summarise).collect(),
-            stability,
+            extras,
         };
         Self { dataset, stored }
     }
@@ -119,16 +120,18 @@ impl Subgroups {
     pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
         let table = dataset.measured()?;
         let members = select(&rules, &table.features)?;
-        Ok(Self::new(dataset, weighting, rules, &members, &table.target, None))
+        Ok(Self::new(dataset, weighting, rules, &members, &table.target, Vec::new()))
     }
 
-    /// The measured rows behind the discovery. The rules speak of its encoding.
+    /// The measured rows behind the discovery: for a prediction, the model's sample. The rules
+    /// speak of its encoding.
     pub fn dataset(&self) -> &Handle<Dataset> {
         &self.dataset
     }
 
-    pub fn rules(&self) -> &[Rule] {
-        &self.stored.rules
+    /// Each subgroup's rule, as an expression over the dataset's table.
+    pub fn texts(&self) -> Vec<String> {
+        wording::texts(&self.stored.rules, &self.dataset)
     }
 
     pub fn weighting(&self) -> Weighting {
@@ -137,7 +140,7 @@ impl Subgroups {
 
     /// Each subgroup's rows among any that are in the encoding of [`Self::dataset`].
     pub fn members(&self, features: &Features) -> Result<Vec<FixedBitSet>> {
-        select(self.rules(), features)
+        select(&self.stored.rules, features)
     }
 }
 
@@ -160,13 +163,12 @@ impl Artifact for Subgroups {
     }
 
     fn frame(&self) -> Result<Frame> {
-        let Stored { table_rows, table_mean, rules, summaries, stability, .. } = &self.stored;
+        let Stored { table_rows, table_mean, rules, summaries, extras, .. } = &self.stored;
         let numbers =
             |name, value: &dyn Fn(&Summary) -> f64| Column::new(name, summaries.iter().map(value));
-        let texts: Vec<String> = wording::texts(rules, &self.dataset);
         let mut columns = vec![
             Column::new("subgroup", 1..=rules.len() as i64),
-            Column::new("rule", texts.iter().map(String::as_str)),
+            Column::new("rule", self.texts().iter().map(String::as_str)),
             Column::new("conditions", rules.iter().map(|rule| rule.conditions() as i64)),
             Column::new("size", summaries.iter().map(|it| i64::from(it.size))),
             numbers("kl", &|it| it.kl),
@@ -176,7 +178,7 @@ impl Artifact for Subgroups {
             numbers("table_mean", &|_| *table_mean),
             numbers("overlap", &|it| it.overlap),
         ];
-        columns.extend(stability.clone().map(|shares| Column::new("stability", shares)));
+        columns.extend(extras.iter().cloned());
         Ok(Frame::new(columns)?)
     }
 }

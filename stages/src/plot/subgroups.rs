@@ -27,7 +27,7 @@ impl Stage for Distributions {
 }
 
 pub fn subgroups(shown: &Shown<Subgroups>, style: &Style) -> Result<Figure> {
-    let empty = shown.cells.iter().filter(|(_, found)| found.rules().is_empty()).count();
+    let empty = shown.cells.iter().filter(|(_, found)| found.texts().is_empty()).count();
     ensure!(empty < shown.cells.len(), "no subgroup was found, so there is nothing to draw");
     let charts = shown.cells.iter().map(|(title, found)| charts(title, found, style));
     let note = (empty > 0).then(|| format!("Cells without a subgroup: {empty}."));
@@ -39,7 +39,7 @@ fn charts(title: &str, found: &Subgroups, style: &Style) -> Result<impl Iterator
     let table = found.dataset().measured()?;
     let label = style.names.value(found.dataset().target()?.name.clone());
     let (members, target) = (found.members(&table.features)?, table.target);
-    Ok(found.rules().iter().zip(members).map(move |(rule, members)| {
+    Ok(found.texts().into_iter().zip(members).map(move |(rule, members)| {
         let values =
             target.iter().copied().chain(members.ones().map(|row| target[row])).collect_vec();
         let own = format!("{rule} ({} of {} rows)", members.count_ones(..), target.len());
