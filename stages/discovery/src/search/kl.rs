@@ -16,6 +16,11 @@ use crate::target::equal_frequency_bins;
 /// Log likelihoods are tallied in multiples of this.
 const UNIT: f64 = 1.0 / (1 << 24) as f64;
 const PRIOR: f64 = 0.5;
+/// A small table gets fewer bins, as it cannot pay for learning a fine histogram.
+const ROWS_PER_BIN: usize = 8;
+/// Nats that a rule is let off. Many of the rules on offer select much the same rows, so their
+/// number overstates the chances of a fluke.
+const ALLOWANCE: f64 = 1.0;
 
 pub struct Kl {
     strata: Strata,
@@ -24,7 +29,8 @@ pub struct Kl {
     layers: Vec<Layer>,
     /// The bins that have rows.
     used_bins: f64,
-    condition_cost: f64,
+    /// The cost of naming a rule, by its number of conditions.
+    rule_cost: Memo,
     exponent: f64,
     per_bin: Memo,
     per_size: Memo,
@@ -36,7 +42,8 @@ impl Kl {
     /// `midranks` are those of the sorted target; `conditions` is the number on offer.
     pub fn new(midranks: &[f64], conditions: usize, gamma: f64) -> Self {
         let rows = midranks.len();
-        let strata = Strata::new(equal_frequency_bins(midranks, BINS));
+        let strata =
+            Strata::new(equal_frequency_bins(midranks, (rows / ROWS_PER_BIN).clamp(2, BINS)));
         let exponent = (1.0 + gamma) / 2.0;
         let counts = strata.histogram(0..rows);
         let used_bins = counts.iter().filter(|&&count| count > 0).count() as f64;
@@ -48,7 +55,10 @@ impl Kl {
             ],
             layers: Vec::new(),
             used_bins,
-            condition_cost: libm::log(conditions as f64),
+            rule_cost: Memo::new(conditions, move |length| {
+                let rules = length * libm::log(conditions as f64) - libm::lgamma(length + 1.0);
+                (rules - ALLOWANCE).max(0.0)
+            }),
             exponent,
             per_bin: Memo::new(rows, rising(PRIOR)),
             per_size: Memo::new(rows, rising(PRIOR * used_bins)),
@@ -74,7 +84,7 @@ impl Scorer for Kl {
     fn score(&self, tally: &Tally, conditions: usize) -> f64 {
         let by_bins: f64 = tally.bins.iter().map(|&count| self.per_bin.at(count)).sum();
         let own = by_bins - self.per_size.at(tally.size);
-        let gain = own + tally.sum as f64 * UNIT - conditions as f64 * self.condition_cost;
+        let gain = own + tally.sum as f64 * UNIT - self.rule_cost.at(conditions as u32);
         gain * self.size_weight.at(tally.size)
     }
 

@@ -63,22 +63,22 @@ pub fn members(rows: &Rows) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A function of a number of rows, computed once for each number that is asked for.
+/// A function of a count, computed once for each count that is asked for.
 pub struct Memo {
     values: Vec<std::cell::Cell<f64>>,
     function: Box<dyn Fn(f64) -> f64>,
 }
 
 impl Memo {
-    pub fn new(rows: usize, function: impl Fn(f64) -> f64 + 'static) -> Self {
-        Self { values: vec![f64::NAN.into(); rows + 1], function: Box::new(function) }
+    pub fn new(most: usize, function: impl Fn(f64) -> f64 + 'static) -> Self {
+        Self { values: vec![f64::NAN.into(); most + 1], function: Box::new(function) }
     }
 
     #[inline]
-    pub fn at(&self, rows: u32) -> f64 {
-        let value = &self.values[rows as usize];
+    pub fn at(&self, count: u32) -> f64 {
+        let value = &self.values[count as usize];
         if value.get().is_nan() {
-            value.set((self.function)(rows.into()));
+            value.set((self.function)(count.into()));
         }
         value.get()
     }

@@ -36,7 +36,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn bin(&self, row: usize) -> usize {
-        (self.ranks[row] * 16.0 / self.ranks.len() as f64) as usize
+        let bins = (self.ranks.len() / 8).clamp(2, 16) as f64;
+        (self.ranks[row] * bins / self.ranks.len() as f64) as usize
     }
 
     fn value(&self, row: usize) -> f64 {
@@ -73,7 +74,9 @@ impl Judge<'_> {
             Quality::Kl => {
                 // The marginal likelihood, as each row's probability given the rows before it.
                 let (mut counts, half_bins) = ([0.5; 16], self.used_bins() / 2.0);
-                let mut gain = -(conditions as f64) * (self.on_offer as f64).ln();
+                let rules: f64 =
+                    (1..=conditions).map(|it| self.on_offer as f64 / it as f64).product();
+                let mut gain = -(rules.ln() - 1.0).max(0.0);
                 for (before, &row) in rows.iter().enumerate() {
                     gain += (counts[self.bin(row)] / (before as f64 + half_bins) / self.known[row])
                         .ln();

@@ -53,3 +53,19 @@ fn search_finds_a_narrow_distribution_whose_mean_is_ordinary() {
     let rules = discover(&Search::default(), &features, &target).rules;
     assert_eq!(rules[0].to_string(), "x0 == 1 and x2 == 1 and x4 == 1");
 }
+
+#[test]
+fn search_finds_a_clear_corner_in_thirty_two_rows() {
+    let mut random = Random::new(0, "small");
+    let finds_it = |_: &usize| {
+        let features = random_features(32, &[2, 2, 2, 2, 4], &mut random);
+        let value = |column: usize, row| features.columns()[column].value(row);
+        let time =
+            |row| value(4, row) + 4.0 * value(0, row) * value(1, row) + random.normal() / 99.0;
+        let target: Vec<f64> = (0..32).map(time).collect();
+        let truth = (0..32).filter(|&row| value(0, row) * value(1, row) == 1.0).collect();
+        best_f1(&Search::default(), &features, &target, &truth) >= 0.9
+    };
+    let found = (0..100).filter(finds_it).count();
+    assert!(found >= 60, "{found} of 100");
+}
