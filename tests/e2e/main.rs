@@ -9,7 +9,6 @@ mod failures;
 mod faults;
 mod incremental;
 mod learning;
-mod learning;
 mod load;
 mod maintenance;
 mod measure;
