@@ -69,7 +69,8 @@ impl Names {
         }
         let labels: Vec<_> =
             columns.iter().map(|column| self.column(column, &strs(columns))).collect();
-        Ok(Levels { label: labels.join(", "), names, codes, ordered: amounts.is_some() })
+        let label = self.0.get(&columns.join(", ")).cloned().unwrap_or_else(|| labels.join(", "));
+        Ok(Levels { label, names, codes, ordered: amounts.is_some() })
     }
 
     /// Leaves out the columns that are empty throughout.
