@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from .harness import Row, fastest, in_process, run_cold
+from .harness import Row, fastest, in_process, knobwise, run_cold
 
 SYSTEMS, METHODS = 8, 6
 BY = "metric: mape, compare: method, within: system"
@@ -101,7 +101,37 @@ def measure(folder: Path, job: str, settings: str, peer: str, script: Script | N
     return Row(job, ours, peer, fastest(theirs, 2))
 
 
+LARGE_STUDY = """
+steps:
+  data: {stage: synthesize, sweep: {system: [dataset-3, dataset-4]}}
+  drawn:
+    stage: sample
+    from: data
+    sweep: {method: [random, distance], size: [10, 20, 40], seed: {first: 1, last: 1400}}
+  tree: {stage: learn, from: drawn, method: cart}
+  error: {stage: score, from: tree}
+  ranking:
+    stage: rank
+    from: error
+    metric: mape
+    compare: drawn.method
+    within: [data.system, drawn.size]
+"""
+
+
+def report(folder: Path) -> Iterator[Row]:
+    (folder / "large.yaml").write_text(LARGE_STUDY)
+    rerun = partial(knobwise, folder, "run", "large.yaml", "--json", "--jobs", "1")
+    rerun()
+    page = folder / "results/large/report.html"
+    yield Row("rerun of 50,403 cells", fastest(rerun))
+    size = f"{page.stat().st_size / 1e6:.2f} MB"
+    page.unlink()
+    yield Row("the same, writing the report again", rerun(), remark=size)
+
+
 def run(folder: Path) -> Iterator[Row]:
+    yield from report(folder)
     for seeds in (30, 500, 5000):
         write_runs(folder / "runs.csv", seeds)
         for name, settings, peer, script in jobs():

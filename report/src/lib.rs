@@ -18,8 +18,8 @@ use minijinja::{Environment, Value, context};
 
 use crate::page::{Page, cut};
 
-const LONGEST_STUDY: usize = 100_000;
-const MOST_FILES: usize = 500;
+const LONGEST_STUDY: usize = 60_000;
+const MOST_FILES: usize = 300;
 
 pub fn html(project: &Project, evaluation: &Evaluation) -> Result<String> {
     let mut page = Page::new(evaluation);
@@ -38,7 +38,7 @@ pub fn html(project: &Project, evaluation: &Evaluation) -> Result<String> {
     let listed = files
         .iter()
         .take(MOST_FILES)
-        .map(|file| context! { name => cut(&file.name, 300), digest => file.digest.to_string() });
+        .map(|file| context! { name => cut(&file.name, 200), digest => file.digest.to_string() });
     let coverage = evaluation.coverage(0..evaluation.graph.cell_count());
     let values = context! {
         name => study.name.as_str(),

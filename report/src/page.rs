@@ -9,8 +9,8 @@ use minijinja::{Value, context};
 
 /// Bytes for all pictures, and for all tables and messages. The rest of the page is smaller than
 /// what they leave of 5 MB.
-const ROOM_FOR_PICTURES: usize = 2_800_000;
-const ROOM_FOR_TEXT: usize = 1_200_000;
+const ROOM_FOR_PICTURES: usize = 3_300_000;
+const ROOM_FOR_TEXT: usize = 900_000;
 /// A longer SVG, as that of a dense scatter plot is, gives way to a PNG.
 const LONGEST_SVG: usize = 150_000;
 const PHONE_WIDTH: f64 = 340.0;

@@ -136,3 +136,21 @@ steps:
     compare: $categories
     within: [data.name, data.target]
     average: [forest.seed, switches.seed, knobs.seed, switches]
+
+  # Figures 6.1 and 6.2. An observation is a system, property and numeric sampling strategy.
+  linear_figure: &figure
+    stage: plot
+    from: [cost, error]
+    method: violin
+    x: $categories
+    colour: $categories
+    y: [sample_size, sampling_duration, sampling_cycle_time, learning_duration, learning_cycle_time, duration, cycle_time, mape]
+    total: true
+    average: [forest.seed, switches.seed, knobs.seed, switches]
+    names:
+      space.encoding, features.encoding: encoding for sampling → for learning (n numeric, o one-hot)
+      numeric, numeric: n→n
+      numeric, one-hot: n→o
+      one-hot, numeric: o→n
+      one-hot, one-hot: o→o
+  logarithmic_figure: {<<: *figure, log: y}

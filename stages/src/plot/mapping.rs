@@ -113,7 +113,11 @@ impl Form {
         }
         let shown = rows.iter().unique().count();
         let unshown = results.is_present.iter().filter(|is_present| **is_present).count() - shown;
-        let note = (unshown > 0).then(|| format!("{unshown} rows have no value to draw."));
+        let gaps = [("Rows without a value", unshown), ("Cells without rows", results.empty_cells)];
+        let notes = gaps
+            .into_iter()
+            .filter(|gap| gap.1 > 0)
+            .map(|(what, count)| format!("{what}: {count}."));
         let own = rows.len();
         if mapping.total {
             rows.extend_from_within(..);
@@ -185,6 +189,6 @@ impl Form {
         };
         let (free_x, free_y) = (free.contains(&Side::X), free.contains(&Side::Y));
         let free = if mapping.horizontal { (free_y, free_x) } else { (free_x, free_y) };
-        Ok(style.finish(Chart { geometry, colour, facet, free }.figure()?, note, results.coverage))
+        Ok(style.finish(Chart { geometry, colour, facet, free }.figure()?, notes, results.coverage))
     }
 }

@@ -85,12 +85,12 @@ impl Style {
     pub(super) fn finish(
         &self,
         mut figure: Figure,
-        note: Option<String>,
+        notes: impl IntoIterator<Item = String>,
         coverage: Coverage,
     ) -> Figure {
         figure.title.clone_from(&self.title);
         (figure.width, figure.height, figure.columns) = (self.width, self.height, self.columns);
-        figure.notes.extend(note.into_iter().chain([rests_on(coverage)]));
+        figure.notes.extend(notes.into_iter().chain([rests_on(coverage)]));
         figure
     }
 }

@@ -28,6 +28,8 @@ pub struct Results {
     /// False for a row that stands for a failed cell, and has its labels alone.
     pub(crate) is_present: Vec<bool>,
     pub(crate) coverage: Coverage,
+    /// Of the cells that have a result, those whose result has no rows.
+    pub(crate) empty_cells: usize,
     pub(crate) notes: Vec<String>,
 }
 
@@ -61,6 +63,7 @@ impl Results {
             frame,
             keys: Vec::new(),
             coverage,
+            empty_cells: 0,
             notes: Vec::new(),
         }
     }
@@ -103,7 +106,16 @@ impl Results {
                 condition.as_ref().is_none_or(|condition| may_satisfy(member, condition, &keys))
             })
         });
-        let coverage = coverage_of(counted.map(|(member, _)| member))?;
+        let counted: Vec<_> = counted.collect();
+        let empty_cells = counted
+            .iter()
+            .filter(|(member, counts)| member.is_present() && counts.is_none())
+            .count();
+        let notes = Vec::from_iter(
+            (empty_cells > 0)
+                .then(|| format!("{empty_cells} of the cells that it reads have no rows")),
+        );
+        let coverage = coverage_of(counted.into_iter().map(|(member, _)| member))?;
 
         // A failed cell keeps its group in the table, as long as its labels say which that is.
         if !grouping.iter().all(|name| keys.contains(name)) {
@@ -111,7 +123,7 @@ impl Results {
         }
         let is_present = rows.iter().map(|&row| is_present(row)).collect();
         let results =
-            Self { frame: frame.take(&rows), keys, is_present, coverage, notes: Vec::new() };
+            Self { frame: frame.take(&rows), keys, is_present, coverage, empty_cells, notes };
         results.averaged(&listed(cell.params, "average"), grouping, metrics)
     }
 

@@ -8,7 +8,7 @@ use super::canvas::{Canvas, FAINT_INK, INK, Point, Rgb, WHITE};
 use super::legend::ramp;
 use super::panel::Area;
 use super::text::{self, SMALL};
-use crate::figure::{Axis, Estimate, Figure, Glyph, Legend, Spread};
+use crate::figure::{Axis, Estimate, Figure, Glyph, Legend, Mark, Spread};
 use crate::table::significant;
 
 /// The share of a category's room that its marks fill.
@@ -71,7 +71,11 @@ fn scatter(canvas: &mut Canvas, figure: &Figure, area: &Area) {
         }
     }
     dots.sort_by(|left, right| left.0.total_cmp(&right.0));
-    let (radius, opacity) = match dots.len() {
+    // The fullest panel sets the size of the dots in all.
+    let count =
+        |mark: &Mark| if let Glyph::Points(points) = &mark.glyph { points.len() } else { 0 };
+    let fullest = figure.panels.iter().map(|panel| panel.marks.iter().map(count).sum()).max();
+    let (radius, opacity) = match fullest.unwrap_or(0_usize) {
         0..200 => (2.6, 0.75),
         200..2000 => (1.9, 0.55),
         _ => (1.4, 0.45),
