@@ -61,6 +61,11 @@ steps:
       - {method: built-in, name: [dataset-4, dataset-5], target: [bell, dumbbell, irregular]}
       - {method: built-in, name: dataset-6, target: [bell, bulks, dumbbell]}
 
+  # Random samples are as large as the option-wise ones, in either encoding.
+  one_hot: {stage: encode, from: data, encoding: one-hot}
+  switch_size: {stage: sample, from: one_hot, options: binary, method: option-wise}
+  knob_size: {stage: sample, from: one_hot, options: numeric, method: option-wise}
+
   # Sample the binary and the numeric options apart, and join every pair of samples.
   space:
     stage: encode
@@ -72,7 +77,7 @@ steps:
     options: binary
     sweep:
       - {method: [option-wise, t-option-wise]}
-      - {method: [random, distance], size: 10, seed: $seeds}
+      - {method: [random, distance], size: {as: switch_size}, seed: $seeds}
   knobs:
     stage: sample
     from: space
@@ -82,8 +87,8 @@ steps:
         method: [one-factor-at-a-time, plackett-burman, box-behnken, central-composite]
       - when: {space.encoding: one-hot}
         method: [option-wise, t-option-wise]
-      - {when: {space.encoding: one-hot}, method: distance, size: 12, seed: $seeds}
-      - {method: random, size: 12, seed: $seeds}
+      - {when: {space.encoding: one-hot}, method: distance, size: {as: knob_size}, seed: $seeds}
+      - {method: random, size: {as: knob_size}, seed: $seeds}
   joined: {stage: cartesian-join, from: [switches, knobs]}
   features:
     stage: encode

@@ -1,9 +1,10 @@
-//! The default learner: a Gaussian process, blended with trees where held-out rows show a gain.
+//! The default learner: Gaussian processes on the whole space and on regions of it, blended with
+//! each other and with trees by how well they predict held-out training rows.
 
 use knobwise_numeric::Features;
 
 use crate::columns::mean;
-use crate::gaussian::Processes;
+use crate::gaussian::{Draws, Plan, Processes};
 use crate::validation::folds;
 use crate::{
     GradientBoosting, Interval, Learner, MaxFeatures, Model, RandomForest, Shape, Training,
@@ -11,7 +12,12 @@ use crate::{
 
 /// Below this, cross-validation is too noisy to overrule the process.
 const LEAST_ROWS_TO_BLEND: usize = 40;
-/// Weights are whole numbers of parts.
+/// With these many rows, processes on smaller regions are tried too. They win where one option
+/// decides which others matter.
+const ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 60..=20_000;
+/// A process's weight is its leave-one-out error to this power.
+const SHARPNESS: f64 = -6.0;
+/// The trees' weights are whole numbers of parts.
 const PARTS: u8 = 10;
 const TREE_NAMES: [&str; 2] = ["boosting", "forest"];
 
@@ -43,6 +49,10 @@ impl Scale {
         if self.is_log { libm::log(value) } else { value }
     }
 
+    fn all_to(self, values: &[f64]) -> Vec<f64> {
+        values.iter().map(|&value| self.to(value)).collect()
+    }
+
     fn from(self, scaled: f64) -> f64 {
         if self.is_log { libm::exp(scaled) } else { scaled }
     }
@@ -56,7 +66,7 @@ fn blend(process: f64, trees: [f64; 2], parts: [u8; 2]) -> f64 {
 /// The parts of the trees whose gain in absolute error, less its standard error, is greatest.
 fn choose_parts(scaled: Training, of_process: &[f64]) -> [u8; 2] {
     let mut of_trees = vec![[0.0; 2]; of_process.len()];
-    for fold in folds(scaled, if of_process.len() < 2000 { 10 } else { 4 }) {
+    for fold in folds(scaled, 5) {
         for (index, learner) in tree_learners().iter().enumerate() {
             let predicted = learner.fit(fold.training(scaled.seed)).predict(&fold.held);
             for (&row, predicted) in fold.held_rows.iter().zip(predicted) {
@@ -81,9 +91,46 @@ fn choose_parts(scaled: Training, of_process: &[f64]) -> [u8; 2] {
     blends.map(|parts| (sure_gain(parts), parts)).fold((0.0, [0, 0]), better).1
 }
 
+fn plans(rows: usize) -> Vec<Plan> {
+    let coarse = Plan::for_rows(rows);
+    if !ROWS_TO_DIVIDE.contains(&rows) {
+        return vec![coarse];
+    }
+    [coarse.most_rows, coarse.most_rows / 2].map(|most_rows| Plan { most_rows, share: 0.5 }).into()
+}
+
+fn weighted_sum(weights: &[f64], values: &[Vec<f64>]) -> Vec<f64> {
+    let row =
+        |row: usize| weights.iter().zip(values).map(|(weight, values)| weight * values[row]).sum();
+    (0..values[0].len()).map(row).collect()
+}
+
+/// The weights of the processes, and the parts of the trees.
+fn choose_blend(processes: &[Processes], scale: Scale, scaled: Training) -> (Vec<f64>, [u8; 2]) {
+    if scaled.target.len() < LEAST_ROWS_TO_BLEND {
+        return (vec![1.0], [0, 0]);
+    }
+    let left_out: Vec<_> = processes
+        .iter()
+        .map(|process| scale.all_to(&process.leave_one_out(scaled.features)))
+        .collect();
+    let error = |predicted: &Vec<f64>| {
+        let errors =
+            predicted.iter().zip(scaled.target).map(|(guess, truth)| (guess - truth).abs());
+        errors.sum::<f64>().max(f64::MIN_POSITIVE)
+    };
+    let errors: Vec<f64> = left_out.iter().map(error).collect();
+    let weight =
+        |own: &f64| 1.0 / errors.iter().map(|other| libm::pow(other / own, SHARPNESS)).sum::<f64>();
+    let weights: Vec<f64> = errors.iter().map(weight).collect();
+    let parts = choose_parts(scaled, &weighted_sum(&weights, &left_out));
+    (weights, parts)
+}
+
 struct Blend {
     scale: Scale,
-    process: Processes,
+    processes: Vec<Processes>,
+    weights: Vec<f64>,
     parts: [u8; 2],
     /// Those with a part.
     trees: [Option<Box<dyn Model>>; 2],
@@ -96,62 +143,87 @@ impl Learner for Auto {
 
     fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
         let scale = Scale { is_log: training.target.iter().all(|&value| value > 0.0) };
-        let to_scale =
-            |values: &[f64]| values.iter().map(|&value| scale.to(value)).collect::<Vec<_>>();
-        let scaled = Training { target: &to_scale(training.target), ..training };
-        let kept = costly_part.split_first_chunk();
-        let process = Processes::fit(training, kept.map_or(&[], |(_, draws)| draws));
-        let parts = match kept {
-            Some((&parts, _)) => parts,
-            None if training.target.len() < LEAST_ROWS_TO_BLEND => [0, 0],
-            None => choose_parts(scaled, &to_scale(&process.leave_one_out(training.features))),
-        };
+        let scaled = Training { target: &scale.all_to(training.target), ..training };
+        let (blend, draws): (Option<_>, Vec<Vec<Draws>>) =
+            postcard::from_bytes(costly_part).unwrap_or_default();
+        let mut draws = draws.into_iter();
+        let fit = |plan| Processes::fit(training, plan, draws.next().unwrap_or_default());
+        let processes: Vec<_> = plans(training.target.len()).into_iter().map(fit).collect();
+        let (weights, parts) = blend.unwrap_or_else(|| choose_blend(&processes, scale, scaled));
         let learners = tree_learners();
         let trees = [0, 1].map(|index| (parts[index] > 0).then(|| learners[index].fit(scaled)));
-        Box::new(Blend { scale, process, parts, trees })
+        Box::new(Blend { scale, processes, weights, parts, trees })
     }
 }
 
 impl Blend {
-    fn with_trees(&self, features: &Features, mut of_process: Vec<f64>) -> Vec<f64> {
-        if self.parts != [0, 0] {
-            let of_trees = self
-                .trees
-                .each_ref()
-                .map(|trees| trees.as_ref().map(|trees| trees.predict(features)));
-            for (row, predicted) in of_process.iter_mut().enumerate() {
-                let trees = of_trees.each_ref().map(|all| all.as_ref().map_or(0.0, |all| all[row]));
-                *predicted = self.scale.from(blend(self.scale.to(*predicted), trees, self.parts));
-            }
+    /// Adds the trees to the processes' predictions, and leaves the scale.
+    fn join(&self, features: &Features, mut joined: Vec<f64>) -> Vec<f64> {
+        let of_trees =
+            self.trees.each_ref().map(|trees| trees.as_ref().map(|trees| trees.predict(features)));
+        for (row, predicted) in joined.iter_mut().enumerate() {
+            let trees = of_trees.each_ref().map(|all| all.as_ref().map_or(0.0, |all| all[row]));
+            *predicted = self.scale.from(blend(*predicted, trees, self.parts));
         }
-        of_process
+        joined
     }
 }
 
 impl Model for Blend {
     fn predict(&self, features: &Features) -> Vec<f64> {
-        self.with_trees(features, self.process.predict(features))
+        let each: Vec<_> = self
+            .processes
+            .iter()
+            .map(|process| self.scale.all_to(&process.predict(features)))
+            .collect();
+        self.join(features, weighted_sum(&self.weights, &each))
     }
 
-    /// The process's intervals, widened where the blend falls outside them.
+    /// The blend of the processes' bounds, widened where the trees pull a prediction outside.
     fn intervals(&self, features: &Features, level: f64) -> Option<Vec<Interval>> {
-        let own = self.process.intervals(features, level)?;
-        let blended = self.with_trees(features, own.iter().map(|row| row.predicted).collect());
-        let widen = |(own, predicted): (&Interval, f64)| Interval {
-            low: own.low.min(predicted),
-            predicted,
-            high: own.high.max(predicted),
+        let each: Vec<_> = self
+            .processes
+            .iter()
+            .map(|process| process.intervals(features, level))
+            .collect::<Option<_>>()?;
+        let blended = |part: fn(&Interval) -> f64| {
+            let scaled =
+                |rows: &Vec<Interval>| rows.iter().map(|row| self.scale.to(part(row))).collect();
+            weighted_sum(&self.weights, &each.iter().map(scaled).collect::<Vec<_>>())
         };
-        Some(own.iter().zip(blended).map(widen).collect())
+        let (lows, highs) = (blended(|row| row.low), blended(|row| row.high));
+        let interval = |(row, predicted): (usize, f64)| Interval {
+            low: self.scale.from(lows[row]).min(predicted),
+            predicted,
+            high: self.scale.from(highs[row]).max(predicted),
+        };
+        Some(
+            self.join(features, blended(|row| row.predicted))
+                .into_iter()
+                .enumerate()
+                .map(interval)
+                .collect(),
+        )
     }
 
     fn describe(&self) -> String {
-        let shares = self.parts.iter().zip(TREE_NAMES).filter(|(parts, _)| **parts > 0);
-        let shares = shares.map(|(parts, name)| format!("; {}% {name}", 100 / PARTS * parts));
-        self.process.describe() + &shares.collect::<String>()
+        let of_trees = self.parts.map(|parts| f64::from(parts) / f64::from(PARTS));
+        let rest = 1.0 - of_trees[0] - of_trees[1];
+        let processes = self
+            .weights
+            .iter()
+            .zip(&self.processes)
+            .map(|(weight, process)| (rest * weight, process.describe()));
+        let shares = processes.chain(of_trees.into_iter().zip(TREE_NAMES.map(String::from)));
+        let shown = shares
+            .filter(|(share, _)| *share >= 0.005)
+            .map(|(share, name)| format!("{:.0}% {name}", 100.0 * share));
+        shown.collect::<Vec<_>>().join("; ")
     }
 
     fn costly_part(&self) -> Vec<u8> {
-        [&self.parts[..], &self.process.costly_part()].concat()
+        let draws: Vec<_> = self.processes.iter().map(Processes::draws).collect();
+        postcard::to_stdvec(&(Some((&self.weights, self.parts)), draws))
+            .expect("lists of numbers can be serialised")
     }
 }

@@ -17,7 +17,9 @@ use knobwise_numeric::{Features, Random};
 use crate::columns::{mean, take};
 use crate::tree::Regions;
 use crate::{Interval, Learner, Model, Training};
-use process::{Draws, Process};
+pub(crate) use effort::Plan;
+pub(crate) use process::Draws;
+use process::Process;
 
 #[derive(Clone, Copy, Debug)]
 pub struct GaussianProcess;
@@ -29,13 +31,12 @@ pub(crate) struct Processes {
 }
 
 impl Processes {
-    /// With `kept` from `Model::costly_part`, the sampling is skipped.
-    pub fn fit(training: Training, kept: &[u8]) -> Self {
+    /// With the `draws` of an earlier fit, the sampling is skipped.
+    pub fn fit(training: Training, Plan { most_rows, share }: Plan, draws: Vec<Draws>) -> Self {
         let Training { features, target, seed } = training;
-        let most_rows = effort::most_rows(target.len());
         let scaled = warp::Target::new(target).offsets;
         let regions = Regions::new(Training { target: &scaled, ..training }, most_rows);
-        let mut kept = postcard::from_bytes::<Vec<Draws>>(kept).unwrap_or_default().into_iter();
+        let mut kept = draws.into_iter();
         let fit = |(region, mut rows): (usize, Vec<u32>)| {
             let mut random = Random::new(seed, &format!("gaussian-process {region}"));
             random.shuffle(&mut rows);
@@ -44,12 +45,19 @@ impl Processes {
             let mut process = Process::new(&features.take(&rows), &take(target, &rows));
             match kept.next() {
                 Some(draws) => process.draws = draws,
-                None => process.sample(target.len(), &mut random),
+                None => {
+                    process.sample(share * rows.len() as f64 / target.len() as f64, &mut random)
+                }
             }
             (rows, process)
         };
         let processes = regions.divide(features).into_iter().enumerate().map(fit).collect();
         Self { regions, processes }
+    }
+
+    /// Per region.
+    pub fn draws(&self) -> Vec<&Draws> {
+        self.processes.iter().map(|(_, process)| &process.draws).collect()
     }
 
     /// Per training row, the prediction from the other rows, under the hyperparameters of all.
@@ -95,7 +103,8 @@ impl Learner for GaussianProcess {
     }
 
     fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
-        Box::new(Processes::fit(training, costly_part))
+        let draws = postcard::from_bytes(costly_part).unwrap_or_default();
+        Box::new(Processes::fit(training, Plan::for_rows(training.target.len()), draws))
     }
 }
 
@@ -120,7 +129,6 @@ impl Model for Processes {
     }
 
     fn costly_part(&self) -> Vec<u8> {
-        let draws: Vec<&Draws> = self.processes.iter().map(|(_, process)| &process.draws).collect();
-        postcard::to_stdvec(&draws).expect("lists of numbers can be serialised")
+        postcard::to_stdvec(&self.draws()).expect("lists of numbers can be serialised")
     }
 }

@@ -139,7 +139,7 @@ fn interacting(row: &[f64]) -> f64 {
 fn auto_beats_a_forest_on_few_rows_and_is_rebuilt_to_the_bit() {
     let levels = [2, 2, 8, 5, 2, 2, 4];
     let (table, test) =
-        (Table::random(0, 50, &levels, interacting), Table::random(1, 300, &levels, interacting));
+        (Table::random(0, 60, &levels, interacting), Table::random(1, 300, &levels, interacting));
     let model = Auto.fit(table.training());
     let predicted = model.predict(&test.features);
     assert!(

@@ -1,13 +1,25 @@
 //! How much work a process gets. It follows from sizes alone, never from a clock.
 
-/// The work that one model aims at, in the units of `step_cost`: about two CPU seconds.
-const BUDGET: f64 = 1.2e11;
+/// The floating-point operations that one model aims at: about two CPU seconds.
+const BUDGET: f64 = 1e11;
 pub(super) const CLIMBING_STEPS: usize = 50;
+/// Predicting a row takes one kernel value for each draw and training row; this many are aimed at.
+const KERNEL_VALUES: usize = 4000;
 
-/// Floating-point operations of one gradient, roughly.
-fn step_cost(rows: usize, axes: usize) -> f64 {
-    let rows = rows as f64;
-    rows * rows * (rows + 300.0 + 12.0 * axes as f64)
+/// How a sample is divided among processes, and what they may cost together.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    /// Regions with more rows are split.
+    pub most_rows: usize,
+    /// Of the budget.
+    pub share: f64,
+}
+
+impl Plan {
+    /// Larger regions would cost more and, with the steps that are affordable, predict worse.
+    pub fn for_rows(rows: usize) -> Self {
+        Self { most_rows: rows.min(if rows <= 20_000 { 512 } else { 256 }), share: 1.0 }
+    }
 }
 
 pub(super) struct Effort {
@@ -20,22 +32,17 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    /// For a process on `rows` of the model's `all_rows`.
-    pub fn new(rows: usize, all_rows: usize, axes: usize) -> Self {
-        let budget = BUDGET * rows as f64 / all_rows as f64;
-        let affordable = (budget / step_cost(rows, axes)) as usize;
-        let chains = (affordable / 150).clamp(1, 8);
+    /// For a process with this share of the budget. It never gets too few steps to settle.
+    pub fn new(rows: usize, axes: usize, share: f64) -> Self {
+        let step_cost = (rows * rows * (rows + 300 + 12 * axes)) as f64;
+        let affordable = (BUDGET * share / step_cost) as usize;
+        let chains = (affordable / 150).clamp(1, 4);
         let steps = (affordable / chains).clamp(40, 300);
         let stages = if steps < 250 && rows >= 100 {
             vec![(rows / 4, 2 * steps), (rows / 2, steps * 3 / 2), (rows, steps * 2 / 3)]
         } else {
             vec![(rows, steps)]
         };
-        Self { chains, stages, draws: (6000 / rows / chains).clamp(2, 5) }
+        Self { chains, stages, draws: (KERNEL_VALUES / rows / chains).clamp(2, 6) }
     }
-}
-
-/// The most rows that one process takes. Larger samples are divided among several.
-pub(super) fn most_rows(all_rows: usize) -> usize {
-    if all_rows <= 20_000 { 512 } else { 256 }
 }

@@ -20,7 +20,7 @@ const BATCH: usize = 64;
 const CHUNK: usize = 1 << 15;
 
 /// States of the prior. Single precision halves what is stored.
-pub(super) type Draws = Vec<Vec<f32>>;
+pub(crate) type Draws = Vec<Vec<f32>>;
 
 pub(super) struct Process {
     axes: Vec<Axis>,
@@ -36,9 +36,9 @@ impl Process {
         Self { axes, observed: Observed { inputs, target: Target::new(target) }, draws: vec![] }
     }
 
-    pub fn sample(&mut self, all_rows: usize, random: &mut Random) {
+    pub fn sample(&mut self, share: f64, random: &mut Random) {
         let Effort { chains, stages, draws } =
-            Effort::new(self.observed.inputs.rows, all_rows, self.axes.len());
+            Effort::new(self.observed.inputs.rows, self.axes.len(), share);
         let mut chains: Vec<_> = (0..chains).map(|_| Chain::default()).collect();
         for (stage, &(rows, steps)) in stages.iter().enumerate() {
             let prior = Prior { axes: &self.axes, rows };
