@@ -1,6 +1,7 @@
-"""The default learner's median error over 30 random samples, against the best published figures."""
+"""The default learner's median error over random samples, against the best published figures."""
 
 import io
+import os
 import statistics
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 
 from .harness import SHARED, Cost, Row, knobwise
 
-SEEDS = 30
+SEEDS = int(os.environ.get("KNOBWISE_SEEDS", "30"))
 # Per table and number of training rows, the least mean relative error in percent among DaL (Gong
 # and Chen, FSE 2023), DeepPerf, HINNPerf and twelve classical learners.
 PUBLISHED = {
@@ -34,12 +35,16 @@ def run(folder: Path) -> Iterator[Row]:
   model: {{stage: learn, from: drawn}}
   error: {{stage: score, from: model}}
 """)
-            cpu = knobwise(folder, "run", "study.yaml", "--json", "--jobs", "1").step("model", "error")
+            cpu = knobwise(folder, "run", "study.yaml", "--json", "--jobs", "1").step(
+                "model", "error"
+            )
             shown = knobwise(folder, "show", "study.yaml", "error", "--format", "csv").output
             median = pd.read_csv(io.StringIO(shown)).mape.median()
             ratios.append(median / published)
             seconds += cpu
             remark = f"MAPE {median:.3g}, {ratios[-1]:.2f} of the published {published}"
-            yield Row(f"`auto`: {name.split('_')[0]}, {rows} rows", Cost(cpu / SEEDS), remark=remark)
+            yield Row(
+                f"`auto`: {name.split('_')[0]}, {rows} rows", Cost(cpu / SEEDS), remark=remark
+            )
     summary = f"geometric mean {statistics.geometric_mean(ratios):.3f}, at most {max(ratios):.2f}"
     yield Row(f"`auto`: all {len(ratios) * SEEDS} samples", Cost(seconds), remark=summary)

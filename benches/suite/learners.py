@@ -118,13 +118,14 @@ class Case:
 
     def compare_grid(self) -> Row:
         cost = self.run(f"  tuned: {{stage: tune, from: drawn, grid: {OUR_GRID}}}\n")
-        train, folds = self.splits[0][0], KFold(5, shuffle=True, random_state=0)
+        # GridSearchCV takes minutes, so one of its five equal folds is timed.
+        train = self.splits[0][0]
+        fold = list(KFold(5, shuffle=True, random_state=0).split(train))[:1]
         scoring = "neg_mean_absolute_percentage_error"
-        search = GridSearchCV(RandomForestRegressor(), GRID, scoring=scoring, cv=folds, refit=False)
-        theirs = in_process(lambda: search.fit(train[:, :-1], train[:, -1]))
-        best = f"best MAPE {self.show('tuned').mape.min():.3g} and {-100 * search.best_score_:.3g}"
+        search = GridSearchCV(RandomForestRegressor(), GRID, scoring=scoring, cv=fold, refit=False)
+        theirs = Cost(5 * in_process(lambda: search.fit(train[:, :-1], train[:, -1])).cpu)
         ours = Cost(cost.step("tuned"), megabytes=cost.megabytes)
-        return Row(f"`tune`, 108 forests: {self.label}", ours, "GridSearchCV", theirs, best)
+        return Row(f"`tune`, 108 forests: {self.label}", ours, "GridSearchCV", theirs)
 
 
 def forest(folder: Path) -> Iterator[Row]:

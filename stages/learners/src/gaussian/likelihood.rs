@@ -229,7 +229,9 @@ mod tests {
                 + state.iter().map(|value| value * value / 2.0).sum::<f64>()
         };
         let mut random = Random::new(0, "state");
-        let state: Vec<f64> = (0..prior.dimensions()).map(|_| 0.5 * random.normal()).collect();
+        let mut state: Vec<f64> = (0..prior.dimensions()).map(|_| 0.5 * random.normal()).collect();
+        // Much noise keeps the covariance well conditioned, and so the differences accurate.
+        state[1] = 1.5;
         let (mut likelihood, hyper) =
             (Likelihood::new(&axes, &observed), prior.hyperparameters(&state));
         let gradient = prior.gradient(&state, likelihood.gradient(&hyper));
@@ -241,7 +243,7 @@ mod tests {
             });
             assert!(
                 ((after - before) / 2e-5 - slope).abs() < 1e-4 * (1.0 + slope.abs()),
-                "number {index}"
+                "{index}: {slope}"
             );
         }
         let plain = dispatch!(Level::baseline(), simd => likelihood.gradient_with(simd, &hyper));
