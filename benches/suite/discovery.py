@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -40,16 +41,16 @@ def discover(folder: Path, steps: str, settings: str, runs: int = 1) -> Cost:
 
 
 def syflow(folder: Path) -> Iterator[Row]:
-    ratios = []
+    seconds = []
     with (SHARED / "expected/syflow-reference-times.csv").open() as file:
         for run in csv.DictReader(file):
             steps = system_steps(run["system"], run["rows"])
             ours, theirs = discover(folder, steps, "method: syflow", 5), float(run["cpu_seconds"])
-            ratios.append(theirs / ours.cpu)
+            seconds.append((ours.cpu, theirs))
             job = f"syflow, {run['system']}, {run['rows']} rows"
             yield Row(job, ours, "Syflow, recorded", Cost(theirs), run["basis"])
-    mean = math.prod(ratios) ** (1 / len(ratios))
-    yield Row("syflow, geometric mean", Cost(1 / mean), "Syflow, recorded", Cost(1.0), "relative")
+    mean = [statistics.geometric_mean(column) for column in zip(*seconds, strict=True)]
+    yield Row("syflow, geometric mean", Cost(mean[0]), "Syflow, recorded", Cost(mean[1]))
 
 
 def intervals(table: pd.DataFrame) -> list[Any]:
@@ -99,7 +100,8 @@ def continuous(folder: Path, rows: int) -> Iterator[Row]:
     inside = (table.iloc[:, :4] < 0.1**0.25).all(axis=1)
     table["y"] = np.where(inside, random.normal(1.5, 0.5, rows), random.random(rows))
     table.to_csv(folder / "continuous.csv", index=False)
-    steps = "steps:\n  table: {stage: load, measurements: continuous.csv, target: y}\n"
+    settings = f"measurements: continuous.csv, target: y, options: {list(table.columns[:-1])}"
+    steps = f"steps:\n  table: {{stage: load, {settings}}}\n"
     for method in ("search", "syflow"):
         job = f"{method}, 10 continuous features, {rows} rows"
         yield Row(job, discover(folder, steps, f"method: {method}"))

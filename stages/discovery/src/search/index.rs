@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x8};
 use knobwise_numeric::{Feature, Features};
 
 use super::tally::{Layer, Tally};
 use crate::rule::Interval;
 
-/// Cuts that are counted together.
+/// Columns that are counted together, in two vectors.
 const BATCH: usize = 16;
 
 /// A set of rows, numbered by their place in the order of the target.
@@ -116,7 +117,7 @@ impl Index {
         features: impl Iterator<Item = usize>,
         mut visit: impl FnMut(Condition, &Tally),
     ) {
-        let tallies = dispatch!(Level::new(), _ => self.tally(rows, layers));
+        let tallies = dispatch!(Level::new(), simd => self.tally(simd, rows, layers));
         let mut occupied = Vec::new();
         for feature in features {
             occupied.clear();
@@ -140,22 +141,24 @@ impl Index {
 
     /// The tally of `rows` within each column.
     #[inline(always)]
-    fn tally(&self, rows: &Rows, layers: &[Layer]) -> Vec<Tally> {
+    fn tally<S: Simd>(&self, simd: S, rows: &Rows, layers: &[Layer]) -> Vec<Tally> {
         let mut tallies = vec![Tally::EMPTY; self.batches.len() * BATCH];
         for (batch, tallies) in self.batches.iter().zip(tallies.chunks_exact_mut(BATCH)) {
             let mut sums = [0; BATCH];
             for layer in layers {
-                let mut counts = [0; BATCH];
-                let span = layer.first_word..layer.first_word + layer.words.len();
-                for ((columns, rows), words) in
-                    batch[span.clone()].iter().zip(&rows[span]).zip(&layer.words)
-                {
-                    for (count, column) in counts.iter_mut().zip(columns) {
-                        *count += i64::from((rows & words & column).count_ones());
-                    }
+                // Left to itself, the compiler vectorises across words, with slow gathers.
+                let (mut low, mut high) = (u64x8::splat(simd, 0), u64x8::splat(simd, 0));
+                let (batch, rows) = (&batch[layer.first_word..], &rows[layer.first_word..]);
+                for ((columns, rows), words) in batch.iter().zip(rows).zip(&layer.words) {
+                    let wanted = u64x8::splat(simd, rows & words);
+                    low += (u64x8::from_slice(simd, &columns[..8]) & wanted).count_ones();
+                    high += (u64x8::from_slice(simd, &columns[8..]) & wanted).count_ones();
                 }
+                let mut counts = [0; BATCH];
+                low.store_slice(&mut counts[..8]);
+                high.store_slice(&mut counts[8..]);
                 for (sum, count) in sums.iter_mut().zip(counts) {
-                    *sum += count * layer.weight;
+                    *sum += count as i64 * layer.weight;
                 }
                 if let Some(bin) = layer.bin {
                     for (tally, count) in tallies.iter_mut().zip(counts) {
