@@ -109,3 +109,56 @@ steps:
     metric: f1
     compare: drawn.method
     within: [data.system, drawn.size]
+
+  strategy_figure: # figures 4.1 to 4.3
+    stage: plot
+    from: pairs
+    where: "`drawn.size` == '20%' or `drawn.method` == 'covering'"
+    sweep: {y: [precision, recall, f1]}
+    y_range: [0, 1]
+    x: [drawn.method, drawn.t]
+    horizontal: true
+    facet: data.system
+    columns: 3
+    title: Matched subgroups by sampling strategy (20% of the rows, except t-wise)
+    names: &names
+      drawn.method, drawn.t: sampling strategy
+      drawn.method: sampling strategy
+      drawn.size: sample size
+      diversified-distance: diversified distance
+      covering, t=2: 2-wise
+      covering, t=3: 3-wise
+      covering, t=4: 4-wise
+  strategy_divergence_figure: # figure 4.4
+    stage: plot
+    from: pairs
+    where: "`drawn.size` == '20%' and `drawn.method` != 'solver'"
+    method: scatter
+    x: f1
+    y: delta_wkl
+    colour: drawn.method
+    facet: data.system
+    title: Matched subgroups by sampling strategy (20% of the rows)
+    names: *names
+  size_figure: # figures 4.5 to 4.7, and A.1 to A.6
+    stage: plot
+    from: pairs
+    where: "`drawn.method` == '$strategy'"
+    sweep: {strategy: [random, distance, diversified-distance], y: [precision, recall, f1]}
+    y_range: [0, 1]
+    x: drawn.size
+    facet: data.system
+    title: Matched subgroups by sample size ($strategy sampling)
+    names: *names
+  size_divergence_figure: # figure 4.8
+    stage: plot
+    from: pairs
+    where: "`drawn.method` == 'random'"
+    method: scatter
+    x: f1
+    y: delta_wkl
+    colour: drawn.size
+    facet: data.system
+    title: Matched subgroups by sample size (random sampling)
+    names: *names
+  reference_figure: {stage: plot, from: reference, method: subgroups, where: "`data.system` == 'x264'"}
