@@ -1,7 +1,9 @@
 """`rank`, `summarize`, `test` and `plot` beside the script that would do each job.
 
-Both sides start from a CSV file. Ours is a whole run, with its result files and its report; the
-peer's time leaves out starting Python and importing its libraries.
+A statistic is timed from the table in memory to its result: our step, and the peer's calls. The
+last column has our whole run, which also reads the CSV and writes result files and the report. A
+figure is drawn when its files are written, so there both sides are timed from the CSV to the
+files. The peer's time never includes starting Python and importing its libraries.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,7 +16,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from .harness import Row, fastest, in_process, knobwise, run_cold
+from .harness import Cost, Row, fastest, in_process, knobwise, run_cold
 
 SYSTEMS, METHODS = 8, 6
 BY = "metric: mape, compare: method, within: system"
@@ -95,10 +97,11 @@ def measure(folder: Path, job: str, settings: str, peer: str, script: Script | N
     study = f"steps:\n  runs: {{stage: table, file: runs.csv}}\n  out: {{from: runs, {settings}}}\n"
     outs = (str(folder / f"{job} {repeat}") for repeat in range(2))
     ours = fastest(lambda: run_cold(folder, study, "--out", next(outs)), 2)
-    if script is None:
-        return Row(job, ours)
-    theirs = partial(in_process, lambda: script(pd.read_csv(folder / "runs.csv"), folder))
-    return Row(job, ours, peer, fastest(theirs, 2))
+    read = partial(pd.read_csv, folder / "runs.csv")
+    if script and peer == "Matplotlib":
+        return Row(job, ours, peer, in_process(lambda: script(read(), folder)))
+    theirs = fastest(partial(in_process, partial(script, read(), folder)), 2) if script else None
+    return Row(job, Cost(ours.step("out")), peer, theirs, f"whole run {ours.cpu:.2g} s")
 
 
 LARGE_STUDY = """

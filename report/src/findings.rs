@@ -87,7 +87,7 @@ fn by_cell(
     }
     let shown = cells.len().min(MOST_CELLS);
     if shown < step.cells.len() {
-        parts.push(context! { remark => format!("These are {shown} of the step's {} cells.", step.cells.len()) });
+        parts.push(context! { remark => format!("Shown: {shown} of the step's {} cells.", step.cells.len()) });
     }
     Ok(parts)
 }
@@ -147,7 +147,7 @@ fn predictions(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
     if cells.len() < step.cells.len() {
         let first = step.labels.describe(cells[0] - step.cells.start);
         let remark = format!(
-            "These are {} of the step's {} cells, the first being {first}.",
+            "Shown: {} of the step's {} cells, starting with {first}.",
             cells.len(),
             step.cells.len()
         );

@@ -27,7 +27,15 @@ pub(crate) fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
             column.f64()?.iter().map(|value| value.map(canonical)).collect()
         }
         DataType::String => {
-            Values::Text(column.str()?.iter().map(|text| text.map(Into::into)).collect())
+            // Labels come in long runs, whose entries can share one string.
+            let mut last: std::sync::Arc<str> = "".into();
+            let mut shared = |text: &str| {
+                if *last != *text {
+                    last = text.into();
+                }
+                last.clone()
+            };
+            Values::Text(column.str()?.iter().map(|text| text.map(&mut shared)).collect())
         }
         other if other.is_integer() => return from_polars(&column.strict_cast(&DataType::Int64)?),
         other if other.is_float() => return from_polars(&column.cast(&DataType::Float64)?),

@@ -37,6 +37,10 @@ impl Stack {
             } else {
                 self.columns.iter().position(|c| c.name == name)
             };
+            if known.is_none() && self.rows == 0 {
+                self.columns.push(Column { name, values });
+                continue;
+            }
             let index = known.unwrap_or_else(|| {
                 self.columns.push(Column { name, values: values.take(0..0) });
                 self.columns.len() - 1

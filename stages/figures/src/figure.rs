@@ -161,6 +161,14 @@ impl Figure {
         format!("Figure: {}. {}", named.join(", "), self.notes.join(" "))
     }
 
+    /// A panel's title. A bare number would not say what it is.
+    pub(crate) fn heading(&self, panel: &Panel) -> String {
+        match panel.title.trim_end_matches('%').parse::<f64>() {
+            Ok(number) if number.is_finite() => format!("{} = {}", self.facet_label, panel.title),
+            _ => panel.title.clone(),
+        }
+    }
+
     /// Adds the panels of a figure with the same legend.
     pub fn append(&mut self, other: Self) -> Result<(), FigureError> {
         at_most(&self.facet_label, self.panels.len() + other.panels.len(), MOST_PANELS, "panels")?;

@@ -42,8 +42,10 @@ impl<T: Decode> Shown<T> {
         columns.retain(|column| column.values.iter().any(|value| value != column.values.get(0)));
         let varying: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
         let levels = names.levels(&Frame::with_rows(cells.len(), columns)?, &varying)?;
-        let title = |&code: &usize| {
-            if varying.is_empty() { String::new() } else { levels.names[code].clone() }
+        let title = |&code: &usize| match &levels.names[code] {
+            _ if varying.is_empty() => String::new(),
+            name if levels.ordered => format!("{} = {name}", levels.label),
+            name => name.clone(),
         };
         let results = cells.into_iter().map(|(_, result)| result);
         Ok(Self { cells: levels.codes.iter().map(title).zip(results).collect(), coverage })

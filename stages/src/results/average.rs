@@ -60,7 +60,8 @@ impl Results {
         let keeps_all_text = averaged.iter().any(|name| !self.keys.contains(name));
         self.keys = self.keys.iter().chain(kept).chain(averaged).unique().cloned().collect();
         let (given, mut known) = (self.keys.len(), cases(&self.keys)?);
-        let mut columns = if keeps_all_text || known < rows { frame.columns() } else { Vec::new() };
+        let mut columns =
+            if keeps_all_text || known < rows { frame.head(0).columns() } else { Vec::new() };
         columns
             .retain(|column| !self.keys.contains(&column.name) && !metrics.contains(&column.name));
         columns.sort_by_key(|column| match column.values {

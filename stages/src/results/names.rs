@@ -52,10 +52,8 @@ impl Names {
         let (mut names, mut codes) = categories(frame, columns, self)?;
         let mut amounts = None;
         if let [column] = columns {
-            let values = frame.values(column)?;
-            let firsts =
-                frame.groups(&[column])?.into_iter().map(|rows| values.get(rows[0] as usize));
-            amounts = firsts.map(|value| amount(&value.to_string())).collect::<Option<Vec<_>>>();
+            let (plain, _) = categories(frame, std::slice::from_ref(column), &Self::default())?;
+            amounts = plain.iter().map(|name| amount(name)).collect::<Option<Vec<_>>>();
         }
         let amounts =
             amounts.filter(|amounts| amounts.iter().all(|amount| amount.1 == amounts[0].1));
@@ -123,18 +121,21 @@ pub(super) fn categories(
     columns: &[String],
     names: &Names,
 ) -> anyhow::Result<(Vec<String>, Vec<usize>)> {
+    let groups = frame.groups(&strs(columns))?;
+    let firsts =
+        frame.select(&strs(columns))?.take(&groups.iter().map(|rows| rows[0]).collect::<Vec<_>>());
     let values =
-        columns.iter().map(|column| frame.values(column)).collect::<Result<Vec<_>, _>>()?;
+        columns.iter().map(|column| firsts.values(column)).collect::<Result<Vec<_>, _>>()?;
     let (mut titles, mut codes) = (Vec::new(), vec![0; frame.rows()]);
-    for rows in frame.groups(&strs(columns))? {
-        let part = |(column, values): (&String, &Values)| match values.get(rows[0] as usize) {
+    for (group, rows) in groups.into_iter().enumerate() {
+        let part = |(column, values): (&String, &Values)| match values.get(group) {
             Scalar::Null => None,
             Scalar::Text(text) => Some(names.value(text.to_string())),
             bare if columns.len() == 1 => Some(bare.to_string()),
             bare => Some(format!("{}={bare}", names.column(column, &strs(columns)))),
         };
         let parts: Vec<String> = columns.iter().zip(&values).filter_map(part).collect();
-        rows.iter().for_each(|&row| codes[row as usize] = titles.len());
+        rows.iter().for_each(|&row| codes[row as usize] = group);
         titles.push(if parts.is_empty() {
             "none".to_owned()
         } else {

@@ -58,8 +58,7 @@ impl Stage for Intervals {
         let samples = || treatments.iter().map(|treatment| treatment.sample.as_ref());
         // Each treatment starts the stream afresh, so its interval does not depend on the others.
         let interval = |sample| {
-            let mut random = Random::new(params.get("seed"), "bootstrap");
-            bootstrap.interval(sample, |bound| random.below(bound))
+            bootstrap.interval(sample, draws(Random::new(params.get("seed"), "bootstrap")))
         };
         let intervals: Vec<_> = samples().map(|sample| sample.map(interval)).collect();
         let ends = || intervals.iter().map(|&interval| interval?.ok());
@@ -88,5 +87,34 @@ impl Stage for Intervals {
             names,
         );
         Ok(Output::new(findings).with_notes(comparison.notes))
+    }
+}
+
+/// Integers below a bound, several from each random word, which is read as a fraction. At least
+/// 24 of its bits stay unused, so no outcome is likelier than another by more than 2⁻²⁴ of itself.
+fn draws(mut random: Random) -> impl FnMut(usize) -> usize {
+    let (mut fraction, mut spare_bits) = (0, 0);
+    move |bound| {
+        let needed = usize::BITS - (bound - 1).leading_zeros();
+        if spare_bits < needed {
+            (fraction, spare_bits) = (random.bits(), 40);
+        }
+        let product = u128::from(fraction) * bound as u128;
+        (fraction, spare_bits) = (product as u64, spare_bits.saturating_sub(needed));
+        (product >> 64) as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draws_from_one_word_are_uniform_and_independent() {
+        let mut draw = draws(Random::new(0, "test"));
+        let mut counts = [0.0_f64; 49];
+        (0..490_000).for_each(|_| counts[7 * draw(7) + draw(7)] += 1.0);
+        let chi_squared: f64 = counts.iter().map(|count| (count - 1e4).powi(2) / 1e4).sum();
+        assert!(chi_squared < 84.0, "{chi_squared} is beyond the 99.9% point");
     }
 }

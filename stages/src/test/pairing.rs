@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::ensure;
 use knobwise_engine::{Param, Params, Type};
 
-use crate::results::{Comparison, Names, Treatment, listed};
+use crate::results::{Comparison, Treatment, listed, strs};
 
 /// The observations of a comparison, each with the case that it was made on.
 pub struct Pairing {
@@ -25,25 +25,22 @@ impl Pairing {
         let frame = &comparison.results.frame;
         let mut columns = listed(params, "pair");
         if columns.is_empty() {
+            let grouping = [&comparison.within[..], &comparison.compare].concat();
             let mut results = comparison.results.clone();
-            results.complete_keys(
-                &[&comparison.within[..], &comparison.compare].concat(),
-                &[],
-                std::slice::from_ref(&comparison.metric),
-            )?;
-            for key in results.keys {
-                let values = frame.values(&key)?;
-                let varies = |rows: &[u32]| {
-                    rows.windows(2)
-                        .any(|pair| values.get(pair[0] as usize) != values.get(pair[1] as usize))
-                };
-                if treatments().any(|treatment| varies(&treatment.rows)) {
+            results.complete_keys(&grouping, &[], std::slice::from_ref(&comparison.metric))?;
+            for key in results.keys.into_iter().filter(|key| !grouping.contains(key)) {
+                if frame.groups(&[strs(&grouping), vec![&key]].concat())?.len()
+                    > treatments().count()
+                {
                     columns.push(key);
                 }
             }
         }
-        let pairing =
-            Self { case_of_row: Names::default().levels(frame, &columns)?.codes, columns };
+        let mut case_of_row = vec![0; frame.rows()];
+        for (case, rows) in frame.groups(&strs(&columns))?.into_iter().enumerate() {
+            rows.into_iter().for_each(|row| case_of_row[row as usize] = case);
+        }
+        let pairing = Self { case_of_row, columns };
         for treatment in treatments() {
             ensure!(
                 pairing.by_case(comparison, treatment).len()

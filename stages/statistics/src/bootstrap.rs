@@ -24,8 +24,18 @@ impl Centre {
     fn of_resample(self, values: &[f64], times: &[u32]) -> f64 {
         match self {
             Self::Mean => {
-                let terms = values.iter().zip(times).map(|(value, &n)| value * f64::from(n));
-                sum(terms) / values.len() as f64
+                // Independent partial sums keep the processor busy, in an order that is fixed.
+                let mut sums = [0.0; 4];
+                let ((values4, last_values), (times4, last_times)) =
+                    (values.as_chunks::<4>(), times.as_chunks::<4>());
+                let mut add = |values: &[f64], times: &[u32]| {
+                    for ((sum, value), &n) in sums.iter_mut().zip(values).zip(times) {
+                        *sum += value * f64::from(n);
+                    }
+                };
+                values4.iter().zip(times4).for_each(|(values, times)| add(values, times));
+                add(last_values, last_times);
+                sums.iter().sum::<f64>() / values.len() as f64
             }
             Self::Median => median_by(values.len(), |place| {
                 let mut seen = 0;

@@ -81,7 +81,7 @@ impl<'a> Grid<'a> {
         let gutter = if shares_y { GAP } else { GAP + y_room };
 
         // Long titles, such as rules, should not need more than about three lines.
-        let title_width = over_panels(&|panel| text::width(&panel.title, TICK)) / 2.5;
+        let title_width = over_panels(&|panel| text::width(&figure.heading(panel), TICK)) / 2.5;
         let needed = x_slots * (6.0 * abreast + 4.0).max(14.0);
         let comfortable = needed.max(NARROWEST_PANEL).max(title_width);
         let room = width - 2.0 * BORDER - text::line_height(LABEL) - y_room - GAP;
@@ -161,7 +161,7 @@ impl<'a> Grid<'a> {
     /// The cell of a panel, but for its vertical place.
     fn cell(&self, panel: &Panel, column: usize, shows_x: bool) -> Cell {
         let left = self.margin + column as f64 * (self.panel_width + self.gutter);
-        let title = text::wrap(&panel.title, TICK, self.panel_width - 6.0, 6);
+        let title = text::wrap(&self.figure.heading(panel), TICK, self.panel_width - 6.0, 6);
         let x_names = names(&panel.x, LONGEST_X_NAME);
         let drop = text::widest(&x_names, TICK) * self.slant.to_radians().sin();
         Cell {
