@@ -1,4 +1,4 @@
-# What makes zstd slow, and how few measurements does it take to find out?
+# Which options make zstd compress well, and how few measurements does it take to find out?
 #
 # Run it with `knobwise run study.yaml`. Then change a number below and run it again: only the
 # cells that depend on it are computed. `knobwise help STAGE` lists a stage's parameters.
@@ -9,7 +9,7 @@ steps:
     stage: load
     model: zstd.yaml
     measurements: measurements.csv
-    target: cpu_time
+    target: output_size # or cpu_time, or peak_memory
 
   # Sample the switches and the numeric options apart, and combine the samples.
   switches: {stage: sample, from: data, options: binary, method: option-wise}
@@ -19,7 +19,7 @@ steps:
     options: numeric
     sweep: # a cell for each combination
       method: [random, diversified-distance]
-      size: [10, 30]
+      size: [15, 40]
       seed: {first: 0, last: 4}
   joined: {stage: cartesian-join, from: [switches, knobs]}
 
@@ -38,6 +38,7 @@ steps:
     within: knobs.size
 
   # Which corners of the space are exceptional, and does a sample show the same ones?
+  # `knobwise show study.yaml corners` prints them.
   corners: {stage: discover, from: data, method: search, subgroups: 3}
   found: {stage: discover, from: joined, method: search, subgroups: 3}
   pairs: {stage: match, from: [found, corners]}

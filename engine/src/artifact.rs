@@ -18,6 +18,11 @@ pub trait Artifact: Any + Send + Sync {
     /// The result as `show`, the result files and gathers see it.
     fn frame(&self) -> anyhow::Result<Frame>;
 
+    /// The start of [`Self::frame`]: at least its first `_rows` rows.
+    fn frame_start(&self, _rows: usize) -> anyhow::Result<Frame> {
+        self.frame()
+    }
+
     /// Further result files of a final step, each as an extension and its content.
     fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         Ok(Vec::new())

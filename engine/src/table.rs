@@ -26,7 +26,12 @@ impl Evaluation<'_> {
     /// The results of `cells`. If any is absent or partial, a last column `status` says so, and
     /// an absent one has a row of its labels alone: a table with holes never passes as whole.
     pub fn table(&self, cells: &[CellId]) -> anyhow::Result<Frame> {
-        let (mut columns, origins) = self.stack(cells)?;
+        self.table_start(cells, usize::MAX)
+    }
+
+    /// The same, but a result may be cut after `rows` rows.
+    fn table_start(&self, cells: &[CellId], rows: usize) -> anyhow::Result<Frame> {
+        let (mut columns, origins) = self.stack_start(cells, rows)?;
         let statuses = self.statuses(cells);
         if statuses.iter().any(Option::is_some) {
             let mut name = "status".to_owned();
@@ -46,7 +51,8 @@ impl Evaluation<'_> {
     pub fn table_head(&self, cells: Range<CellId>, rows: usize) -> anyhow::Result<(Frame, bool)> {
         let mut count = 1;
         loop {
-            let table = self.table(&cells.clone().take(count).collect::<Vec<_>>())?;
+            let table =
+                self.table_start(&cells.clone().take(count).collect::<Vec<_>>(), rows + 1)?;
             if table.rows() > rows || count >= cells.len().min(16 * rows) {
                 return Ok((table.head(rows), table.rows() > rows || count < cells.len()));
             }
@@ -62,6 +68,14 @@ impl Evaluation<'_> {
 
     /// The columns of the table, and for each row the position of its cell in `cells`.
     pub fn stack(&self, cells: &[CellId]) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
+        self.stack_start(cells, usize::MAX)
+    }
+
+    fn stack_start(
+        &self,
+        cells: &[CellId],
+        most: usize,
+    ) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
         let (mut labels, mut results) = (Stack::default(), Stack::default());
         let mut origins = Vec::with_capacity(cells.len());
         let several_steps = self.graph.by_step(cells).nth(1).is_some();
@@ -76,7 +90,7 @@ impl Evaluation<'_> {
                             untagged::<Frame>(&self.cache.blob(&output)?).unwrap_or_default(),
                         )?;
                     }
-                    Some(_) => results.push(&self.artifact(cell)?.frame()?),
+                    Some(_) => results.push(&self.artifact(cell)?.frame_start(most)?),
                 }
                 origins.resize(results.rows(), position);
                 position += 1;

@@ -7,7 +7,7 @@ use std::io::Cursor;
 use polars::prelude::{ParquetReader, ParquetWriter, SerReader};
 
 use crate::convert::from_polars;
-use crate::{Error, Frame, Scalar};
+use crate::{Column, Error, Frame, Scalar};
 
 impl Frame {
     /// UTF-8 with commas and a header. Numbers read back exactly, and no text is a formula.
@@ -58,14 +58,21 @@ impl Frame {
     }
 
     pub fn from_parquet(bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::new(Self::parquet_columns(bytes)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Converts one column at a time, for a reader that keeps them in a smaller form.
+    pub fn parquet_columns(
+        bytes: Vec<u8>,
+    ) -> Result<Box<dyn Iterator<Item = Result<Column, Error>>>, Error> {
         let read = ParquetReader::new(Cursor::new(bytes)).finish().map_err(Error::from_library)?;
-        let plain = |column: &polars::prelude::Column| {
+        let plain = |column: polars::prelude::Column| {
             let (name, held) = (column.name(), column.dtype());
-            from_polars(column).map_err(|_| {
+            from_polars(&column).map_err(|_| {
                 Error(format!("column `{name}` holds {held}; store it as numbers or text"))
             })
         };
-        Self::new(read.columns().iter().map(plain).collect::<Result<_, _>>()?)
+        Ok(Box::new(read.into_columns().into_iter().map(plain)))
     }
 }
 

@@ -6,6 +6,7 @@ use knobwise_expr::Expr;
 use knobwise_space::{Configurations, Encoding, RowIndex, Space};
 use serde::{Deserialize, Serialize};
 
+use crate::order::Order;
 use crate::{Error, Result};
 
 /// Equal data have equal bytes, whatever the format or the row order of their files.
@@ -51,14 +52,18 @@ impl Data {
     pub fn measured(
         space: Arc<Space>,
         encoding: Encoding,
-        rows: &Configurations,
-        target: Target,
+        mut rows: Configurations,
+        mut target: Target,
     ) -> Self {
         assert_eq!(rows.len(), target.values.len(), "a value for each row");
-        let order = ascending(rows);
-        let values = order.iter().map(|&row| target.values[row as usize] + 0.0).collect();
-        let target = Some(Target { values, ..target });
-        Self { rows: rows.take(&order), target, ..Self::unmeasured(space, encoding) }
+        if !rows.iter().is_sorted() {
+            let order = Order::new(space.options(), &rows).indexes;
+            rows = rows.take(&order);
+            target.values = order.iter().map(|&row| target.values[row as usize]).collect();
+        }
+        // Adding zero folds -0.0 into 0.0.
+        target.values.iter_mut().for_each(|value| *value += 0.0);
+        Self { rows, target: Some(target), ..Self::unmeasured(space, encoding) }
     }
 
     pub fn space(&self) -> &Arc<Space> {
@@ -106,11 +111,4 @@ impl Data {
     ) -> Self {
         Self { encoding, target: Some(target), planted, ..self }
     }
-}
-
-/// The indexes that sort `rows`. Equal rows keep their order.
-pub(crate) fn ascending(rows: &Configurations) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..rows.len() as u32).collect();
-    order.sort_by_key(|&row| rows.row(row as usize));
-    order
 }

@@ -6,6 +6,7 @@
 mod data;
 mod error;
 mod load;
+mod order;
 mod read;
 mod sheet;
 mod synthesize;

@@ -129,7 +129,9 @@ impl Load {
             );
         }
         let values = read_target(target, &mut table)?;
-        let (rows, values) = duplicates::combine(self.duplicates, target, &values, &mut table)?;
+        let (rows, values) =
+            duplicates::combine(self.duplicates, space.options(), target, &values, &mut table)?;
+        let mut notes = table.into_notes();
 
         let space = if !has_model || self.only_measured {
             space.with_rows(&rows)
@@ -137,14 +139,14 @@ impl Load {
             let on_options = filter::on_options(late, &space);
             let space = filter::restrict(space, &on_options)?;
             if let Some(valid) = space.count().ok().filter(|valid| *valid > rows.len().into()) {
-                table.notes.push(format!(
+                notes.push(format!(
                     "{} of the {valid} valid configurations are measured; `space: measured` samples only those",
                     rows.len()
                 ));
             }
             space
         };
-        Ok((Data::measured(Arc::new(space), encoding, &rows, Target { name, values }), table.notes))
+        Ok((Data::measured(Arc::new(space), encoding, rows, Target { name, values }), notes))
     }
 
     fn rename_columns(&self, sheets: &mut [Sheet]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod cell;
 mod column;
+mod texts;
 mod typed;
 
 use itertools::Itertools;

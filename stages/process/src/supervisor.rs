@@ -4,13 +4,14 @@
 //! into that program's peak, and knobwise may hold gigabytes. And when knobwise is killed, someone
 //! must be left to end the program.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use cpu_time::ProcessTime;
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM, WNOHANG, pid_t};
 
 use crate::runner::{receive, send};
@@ -79,11 +80,19 @@ impl Supervisor {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .process_group(0);
-        // Any hook makes this a real fork. Sharing our memory until `exec` would count the mapped
-        // part of our large executable into the program's peak.
-        // SAFETY: the hook does nothing.
-        unsafe { command.pre_exec(|| Ok(())) };
+        // The hook tells what forking took, which is not the program's. It also makes this a real
+        // fork: sharing our memory until `exec` would count our large executable into the peak.
+        let (mut forked, mut report) = io::pipe()?;
         let start = Instant::now();
+        let hook = move || {
+            report.write_all(
+                [start.elapsed(), ProcessTime::now().as_duration()]
+                    .map(|time| (time.as_micros() as u64).to_le_bytes())
+                    .as_flattened(),
+            )
+        };
+        // SAFETY: the hook reads clocks and writes to a pipe, and this process has one thread.
+        unsafe { command.pre_exec(hook) };
         let mut child = match command.spawn() {
             Ok(child) => child,
             Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -92,6 +101,7 @@ impl Supervisor {
             Err(error) => return Ok(Err(error.to_string())),
         };
         let family = Family(child.id() as pid_t);
+        drop(command);
         let mut pipes =
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)]
                 .map(|pipe| Pipe { reader: pipe.map(Into::into), captured: Captured::default() });
@@ -126,7 +136,11 @@ impl Supervisor {
                 pipe.read(&mut self.buffer, invocation.keep)?;
             }
         };
-        let wall_time = start.elapsed().as_secs_f64();
+        let elapsed = start.elapsed();
+        let mut forking = [[0; 8]; 2];
+        forked.read_exact(forking.as_flattened_mut())?;
+        let [forking_wall, forking_cpu] = forking.map(|micros| u64::from_le_bytes(micros) as f64);
+        let wall_time = (elapsed.as_micros() as f64 - forking_wall) / 1e6;
 
         drop(family);
         for pipe in &mut pipes {
@@ -144,7 +158,8 @@ impl Supervisor {
             false => Ending::Signalled(libc::WTERMSIG(status)),
         };
         let micros = |time: libc::timeval| time.tv_sec as f64 * 1e6 + time.tv_usec as f64;
-        let cpu_time = (micros(usage.ru_utime) + micros(usage.ru_stime)) / 1e6;
+        let cpu_time =
+            (micros(usage.ru_utime) + micros(usage.ru_stime) - forking_cpu).max(0.0) / 1e6;
         let peak_memory = usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 };
         let [output, errors] = pipes.map(|pipe| pipe.captured);
         Ok(Ok(Outcome { ending, wall_time, cpu_time, peak_memory, output, errors }))

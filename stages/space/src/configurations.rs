@@ -95,6 +95,9 @@ impl Configurations {
 
     /// The distinct rows in lexicographic order.
     pub(crate) fn sorted(&self) -> Self {
+        if self.iter().is_sorted_by(|left, right| left < right) {
+            return self.clone();
+        }
         let mut order: Vec<u32> = (0..self.rows as u32).collect();
         order.sort_unstable_by_key(|&row| self.row(row as usize));
         order.dedup_by_key(|row| self.row(*row as usize));

@@ -255,9 +255,13 @@ impl Artifact for Dataset {
     }
 
     fn frame(&self) -> Result<Frame> {
+        self.frame_start(usize::MAX)
+    }
+
+    fn frame_start(&self, rows: usize) -> Result<Frame> {
         match &self.source {
             Source::Observed(_, table) => Ok(Frame::new(table.clone())?),
-            _ => table::of(self),
+            _ => table::of(self, rows),
         }
     }
 }

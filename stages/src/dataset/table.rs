@@ -1,5 +1,7 @@
 //! A dataset as a table: a column for each encoded option, then the target.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use knobwise_expr::Value;
 use knobwise_frame::{Column, Frame, Scalar, Values};
@@ -8,12 +10,22 @@ use knobwise_space::{Configurations, Encoding, Space};
 use super::Dataset;
 use super::rows::is_complete;
 
-pub(super) fn of(dataset: &Dataset) -> Result<Frame> {
-    let (data, rows) = (dataset.data(), dataset.configurations()?);
+/// Its first `most` rows.
+pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
+    let (data, mut rows) = (dataset.data(), dataset.configurations()?);
+    if rows.len() > most {
+        rows = Cow::Owned(rows.take(&(0..most as u32).collect::<Vec<_>>()));
+    }
     let mut columns = option_columns(dataset.space(), dataset.encoding(), &rows);
     if let Some(target) = data.target().filter(|_| is_complete(data, &rows)) {
-        let values =
-            rows.iter().map(|row| data.find(row).map(|index| target.values[index as usize]));
+        // The rows of whole data are at their own places, so no index need be built.
+        let index = |(place, row): (usize, &[u32])| match place < data.rows().len()
+            && data.rows().row(place) == row
+        {
+            true => Some(place),
+            false => data.find(row).map(|index| index as usize),
+        };
+        let values = rows.iter().enumerate().map(|row| Some(target.values[index(row)?]));
         columns.push(Column::new(&target.name, values));
     }
     Ok(Frame::with_rows(rows.len(), columns)?)

@@ -93,7 +93,7 @@ impl Stage for Measure {
             space.clone()
         };
         let data =
-            Data::measured(space, input.encoding().clone(), &rows, Target { name: target, values });
+            Data::measured(space, input.encoding().clone(), rows, Target { name: target, values });
         Ok(Output::new(Dataset::observed(data, table)).with_notes(notes.into_iter().flatten()))
     }
 }

@@ -52,7 +52,13 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
     }
     let rows = Configurations::from_columns(table.sheet.rows(), &levels);
     drop(levels);
-    let (options, rows) = fold_one_hot(options, &rows, &load.keep_binary)?;
+    let is_numbered =
+        |option: &ConfigOption| option.name.contains(|char: char| char.is_ascii_digit());
+    let (options, rows) = if options.iter().any(is_numbered) || !load.keep_binary.is_empty() {
+        fold_one_hot(options, &rows, &load.keep_binary)?
+    } else {
+        (options, rows)
+    };
     let space = Space::from_rows(options, &Configurations::new(rows.options().to_vec()));
     table.rows = Some(rows);
     Ok(space)
@@ -66,13 +72,15 @@ fn infer(target: usize, table: &mut Table) -> Result<Vec<usize>> {
         .filter(|&at| at != target && sheet.columns[at].role != Role::Property)
         .collect_vec();
     let mut empty = Vec::new();
-    candidates.retain(|&at| match (&sheet.columns[at].name, &sheet.columns[at].occurring()[..]) {
-        (name, [only]) if only.cell == Cell::Missing => {
-            empty.push(name);
-            false
+    candidates.retain(|&at| {
+        match (&sheet.columns[at].name, &sheet.columns[at].occurring().take(2).collect_vec()[..]) {
+            (name, [only]) if only.cell == Cell::Missing => {
+                empty.push(name);
+                false
+            }
+            (name, [_]) => !suspects::is_label(name),
+            _ => true,
         }
-        (name, [_]) => !suspects::is_label(name),
-        _ => true,
     });
     suspects::refuse_among(&candidates, sheet)?;
     if !empty.is_empty() {
@@ -89,16 +97,19 @@ fn is_finite(value: &Occurring) -> bool {
 /// A word that is common there, such as `auto`, is a value.
 fn find_faults(sheet: &Sheet, column: &Column, faults: &mut Faults) -> Result<()> {
     sheet.refuse_ambiguous(column)?;
-    let values = column.occurring();
+    let values = column.occurring().collect_vec();
     let numbers: usize =
         values.iter().filter(|value| is_finite(value)).map(|value| value.rows).sum();
     let words: usize =
         values.iter().filter(|value| value.cell == Cell::Text).map(|value| value.rows).sum();
     let is_textual = words > 0 && (words > numbers || (words > 1 && words * 20 > sheet.rows()));
-    let faulty = column.map(|text, cell| {
+    let is_faulty = |text: &str, cell: Cell| {
         if is_textual { text.is_empty() } else { !cell.number().is_some_and(f64::is_finite) }
-    });
-    for row in faulty.iter().positions(|&faulty| faulty) {
+    };
+    if !values.iter().any(|value| is_faulty(value.text, value.cell)) {
+        return Ok(());
+    }
+    for row in column.map(is_faulty).iter().positions(|&faulty| faulty) {
         faults.add(row, || match column.text(row) {
             "" => format!("{}: the option has no value", sheet.place(row, column)),
             text => format!(
@@ -112,7 +123,7 @@ fn find_faults(sheet: &Sheet, column: &Column, faults: &mut Faults) -> Result<()
 }
 
 fn domain_and_levels(sheet: &Sheet, column: &Column) -> Result<(Domain, Vec<u32>)> {
-    let values = column.occurring();
+    let values = column.occurring().collect_vec();
     if values.iter().all(is_finite) && !column.names_releases() {
         let numbers = values.iter().filter_map(|value| value.cell.number());
         if numbers.clone().all(|number| number == 0.0 || number == 1.0) {

@@ -1,14 +1,14 @@
 //! Rows that hold the same configuration become one, so that it is never both trained and tested on.
 
 use itertools::Itertools;
-use knobwise_space::Configurations;
+use knobwise_space::{ConfigOption, Configurations};
 use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
 use crate::Result;
-use crate::data::ascending;
 use crate::error::{bail, counted, listed, quoted};
+use crate::order::Order;
 use crate::sheet::{Cell, Column};
 
 /// How several values for one configuration become one.
@@ -52,23 +52,23 @@ impl Duplicates {
 /// The distinct configurations of the table, and a value for each.
 pub(super) fn combine(
     choice: Option<Duplicates>,
+    options: &[ConfigOption],
     target: usize,
     values: &[f64],
     table: &mut Table,
 ) -> Result<(Configurations, Vec<f64>)> {
     let rows = table.configurations();
-    let order = ascending(rows);
-    let groups = order
-        .chunk_by(|&left, &right| rows.row(left as usize) == rows.row(right as usize))
-        .collect_vec();
-    let repeated = groups.iter().copied().filter(|group| group.len() > 1).collect_vec();
+    let order = Order::new(options, rows);
+    let repeated = order.groups().filter(|group| group.len() > 1).collect_vec();
     if choice.is_none() {
         refuse_if_told_apart(&repeated, target, table)?;
     }
     let choice = choice.unwrap_or(Duplicates::Mean);
-    let value =
-        |group: &&[u32]| choice.of(&group.iter().map(|&row| values[row as usize]).collect_vec());
-    let distinct = rows.take(&groups.iter().map(|group| group[0]).collect_vec());
+    let value = |group: &[u32]| match group {
+        [only] => values[*only as usize],
+        _ => choice.of(&group.iter().map(|&row| values[row as usize]).collect_vec()),
+    };
+    let distinct = rows.take(&order.groups().map(|group| group[0]).collect_vec());
     if !repeated.is_empty() {
         table.notes.push(format!(
             "{} repeat {}; took the {} of each one's values",
@@ -77,7 +77,7 @@ pub(super) fn combine(
             choice.name()
         ));
     }
-    Ok((distinct, groups.iter().map(value).collect()))
+    Ok((distinct, order.groups().map(value).collect()))
 }
 
 /// Rows that differ only in what was measured are repetitions. Any other column that differs may
@@ -95,7 +95,7 @@ fn refuse_if_told_apart(repeated: &[&[u32]], target: usize, table: &Table) -> Re
         .enumerate()
         .filter(|(at, _)| *at != target && !table.identifying.contains(at));
     let telling = others.filter_map(|(_, column)| {
-        let (pair, values) = (differing(column)?, column.occurring());
+        let (pair, values) = (differing(column)?, column.occurring().collect_vec());
         let is_label =
             suspects::is_label(&column.name) || values.iter().any(|value| value.cell == Cell::Text);
         let is_noise = !is_label && values.len() > 12 && 2 * values.len() > sheet.rows();

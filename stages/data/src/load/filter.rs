@@ -77,7 +77,7 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
                     Some(format!(
                         "; {} holds {}",
                         quoted(name),
-                        listed(values.iter().map(|value| value.text))
+                        listed(values.map(|value| value.text))
                     ))
                 });
             bail!(

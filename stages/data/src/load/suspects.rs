@@ -1,6 +1,7 @@
 //! Columns that must not become options unasked. A second measurement among the options would
 //! leak the target into every model, so a doubt is settled by the user.
 
+use std::cell::LazyCell;
 use std::hash::BuildHasher;
 
 use foldhash::{HashMap, quality::FixedState};
@@ -94,10 +95,10 @@ fn sounds_measured(name: &str) -> bool {
 pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
     let hasher = FixedState::default();
     let hash = |at: usize, row: usize| hasher.hash_one((at, sheet.columns[at].codes[row]));
-    let mut hashes = vec![0u64; sheet.rows()];
-    for &at in candidates {
-        hashes.iter_mut().enumerate().for_each(|(row, sum)| *sum = sum.wrapping_add(hash(at, row)));
-    }
+    let hashes = LazyCell::new(|| {
+        let of_row = |row| candidates.iter().fold(0u64, |sum, &at| sum.wrapping_add(hash(at, row)));
+        (0..sheet.rows()).map(of_row).collect_vec()
+    });
     // Whether rows that agree on all other candidates agree on this one too.
     let is_determined = |at: usize| {
         let mut seen = HashMap::default();
@@ -136,7 +137,7 @@ pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
 }
 
 fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
-    let values = column.occurring();
+    let values = column.occurring().collect_vec();
     let (distinct, rows) = (values.len(), column.codes.len());
     let mostly_unique = 2 * distinct > rows;
     let numbers =

@@ -76,6 +76,11 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Frees the rest.
+    pub fn into_notes(self) -> Vec<String> {
+        self.notes
+    }
+
     pub fn keep(&mut self, kept: &[u32]) {
         if kept.len() < self.sheet.rows() {
             self.sheet.take(kept);

@@ -1,11 +1,12 @@
 //! A column as its distinct texts and one code a row, so that each text is interpreted once.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
-use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{Cell, Marks, Numeral};
+use super::texts::{Interner, Texts};
 
 /// What the file itself says about a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +23,12 @@ pub(crate) struct Column {
     /// Which of the sheet's sources it is from.
     pub source: usize,
     /// Distinct, in the order of first appearance. After a `take`, some may occur in no row.
-    pub texts: Vec<Box<str>>,
+    pub texts: Texts,
     /// The meaning of each of `texts`.
     pub cells: Vec<Cell>,
     pub codes: Vec<u32>,
+    /// For each text, its first row and its number of rows.
+    tally: OnceLock<Vec<(u32, u32)>>,
 }
 
 pub(crate) struct Occurring<'a> {
@@ -37,7 +40,7 @@ pub(crate) struct Occurring<'a> {
 
 impl Column {
     pub fn text(&self, row: usize) -> &str {
-        &self.texts[self.codes[row] as usize]
+        self.texts.get(self.codes[row] as usize)
     }
 
     pub fn cell(&self, row: usize) -> Cell {
@@ -45,16 +48,22 @@ impl Column {
     }
 
     /// The texts that occur, in the order of first appearance.
-    pub fn occurring(&self) -> Vec<Occurring<'_>> {
-        let mut seen = vec![(0, 0); self.texts.len()];
-        for (row, &code) in self.codes.iter().enumerate().rev() {
-            let (first_row, rows) = &mut seen[code as usize];
-            (*first_row, *rows) = (row, *rows + 1);
-        }
-        let all = self.texts.iter().zip(&self.cells).zip(seen);
-        all.filter(|(_, (_, rows))| *rows > 0)
-            .map(|((text, &cell), (first_row, rows))| Occurring { text, cell, first_row, rows })
-            .collect()
+    pub fn occurring(&self) -> impl Iterator<Item = Occurring<'_>> + Clone {
+        let tally = self.tally.get_or_init(|| {
+            let mut tally = vec![(0, 0); self.cells.len()];
+            for (row, &code) in self.codes.iter().enumerate().rev() {
+                tally[code as usize] = (row as u32, tally[code as usize].1 + 1);
+            }
+            tally
+        });
+        tally.iter().enumerate().filter(|(_, (_, rows))| *rows > 0).map(
+            |(code, &(first_row, rows))| Occurring {
+                text: self.texts.get(code),
+                cell: self.cells[code],
+                first_row: first_row as usize,
+                rows: rows as usize,
+            },
+        )
     }
 
     /// Each row's result of a function that is applied once to each distinct text.
@@ -66,6 +75,7 @@ impl Column {
 
     pub fn take(&mut self, rows: &[u32]) {
         self.codes = rows.iter().map(|&row| self.codes[row as usize]).collect();
+        self.tally.take();
     }
 }
 
@@ -79,7 +89,7 @@ pub(crate) struct ColumnBuilder {
     pub name: String,
     pub role: Role,
     pub codes: Vec<u32>,
-    texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    interner: Interner,
     /// The codes of `0` to `9`, which most cells are and which thus need no hashing.
     digits: [Option<u32>; 10],
 }
@@ -87,7 +97,7 @@ pub(crate) struct ColumnBuilder {
 impl ColumnBuilder {
     pub fn new(name: &str, role: Role) -> Self {
         let name = tidy(name).into_owned();
-        Self { name, role, codes: Vec::new(), texts: IndexSet::default(), digits: [None; 10] }
+        Self { name, role, codes: Vec::new(), interner: Interner::default(), digits: [None; 10] }
     }
 
     #[inline]
@@ -106,7 +116,7 @@ impl ColumnBuilder {
     }
 
     #[inline]
-    fn code(&mut self, text: &str) -> u32 {
+    pub fn code(&mut self, text: &str) -> u32 {
         let &[digit @ b'0'..=b'9'] = text.as_bytes() else { return self.intern(text) };
         let digit = usize::from(digit - b'0');
         self.digits[digit].unwrap_or_else(|| {
@@ -116,13 +126,11 @@ impl ColumnBuilder {
     }
 
     fn intern(&mut self, text: &str) -> u32 {
-        let text = tidy(text);
-        let known = self.texts.get_index_of(&*text);
-        known.unwrap_or_else(|| self.texts.insert_full(text.into()).0) as u32
+        self.interner.code(&tidy(text))
     }
 
     pub fn is_blank(&self) -> bool {
-        self.texts.iter().all(|text| text.is_empty())
+        self.interner.texts.iter().all(str::is_empty)
     }
 }
 
@@ -130,7 +138,7 @@ impl ColumnBuilder {
 pub(crate) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> {
     let mut in_file = known;
     let parse = |builder: &ColumnBuilder| {
-        let numerals: Vec<_> = builder.texts.iter().map(|text| Numeral::parse(text)).collect();
+        let numerals: Vec<_> = builder.interner.texts.iter().map(Numeral::parse).collect();
         let mut in_column = known;
         numerals.iter().flatten().for_each(|numeral| in_column.add(numeral.proves()));
         in_file.add(in_column);
@@ -138,13 +146,13 @@ pub(crate) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> 
     };
     let parsed: Vec<_> = builders.iter().map(parse).collect();
     let settle = |(builder, (numerals, in_column)): (ColumnBuilder, (Vec<Option<Numeral>>, _))| {
-        let ColumnBuilder { name, role, codes, texts, .. } = builder;
-        let cells = numerals.iter().zip(&texts).map(|(numeral, text)| match numeral {
+        let ColumnBuilder { name, role, codes, interner: Interner { texts, .. }, .. } = builder;
+        let cells = numerals.iter().zip(texts.iter()).map(|(numeral, text)| match numeral {
             Some(numeral) => numeral.settle(in_column, in_file),
             None => Cell::of_word(text),
         });
         let cells = cells.collect();
-        Column { name, role, source: 0, cells, texts: texts.into_iter().collect(), codes }
+        Column { name, role, source: 0, cells, texts, codes, tally: OnceLock::new() }
     };
     builders.into_iter().zip(parsed).map(settle).collect()
 }

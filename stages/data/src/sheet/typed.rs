@@ -16,29 +16,47 @@ pub enum Values {
     Texts(Vec<Option<String>>),
 }
 
+/// Values are written as text, so that all formats are read by the same rules.
+fn push_all<T: Display>(builder: &mut ColumnBuilder, values: Vec<Option<T>>, bits: fn(&T) -> u64) {
+    // The codes of recent values: an option has few, and writing one is slow.
+    let mut recent = [None; 256];
+    let mut text = String::new();
+    builder.codes.reserve_exact(values.len());
+    for value in values {
+        let Some(value) = value else {
+            builder.push("");
+            continue;
+        };
+        let bits = bits(&value);
+        let slot = &mut recent[(bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize];
+        let code = slot.filter(|&(known, _)| known == bits).map_or_else(
+            || {
+                text.clear();
+                write!(text, "{value}").expect("a string grows");
+                builder.code(&text)
+            },
+            |(_, code)| code,
+        );
+        *slot = Some((bits, code));
+        builder.codes.push(code);
+    }
+}
+
 impl Sheet {
     /// A sheet from typed columns of one length. `name` is for messages.
     pub fn from_columns(
         name: &str,
         columns: impl IntoIterator<Item = (String, Values)>,
     ) -> Result<Self> {
-        fn push_all<T: Display>(builder: &mut ColumnBuilder, values: Vec<Option<T>>) {
-            let mut text = String::new();
-            for value in values {
-                text.clear();
-                value
-                    .into_iter()
-                    .for_each(|value| write!(text, "{value}").expect("a string grows"));
-                builder.push(&text);
-            }
-        }
         let build = |(name, values): (String, Values)| {
             let mut builder = ColumnBuilder::new(&name, Role::Unknown);
             match values {
-                Values::Integers(values) => push_all(&mut builder, values),
-                Values::Numbers(values) => push_all(&mut builder, values),
-                Values::Truths(values) => push_all(&mut builder, values),
-                Values::Texts(values) => push_all(&mut builder, values),
+                Values::Integers(values) => push_all(&mut builder, values, |&value| value as u64),
+                Values::Numbers(values) => push_all(&mut builder, values, |value| value.to_bits()),
+                Values::Truths(values) => push_all(&mut builder, values, |&value| value.into()),
+                Values::Texts(values) => {
+                    values.iter().for_each(|text| builder.push(text.as_deref().unwrap_or_default()))
+                }
             }
             builder
         };
