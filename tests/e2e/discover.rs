@@ -189,12 +189,9 @@ fn subgroups_of_a_prediction_span_the_space_and_count_their_measured_rows() {
 }
 
 /// A ready study, or one like it, on the published measurements.
-fn run_on_shared_data(study: &str, settings: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::with_study(study);
-    let root = format!("root={}", shared("data/distance-based").display());
-    let settings = [root.as_str()].into_iter().chain(settings.iter().copied());
-    sandbox.run(&settings.flat_map(|setting| ["--set", setting]).collect::<Vec<_>>());
-    sandbox
+fn on_shared_data(study: &str) -> Sandbox {
+    let root = shared("data/distance-based");
+    Sandbox::with_study(&study.replace("root: data/distance-based", &format!("root: {root:?}")))
 }
 
 fn ready_study(name: &str) -> String {
@@ -204,17 +201,20 @@ fn ready_study(name: &str) -> String {
 #[test]
 #[ignore = "needs ../shared"]
 fn syflow_matches_the_reference_program_in_quality_and_divergence() {
-    let study = "params: {root: .}
+    let study = "params: {root: data/distance-based}
 steps:
   data:
     stage: load
     sweep: {system: [x264, LLVM, BerkeleyDBC, Dune]}
     model: $root/$system/FeatureModel.xml
     measurements: $root/$system/measurements.xml
+    target: Performance
   whole: {stage: encode, from: data, encoding: numeric}
   found: {stage: discover, from: whole, method: syflow, sweep: {seed: {first: 0, last: 4}}}
 ";
-    let ours = run_on_shared_data(study, &[]).show("found");
+    let sandbox = on_shared_data(study);
+    sandbox.run(&[]);
+    let ours = sandbox.show("found");
     let theirs = std::fs::read_to_string(shared("expected/syflow-reference-runs.csv")).unwrap();
     let theirs: Vec<Vec<&str>> =
         theirs.lines().skip(1).map(|line| line.split(',').collect()).collect();
@@ -240,7 +240,8 @@ steps:
 #[test]
 #[ignore = "needs ../shared"]
 fn both_methods_find_planted_subgroups_in_real_systems() {
-    let sandbox = run_on_shared_data(&ready_study("planted-subgroups.yaml"), &["last_seed=19"]);
+    let sandbox = on_shared_data(&ready_study("planted-subgroups.yaml"));
+    sandbox.run(&[]);
     let table = sandbox.show("f1");
     for (method, least) in [("search", 0.99), ("syflow", 0.8)] {
         let pooled =
@@ -252,13 +253,21 @@ fn both_methods_find_planted_subgroups_in_real_systems() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_thesis_study_has_the_thesis_design() {
-    let sandbox = run_on_shared_data(
-        &ready_study("sampling-and-subgroups.yaml"),
-        &["last_seed=0", "sizes=[1%]", "again.epochs=4"],
-    );
-    let sizes: Vec<_> =
-        sandbox.show("sample_sizes").iter().map(|row| number(row, "1%") as u32).collect();
-    assert_eq!(json!(sizes), json!([11, 10, 25, 23, 1935, 2160]));
-    let root = format!("root={}", shared("data/distance-based").display());
-    sandbox.knobwise(&["check", STUDY, "--set", &root]).succeeds().prints(&(6 * 1508).to_string());
+    let sandbox = on_shared_data(&ready_study("sampling-and-subgroups.yaml"));
+    sandbox.knobwise(&["check", STUDY]).succeeds().prints(&(6 * 1508).to_string());
+    sandbox.edit(STUDY, "last_seed: 99", "last_seed: 0").edit(STUDY, "last: 20", "last: 1");
+    sandbox.edit(STUDY, "5%, 10%, 20%, 50%]", "20%]").run(&[]);
+    let sizes: Vec<_> = sandbox.show("sample_sizes").iter().map(|row| number(row, "1%")).collect();
+    assert_eq!(sizes, [11.0, 10.0, 25.0, 23.0, 1935.0, 2160.0]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn search_on_a_prediction_recovers_more_than_syflow() {
+    let sandbox = on_shared_data(&ready_study("subgroup-methods.yaml"));
+    let large = "      - {system: JavaGC, format: tar.gz, target: GC Time}
+      - {system: VP9, format: tar.gz, target: ElapsedTime}\n";
+    sandbox.edit(STUDY, large, "").edit(STUDY, "last_seed: 9", "last_seed: 1").run(&[]);
+    let pooled = sandbox.show("recovered").pop().unwrap();
+    assert!(number(&pooled, "search_on_prediction") > number(&pooled, "syflow") + 1.0, "{pooled}");
 }
