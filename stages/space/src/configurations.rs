@@ -71,10 +71,14 @@ impl Configurations {
         self.rows += 1;
     }
 
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.codes.reserve_exact(rows * self.options.len());
+    }
+
     /// The given rows, in the given order.
     pub fn take(&self, rows: &[u32]) -> Self {
         let mut taken = Self::new(self.options.clone());
-        taken.codes.reserve_exact(rows.len() * self.options.len());
+        taken.reserve(rows.len());
         rows.iter().for_each(|&row| taken.push(self.row(row as usize)));
         taken
     }

@@ -83,6 +83,13 @@ impl<'a> Sampler<'a> {
         0..self.projection.options.len()
     }
 
+    /// The positions of the options that have more than one valid level.
+    fn varying_positions(&self) -> Vec<usize> {
+        self.positions()
+            .filter(|&position| self.projection.live_levels(position).len() > 1)
+            .collect()
+    }
+
     fn no_rows(&self) -> DistinctRows {
         DistinctRows::new(&self.projection.options)
     }

@@ -18,7 +18,7 @@ use crate::{ConfigOption, Space};
 /// Up to this size the model's own order is kept, so that ties fall to earlier options.
 const SMALL: usize = 5_000;
 /// The sizes at which each good order is tried in turn.
-const ATTEMPTS: [usize; 2] = [100_000, 1_500_000];
+const ATTEMPTS: [usize; 2] = [100_000, 2_000_000];
 /// An attempt gives up once it has built this many times its size limit in all.
 const EFFORT: usize = 12;
 const MAX_EDGES: usize = 30_000_000;
@@ -53,7 +53,7 @@ impl Compiled {
         let circuit = builder.circuit;
         let parts = circuit.conjuncts(parts);
         let supports: Vec<Vec<u32>> = parts.iter().map(|&part| circuit.support([part])).collect();
-        let orders = order::candidates(&space.tree_order, &supports);
+        let orders = order::candidates(&space.tree_order, supports);
         itertools::iproduct!(ATTEMPTS, &orders).find_map(|(limit, order)| {
             Attempt::run(options, &circuit, &parts, &fixed, order.clone(), limit)
         })

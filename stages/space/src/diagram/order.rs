@@ -1,104 +1,178 @@
 //! Orders of the options that keep a decision diagram small.
 //!
-//! A diagram must remember, at each depth, the options above that still share a rule with one
-//! below. Every order here tries to keep those few, and keeps unrelated options apart.
+//! At each depth a diagram must remember the options above that still share a rule with one
+//! below: the *frontier*. A good order keeps it narrow.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 
+/// Steps after which a search gives up, or is not begun.
+const MAX_WORK: usize = 300_000_000;
+
 /// Orders to try, the most promising first. `rules` lists the options of each rule.
-pub fn candidates(tree_order: &[u32], rules: &[Vec<u32>]) -> Vec<Vec<u32>> {
-    let graph = Graph::new(tree_order.len(), rules);
-    let parts = graph.components(tree_order);
-    let mut orders = vec![Vec::new(); 3];
-    for part in parts {
-        let mut own = [graph.frontier_order(&part), graph.pulled_together(&part), part];
-        own.sort_by_cached_key(|order| graph.cost(order).to_bits());
-        orders.iter_mut().zip(own).for_each(|(order, own)| order.extend(own));
+pub fn candidates(tree_order: &[u32], rules: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+    let rules = rules.into_iter().filter(|rule| rule.len() > 1).unique().collect_vec();
+    let mut rules_of = vec![Vec::new(); tree_order.len()];
+    for (index, rule) in rules.iter().enumerate() {
+        rule.iter().for_each(|&option| rules_of[option as usize].push(index));
     }
-    orders.into_iter().unique().collect()
+    let graph = Graph { sets: rules, sets_of: rules_of };
+    let found = graph.clone().by_elimination(tree_order).map(|order| graph.sifted(order));
+    found.into_iter().chain([tree_order.to_vec()]).dedup().collect()
 }
 
-struct Graph<'a> {
-    rules: Vec<&'a [u32]>,
-    /// For each option, the rules that it is in.
-    rules_of: Vec<Vec<usize>>,
+/// Options are neighbours if they share a set.
+#[derive(Clone)]
+struct Graph {
+    sets: Vec<Vec<u32>>,
+    sets_of: Vec<Vec<usize>>,
 }
 
-type Map<T> = foldhash::HashMap<u32, T>;
-
-impl<'a> Graph<'a> {
-    fn new(options: usize, rules: &'a [Vec<u32>]) -> Self {
-        let rules: Vec<&[u32]> =
-            rules.iter().filter(|rule| rule.len() > 1).map(Vec::as_slice).unique().collect();
-        let mut rules_of = vec![Vec::new(); options];
-        for (index, rule) in rules.iter().enumerate() {
-            rule.iter().for_each(|&option| rules_of[option as usize].push(index));
-        }
-        Self { rules, rules_of }
+impl Graph {
+    fn members(&self, option: u32) -> impl Iterator<Item = &[u32]> {
+        self.sets_of[option as usize].iter().map(|&set| &self.sets[set][..])
     }
 
-    /// The sets of options that rules connect, each in the order of the tree.
-    fn components(&self, tree_order: &[u32]) -> Vec<Vec<u32>> {
-        let mut component = vec![None; tree_order.len()];
-        let mut seen = vec![false; self.rules.len()];
-        let mut parts: Vec<Vec<u32>> = Vec::new();
-        for &start in tree_order {
-            if component[start as usize].is_none() {
-                let mut pending = vec![start];
-                while let Some(option) = pending.pop() {
-                    component[option as usize] = Some(parts.len());
-                    for &rule in &self.rules_of[option as usize] {
-                        if !std::mem::replace(&mut seen[rule], true) {
-                            pending.extend(
-                                self.rules[rule]
-                                    .iter()
-                                    .filter(|&&other| component[other as usize].is_none()),
-                            );
-                        }
-                    }
+    /// `is_seen` is all false before and after.
+    fn neighbours(&self, option: u32, is_seen: &mut [bool]) -> Vec<u32> {
+        let is_new = |&other: &u32| {
+            other != option && !std::mem::replace(&mut is_seen[other as usize], true)
+        };
+        let found = self.members(option).flatten().copied().filter(is_new).collect_vec();
+        found.iter().for_each(|&other| is_seen[other as usize] = false);
+        found
+    }
+
+    /// Removes, one by one, the option with the fewest neighbours, and makes those neighbours of
+    /// each other. The options that go last hold the model together and so come first. Each is
+    /// followed by the parts that it separates, the smallest first.
+    fn by_elimination(mut self, tree_order: &[u32]) -> Option<Vec<u32>> {
+        let count = tree_order.len();
+        let entry = |(place, &option): (usize, &u32)| (Reverse(0), place, option);
+        let mut queue: BinaryHeap<_> = tree_order.iter().enumerate().map(entry).collect();
+        let (mut parts, mut sizes) = (vec![Vec::new(); count], vec![1; count]);
+        let mut left_by: Vec<Option<u32>> = vec![None; self.sets.len()];
+        let (mut pending, mut is_seen, mut work_left) = (Vec::new(), vec![false; count], MAX_WORK);
+        while let Some((Reverse(queued_degree), place, option)) = queue.pop() {
+            work_left = work_left.checked_sub(self.members(option).map(<[u32]>::len).sum())?;
+            let neighbours = self.neighbours(option, &mut is_seen);
+            if neighbours.len() > queued_degree {
+                queue.push((Reverse(neighbours.len()), place, option));
+                continue;
+            }
+            for set in std::mem::take(&mut self.sets_of[option as usize]) {
+                self.sets[set] = Vec::new();
+                if let Some(part) = left_by[set] {
+                    parts[option as usize].push(part);
+                    sizes[option as usize] += sizes[part as usize];
                 }
-                parts.push(Vec::new());
             }
-            parts[component[start as usize].expect("just assigned")].push(start);
-        }
-        parts
-    }
-
-    fn rules_in(&self, part: &[u32]) -> Vec<&'a [u32]> {
-        let rules = part.iter().flat_map(|&option| &self.rules_of[option as usize]);
-        rules.unique().map(|&rule| self.rules[rule]).collect()
-    }
-
-    fn cost(&self, order: &[u32]) -> f64 {
-        let place: Map<usize> = order.iter().copied().zip(0..).collect();
-        let mut reach: Vec<usize> = (0..order.len()).collect();
-        for rule in self.rules_in(order) {
-            let places: Vec<usize> = rule.iter().map(|option| place[option]).sorted().collect();
-            reach[places[0]] = reach[places[0]].max(places[places.len() - 1]);
-        }
-        reach.iter().enumerate().map(|(start, end)| (end - start) as f64).sum()
-    }
-
-    /// The FORCE heuristic: each option moves to the mean of the centres of its rules, repeatedly.
-    fn pulled_together(&self, part: &[u32]) -> Vec<u32> {
-        let rules = self.rules_in(part);
-        let mut order = part.to_vec();
-        for _ in 0..30 {
-            let place: Map<f64> =
-                order.iter().zip(0..).map(|(&option, at)| (option, f64::from(at))).collect();
-            let mut pull: Map<f64> = order.iter().map(|&option| (option, 0.0)).collect();
-            for rule in &rules {
-                let centre =
-                    rule.iter().map(|option| place[option]).sum::<f64>() / rule.len() as f64;
-                rule.iter().for_each(|option| *pull.entry(*option).or_default() += centre);
+            for &other in &neighbours {
+                let sets = &mut self.sets_of[other as usize];
+                work_left = work_left.checked_sub(sets.len())?;
+                sets.retain(|&set| !self.sets[set].is_empty());
+                sets.push(self.sets.len());
             }
-            let target = |option: &u32| pull[option] / self.rules_of[*option as usize].len() as f64;
-            order.sort_by(|left, right| target(left).total_cmp(&target(right)));
+            pending.extend(neighbours.is_empty().then_some(option));
+            self.sets.push(neighbours);
+            left_by.push(Some(option));
         }
-        order
+        let mut order = Vec::with_capacity(count);
+        while let Some(option) = pending.pop() {
+            order.push(option);
+            pending.extend(
+                parts[option as usize].iter().sorted_by_key(|&&part| Reverse(sizes[part as usize])),
+            );
+        }
+        Some(order)
     }
 
-    fn frontier_order(&self, part: &[u32]) -> Vec<u32> {
-        part.to_vec()
+    /// Moves each option in turn to where the sum of all frontiers is least.
+    fn sifted(&self, order: Vec<u32>) -> Vec<u32> {
+        const PASSES: usize = 4;
+        let count = order.len();
+        let pairs: usize = self.sets.iter().map(|set| set.len() * set.len()).sum();
+        if PASSES * (4 * count * count + pairs) > MAX_WORK {
+            return order;
+        }
+        let mut is_seen = vec![false; count];
+        let neighbours =
+            (0..count as u32).map(|option| self.neighbours(option, &mut is_seen)).collect();
+        let mut sifter = Sifter { neighbours, places: vec![0; count], last: Vec::new(), order };
+        sifter.renumber(0);
+        sifter.last = (0..count as u32).map(|option| sifter.last_near(option, None)).collect();
+        for _ in 0..PASSES {
+            sifter.order.clone().into_iter().for_each(|option| sifter.sift(option));
+        }
+        sifter.order
+    }
+}
+
+struct Sifter {
+    order: Vec<u32>,
+    neighbours: Vec<Vec<u32>>,
+    places: Vec<usize>,
+    /// For each option, the one at which it leaves the frontier: its last neighbour, or itself.
+    last: Vec<u32>,
+}
+
+impl Sifter {
+    fn place(&self, option: u32) -> usize {
+        self.places[option as usize]
+    }
+
+    fn renumber(&mut self, from: usize) {
+        (from..self.order.len()).for_each(|place| self.places[self.order[place] as usize] = place);
+    }
+
+    fn last_near(&self, option: u32, except: Option<u32>) -> u32 {
+        let others =
+            self.neighbours[option as usize].iter().filter(|&&other| Some(other) != except);
+        others.fold(
+            option,
+            |last, &other| if self.place(other) > self.place(last) { other } else { last },
+        )
+    }
+
+    fn sift(&mut self, option: u32) {
+        let (own, old, count) =
+            (self.neighbours[option as usize].clone(), self.place(option), self.order.len());
+        if own.is_empty() {
+            return;
+        }
+        self.order.remove(old);
+        self.renumber(old);
+        // At each cut of the other options: by how much their frontier grows, and how many
+        // neighbours begin to wait in it just for `option`.
+        let (mut growth, mut waiting) = (vec![0i64; count], vec![0i64; count]);
+        for &near in &own {
+            if self.last[near as usize] == option {
+                self.last[near as usize] = self.last_near(near, Some(option));
+            }
+            waiting[self.place(self.last[near as usize]) + 1] += 1;
+        }
+        for &other in &self.order {
+            growth[self.place(other) + 1] += 1;
+            growth[self.place(self.last[other as usize]) + 1] -= 1;
+        }
+        let reach = own.iter().map(|&near| self.place(near) + 1).max().unwrap_or(0);
+        let (mut frontier, mut waiters, mut waited) = (0, 0, 0);
+        let cost = |place: usize| {
+            frontier += growth[place];
+            waiters += waiting[place];
+            waited += waiters;
+            (frontier + waited + reach.saturating_sub(place) as i64, place != old, place)
+        };
+        let best = (0..count).map(cost).min().map_or(old, |best| best.2);
+        self.order.insert(best, option);
+        self.renumber(best);
+        for &near in &own {
+            if self.place(self.last[near as usize]) < best {
+                self.last[near as usize] = option;
+            }
+        }
+        self.last[option as usize] = self.last_near(option, None);
     }
 }

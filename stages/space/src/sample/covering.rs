@@ -1,6 +1,8 @@
 //! Covering arrays: every satisfiable combination of `t` values stands in some row.
 //!
 //! Greedy: a row takes in uncovered combinations, in a shuffled order, as long as they fit.
+//! Later passes take the combinations row by row from the last. The hard ones then come first, and
+//! since those of one row fit together, no pass needs more rows than the one before.
 
 use itertools::Itertools;
 use knobwise_numeric::Random;
@@ -9,8 +11,11 @@ use super::option_wise::check_combinations;
 use super::oracle::Oracle;
 use super::{Sample, Sampler};
 use crate::error::Result;
-use crate::logic::Phase;
 use crate::option::Literal;
+
+const MAX_PASSES: usize = 8;
+/// Further passes are made while all of them together go through at most this many combinations.
+const REPEATED_COMBINATIONS: usize = 1_000_000;
 
 /// Which combinations a covering array covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +48,7 @@ impl Sampler<'_> {
         }
         let (columns, literals): (Vec<usize>, Vec<Literal>) = literals.into_iter().unzip();
         let mut cover = Cover {
-            oracle: self.oracle(Phase::Random(seed)),
+            oracle: self.search_oracle(seed),
             witnesses: vec![Vec::new(); literals.len()],
             witness_count: 0,
             columns,
@@ -71,9 +76,20 @@ impl Sampler<'_> {
             .flat_map(|&at| &cover.uncovered[at as usize * reached..][..reached])
             .copied()
             .collect();
+        let passes = (REPEATED_COMBINATIONS / order.len().max(1)).clamp(1, MAX_PASSES);
         let mut rows = self.no_rows();
-        while rows.len() == 0 || !cover.uncovered.is_empty() {
-            rows.insert(&cover.next_row(reached));
+        for pass in 0..passes {
+            let previous = std::mem::replace(&mut rows, self.no_rows());
+            let mut by_row = Vec::new();
+            while by_row.is_empty() || !cover.uncovered.is_empty() {
+                let (row, covered) = cover.next_row(reached);
+                rows.insert(&row);
+                by_row.push(covered);
+            }
+            if pass > 0 && rows.len() == previous.len() {
+                break;
+            }
+            cover.uncovered = by_row.into_iter().rev().flatten().collect();
         }
         Ok(Sample::from(rows).noting(self.lowered_note(t, reached)))
     }
@@ -150,8 +166,8 @@ impl Cover<'_> {
         true
     }
 
-    /// A row that covers at least the first uncovered combination. Strikes off all that it covers.
-    fn next_row(&mut self, t: usize) -> Vec<u32> {
+    /// A row that covers at least the first uncovered combination. Also takes out all that it covers.
+    fn next_row(&mut self, t: usize) -> (Vec<u32>, Vec<u32>) {
         let Self { oracle, literals, uncovered, .. } = self;
         let mut row = oracle.any(&[]).expect("a space is never empty");
         let mut pinned: Vec<Literal> = Vec::new();
@@ -181,10 +197,12 @@ impl Cover<'_> {
             }
         }
         let holds = literals.iter().map(|literal| literal.holds(&row)).collect_vec();
-        let left = uncovered
-            .chunks_exact(t)
-            .filter(|combination| combination.iter().any(|&index| !holds[index as usize]));
-        *uncovered = left.flatten().copied().collect();
-        row
+        let (mut covered, mut left) = (Vec::new(), Vec::with_capacity(uncovered.len()));
+        for combination in uncovered.chunks_exact(t) {
+            let is_covered = combination.iter().all(|&index| holds[index as usize]);
+            if is_covered { &mut covered } else { &mut left }.extend_from_slice(combination);
+        }
+        *uncovered = left;
+        (row, covered)
     }
 }

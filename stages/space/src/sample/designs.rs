@@ -11,7 +11,6 @@ use super::{Sample, Sampler};
 use crate::ConfigOption;
 use crate::configurations::DistinctRows;
 use crate::error::{Result, refuse};
-use crate::logic::Phase;
 use crate::option::Literal;
 use crate::projection::check_rows;
 
@@ -97,7 +96,7 @@ impl Sampler<'_> {
             option: self.projection.option(position),
             levels: self.projection.live_levels(position),
         };
-        let varying = self.positions().map(factor).filter(|factor| factor.levels.len() > 1);
+        let varying = self.varying_positions().into_iter().map(factor);
         let (numeric, others): (Vec<_>, Vec<_>) =
             varying.partition(|factor| factor.option.is_numeric());
         if numeric.is_empty() { others } else { numeric }
@@ -210,9 +209,7 @@ impl Sampler<'_> {
         points.for_each(|point| _ = distinct.insert(&point));
         let (points, mut rows, mut notes) = (distinct.rows, self.no_rows(), Vec::new());
 
-        let varying =
-            self.positions().filter(|&position| self.projection.live_levels(position).len() > 1);
-        if varying.count() == factors.len() {
+        if self.varying_positions().len() == factors.len() {
             let least = self
                 .positions()
                 .map(|position| self.projection.live_levels(position)[0])
@@ -228,7 +225,7 @@ impl Sampler<'_> {
                 ));
             }
         } else {
-            let mut oracle = self.oracle(Phase::Off);
+            let mut oracle = self.oracle();
             for point in points.iter() {
                 let fixed = factors
                     .iter()

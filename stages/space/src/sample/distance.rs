@@ -10,9 +10,8 @@ use knobwise_numeric::Random;
 
 use super::lottery::{Distribution, Lottery};
 use super::ranks::Ranks;
-use super::strata::Pool;
+use super::strata::{Pool, Taken};
 use super::{Sample, Sampler, Size, Strata};
-use crate::configurations::DistinctRows;
 use crate::diagram::Weights;
 use crate::error::Result;
 use crate::option::Literal;
@@ -85,14 +84,13 @@ impl Sampler<'_> {
             strata: &strata,
             random,
             pools: HashMap::default(),
-            rows: self.no_rows(),
-            row: vec![0; self.positions().len()],
+            taken: Taken::new(&self.projection.options, size),
         };
         let mut lottery = Lottery::new(strata.len(), distribution);
         let mut uses: HashMap<usize, Vec<u32>> = HashMap::default();
         // For each distance, the literals that a row still left there may satisfy.
         let mut open: HashMap<usize, Vec<usize>> = HashMap::default();
-        while draw.rows.len() < size {
+        while draw.taken.rows().len() < size {
             let stratum = lottery.draw(&mut draw.random);
             let counter = if counters == Some(Counters::PerDistance) { stratum } else { 0 };
             let uses = uses.entry(counter).or_insert_with(|| vec![0; literals.len()]);
@@ -105,14 +103,15 @@ impl Sampler<'_> {
                 }
             };
             if found {
+                let row = draw.taken.rows().row(draw.taken.rows().len() - 1);
                 uses.iter_mut()
                     .zip(&literals)
-                    .for_each(|(uses, literal)| *uses += u32::from(literal.holds(&draw.row)));
+                    .for_each(|(uses, literal)| *uses += u32::from(literal.holds(row)));
             } else {
                 lottery.close(stratum);
             }
         }
-        Ok(draw.rows.into())
+        Ok(draw.taken.into_sample())
     }
 }
 
@@ -121,9 +120,7 @@ struct Draw<'a> {
     strata: &'a Strata,
     random: Random,
     pools: HashMap<(usize, Option<Literal>), (Pool<'a>, Ranks)>,
-    rows: DistinctRows,
-    /// The latest row.
-    row: Vec<u32>,
+    taken: Taken,
 }
 
 impl Draw<'_> {
@@ -138,8 +135,7 @@ impl Draw<'_> {
             }
         };
         while let Some(rank) = ranks.next(&mut self.random) {
-            pool.row(rank, &mut self.row);
-            if self.rows.insert(&self.row) {
+            if pool.take(rank, &mut self.taken) {
                 return Ok(true);
             }
         }

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 use knobwise_numeric::Random;
 
-use super::{Sample, Sampler, Size, UNIT};
+use super::{Sample, Sampler, Size, UNIT, pick};
 use crate::diagram::Cheapest;
 use crate::error::Result;
 
 /// How often an invalid or repeated row tries to trade one value with another row.
 const TRADES: usize = 200;
+/// Large samples share this many tries.
+const ALL_TRADES: usize = 1_000_000;
 
 impl Sampler<'_> {
     /// Each option's values, in order, are cut into as many equal slices as there are rows, and
@@ -34,11 +36,12 @@ impl Sampler<'_> {
             .iter()
             .map(|point| diagram.contains(point) && good.insert(point.clone()))
             .collect_vec();
-        for (bad, _) in itertools::iproduct!(0..wanted, 0..TRADES) {
+        let varying = self.varying_positions();
+        for (bad, _) in itertools::iproduct!(0..wanted, 0..(ALL_TRADES / wanted).clamp(4, TRADES)) {
             if is_good[bad] {
                 continue;
             }
-            let (other, position) = (random.below(wanted), random.below(self.positions().len()));
+            let (other, position) = (random.below(wanted), *pick(&varying, &mut random));
             let (mut mended, mut partner) = (points[bad].clone(), points[other].clone());
             std::mem::swap(&mut mended[position], &mut partner[position]);
             let is_new = |point: &Vec<u32>| diagram.contains(point) && !good.contains(point);

@@ -7,7 +7,6 @@ use super::oracle::Oracle;
 use super::{Sample, Sampler};
 use crate::configurations::DistinctRows;
 use crate::error::{Result, refuse};
-use crate::logic::Phase;
 use crate::option::Literal;
 use crate::projection::check_rows;
 
@@ -26,7 +25,7 @@ impl Sampler<'_> {
         let mut sets = Sets {
             switches: self.columns.iter().map(|column| self.selected(column)).collect(),
             related: self.related_columns(),
-            oracle: self.oracle(Phase::Off),
+            oracle: self.oracle(),
             rows: self.no_rows(),
         };
         // Two columns of one option are related or exclusive, so a set has at most one of them.

@@ -12,13 +12,34 @@ pub enum Oracle<'a> {
 }
 
 impl Sampler<'_> {
-    /// `phase` matters only to the solver. Only with `Phase::Off` are its rows small.
-    pub(super) fn oracle(&self, phase: Phase) -> Oracle<'_> {
-        match self.projection.diagram() {
-            Ok(diagram) => {
+    /// An oracle whose rows are small.
+    pub(super) fn oracle(&self) -> Oracle<'_> {
+        self.oracle_of(self.projection.diagram().ok(), Phase::Off)
+    }
+
+    /// An oracle that will be asked only [`Oracle::any`], and very often.
+    pub(super) fn search_oracle(&self, seed: u64) -> Oracle<'_> {
+        self.oracle_of(self.searchable_diagram(), Phase::Random(seed))
+    }
+
+    /// The diagram, unless a search that fails in it costs more than a call of the solver.
+    pub(super) fn searchable_diagram(&self) -> Option<&Diagram> {
+        const MAX_NODES: u32 = 50_000;
+        let is_small = |diagram: &&Diagram| {
+            diagram.layers.iter().map(|layer| layer.nodes()).sum::<u32>() <= MAX_NODES
+        };
+        self.projection
+            .diagram()
+            .ok()
+            .filter(|diagram| self.projection.space.rows.is_some() || is_small(diagram))
+    }
+
+    fn oracle_of<'a>(&'a self, diagram: Option<&'a Diagram>, phase: Phase) -> Oracle<'a> {
+        match diagram {
+            Some(diagram) => {
                 Oracle::Diagram { diagram, search: Search::new(diagram), sizes: self.size_costs(1) }
             }
-            Err(_) => Oracle::Solver(Box::new(self.projection.solver(phase))),
+            None => Oracle::Solver(Box::new(self.projection.solver(phase))),
         }
     }
 }

@@ -27,13 +27,12 @@ impl Sampler<'_> {
         /// Near the end of a small space nearly every search repeats a row.
         const SEARCHES_PER_ROW: usize = 8;
         let wanted = self.rows_for(size)?;
-        let Ok(diagram) = self.projection.diagram() else {
+        let Some(diagram) = self.searchable_diagram() else {
             return self.by_sat_solver(size, Phase::Random(seed));
         };
         let mut random = Random::new(seed, "solver");
         let mut search = Search::new(diagram);
-        let mut order: Vec<usize> =
-            self.positions().filter(|&at| self.projection.live_levels(at).len() > 1).collect();
+        let mut order = self.varying_positions();
         let mut rows = self.no_rows();
         let mut row = search.any(&[]).expect("a space is never empty");
         for _ in 0..wanted * SEARCHES_PER_ROW {

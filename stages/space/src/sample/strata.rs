@@ -7,11 +7,12 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+use crate::configurations::DistinctRows;
 use crate::diagram::{Diagram, Paths, Start, Through, Upwards, Weights};
 use crate::error::Result;
 use crate::option::Literal;
 use crate::projection::Projection;
-use crate::{Configurations, Error};
+use crate::{Configurations, Error, Sample};
 
 /// Only distances that some row has are counted, in ascending order.
 pub enum Strata {
@@ -33,10 +34,33 @@ pub enum Pool<'a> {
     Through(Through<'a>),
 }
 
+/// The rows drawn so far. Listed ones are told apart by their index, which needs no hashing.
+pub struct Taken {
+    rows: DistinctRows,
+    is_taken: Vec<bool>,
+    row: Vec<u32>,
+}
+
+impl Taken {
+    pub fn new(options: &[u32], capacity: usize) -> Self {
+        let mut rows = DistinctRows::new(options);
+        rows.rows.reserve(capacity);
+        Self { rows, is_taken: Vec::new(), row: vec![0; options.len()] }
+    }
+
+    pub fn rows(&self) -> &Configurations {
+        &self.rows.rows
+    }
+
+    pub fn into_sample(self) -> Sample {
+        self.rows.into()
+    }
+}
+
 fn too_many_distances() -> Error {
     Error::new(
         "there are too many different distances in this space to count the rows at each; \
-         encode its numeric options as `one-hot`, sample `options: binary`, or use `random`",
+         sample fewer `options`, encode numeric ones as `one-hot`, or use `random`",
     )
 }
 
@@ -121,21 +145,27 @@ impl Pool<'_> {
         }
     }
 
-    /// Writes the row numbered `rank` into `row`.
-    pub fn row(&self, rank: BigUint, row: &mut [u32]) {
-        let mut copy = |listing: &Configurations, rows: &[u32]| {
-            row.copy_from_slice(
-                listing.row(rows[rank.to_usize().expect("a rank in the list")] as usize),
-            );
+    /// Adds the row numbered `rank` to `taken`, unless it is there already.
+    pub fn take(&self, rank: BigUint, taken: &mut Taken) -> bool {
+        let Taken { rows, is_taken, row } = taken;
+        let mut take_listed = |listing: &Configurations, listed: &[u32]| {
+            let index = listed[rank.to_usize().expect("a rank in the list")] as usize;
+            is_taken.resize(listing.len(), false);
+            let is_new = !std::mem::replace(&mut is_taken[index], true);
+            if is_new {
+                rows.rows.push(listing.row(index));
+            }
+            is_new
         };
         match self {
-            Self::Listed(listing, rows) => copy(listing, rows),
-            Self::Filtered(listing, rows) => copy(listing, rows),
+            Self::Listed(listing, listed) => return take_listed(listing, listed),
+            Self::Filtered(listing, listed) => return take_listed(listing, listed),
             Self::Counted { diagram, weights, down, stratum } => {
                 let top = Start { depth: 0, node: 0, distance: down.totals()[*stratum].0 };
                 down.descend(&diagram.layers, weights, top, rank, row);
             }
             Self::Through(through) => through.row(rank, row),
         }
+        rows.insert(row)
     }
 }

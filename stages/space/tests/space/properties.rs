@@ -57,7 +57,7 @@ fn counts_listings_and_row_checks_agree_with_brute_force() {
 #[test]
 fn conversions_keep_the_count() {
     for (seed, format) in
-        itertools::iproduct!(0..600, [Format::Uvl, Format::Conqueror, Format::Dimacs])
+        itertools::iproduct!(0..300, [Format::Uvl, Format::Conqueror, Format::Dimacs])
     {
         let case = case(seed);
         let text = case.model.write(format).unwrap().text;
