@@ -89,7 +89,7 @@ impl Bound {
                 let mut left = (&**first, first.evaluate(row)?);
                 for (comparison, operand) in rest {
                     let right = (operand, operand.evaluate(row)?);
-                    if !holds(*comparison, order(left, right)?) {
+                    if !comparison.holds(order(left, right)?) {
                         return Ok(false);
                     }
                     left = right;
@@ -192,15 +192,18 @@ fn as_number(value: Value<'_>) -> Option<f64> {
     }
 }
 
-fn holds(comparison: Comparison, order: Option<Ordering>) -> bool {
-    order.map_or(comparison == Comparison::NotEqual, |order| match comparison {
-        Comparison::Equal => order.is_eq(),
-        Comparison::NotEqual => order.is_ne(),
-        Comparison::Less => order.is_lt(),
-        Comparison::LessOrEqual => order.is_le(),
-        Comparison::Greater => order.is_gt(),
-        Comparison::GreaterOrEqual => order.is_ge(),
-    })
+impl Comparison {
+    /// Whether it holds between two values in this order, which is none if one is `Null`.
+    pub fn holds(self, order: Option<Ordering>) -> bool {
+        order.map_or(self == Self::NotEqual, |order| match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+        })
+    }
 }
 
 type Operand<'a> = (&'a Bound, Value<'a>);

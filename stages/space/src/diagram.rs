@@ -46,7 +46,7 @@ impl Layer {
     }
 
     /// Every edge, with the node that it leaves.
-    fn all_edges(&self) -> impl Iterator<Item = (u32, &Edge)> {
+    pub fn all_edges(&self) -> impl Iterator<Item = (u32, &Edge)> {
         (0..self.nodes()).flat_map(|node| self.edges(node).iter().map(move |edge| (node, edge)))
     }
 

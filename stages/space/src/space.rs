@@ -226,37 +226,25 @@ impl Space {
 
     /// For each option, the ascending levels that some valid configuration has.
     pub fn live_levels(&self) -> &[Vec<u32>] {
-        self.memo.live_levels.get_or_init(|| match &self.rows {
-            Some(rows) => {
-                let live = |(position, option): (usize, &ConfigOption)| {
-                    let mut seen = vec![false; option.levels() as usize];
-                    rows.column(position).for_each(|level| seen[level as usize] = true);
-                    (0..option.levels()).filter(|&level| seen[level as usize]).collect()
-                };
-                self.options.iter().enumerate().map(live).collect()
+        self.memo.live_levels.get_or_init(|| {
+            let mut seen: Vec<Vec<bool>> =
+                self.options.iter().map(|option| vec![false; option.levels() as usize]).collect();
+            let mut see = |option: usize, level: u32| seen[option][level as usize] = true;
+            let whole = self.project(&self.all_options());
+            if let Some(rows) = &self.rows {
+                rows.iter()
+                    .flat_map(|row| row.iter().enumerate())
+                    .for_each(|(option, &level)| see(option, level));
+            } else if let Ok(diagram) = whole.diagram() {
+                for layer in &diagram.layers {
+                    layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
+                }
+            } else {
+                whole.solver(Phase::Random(0)).see_all_levels(&mut seen);
             }
-            None => {
-                // An option that no rule tests needs no search, however many values it has.
-                let mut tested = vec![false; self.options.len()];
-                self.circuit
-                    .support(self.wires())
-                    .into_iter()
-                    .for_each(|index| tested[index as usize] = true);
-                let searched: Vec<u32> = self
-                    .all_options()
-                    .into_iter()
-                    .filter(|&index| tested[index as usize])
-                    .collect();
-                let mut found =
-                    Solver::new(self.cnf(), &searched, Phase::Random(0)).live_levels().into_iter();
-                let live = |(option, tested): (&ConfigOption, bool)| {
-                    tested
-                        .then(|| found.next())
-                        .flatten()
-                        .unwrap_or_else(|| (0..option.levels()).collect())
-                };
-                self.options.iter().zip(tested).map(live).collect()
-            }
+            seen.iter()
+                .map(|seen| (0..seen.len() as u32).filter(|&level| seen[level as usize]).collect())
+                .collect()
         })
     }
 

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use super::{Diagram, Edge, Layer, order};
-use crate::logic::{Builder, Circuit, Gate, Wire};
+use crate::logic::{Builder, Circuit, Gate, Phase, Solver, Wire};
 use crate::{ConfigOption, Space};
 
 /// Up to this size the model's own order is kept, so that ties fall to earlier options.
@@ -46,8 +46,7 @@ impl Compiled {
             return Some(small);
         }
         // Options that have only one valid level would tie unrelated rules together.
-        let only = |live: &Vec<u32>| (live.len() == 1).then(|| live[0]);
-        let fixed: Vec<Option<u32>> = space.live_levels().iter().map(only).collect();
+        let fixed = Solver::new(space.cnf(), &space.all_options(), Phase::Random(0)).fixed_levels();
         let mut builder = Builder::new(Circuit::default(), options);
         let parts = builder.copy_with(&space.circuit, &parts, &fixed);
         let circuit = builder.circuit;

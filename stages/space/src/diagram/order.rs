@@ -20,7 +20,11 @@ pub fn candidates(tree_order: &[u32], rules: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
     }
     let graph = Graph { sets: rules, sets_of: rules_of };
     let found = graph.clone().by_elimination(tree_order).map(|order| graph.sifted(order));
-    found.into_iter().chain([tree_order.to_vec()]).dedup().collect()
+    found
+        .into_iter()
+        .chain([tree_order.to_vec(), graph.pulled_together(tree_order)])
+        .unique()
+        .collect()
 }
 
 /// Options are neighbours if they share a set.
@@ -87,6 +91,29 @@ impl Graph {
             );
         }
         Some(order)
+    }
+
+    /// The FORCE heuristic: each option moves to the mean of the centres of its sets, repeatedly.
+    fn pulled_together(&self, start: &[u32]) -> Vec<u32> {
+        const ROUNDS: usize = 30;
+        let (mut order, mut places) = (start.to_vec(), vec![0.0; start.len()]);
+        for _ in 0..ROUNDS {
+            (0..)
+                .zip(&order)
+                .for_each(|(place, &option)| places[option as usize] = f64::from(place));
+            let centre = |set: &Vec<u32>| {
+                set.iter().map(|&option| places[option as usize]).sum::<f64>() / set.len() as f64
+            };
+            let centres = self.sets.iter().map(centre).collect_vec();
+            let target = |sets: &Vec<usize>| {
+                sets.iter().map(|&set| centres[set]).sum::<f64>() / sets.len().max(1) as f64
+            };
+            let targets = self.sets_of.iter().map(target).collect_vec();
+            order.sort_by(|&left, &right| {
+                targets[left as usize].total_cmp(&targets[right as usize])
+            });
+        }
+        order
     }
 
     /// Moves each option in turn to where the sum of all frontiers is least.

@@ -1,6 +1,7 @@
 //! Clauses that have exactly one solution for each valid configuration.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::{Builder, Circuit, Gate, Wire};
 use crate::ConfigOption;
@@ -78,7 +79,6 @@ impl Cnf {
 
     /// The clauses of `wire` by the distributive law, unless they grow past `limit` literals.
     fn spell_out(&self, circuit: &Circuit, wire: Wire, limit: usize) -> Option<Vec<Clause>> {
-        let size = |clauses: &[Clause]| clauses.iter().map(Vec::len).sum::<usize>();
         let mut done: HashMap<Wire, Vec<Clause>> = HashMap::default();
         let mut pending = vec![wire];
         while let Some(&next) = pending.last() {
@@ -95,19 +95,12 @@ impl Cnf {
                     }
                     // A single clause is never worth a helper, however long it is.
                     let limit = limit.max(inputs.len());
-                    let mut clauses =
-                        if next.is_inverted() { vec![Vec::new()] } else { Vec::new() };
-                    for part in inputs.map(|input| &done[&input]) {
-                        if !next.is_inverted() {
-                            clauses.extend(part.iter().cloned());
-                        } else if size(&clauses) * part.len() + size(part) * clauses.len() > limit {
-                            return None;
-                        } else {
-                            clauses =
-                                itertools::iproduct!(&clauses, part).filter_map(either).collect();
-                        }
+                    let parts = inputs.map(|input| &done[&input][..]);
+                    match next.is_inverted() {
+                        true => distribute(parts, limit)?,
+                        false => Some(parts.flatten().cloned().collect_vec())
+                            .filter(|all| size(all) <= limit)?,
                     }
-                    Some(clauses).filter(|clauses| size(clauses) <= limit)?
                 }
             };
             done.insert(next, clauses);
@@ -146,9 +139,28 @@ fn signed(variable: i32, wire: Wire) -> i32 {
     if wire.is_inverted() { -variable } else { variable }
 }
 
-/// The disjunction of two clauses, unless it always holds.
-fn either((left, right): (&Clause, &Clause)) -> Option<Clause> {
-    let new = right.iter().filter(|literal| !left.contains(literal));
-    let always = right.iter().any(|literal| left.contains(&-literal));
-    (!always).then(|| left.iter().chain(new).copied().collect())
+fn size(clauses: &[Clause]) -> usize {
+    clauses.iter().map(Vec::len).sum()
+}
+
+/// The clauses that say that one of `parts` holds, unless they have over `limit` literals.
+fn distribute<'a>(parts: impl Iterator<Item = &'a [Clause]>, limit: usize) -> Option<Vec<Clause>> {
+    let (single, multiple): (Vec<_>, Vec<_>) = parts.partition(|part| part.len() == 1);
+    let mut clauses = Vec::from_iter(either(single.iter().map(|part| &part[0])));
+    for part in multiple {
+        if size(&clauses) * part.len() + size(part) * clauses.len() > limit {
+            return None;
+        }
+        clauses =
+            itertools::iproduct!(&clauses, part).filter_map(|(a, b)| either([a, b])).collect();
+    }
+    (size(&clauses) <= limit).then_some(clauses)
+}
+
+/// The disjunction of clauses, unless it always holds.
+fn either<'a>(clauses: impl IntoIterator<Item = &'a Clause>) -> Option<Clause> {
+    let mut literals: Clause = clauses.into_iter().flatten().copied().collect();
+    literals.sort_unstable_by_key(|&literal| (literal.abs(), literal));
+    literals.dedup();
+    literals.windows(2).all(|pair| pair[0] != -pair[1]).then_some(literals)
 }

@@ -84,31 +84,32 @@ impl<'a> Solver<'a> {
         self.solver.add_clause_reuse(&mut clause);
     }
 
-    /// For each option, the ascending levels that some valid row has.
-    pub fn live_levels(&mut self) -> Vec<Vec<u32>> {
-        let unseen = |&option: &u32| vec![false; self.levels[option as usize] as usize];
-        let mut seen: Vec<Vec<bool>> = self.options.iter().map(unseen).collect();
+    /// Sets `seen[position][level]` for every level that some valid row has.
+    pub fn see_all_levels(&mut self, seen: &mut [Vec<bool>]) {
         for position in 0..seen.len() {
             for level in 0..seen[position].len() {
-                if seen[position][level] {
-                    continue;
-                }
-                let literal = Literal::is(position, level as u32);
-                match self.solve(&[literal]) {
-                    Some(row) => seen
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(seen, level)| seen[level as usize] = true),
-                    None => drop(self.solver.add_clause_reuse(&mut vec![self.lit(!literal)])),
+                if !seen[position][level] {
+                    let row =
+                        self.solve(&[Literal::is(position, level as u32)]).unwrap_or_default();
+                    seen.iter_mut().zip(row).for_each(|(seen, level)| seen[level as usize] = true);
                 }
             }
         }
-        seen.iter().map(|seen| true_levels(seen)).collect()
     }
-}
 
-fn true_levels(seen: &[bool]) -> Vec<u32> {
-    (0..).zip(seen).filter_map(|(level, &seen)| seen.then_some(level)).collect()
+    /// For each option, its level if all valid rows agree on it.
+    pub fn fixed_levels(&mut self) -> Vec<Option<u32>> {
+        let first = self.solve(&[]).expect("a space is never empty");
+        let mut fixed: Vec<Option<u32>> = first.into_iter().map(Some).collect();
+        for position in 0..fixed.len() {
+            let other =
+                fixed[position].and_then(|level| self.solve(&[!Literal::is(position, level)]));
+            for (fixed, level) in fixed.iter_mut().zip(other.unwrap_or_default()) {
+                fixed.take_if(|fixed| *fixed != level);
+            }
+        }
+        fixed
+    }
 }
 
 fn lit(variable: i32) -> Lit {

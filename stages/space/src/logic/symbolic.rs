@@ -3,6 +3,7 @@
 //! A number is held as its possible values, each with the condition under which it is taken. A sum
 //! over many options thus grows with its distinct totals, and not with its combinations.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use knobwise_expr::{Bound, Comparison, Expr, Value};
@@ -89,7 +90,6 @@ impl Builder<'_> {
         comparison: Comparison,
         right: &(&Bound, Cases),
     ) -> Result<Wire> {
-        self.check_size(&left.1, &right.1)?;
         let (Some(first_left), Some(first_right)) = (left.1.first(), right.1.first()) else {
             return Ok(Wire::FALSE);
         };
@@ -102,21 +102,48 @@ impl Builder<'_> {
         };
         named.test(&cell).map_err(|error| Error::new(error.0))?;
 
+        // The side with fewer values is sorted, so that "below" and "above" are one wire each.
+        let swapped = right.1.len() > left.1.len();
+        let (many, few) = if swapped { (&right.1, &left.1) } else { (&left.1, &right.1) };
+        let holds =
+            |order: Ordering| comparison.holds(Some(if swapped { order.reverse() } else { order }));
+        let (mut sorted, valueless): (Vec<_>, Vec<_>) =
+            few.iter().partition(|case| order(&case.0, &case.0).is_some());
+        sorted.sort_by(|a, b| order(&a.0, &b.0).unwrap_or(Ordering::Equal));
+        let below = self.running_or(sorted.iter().map(|case| case.1));
+        let above = self.running_or(sorted.iter().rev().map(|case| case.1));
+        let valueless = self.or(valueless.iter().map(|case| case.1));
+
         let mut ways = Vec::new();
-        for (value, wire) in &left.1 {
-            let fits = |(other, _): &&(Bound, Wire)| {
-                value.clone().compare(comparison, other.clone()).test(&|_| Value::Null) == Ok(true)
+        for (value, wire) in many {
+            let less =
+                sorted.partition_point(|case| order(value, &case.0) == Some(Ordering::Greater));
+            let equal =
+                sorted.get(less).filter(|case| order(value, &case.0) == Some(Ordering::Equal));
+            let greater = sorted.len() - less - usize::from(equal.is_some());
+            let outcomes = match order(value, value) {
+                None => vec![(comparison.holds(None), Wire::TRUE)],
+                Some(_) => vec![
+                    (holds(Ordering::Greater), below[less]),
+                    (holds(Ordering::Equal), equal.map_or(Wire::FALSE, |case| case.1)),
+                    (holds(Ordering::Less), above[greater]),
+                    (comparison.holds(None), valueless),
+                ],
             };
             let fitting =
-                self.any_of(right.1.iter().filter(fits).map(|case| case.1).collect(), &right.1);
+                self.or(outcomes.into_iter().filter_map(|(fits, when)| fits.then_some(when)));
             ways.push(self.and([*wire, fitting]));
         }
         Ok(self.or(ways))
     }
 
-    /// The cases cover every configuration, so all of them together are simply true.
-    fn any_of(&mut self, some: Vec<Wire>, all: &Cases) -> Wire {
-        if some.len() == all.len() { Wire::TRUE } else { self.or(some) }
+    /// For each count from 0 on, whether one of the first so many `wires` is true.
+    fn running_or(&mut self, wires: impl Iterator<Item = Wire>) -> Vec<Wire> {
+        let mut so_far = vec![Wire::FALSE];
+        for wire in wires {
+            so_far.push(self.or([so_far[so_far.len() - 1], wire]));
+        }
+        so_far
     }
 
     fn cases(&mut self, expr: &Bound, terms: &[Term]) -> Result<Cases> {
@@ -199,6 +226,14 @@ impl Builder<'_> {
 /// `expr` if it is a name, which a message can then use, and otherwise its value.
 fn standing_for(expr: &Bound, value: &Bound) -> Bound {
     if matches!(expr, Expr::Name(_)) { expr.clone() } else { value.clone() }
+}
+
+fn order(left: &Bound, right: &Bound) -> Option<Ordering> {
+    match (left, right) {
+        (Expr::Number(left), Expr::Number(right)) => left.partial_cmp(right),
+        (Expr::Text(left), Expr::Text(right)) => Some(left.cmp(right)),
+        _ => None,
+    }
 }
 
 fn constant(value: &Bound) -> Value<'_> {

@@ -97,13 +97,16 @@ impl Maker {
         let [first, second] =
             [(); 2].map(|()| &self.options[self.random.below(self.options.len())]);
         let (a, b) = (&first.name, &second.name);
-        match (first.off, second.off, self.random.below(8)) {
+        match (first.off, second.off, self.random.below(9)) {
             (Value::Text(_), ..) => format!("`{a}` != 'x'"),
             (_, Value::Text(_), _) | (.., 0..4) => format!("`{a}`"),
             (.., 4) => format!("`{a}` * 2 + `{b}` <= 4"),
             (.., 5) => format!("-1 < `{a}` - `{b}` < 2"),
             (.., 6) => format!("max(`{a}`, 1) / `{b}` not in [1, 4]"),
-            _ => format!("`{a}` >= 1"),
+            (.., 7) => {
+                format!("`{a}` / `{b}` {} 2 / `{a}`", ["==", "!=", "<", ">="][self.random.below(4)])
+            }
+            _ => format!("1 <= `{a}`"),
         }
     }
 }

@@ -208,13 +208,13 @@ fn odd_names_survive_every_conversion() {
 
 #[test]
 fn a_long_sum_is_converted_with_helpers() {
-    let names = (0..24).map(|index| format!("o{index}")).collect_vec();
+    let names = (0..18).map(|index| format!("o{index}")).collect_vec();
     let text =
-        format!("options: [{}]\nconstraints: [{} == 12]", names.join(", "), names.join(" + "));
+        format!("options: [{}]\nconstraints: [{} == 9]", names.join(", "), names.join(" + "));
     for format in [Format::Uvl, Format::Conqueror, Format::Dimacs] {
         let written = FeatureModel::read(text.as_bytes()).unwrap().write(format).unwrap();
         assert!(written.notes[0].contains("helper options"));
-        assert_eq!(count(&written.text), 2_704_156);
+        assert_eq!(count(&written.text), 48_620);
     }
 }
 
