@@ -1,15 +1,19 @@
 """Counting, conversion and every sampler, on small and large spaces, beside flamapy."""
 
 import importlib.util
+import multiprocessing
+import os
 import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from .harness import SHARED, Cost, Row, fastest, in_process, knobwise, run_cold
+from .harness import SHARED, Cost, Row, fastest, knobwise, run_cold
 
 MODELS = SHARED / "data/models"
 SYSTEMS = SHARED / "data/distance-based"
 UCLIBC = MODELS / "uClibCModel.xml"
+# Seconds of wall time after which a peer is stopped.
+PATIENCE = 90
 
 METHODS = [
     "random, size: SIZE",
@@ -46,21 +50,31 @@ def sample(folder: Path, model: Path, method: str) -> Cost:
     return fastest(lambda: run_cold(folder, study(model, method)))
 
 
-def flamapy(rows: int) -> Cost | None:
-    """Reading, compiling and drawing, without starting Python or importing."""
-    if importlib.util.find_spec("flamapy") is None:
-        return None
+def flamapy_sample(rows: int) -> None:
     from flamapy.metamodels.bdd_metamodel.operations import BDDSampling
     from flamapy.metamodels.bdd_metamodel.transformations import FmToBDD
     from flamapy.metamodels.fm_metamodel.transformations import FeatureIDEReader
 
-    def work() -> None:
-        diagram = FmToBDD(FeatureIDEReader(str(UCLIBC)).transform()).transform()
-        sampling = BDDSampling()
-        sampling.set_sample_size(rows)
-        assert len(sampling.execute(diagram).get_result()) == rows
+    diagram = FmToBDD(FeatureIDEReader(str(UCLIBC)).transform()).transform()
+    sampling = BDDSampling()
+    sampling.set_sample_size(rows)
+    assert len(sampling.execute(diagram).get_result()) == rows
 
-    return in_process(work)
+
+def beside_flamapy(job: str, ours: Cost, rows: int) -> Row:
+    if importlib.util.find_spec("flamapy") is None:
+        return Row(job, ours)
+    before = os.times()
+    peer = multiprocessing.Process(target=flamapy_sample, args=(rows,))
+    peer.start()
+    peer.join(PATIENCE)
+    remark = {None: "flamapy was stopped unfinished", 0: ""}.get(peer.exitcode, "flamapy failed")
+    peer.kill()
+    peer.join()
+    after = os.times()
+    cpu = after.children_user + after.children_system
+    cpu -= before.children_user + before.children_system
+    return Row(job, ours, "flamapy", Cost(cpu), remark)
 
 
 def generated_model(path: Path, features: int) -> Path:
@@ -72,15 +86,16 @@ def generated_model(path: Path, features: int) -> Path:
         lines += [f"\t\t\t\t\tf{first + member}x" for member in range(1, 5)]
     lines.append("constraints")
     for source in range(1, features - 50, 10):
-        lines.append(f"\tf{source}x => {chance.choice(['', '!'])}f{source + chance.randint(5, 49)}x")
+        lines.append(
+            f"\tf{source}x => {chance.choice(['', '!'])}f{source + chance.randint(5, 49)}x"
+        )
     path.write_text("\n".join(lines) + "\n")
     return path
 
 
 def goals(folder: Path) -> Iterator[Row]:
-    theirs = flamapy(1000)
     ours = sample(folder, UCLIBC, "random, size: 1000")
-    yield Row("1,000 uniform of uClibC's 10^40", ours, "flamapy" if theirs else "", theirs)
+    yield beside_flamapy("1,000 uniform of uClibC's 10^40", ours, 1000)
     vp9 = SYSTEMS / "VP9/FeatureModel.xml"
     yield Row("VP9, 50% diversified", sample(folder, vp9, "diversified-distance, size: 50%"))
     yield Row("VP9, 3-option-wise", sample(folder, vp9, "t-option-wise, t: 3"))
