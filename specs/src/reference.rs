@@ -113,10 +113,13 @@ fn item(param: &Param, depth: usize) -> String {
         Value::String(text) => format!("; default `{text}`"),
         other => format!("; default `{other}`"),
     };
-    let fields: String = fields(&param.accepts)
-        .into_iter()
-        .map(|field| format!("\n{}", item(field, depth + 1)))
-        .collect();
+    // A mapping of mappings, such as a tuning grid, is better explained by its own sentence.
+    let mut nested = fields(&param.accepts);
+    if nested.iter().any(|field| !fields(&field.accepts).is_empty()) {
+        nested.clear();
+    }
+    let fields: String =
+        nested.into_iter().map(|field| format!("\n{}", item(field, depth + 1))).collect();
     format!(
         "{}- `{}` ({}{default}): {}{fields}",
         "  ".repeat(depth),

@@ -27,7 +27,7 @@ fn shards_split_the_work_and_leave_only_the_gather() {
 }
 
 const STALLING_STEP: &str = "
-  copy: {stage: command, from: error, method: transform, command: [sh, stall.sh, '{input}', '{output}'], files: stall.sh}";
+  rules: {stage: command, from: drawn, method: discoverer, command: [sh, stall.sh, '{input}', '{output}'], files: stall.sh}";
 
 fn slurm(program: &str, arguments: &[&str]) -> String {
     Reply::of(Command::new(program).args(arguments)).succeeds().stdout
@@ -60,7 +60,7 @@ fn an_array_gives_the_bytes_of_a_local_run_even_if_a_task_is_cancelled() {
     // This step stalls once, in task 0, so that the task is certain to be midway when cancelled.
     sandbox.write(
         "stall.sh",
-        "[ \"$SLURM_ARRAY_TASK_ID\" = 0 ] && mkdir midway && sleep 600\ncp \"$1\" \"$2\"\n",
+        "[ \"$SLURM_ARRAY_TASK_ID\" = 0 ] && mkdir midway && sleep 600\nprintf 'rule\\nlevel > 2\\n' > \"$2\"\n",
     );
     sandbox.write(STUDY, sandbox.read(STUDY) + STALLING_STEP);
     let local = sandbox.ran(&["--cache", "local-cache", "--out", "local"]);

@@ -1,8 +1,8 @@
 //! Every study and command that the manual shows, run in a folder made by `knobwise init`.
 //!
-//! A fence's second word says what else a block needs: `shared` for `../shared`, `cluster` for Slurm,
-//! `tools` for Python or a compressor. With `name=FILE`, the block is saved for those after it.
-//! `fragment` marks a part of a study, or a command that needs the reader's own files.
+//! A fence's second word says what else a block needs: `cluster` for Slurm, `tools` for Python or a
+//! compressor. With `name=FILE`, the block is saved for those after it. `fragment` and `shared` mark
+//! what cannot run here: part of a study, or a command on the reader's own or on published data.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -62,6 +62,12 @@ fn examples_run() {
 #[ignore = "needs Slurm"]
 fn cluster_examples_run() {
     assert!(run_blocks(Some("cluster")) > 0);
+}
+
+#[test]
+#[ignore = "needs zstd, xz, and Python with scikit-learn"]
+fn examples_with_outside_programs_run() {
+    assert!(run_blocks(Some("tools")) > 0);
 }
 
 #[test]
