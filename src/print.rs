@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use comfy_table::{CellAlignment, Table, presets};
+use indexmap::IndexMap;
 use knobwise_cache::Cache;
 use knobwise_engine::Graph;
 use knobwise_frame::{Frame, Scalar, Values};
@@ -52,19 +53,32 @@ fn inert(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
 }
 
+/// Many messages that differ only in their numbers are told by the first.
 pub fn findings(graph: &Graph, level: &str, findings: &[Finding]) {
-    for Finding { message: text, cell, cells } in findings.iter().take(MESSAGES_SHOWN) {
-        let others = if *cells > 1 {
-            format!(" and {}", count(cells - 1, "more cell"))
-        } else {
-            String::new()
-        };
-        message(format_args!("{level}: {}{others}: {text}", graph.describe(*cell)));
+    let mut by_wording: IndexMap<String, Vec<&Finding>> = IndexMap::new();
+    for finding in findings {
+        let wording = finding.message.replace(|letter: char| letter.is_ascii_digit(), "");
+        by_wording.entry(wording).or_default().push(finding);
     }
-    if let Some(first) = findings.get(MESSAGES_SHOWN) {
+    let groups: Vec<_> = by_wording
+        .values()
+        .flat_map(|alike| alike.chunks(if alike.len() > MESSAGES_SHOWN { alike.len() } else { 1 }))
+        .collect();
+    for group in groups.iter().take(MESSAGES_SHOWN) {
+        let others = group.iter().map(|finding| finding.cells).sum::<usize>() - 1;
+        let (cell, text) = (graph.describe(group[0].cell), &group[0].message);
+        message(match (others, group.len()) {
+            (0, _) => format!("{level}: {cell}: {text}"),
+            (_, 1) => format!("{level}: {cell} and {}: {text}", count(others, "more cell")),
+            _ => format!(
+                "{level}: {cell}: {text} (likewise {others} more cells; `knobwise why` shows their numbers)"
+            ),
+        });
+    }
+    if let Some(first) = groups.get(MESSAGES_SHOWN) {
         let (rest, step) = (
-            count(findings.len() - MESSAGES_SHOWN, "more message"),
-            &graph.step_of(first.cell).name,
+            count(groups.len() - MESSAGES_SHOWN, "more message"),
+            &graph.step_of(first[0].cell).name,
         );
         message(format_args!("{level}: {step}: {rest}; `knobwise why` shows those of a cell"));
     }

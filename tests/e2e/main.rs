@@ -7,6 +7,7 @@ mod discover;
 mod example;
 mod failures;
 mod faults;
+mod first_studies;
 mod incremental;
 mod learning;
 mod load;
