@@ -58,7 +58,9 @@ impl Cache {
         let shadowed = self.shadowed().into_iter();
         let shadowed =
             shadowed.filter(|(key, record)| record.precious && selection.keys.contains(key));
-        let current = selection.keys.iter().filter_map(|key| Some((*key, self.record(key)?)));
+        let mut keys: Vec<_> = self.state().index.records.keys().copied().collect();
+        keys.retain(|key| selection.keys.contains(key));
+        let current = keys.into_iter().filter_map(|key| Some((key, self.record(&key)?)));
         for (key, record) in shadowed.chain(current) {
             if copy_blob(record.output)? {
                 target.put_record(key, record)?;

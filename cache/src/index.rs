@@ -3,11 +3,14 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::layout::{BLOBS, Layout, OPEN_LOG, SEALED_LOG};
 use crate::log::{self, Entry, Extent};
 use crate::{Damage, Digest, Error, Key};
+
+/// A rerun asks for keys in about the order of their writing, which this map keeps in memory.
+type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 
 /// What a key led to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,8 +32,10 @@ pub(crate) struct Location {
 #[derive(Default)]
 pub(crate) struct Index {
     pub packs: Vec<String>,
-    pub blobs: HashMap<Digest, Location>,
-    pub records: HashMap<Key, Record>,
+    pub blobs: Map<Digest, Location>,
+    pub records: Map<Key, Record>,
+    /// Holds every output of a record that has no blob. It is nearly always empty.
+    absent: HashSet<Digest>,
     /// Records that a later one with another output has replaced.
     pub shadowed: Vec<(Key, Record)>,
     pub journal: Vec<Box<[u8]>>,
@@ -47,8 +52,10 @@ impl Index {
         }
         if !reported.is_empty() {
             index.damage.retain(|damage| !reported.contains(&(damage.file.clone(), damage.offset)));
-            index.blobs.retain(|_, at| {
-                !reported.contains(&(format!("{}.{BLOBS}", index.packs[at.pack]), at.extent.offset))
+            index.blobs.retain(|digest, at| {
+                let place = (format!("{}.{BLOBS}", index.packs[at.pack]), at.extent.offset);
+                index.absent.extend(reported.contains(&place).then_some(*digest));
+                !reported.contains(&place)
             });
         }
         Ok(index)
@@ -79,7 +86,7 @@ impl Index {
                 cut_short = true
             }
             Entry::Blob(digest, extent) => {
-                self.blobs.insert(digest, Location { pack, extent });
+                self.insert_blob(digest, Location { pack, extent });
             }
             Entry::Record { key, output, precious, detail } => {
                 self.insert_record(key, Record { output, precious, detail: detail.into() });
@@ -98,8 +105,27 @@ impl Index {
         Ok(())
     }
 
+    pub fn insert_blob(&mut self, digest: Digest, location: Location) {
+        self.absent.remove(&digest);
+        self.blobs.insert(digest, location);
+    }
+
+    /// Says whether the blob was there.
+    pub fn remove_blob(&mut self, digest: Digest) -> bool {
+        self.absent.insert(digest);
+        self.blobs.swap_remove(&digest).is_some()
+    }
+
+    pub fn has_blob_of(&self, record: &Record) -> bool {
+        !self.absent.contains(&record.output)
+    }
+
     pub fn insert_record(&mut self, key: Key, record: Record) {
         let output = record.output;
+        let follows_its_blob = self.blobs.last().is_some_and(|(last, _)| *last == output);
+        if !follows_its_blob && !self.blobs.contains_key(&output) {
+            self.absent.insert(output);
+        }
         if let Some(earlier) =
             self.records.insert(key, record).filter(|earlier| earlier.output != output)
         {

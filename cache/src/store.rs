@@ -73,7 +73,8 @@ impl Cache {
 
     /// A writer to the same folder that knows none of its contents, and so stores them anew.
     pub(crate) fn blank_twin(&self) -> Self {
-        let index = Index { packs: self.state().index.packs.clone(), ..Index::default() };
+        let mut index = Index::default();
+        index.packs.clone_from(&self.state().index.packs);
         Self::over(index, self.layout.clone(), Access::Write, None)
     }
 
@@ -110,15 +111,11 @@ impl Cache {
     /// Like [`Self::record`], without the copy.
     pub fn with_record<T>(&self, key: &Key, read: impl FnOnce(&Record) -> T) -> Option<T> {
         let index = &self.state().index;
-        index.records.get(key).filter(|record| index.blobs.contains_key(&record.output)).map(read)
+        index.records.get(key).filter(|record| index.has_blob_of(record)).map(read)
     }
 
-    /// Visits every record, in no particular order, saying whether its blob is there.
-    pub fn each_record(&self, mut visit: impl FnMut(&Key, &Record, bool)) {
-        let index = &self.state().index;
-        for (key, record) in &index.records {
-            visit(key, record, index.blobs.contains_key(&record.output));
-        }
+    pub fn each_record(&self, mut visit: impl FnMut(&Key, &Record)) {
+        self.state().index.records.iter().for_each(|(key, record)| visit(key, record));
     }
 
     /// Earlier records of keys that have since led to another output.
@@ -160,7 +157,7 @@ impl Cache {
         for (digest, at) in &blobs {
             if self.read_sound(digest, *at)?.is_none() {
                 let State { index, losses, .. } = &mut *self.state();
-                if index.blobs.remove(digest).is_some() {
+                if index.remove_blob(*digest) {
                     *losses += 1;
                     let file = format!("{}.{BLOBS}", index.packs[at.pack]);
                     let problem = "a result does not match its digest";
@@ -236,7 +233,7 @@ impl Cache {
         self.append(|State { index, writer, .. }| {
             let extent = writer.add_blob(&stored, compressed);
             writer.add_entry(&Entry::Blob(digest, extent));
-            index.blobs.insert(digest, Location { pack: index.packs.len() - 1, extent });
+            index.insert_blob(digest, Location { pack: index.packs.len() - 1, extent });
         })?;
         Ok(digest)
     }

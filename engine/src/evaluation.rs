@@ -16,6 +16,7 @@ pub enum Outcome {
     Done {
         key: Key,
         output: Digest,
+        has_notes: bool,
     },
     /// Its method returned an error or panicked.
     Failed {
@@ -109,7 +110,11 @@ impl<'a> Evaluation<'a> {
     }
 
     pub(crate) fn cached(&self, key: Key) -> Option<Outcome> {
-        self.cache.with_record(&key, |record| Outcome::Done { key, output: record.output })
+        self.cache.with_record(&key, |record| {
+            let has_notes =
+                Provenance::of(record).is_some_and(|provenance| !provenance.notes.is_empty());
+            Outcome::Done { key, output: record.output, has_notes }
+        })
     }
 
     pub fn outcome(&self, cell: CellId) -> Option<&Outcome> {
@@ -119,7 +124,7 @@ impl<'a> Evaluation<'a> {
     /// The key and output of a cell that is done.
     pub fn done(&self, cell: CellId) -> Option<(Key, Digest)> {
         match self.outcome(cell)? {
-            Outcome::Done { key, output } => Some((*key, *output)),
+            Outcome::Done { key, output, .. } => Some((*key, *output)),
             _ => None,
         }
     }
@@ -173,6 +178,15 @@ impl<'a> Evaluation<'a> {
                 self.spent[cell].get_or_init(|| provenance.cpu.as_secs_f32());
             }
         }
+    }
+
+    pub fn notes(&self, cell: CellId) -> Vec<String> {
+        let has_notes = matches!(self.outcome(cell), Some(Outcome::Done { has_notes: true, .. }));
+        has_notes
+            .then(|| self.provenance(cell))
+            .flatten()
+            .map(|provenance| provenance.notes)
+            .unwrap_or_default()
     }
 
     pub fn provenance(&self, cell: CellId) -> Option<Provenance> {

@@ -271,12 +271,13 @@ impl<'a> Scheduler<'a> {
         match result {
             Ok((Output { value, notes, .. }, blob)) => {
                 let output = cache.put_blob(&blob)?;
+                let has_notes = !notes.is_empty();
                 let provenance = Provenance { run: self.run, cpu, wall, notes };
                 cache.put_record(
                     key,
                     provenance.into_record(output, recipe.method.declaration.observes),
                 )?;
-                Ok((Outcome::Done { key, output }, Some(loader.share(output, value))))
+                Ok((Outcome::Done { key, output, has_notes }, Some(loader.share(output, value))))
             }
             Err(error) => Ok((Outcome::Failed { key, message: format!("{error:#}").into() }, None)),
         }

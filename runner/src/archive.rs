@@ -104,7 +104,7 @@ fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
     runs.extend(
         history.runs.iter().filter(|run| run.study == project.study.name).map(|run| run.id),
     );
-    cache.each_record(|key, record, _| {
+    cache.each_record(|key, record| {
         if record.precious
             && Provenance::of(record).is_some_and(|provenance| runs.contains(&provenance.run))
         {

@@ -63,7 +63,7 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
         }
     }
     let mut spared_measurements = 0;
-    cache.each_record(|key, record, _| {
+    cache.each_record(|key, record| {
         if Provenance::of(record).is_some_and(|provenance| interrupted.contains(&provenance.run)) {
             selection.keys.insert(*key);
         } else if record.precious && !policy.drop_measurements {

@@ -13,9 +13,7 @@ pub struct Finding {
 }
 
 pub fn notes(evaluation: &Evaluation, cells: impl IntoIterator<Item = CellId>) -> Vec<Finding> {
-    collect(cells, |cell| {
-        evaluation.provenance(cell).map(|provenance| provenance.notes).unwrap_or_default()
-    })
+    collect(cells, |cell| evaluation.notes(cell))
 }
 
 pub fn failures(evaluation: &Evaluation, cells: Range<CellId>) -> Vec<Finding> {

@@ -80,7 +80,7 @@ fn source_of_report(project: &Project, evaluation: &Evaluation) -> Key {
     let mut bytes = format!("{described:?}").into_bytes();
     for cell in 0..project.graph.cell_count() {
         match evaluation.outcome(cell) {
-            Some(Outcome::Done { key, output }) => {
+            Some(Outcome::Done { key, output, .. }) => {
                 [b"d", &key.as_bytes()[..], output.as_bytes()]
                     .iter()
                     .for_each(|part| bytes.extend_from_slice(part));

@@ -142,7 +142,7 @@ fn after_any_edits_a_warm_run_equals_a_cold_one() {
             ],
         ),
         ("threshold: 0.9", &["threshold: 0.9", "threshold: 0.5"]),
-        ("target: time", &["target: time", "target: time, where: level < 4"]),
+        ("target: time", &["target: time", "target: time, where: level < 8"]),
         ("100.5", &["100.5", "170.5"]),
     ];
     let (sandbox, mut random) = (Sandbox::new(), Random::new(1, "edits"));

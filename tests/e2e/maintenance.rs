@@ -68,7 +68,7 @@ fn recomputing_finds_a_result_that_is_not_what_its_method_gives() {
     let (wanted, cache) =
         ([key(0), key(1)], Cache::open(&sandbox.path(".knobwise"), Access::Write).unwrap());
     let mut records = [None, None];
-    cache.each_record(|key, record, _| {
+    cache.each_record(|key, record| {
         if let Some(position) = wanted.iter().position(|wanted| *wanted == key.to_string()) {
             records[position] = Some((*key, record.clone()));
         }
