@@ -34,7 +34,7 @@ impl Clauses {
             .chain(constraints.iter().map(|&at| &constraint_rules[at]));
         let wires: Vec<Wire> = rules.map(|rule| rule.wire).collect();
         let mut cnf = Cnf::new(&lowered.options);
-        cnf.require(&lowered.circuit, &wires, SPELLED_OUT);
+        cnf.require(&lowered.options, &lowered.circuit, &wires, SPELLED_OUT);
         // No format has an empty clause, so a contradiction is written as `helper` and its opposite.
         if cnf.clauses.iter().any(Vec::is_empty) {
             cnf.variables += 1;

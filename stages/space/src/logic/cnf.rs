@@ -52,14 +52,23 @@ impl Cnf {
             wires.push(builder.between(&levels, 1, 1));
         }
         let mut cnf = Self::new(options);
-        cnf.require(&builder.circuit, &wires, spelled_out);
+        cnf.require(options, &builder.circuit, &wires, spelled_out);
         cnf
     }
 
     /// Adds `wires`. One that takes over `spelled_out` literals gets helper variables instead.
-    pub fn require(&mut self, circuit: &Circuit, wires: &[Wire], spelled_out: usize) {
+    pub fn require(
+        &mut self,
+        options: &[ConfigOption],
+        circuit: &Circuit,
+        wires: &[Wire],
+        spelled_out: usize,
+    ) {
         for &wire in wires {
-            match self.spell_out(circuit, wire, spelled_out) {
+            let by_cases = || {
+                self.by_cases(options, circuit, wire).filter(|clauses| size(clauses) <= spelled_out)
+            };
+            match self.spell_out(circuit, wire, spelled_out).or_else(by_cases) {
                 Some(clauses) => self.clauses.extend(clauses),
                 None => {
                     let variable = self.define(circuit, wire);
@@ -107,6 +116,40 @@ impl Cnf {
             pending.pop();
         }
         done.remove(&wire)
+    }
+
+    /// A clause against each way to make `wire` false, if its options have few combinations.
+    fn by_cases(
+        &self,
+        options: &[ConfigOption],
+        circuit: &Circuit,
+        wire: Wire,
+    ) -> Option<Vec<Clause>> {
+        const MAX_CASES: u32 = 1024;
+        let mut support =
+            circuit.support([wire]).into_iter().map(|option| options[option as usize].levels());
+        support.try_fold(1, u32::checked_mul).filter(|&cases| cases <= MAX_CASES)?;
+        let (mut clauses, mut fixed) = (Vec::new(), vec![None; options.len()]);
+        let mut copy = |from: &Circuit, wire, choice: Option<(usize, u32)>| {
+            let mut builder = Builder::new(Circuit::default(), options);
+            choice.into_iter().for_each(|(option, level)| fixed[option] = Some(level));
+            let wire = builder.copy_with(from, &[wire], &fixed)[0];
+            choice.into_iter().for_each(|(option, _)| fixed[option] = None);
+            (builder.circuit, wire)
+        };
+        let mut pending = vec![(copy(circuit, wire, None), Clause::new())];
+        while let Some(((circuit, wire), clause)) = pending.pop() {
+            let Some(option) = circuit.support([wire]).first().map(|&option| option as usize)
+            else {
+                clauses.extend((wire == Wire::FALSE).then_some(clause));
+                continue;
+            };
+            for level in (0..options[option].levels()).rev() {
+                let longer = [&clause[..], &[-self.variable(option, level)]].concat();
+                pending.push((copy(&circuit, wire, Some((option, level))), longer));
+            }
+        }
+        Some(clauses)
     }
 
     /// A variable that equals `wire`. Helpers are defined both ways, which keeps the count.

@@ -33,7 +33,9 @@ fn published_counts_are_reproduced_and_survive_conversion() {
         let space = Space::from_model(&model, &[]).unwrap();
         assert_eq!(space.count().unwrap().to_string(), count, "{file} with numeric options");
         for format in [Format::Uvl, Format::Conqueror, Format::Dimacs] {
-            let copy = FeatureModel::read(model.write(format).unwrap().text.as_bytes()).unwrap();
+            let written = model.write(format).unwrap();
+            assert!(!written.text.contains("helper1"), "{file} as {format:?}");
+            let copy = FeatureModel::read(written.text.as_bytes()).unwrap();
             assert_eq!(copy.count().unwrap().to_string(), count, "{file} as {format:?}");
         }
     }
