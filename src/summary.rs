@@ -86,6 +86,21 @@ pub fn print_totals(counts: Counts, start: Instant) {
     ));
 }
 
+pub fn warn_about_files(project: &Project, written: &Written) {
+    for path in &written.set_aside {
+        print::message(format_args!(
+            "warning: a result file had been edited; it is kept as {}",
+            path.display()
+        ));
+    }
+    for (step, reason) in &written.unlisted {
+        print::message(format_args!(
+            "warning: {}.csv is not written: {reason}",
+            project.graph.steps()[*step].name
+        ));
+    }
+}
+
 pub fn print_files(project: &Project, Written { files, .. }: &Written) {
     let files = if files.len() <= 6 { files.join(", ") } else { print::count(files.len(), "file") };
     print::message(format_args!("results in {}: {files}", project.out_folder.display()));

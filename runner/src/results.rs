@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use knobwise_cache::Key;
 use knobwise_engine::{Evaluation, Outcome, Step, TABLE};
+use knobwise_frame::Frame;
 
 use crate::Project;
 use crate::out_folder::OutFolder;
@@ -20,6 +21,8 @@ pub struct Written {
     pub files: Vec<String>,
     /// Result files that someone had edited, at their new places.
     pub set_aside: Vec<PathBuf>,
+    /// The steps whose results make no table, each with the reason.
+    pub unlisted: Vec<(usize, String)>,
 }
 
 /// Writes the files of the steps `targets`, and the report. Those of other steps stay as long as
@@ -42,7 +45,18 @@ pub fn write_results(
             match folder.keep(source)? {
                 Some(names) => written.files.extend(names),
                 None if is_target => {
-                    written.files.extend(stage_step(&mut folder, evaluation, step, source)?)
+                    match evaluation.table(&step.cells.clone().collect::<Vec<_>>()) {
+                        Ok(table) => written.files.extend(stage_step(
+                            &mut folder,
+                            evaluation,
+                            step,
+                            &table,
+                            source,
+                        )?),
+                        Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
+                        // Such as a space that is too large to list. The other results still count.
+                        Err(error) => written.unlisted.push((index, format!("{error:#}"))),
+                    }
                 }
                 None => {}
             }
@@ -97,14 +111,14 @@ fn stage_step(
     folder: &mut OutFolder,
     evaluation: &Evaluation,
     step: &Step,
+    table: &Frame,
     source: Key,
 ) -> Result<Vec<String>> {
-    let cells: Vec<_> = step.cells.clone().collect();
     let mut names = vec![table_name(step)];
-    folder.stage(&names[0], source, &evaluation.table(&cells)?.to_csv())?;
+    folder.stage(&names[0], source, &table.to_csv())?;
     let mut stems = BTreeSet::new();
-    for &cell in
-        cells.iter().filter(|&&cell| *step.kind != TABLE && evaluation.done(cell).is_some())
+    for cell in
+        step.cells.clone().filter(|&cell| *step.kind != TABLE && evaluation.done(cell).is_some())
     {
         let files = evaluation.artifact(cell)?.files()?;
         let stem = if files.is_empty() {

@@ -154,8 +154,15 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
         Ok(raw) => Ok(located(raw, whole, &span)),
         Err(error) => {
             let place = error.location().map_or(Span { source, start: from, end: from }, span);
+            let is_at_variable =
+                whole.get(..place.start).is_some_and(|before| before.ends_with('$'));
+            let cure = if is_at_variable {
+                "; inside `{…}` or `[…]`, put quotes around a value with `${…}`"
+            } else {
+                ""
+            };
             Err(place.problem(format!(
-                "not valid YAML: {}",
+                "not valid YAML: {}{cure}",
                 UserMessageFormatter.format_message(&error)
             )))
         }

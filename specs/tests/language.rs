@@ -181,6 +181,7 @@ fn errors_point_at_the_place_and_name_the_cure() {
         ("{stage: draw, from: a, sweep: {when: {a.txt: x}}}", "5:44", "did you mean `a.text`?"),
         ("{stage: draw, from: a, size: $txt}", "5:35", "did you mean `text`?"),
         ("{stage: draw, from: a, size: 1, size: 2}", "5:38", "not valid YAML"),
+        ("{stage: draw, from: a, size: ${text}}", "5:36", "put quotes around"),
         ("{stage: join, from: a}", "5:26", "reads from [rows, rows], but `a` gives rows"),
         ("{stage: rank, from: b, compare: seed}", "5:38", "did you mean `b.seed`?"),
         ("{stage: rank, from: b, compare: [b.seed, eror]}", "5:47", "did you mean `error`?"),

@@ -161,9 +161,14 @@ impl Run {
             evaluation.run(&cells, run.id, &observe)?;
             evaluation.look_up_rest();
             let losses = cache.losses();
-            let printed = if shared.json { &[][..] } else { &targets };
             let results = write_results(project, &evaluation, &targets, knobwise_report::html)
-                .and_then(|written| Ok((written, summary::previews(&evaluation, printed)?)));
+                .and_then(|written| {
+                    let mut printed = targets.clone();
+                    printed.retain(|step| {
+                        !shared.json && written.unlisted.iter().all(|(other, _)| other != step)
+                    });
+                    Ok((written, summary::previews(&evaluation, &printed)?))
+                });
             // A result that proved damaged on reading is now a miss.
             if cache.losses() == losses {
                 break results;
@@ -178,12 +183,7 @@ impl Run {
         }
         let status = summary::report(&evaluation, &cells);
         let (written, _) = results?;
-        for path in &written.set_aside {
-            print::message(format_args!(
-                "warning: a result file had been edited; it is kept as {}",
-                path.display()
-            ));
-        }
+        summary::warn_about_files(project, &written);
         print_counts(&evaluation, &cells, shared, start)?;
         if !shared.json {
             summary::print_files(project, &written);

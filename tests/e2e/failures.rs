@@ -68,3 +68,15 @@ fn only_our_own_result_files_are_replaced() {
     assert_eq!((&tables["error.csv"], tables["other.csv"].as_str()), (&sound, "other"));
     assert!(tables.values().any(|content| content == "edited"));
 }
+
+#[test]
+fn a_space_too_large_to_list_costs_only_its_own_file() {
+    let options: Vec<_> = (0..60).map(|number| format!("o{number}")).collect();
+    let space = format!("  huge: {{stage: load, model: {{options: [{}]}}}}", options.join(", "));
+    let sandbox = toy::with_times(&(toy::TOY_STUDY.to_owned() + &space));
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("huge.csv is not written").prints("ranking");
+    assert_eq!(
+        sandbox.tables("results/study").into_keys().collect::<Vec<_>>(),
+        ["error.csv", "ranking.csv"]
+    );
+}
