@@ -125,11 +125,10 @@ impl Project {
     /// the last run count as failed, so the partial results made from the others can be found.
     pub fn as_last_run<'a>(&'a self, cache: &'a Cache, cells: &[CellId]) -> Evaluation<'a> {
         let history = History::load(cache);
-        let failures = history
-            .of(&self.study.name)
-            .next_back()
-            .map(|run| run.failures(cache))
-            .unwrap_or_default();
+        let settings = self.study.settings();
+        let runs = || history.of(&self.study.name).rev();
+        let last = runs().find(|run| run.settings == settings).or(runs().next());
+        let failures = last.map(|run| run.failures(cache)).unwrap_or_default();
         let mut evaluation = Evaluation::new(&self.graph, cache, 1);
         evaluation
             .look_up_with_failures(self.graph.with_ancestors(cells.iter().copied()), &failures);
