@@ -118,5 +118,7 @@ def run(folder: Path) -> Iterator[Row]:
     for cells in (3_600, 36_000, 360_000, 1_000_002):
         yield from at_size(folder, cells)
     write_table(folder / "large.csv", 12)
-    one, two = (min(run_cold(folder, FORESTS, "--jobs", jobs).wall for _ in range(3)) for jobs in "12")
+    one, two = (
+        min(run_cold(folder, FORESTS, "--jobs", jobs).wall for _ in range(3)) for jobs in "12"
+    )
     yield Row("100 forests, wall time with 2 jobs", Cost(two), "1 job", Cost(one))

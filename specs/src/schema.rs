@@ -8,9 +8,13 @@ use serde_json::{Map, Value, json};
 pub fn schema(registry: &Registry) -> Value {
     let stages = registry.stage_names();
     let stage = |name: &&str| {
+        let step = reference(&format!("stages/definitions/{name}"));
+        json!({"if": {"properties": {"stage": {"const": name}}, "required": ["stage"]}, "then": step})
+    };
+    let definition = |name: &&str| {
         let methods = registry.methods_of(name);
         let declarations: Vec<_> = methods.iter().map(|method| &method.declaration).collect();
-        json!({"if": {"properties": {"stage": {"const": name}}, "required": ["stage"]}, "then": step_of(&declarations)})
+        (name.to_string(), step_of(&declarations))
     };
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -21,9 +25,10 @@ pub fn schema(registry: &Registry) -> Value {
         "properties": {
             "name": {"type": "string", "description": "Names the folder of results. The default is the file's stem."},
             "params": {"type": ["object", "null"], "description": "Constants, used as `$name`. `--set` overrides them."},
-            "steps": {"type": "object", "minProperties": 1, "additionalProperties": {"$ref": "#/definitions/step"}},
+            "steps": {"type": "object", "minProperties": 1, "additionalProperties": reference("step")},
         },
         "definitions": {
+            "stages": {"definitions": stages.iter().map(definition).collect::<Map<_, _>>()},
             "variable": {"type": "string", "pattern": "\\$"},
             "range": {
                 "type": "object",
@@ -41,8 +46,12 @@ pub fn schema(registry: &Registry) -> Value {
     })
 }
 
+fn reference(definition: &str) -> Value {
+    json!({"$ref": format!("#/definitions/{definition}")})
+}
+
 fn or_variable(schema: Value) -> Value {
-    json!({"anyOf": [schema, {"$ref": "#/definitions/variable"}]})
+    json!({"anyOf": [schema, reference("variable")]})
 }
 
 /// Accepts the parameters of all of a stage's methods, since a sweep may mix them.
@@ -56,7 +65,7 @@ fn step_of(methods: &[&Declaration]) -> Value {
         values.insert("method".into(), or_variable(json!({"enum": distinct})));
     }
     for param in methods.iter().flat_map(|method| &method.params) {
-        let blank = || json!({"description": param.about, "anyOf": [{"$ref": "#/definitions/variable"}, {"type": "null"}]});
+        let blank = || json!({"description": param.about, "anyOf": [reference("variable"), {"type": "null"}]});
         let forms = values.entry(param.name).or_insert_with(blank)["anyOf"]
             .as_array_mut()
             .expect("it was made a list");
@@ -65,17 +74,19 @@ fn step_of(methods: &[&Declaration]) -> Value {
             forms.push(form);
         }
     }
-    let swept = |(name, value): (&String, &Value)| {
-        let item = json!({"anyOf": [value, {"$ref": "#/definitions/range"}]});
+    let own = |path: String| reference(&format!("stages/definitions/{}/{path}", methods[0].stage));
+    let swept = |name: &String| {
+        let item = json!({"anyOf": [own(format!("properties/{name}")), reference("range")]});
         (name.clone(), json!({"anyOf": [item, {"type": "array", "items": item}]}))
     };
-    let mut keys: Map<_, _> = values.iter().map(swept).collect();
+    let mut keys: Map<_, _> = values.keys().map(swept).collect();
     keys.insert("when".into(), json!({"type": "object", "description": "Limits the grid to cells with these sweep values."}));
-    let grid = or_variable(json!({"type": "object", "properties": keys}));
+    let grid = or_variable(own("definitions/grid".into()));
     values.insert("stage".into(), json!({"description": methods[0].about}));
     values.insert("from".into(), json!({"type": ["string", "array"], "description": format!("Reads {}.", methods[0].inputs)}));
     values.insert("sweep".into(), json!({"anyOf": [grid, {"type": "array", "items": grid}]}));
-    json!({"properties": values, "additionalProperties": false})
+    let definitions = json!({"grid": {"type": "object", "properties": keys}});
+    json!({"properties": values, "additionalProperties": false, "definitions": definitions})
 }
 
 fn of_type(accepts: &Type) -> Value {

@@ -101,8 +101,6 @@ fn help_schema_and_completions_know_the_declarations() {
     sandbox.knobwise(&["help", "sampel"]).exits(2).says("did you mean `sample`?");
     sandbox.knobwise(&["completions", "bash"]).succeeds().prints("--executor");
     let schema = sandbox.knobwise(&["schema"]).succeeds().json();
-    let stages = schema["definitions"]["step"]["allOf"].as_array().unwrap();
-    let learn =
-        stages.iter().find(|stage| stage["if"]["properties"]["stage"]["const"] == "learn").unwrap();
-    assert!(learn["then"]["properties"]["trees"].to_string().contains("integer"));
+    let learn = &schema["definitions"]["stages"]["definitions"]["learn"];
+    assert!(learn["properties"]["trees"].to_string().contains("integer"));
 }
