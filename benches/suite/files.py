@@ -13,7 +13,11 @@ import pandas as pd
 from .harness import SHARED, Cost, Row, fastest, in_process, run_cold
 
 SWITCHES = [f"switch_{letter}" for letter in "abcdefghijklmnop"]
-KNOBS = {"level": list(range(1, 10)), "threads": [1, 2, 4, 8], "ratio": [0.25, 0.5, 0.75]}
+KNOBS: dict[str, list[float]] = {
+    "level": [*range(1, 10)],
+    "threads": [1, 2, 4, 8],
+    "ratio": [0.25, 0.5, 0.75],
+}
 
 # A small last step, so that the loaded table is cached but not written out as a result.
 LAST_STEP = "  few: {stage: sample, from: data, method: solver, size: 1, options: binary}\n"
