@@ -9,6 +9,8 @@ use crate::results::{Names, may_satisfy};
 
 const MOST_CELLS: usize = 24;
 
+type SweepValues<'a> = Vec<(&'a str, Scalar)>;
+
 /// Some cells' results, each with the words that tell it from the others.
 pub struct Shown<T> {
     pub(super) cells: Vec<(String, Handle<T>)>,
@@ -27,7 +29,7 @@ pub(super) fn params(numeric: &'static [&'static str]) -> Vec<Param> {
 impl<T: Decode> Shown<T> {
     /// Each result comes with its sweep values, of which those that vary make its title.
     pub fn new(
-        cells: Vec<(Vec<(&str, Scalar)>, Handle<T>)>,
+        cells: Vec<(SweepValues, Handle<T>)>,
         coverage: Coverage,
         names: &Names,
     ) -> Result<Self> {

@@ -75,7 +75,8 @@ impl Comparison {
         let metric: String = cell.params.get("metric");
         let (within, compare) = (listed(cell.params, "within"), listed(cell.params, "compare"));
         let grouping = [within.as_slice(), &compare].concat();
-        let results = Results::read(cell, &grouping, &[&[metric.clone()], also].concat())?;
+        let results =
+            Results::read(cell, &grouping, &[std::slice::from_ref(&metric), also].concat())?;
         let numbers = results.numbers(&metric)?;
         let (block_names, block_ids) =
             names::categories(&results.frame, &within, &Default::default())?;
