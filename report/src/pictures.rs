@@ -15,9 +15,27 @@ use knobwise_stages::results::{Findings, Names, Results, listed};
 const MOST_TRAINING_ROWS: usize = 5000;
 /// Of each kind, over all panels.
 const MOST_POINTS: usize = 800;
+const MOST_BLOCKS: usize = 12;
 
-/// Each treatment's mean, coloured by its group.
+/// Each treatment's mean, coloured by its group; or for many blocks, the scores that sum them up.
 pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
+    let frame = findings.frame()?;
+    let groups =
+        |param| frame.groups(&listed(params, param).iter().map(String::as_str).collect_vec());
+    let blocks = groups("within")?.len();
+    if blocks > MOST_BLOCKS && frame.numbers("score")?[0].is_some() {
+        let treatments = frame.take(&groups("compare")?.iter().map(|rows| rows[0]).collect_vec());
+        let mapping = Mapping {
+            x: listed(params, "compare"),
+            y: vec!["score".into()],
+            horizontal: true,
+            ..Mapping::default()
+        };
+        let names =
+            findings.names().clone().with("score", "rank-sum score (lowest is best)".into());
+        let results = Results::new(treatments.sort(&["score"])?, findings.coverage());
+        return Form::Bar.figure(&results, &mapping, &Style { names, ..Style::default() });
+    }
     let mapping = Mapping {
         x: listed(params, "compare"),
         y: vec!["mean".into()],
@@ -33,7 +51,7 @@ pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
         .with("mean", format!("mean {metric}"))
         .with("group", "group (1 is best)".into());
     let style = Style { names, free: vec![Side::Y], ..Style::default() };
-    Form::Bar.figure(&Results::new(findings.frame()?, findings.coverage()), &mapping, &style)
+    Form::Bar.figure(&Results::new(frame, findings.coverage()), &mapping, &style)
 }
 
 pub fn subgroups(found: Handle<Subgroups>, coverage: Coverage) -> Result<Figure> {

@@ -161,4 +161,3 @@ steps:
     facet: data.system
     title: Matched subgroups by sample size (random sampling)
     names: *names
-  reference_figure: {stage: plot, from: reference, method: subgroups, where: "`data.system` == 'x264'"}

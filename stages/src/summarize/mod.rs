@@ -148,9 +148,13 @@ impl Stage for Summarize {
             .map(|metric| results.note_on_gaps(metric))
             .collect::<Result<Vec<_>, _>>()?;
         let names = Names::of(params);
-        let mut caption = match &metrics[..] {
-            [metric] => format!("Summary of {}.", names.column(metric, &[])),
-            _ => String::new(),
+        // The caption says what the columns' names leave out.
+        let subject =
+            metrics.iter().map(|metric| names.column(metric, &[])).collect::<Vec<_>>().join(", ");
+        let mut caption = match &listed(params, "statistics")[..] {
+            _ if metrics.is_empty() => "Numbers of rows.".to_owned(),
+            [only] if is_plain => format!("The {only} of {subject}."),
+            _ => format!("Summary of {subject}."),
         };
         if statistics
             .iter()

@@ -141,7 +141,13 @@ impl<'a> Grid<'a> {
             let mut new: Vec<Cell> = (in_row.iter().enumerate())
                 .map(|(column, panel)| {
                     let below = panels.get((row + 1) * self.columns + column);
-                    self.cell(panel, column, below.is_none_or(|below| below.x != panel.x))
+                    // In one long column, the last panel's numbers would be too far away.
+                    let is_stacked = self.columns == 1 && matches!(panel.x, Axis::Numbers(_));
+                    self.cell(
+                        panel,
+                        column,
+                        is_stacked || below.is_none_or(|below| below.x != panel.x),
+                    )
                 })
                 .collect();
             let head = new.iter().fold(0.0, |head, cell| cell.head.max(head));
