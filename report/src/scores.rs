@@ -68,16 +68,22 @@ fn arrange<'a>(
     is_source: impl Fn(&str) -> bool,
 ) -> Result<(Mapping, Vec<&'a str>)> {
     let count = |columns: &[&str]| frame.groups(columns).map(|groups| groups.len());
+    let sources = labels.iter().filter(|name| is_source(name) && !name.ends_with("seed"));
+    let mut sources: Vec<(usize, &str)> =
+        sources.map(|&name| count(&[name]).map(|values| (values, name))).try_collect()?;
+    sources.sort_by_key(|&(values, _)| std::cmp::Reverse(values));
     let mut used = Vec::new();
-    for &name in labels.iter().filter(|name| is_source(name) && !name.ends_with("seed")) {
-        if count(&[name])? > 1 && count(&[&used[..], &[name]].concat())? <= MOST_CATEGORIES {
+    for (values, name) in sources {
+        // Of two columns that each name the panels, such as system and release, both are shown.
+        let (before, after) = (count(&used)?, count(&[&used[..], &[name]].concat())?);
+        if values > 1 && after <= MOST_CATEGORIES && (after > before || values == before) {
             used.push(name);
         }
     }
     let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect_vec();
     let mut mapping = Mapping { facet: owned(&used), ..Mapping::default() };
     let mut pooled = Vec::new();
-    for &name in labels {
+    for &name in labels.iter().filter(|name| !mapping.facet.iter().any(|used| used == *name)) {
         let before = count(&used)?;
         used.push(name);
         let (target, most) = if mapping.x.is_empty() {

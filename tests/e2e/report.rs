@@ -46,6 +46,24 @@ fn it_is_rebuilt_only_for_a_change_and_is_the_same_cold_or_warm() {
 }
 
 #[test]
+fn scores_are_drawn_by_data_set_with_their_seeds_pooled() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  data: {stage: synthesize, sweep: {system: [dataset-4, dataset-5]}}
+  drawn: {stage: sample, from: data, method: random, sweep: {size: [10, 20], seed: [0, 1]}}
+  tree: {stage: learn, from: drawn, method: cart}
+  error: {stage: score, from: tree}",
+    );
+    sandbox.run(&[]);
+    let report = sandbox.read(REPORT);
+    assert!(
+        report.contains("Figure: size, MAPE (%), system.")
+            && report.contains("Pooled over drawn.seed.")
+    );
+    assert!(!report.contains("Not shown"));
+}
+
+#[test]
 fn failed_cells_are_listed_with_their_reason() {
     let sandbox = study(&runs(), "stage: summarize, sweep: {metric: [mape, method]}");
     sandbox.knobwise(&["run", STUDY]).exits(1);
