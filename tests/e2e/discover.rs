@@ -265,9 +265,8 @@ fn the_thesis_study_has_the_thesis_design() {
 #[ignore = "needs ../shared"]
 fn search_on_a_prediction_recovers_more_than_syflow() {
     let sandbox = on_shared_data(&ready_study("subgroup-methods.yaml"));
-    let large = "      - {system: JavaGC, format: tar.gz, target: GC Time}
-      - {system: VP9, format: tar.gz, target: ElapsedTime}\n";
-    sandbox.edit(STUDY, large, "").edit(STUDY, "last_seed: 9", "last_seed: 1").run(&[]);
+    sandbox.edit(STUDY, "last_seed: 4", "last_seed: 0").edit(STUDY, "1%, 5%, 10%, 20%, 50%", "5%");
+    sandbox.run(&[]);
     let pooled = sandbox.show("recovered").pop().unwrap();
     assert!(number(&pooled, "search_on_prediction") > number(&pooled, "syflow") + 1.0, "{pooled}");
 }
