@@ -102,7 +102,10 @@ pub fn is_wide(values: &[f64]) -> bool {
 
 /// The distribution of the target.
 pub fn measurements(dataset: &Dataset, coverage: Coverage) -> Result<Figure> {
-    let (name, values) = (&dataset.target()?.name, dataset.measured()?.target);
+    let target = dataset.target()?;
+    let values: Vec<_> =
+        dataset.measured_rows()?.iter().map(|&row| target.values[row as usize]).collect();
+    let name = &target.name;
     let style = Style {
         log: Vec::from_iter(is_wide(&values).then_some(Side::X)),
         height: Some(150.0),
