@@ -76,8 +76,10 @@ class Case:
 
     def __init__(self, folder: Path, name: str, rows: int, seeds: int) -> None:
         self.folder, self.label, self.seeds = folder, f"{name}, {rows:,} rows", seeds
+        file = table(folder, name)
+        options = list(pd.read_csv(file, nrows=0).columns[:-1])
         self.steps = f"""steps:
-  data: {{stage: load, measurements: {table(folder, name)}, target: y}}
+  data: {{stage: load, measurements: {file}, options: {options}, target: y}}
   drawn: {{stage: sample, from: data, size: {rows}, sweep: {{seed: {list(range(seeds))}}}}}
 """
         self.run("")

@@ -47,11 +47,19 @@ fn fit(
 
 impl Learner for Ridge {
     fn fit(&self, training: Training) -> Box<dyn Model> {
+        /// Up to here, a blocked product spends longer on its buffers than on the numbers.
+        const FEW_COLUMNS: usize = 64;
         let (rows, count) = (training.target.len(), training.features.columns().len());
         fit(training, self.standardize, |columns, target| {
             let design = columns.transposed(count, rows);
             let pulls =
                 |values: &[f64]| (0..count).map(|index| dot(columns.row(index), values)).collect();
+            if count <= rows.min(FEW_COLUMNS) {
+                let gram = Mat::from_fn(count, count, |row, column| {
+                    if row < column { 0.0 } else { dot(columns.row(row), columns.row(column)) }
+                });
+                return solve_penalised(gram, self.alpha, pulls(target));
+            }
             if count <= rows {
                 return solve_penalised(design.transpose() * design, self.alpha, pulls(target));
             }

@@ -2,6 +2,7 @@
 
 mod cuts;
 mod grow;
+mod levels;
 mod partition;
 mod regions;
 mod route;

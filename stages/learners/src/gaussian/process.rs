@@ -16,8 +16,8 @@ use crate::dense::{self, Matrix, TALL, WIDE};
 
 /// Rows are predicted this many at a time, to stay in the cache.
 const BATCH: usize = 64;
-/// Every draw's predictions for this many rows are held at once.
-const CHUNK: usize = 1 << 15;
+/// Positions for about this many rows times axes are held at once.
+const MOST_POSITIONS: usize = 1 << 20;
 
 /// States of the prior. Single precision halves what is stored.
 pub(crate) type Draws = Vec<Vec<f32>>;
@@ -80,8 +80,9 @@ impl Process {
     /// Predictions, with bounds `deviations` standard deviations away; 0 saves most of the work.
     pub fn predict(&self, features: &Features, deviations: f64) -> Vec<Interval> {
         let mut predictions = Vec::with_capacity(features.rows());
-        for start in (0..features.rows()).step_by(CHUNK) {
-            let end = features.rows().min(start + CHUNK);
+        let chunk = (MOST_POSITIONS / self.axes.len().max(32)).max(16 * BATCH);
+        for start in (0..features.rows()).step_by(chunk) {
+            let end = features.rows().min(start + chunk);
             let batch =
                 |start: usize| Inputs::new(&self.axes, features, start..end.min(start + BATCH));
             let batches: Vec<_> = (start..end).step_by(BATCH).map(batch).collect();

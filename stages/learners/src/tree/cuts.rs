@@ -4,7 +4,7 @@
 //! a few words with one bit per cut, and a masked vector addition adds it to eight cuts at once.
 //! Columns of many values are sorted once instead, and stay sorted while rows are partitioned.
 
-use knobwise_numeric::{Feature, Features};
+use knobwise_numeric::Features;
 
 /// Cuts per word of a row.
 pub(super) const BLOCK: usize = 32;
@@ -26,7 +26,9 @@ pub(super) struct Span {
 /// A column with more cuts than fit in a word.
 pub(super) struct WideColumn {
     pub column: u32,
-    pub feature: Feature,
+    /// Per row. A sample keeps its data's levels, which are too many to stay in the cache.
+    pub values: Vec<f64>,
+    pub codes: Vec<u32>,
     /// All rows, by value.
     pub ascending: Vec<u32>,
 }
@@ -50,7 +52,8 @@ impl Cuts {
             if present.len() > BLOCK + 1 {
                 let mut ascending: Vec<u32> = (0..rows as u32).collect();
                 ascending.sort_by_key(|&row| feature.codes[row as usize]);
-                layout.wide.push(WideColumn { column, feature: feature.clone(), ascending });
+                let (values, codes) = (feature.values().collect(), feature.codes.clone());
+                layout.wide.push(WideColumn { column, values, codes, ascending });
                 layout.spans.push(Span::default());
                 continue;
             }

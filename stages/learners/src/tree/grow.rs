@@ -204,7 +204,7 @@ impl<'a> Grower<'a> {
         let (keys, bits, least) = match split.place {
             Place::Cut(cut) => (&self.cuts.words[cut / BLOCK], 1 << (cut % BLOCK), 1),
             Place::Wide(index) => {
-                let codes = &self.cuts.wide[index].feature.codes;
+                let codes = &self.cuts.wide[index].codes;
                 (codes, u32::MAX, codes[self.sorted[index][middle] as usize])
             }
         };

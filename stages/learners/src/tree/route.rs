@@ -5,6 +5,7 @@ use fearless_simd::{Level, Simd, dispatch, f64x8, mask64x8, prelude::*, u32x16};
 use knobwise_numeric::Features;
 
 use super::Node;
+use super::levels::LevelIndex;
 use super::partition::{PADDING, partition};
 
 const WORD: usize = 64;
@@ -58,6 +59,7 @@ impl Visit {
 
 pub(crate) struct Router<'a> {
     features: &'a Features,
+    levels: Vec<LevelIndex<'a>>,
     /// Per column and code, the rows with at least that code; filled on first use.
     at_least: Vec<Vec<Vec<u64>>>,
     /// The nonempty sets of every visit on `set_stack`, in the same order.
@@ -97,13 +99,6 @@ fn add_to_sets<S: Simd>(simd: S, sets: &[RowSet], value: f64, sums: &mut [f64]) 
     }
 }
 
-/// The codes of a node's column, and the least code above its threshold.
-#[inline(always)]
-fn coded_test<'a>(features: &'a Features, node: &Node) -> (&'a [u32], u32) {
-    let column = &features.columns()[node.column as usize];
-    (&column.codes, column.levels.partition_point(|&level| level <= node.threshold) as u32)
-}
-
 impl<'a> Router<'a> {
     pub fn new(features: &'a Features) -> Self {
         let slots = |levels: usize| if levels > MOST_REMEMBERED_LEVELS { 0 } else { levels + 1 };
@@ -111,6 +106,11 @@ impl<'a> Router<'a> {
         let at_least = columns.map(|column| vec![vec![]; slots(column.levels.len())]).collect();
         Self {
             features,
+            levels: features
+                .columns()
+                .iter()
+                .map(|column| LevelIndex::new(&column.levels))
+                .collect(),
             at_least,
             sets: vec![],
             set_stack: vec![],
@@ -118,6 +118,13 @@ impl<'a> Router<'a> {
             spare: vec![0; features.rows() + PADDING],
             list_stack: vec![],
         }
+    }
+
+    /// The codes of a node's column, and the least code above its threshold.
+    #[inline(always)]
+    fn coded_test(&self, node: &Node) -> (&'a [u32], u32) {
+        let column = node.column as usize;
+        (&self.features.columns()[column].codes, self.levels[column].first_above(node.threshold))
     }
 
     /// A sum for each row, padded to whole words.
@@ -171,7 +178,7 @@ impl<'a> Router<'a> {
             if self.sets.len() < 2 * end - start {
                 self.sets.resize(2 * end, RowSet::default());
             }
-            let (codes, code) = coded_test(self.features, node);
+            let (codes, code) = self.coded_test(node);
             let remembered = match self.at_least[node.column as usize].get_mut(code as usize) {
                 Some(at_least) => {
                     for word in at_least.len()..words {
@@ -226,7 +233,7 @@ impl<'a> Router<'a> {
             if visit.ends(node, depths, sums, add) {
                 continue;
             }
-            let (codes, code) = coded_test(self.features, node);
+            let (codes, code) = self.coded_test(node);
             let middle = partition(
                 simd,
                 &mut self.list,

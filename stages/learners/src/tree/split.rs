@@ -172,13 +172,12 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             let sorted = &node.sorted[index][node.range.clone()];
-            let (gain, last_below, below) =
-                self.best_position(simd, node, sorted, &wide.feature.codes);
+            let (gain, last_below, below) = self.best_position(simd, node, sorted, &wide.codes);
             let wins_tie = |other: &Split| {
                 stream.priority(wide.column.into()) > stream.priority(other.column.into())
             };
             if gain > best_gain || (gain == best_gain && best.as_ref().is_some_and(wins_tie)) {
-                let value = |position: usize| wide.feature.value(sorted[position] as usize);
+                let value = |position: usize| wide.values[sorted[position] as usize];
                 best_gain = gain;
                 best = Some(Split {
                     place: Place::Wide(index),
@@ -217,7 +216,7 @@ impl<'a> Splitter<'a> {
             }
         }
         for (wide, sorted) in self.cuts.wide.iter().zip(node.sorted) {
-            let code = |position: usize| wide.feature.codes[sorted[position] as usize];
+            let code = |position: usize| wide.codes[sorted[position] as usize];
             if code(node.range.start) != code(node.range.end - 1) {
                 if self.drawn[wide.column as usize] == self.draw {
                     return;
