@@ -137,12 +137,12 @@ def forest(folder: Path) -> Iterator[Row]:
 
 
 def others(folder: Path) -> Iterator[Row]:
-    for name, rows, seeds in [("Dune", 200, 3), ("7z", 2000, 1)]:
+    for name, rows, seeds in [("Dune", 200, 3), ("7z", 2000, 3)]:
         case = Case(folder, name, rows, seeds)
         for method in ["cart", "gradient-boosting", "ridge", "lasso", "knn", "svr", "kernel-ridge"]:
             yield case.compare(method)
         yield case.compare("influence-model", has_twin=False)
-    case = Case(folder, "7z", 20_000, 1)
+    case = Case(folder, "7z", 20_000, 3)
     for method in ["cart", "gradient-boosting", "ridge", "lasso", "knn"]:
         yield case.compare(method)
     yield case.compare("influence-model", has_twin=False)
