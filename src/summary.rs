@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use knobwise_engine::history::Counts;
-use knobwise_engine::{CellId, Evaluation, Step};
+use knobwise_engine::{CellId, Coverage, Evaluation, Step};
 use knobwise_frame::Frame;
 use knobwise_runner::{Project, Written};
 use serde_json::{Map, Value, json};
@@ -47,13 +47,21 @@ pub struct Preview<'a> {
     step: &'a Step,
     head: Frame,
     is_cut: bool,
+    /// Of its own cells or, for a gather, of those that it reads.
+    coverage: Coverage,
 }
 
 pub fn previews<'a>(evaluation: &Evaluation<'a>, steps: &[usize]) -> Result<Vec<Preview<'a>>> {
     let steps = steps.iter().map(|&step| &evaluation.graph.steps()[step]);
     let preview = |step: &'a Step| {
         let (head, is_cut) = evaluation.table_head(step.cells.clone(), ROWS_PRINTED)?;
-        Ok(Preview { step, head, is_cut })
+        let read = if step.gathers {
+            step.from.iter().map(|&input| &evaluation.graph.steps()[input]).collect()
+        } else {
+            vec![step]
+        };
+        let coverage = evaluation.coverage(read.into_iter().flat_map(|step| step.cells.clone()));
+        Ok(Preview { step, head, is_cut, coverage })
     };
     // Figures and the like are for their files, not for a terminal.
     steps
@@ -63,8 +71,11 @@ pub fn previews<'a>(evaluation: &Evaluation<'a>, steps: &[usize]) -> Result<Vec<
 }
 
 pub fn print_tables(previews: &[Preview]) -> Result<()> {
-    for Preview { step, head, is_cut } in previews {
-        print::line(&step.name)?;
+    for Preview { step, head, is_cut, coverage } in previews {
+        print::line(format_args!(
+            "{} (rests on {}/{} cells)",
+            step.name, coverage.present, coverage.expected
+        ))?;
         print::table(head)?;
         print::line(if *is_cut {
             format!("… the rest is in {}.csv\n", step.name)
