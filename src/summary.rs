@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use knobwise_cache::Cache;
 use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Coverage, Evaluation, Step};
 use knobwise_frame::Frame;
@@ -95,6 +96,20 @@ pub fn print_totals(counts: Counts, start: Instant) {
         "{}: {ran} ran, {cached} cached{faults}, in {time}",
         print::count(cells, "cell")
     ));
+}
+
+/// The result files may then hold other numbers than `show` and `why` speak of.
+pub fn note_other_settings(project: &Project, cache: &Cache) {
+    if let Some(settings) = project.other_settings(cache) {
+        let flags = if settings.is_empty() {
+            "no --set".to_owned()
+        } else {
+            format!("--set {}", settings.join(" --set "))
+        };
+        print::message(format_args!(
+            "note: the last run had {flags}; do the same here to see its results"
+        ));
+    }
 }
 
 pub fn warn_about_files(project: &Project, written: &Written) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use knobwise_engine::history::{Comparison, History, Manifest, Run};
+use knobwise_engine::history::{CellState, Comparison, History, Manifest, Run};
 use knobwise_engine::{Digest, Evaluation, Registry};
 use knobwise_frame::{Frame, Scalar};
 use serde::Serialize;
@@ -39,6 +39,8 @@ pub struct StepDiff {
     /// Cells of both runs whose results differ, and those whose results do not.
     pub changed: usize,
     pub same: usize,
+    /// Cells of both runs that one of them did not get to.
+    pub not_run: usize,
     pub examples: Vec<Change>,
 }
 
@@ -94,7 +96,7 @@ pub fn diff(
                     [old, new].map(|entry| entry.map_or(0, |entry| entry.counts.cells))
             }
         }
-        if diff.added + diff.removed + diff.changed + diff.parameters.len() > 0 {
+        if diff.added + diff.removed + diff.changed + diff.not_run + diff.parameters.len() > 0 {
             steps.push(diff);
         }
     }
@@ -130,6 +132,13 @@ fn compare(
             diff.same += 1;
             continue;
         }
+        if [before.state(earlier), after.state(cell)]
+            .iter()
+            .any(|state| matches!(state, CellState::NotRun))
+        {
+            diff.not_run += 1;
+            continue;
+        }
         diff.changed += 1;
         if diff.changed <= ENTRIES_SHOWN {
             let changes =
@@ -137,7 +146,7 @@ fn compare(
             diff.examples.extend(changes.into_iter().take(ENTRIES_SHOWN - diff.examples.len()));
         }
     }
-    diff.removed = before.labels.cells.saturating_sub(diff.changed + diff.same);
+    diff.removed = before.labels.cells.saturating_sub(diff.changed + diff.same + diff.not_run);
     diff.parameters = parameters
         .into_iter()
         .map(|(reason, cells)| Cause { reason: reason.to_string(), cells })

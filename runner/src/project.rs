@@ -121,6 +121,12 @@ impl Project {
         Ok(Run::start(cache, &self.study.name, &file, self.study.text(), self.study.settings())?)
     }
 
+    /// The overrides of the study's last run, if they are not the present ones.
+    pub fn other_settings(&self, cache: &Cache) -> Option<Vec<String>> {
+        let last = History::load(cache).of(&self.study.name).next_back()?.settings.clone();
+        Some(last).filter(|last| *last != self.study.settings())
+    }
+
     /// What is known of `cells` and their ancestors without running anything. Cells that failed in
     /// the last run count as failed, so the partial results made from the others can be found.
     pub fn as_last_run<'a>(&'a self, cache: &'a Cache, cells: &[CellId]) -> Evaluation<'a> {

@@ -42,13 +42,10 @@ impl KeyColumn {
         self.key == name || self.name == name
     }
 
-    /// Values that would look alike in a result table are one value.
+    /// Values that are written alike are one value. `1` and `1.0` are two, as a count and a share are.
     fn identity(&self, node: &Node) -> Identity {
         match self.label(node) {
             Scalar::Int(value) => Identity::Int(value),
-            Scalar::Float(value) if value.fract() == 0.0 && !self.is_embedded => {
-                Identity::Int(value as i64)
-            }
             other => {
                 let text = other.to_string();
                 let whole = text.parse().ok().filter(|value: &i64| value.to_string() == text);
@@ -77,8 +74,18 @@ impl KeyColumn {
         })
     }
 
+    /// The code of this value or, failing that, of the same number in its other type.
     pub fn code_of(&self, node: &Node) -> Option<u32> {
-        self.codes.get(&self.identity(node)).copied()
+        self.codes.get(&self.identity(node)).copied().or_else(|| self.code_of_twin(node))
+    }
+
+    fn code_of_twin(&self, node: &Node) -> Option<u32> {
+        let twin = match node.yaml {
+            Yaml::Int(value) => Identity::Other(Scalar::Float(value as f64).to_string()),
+            Yaml::Float(value, _) if value.fract() == 0.0 => Identity::Int(value as i64),
+            _ => return None,
+        };
+        self.codes.get(&twin).copied()
     }
 
     pub fn node(&self, code: u32) -> Option<&Node> {
@@ -90,10 +97,15 @@ impl KeyColumn {
     }
 
     pub fn to_labels(&self) -> LabelColumn {
-        let values = [Scalar::Null]
-            .into_iter()
-            .chain(self.nodes.iter().map(|node| self.label(node)))
-            .collect();
+        // As numbers, `1` and `1.0` would be one treatment to a gather.
+        let has_twins = self
+            .nodes
+            .iter()
+            .any(|node| matches!(node.yaml, Yaml::Float(..)) && self.code_of_twin(node).is_some());
+        let label = |node: &Node| {
+            if has_twins { Scalar::text(&node.to_string()) } else { self.label(node) }
+        };
+        let values = [Scalar::Null].into_iter().chain(self.nodes.iter().map(label)).collect();
         LabelColumn { name: self.name.clone(), values: Arc::new(values) }
     }
 }

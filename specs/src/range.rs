@@ -30,6 +30,8 @@ struct Range {
     count: usize,
     /// Such as the `%` of `5%`.
     unit: String,
+    /// Then whole values stay floats: `max_features: 1.0` is not `max_features: 1`.
+    has_floats: bool,
 }
 
 enum Growth {
@@ -76,7 +78,9 @@ impl Range {
                 "this range has more values than the limit of {MAX_CELLS} cells"
             )));
         }
-        Ok(Some(Self { first, growth, count: (moves + SLACK) as usize + 1, unit }))
+        let mut has_floats = false;
+        node.walk(&mut |part| has_floats |= matches!(part.yaml, Yaml::Float(..)));
+        Ok(Some(Self { first, growth, count: (moves + SLACK) as usize + 1, unit, has_floats }))
     }
 
     fn value(&self, index: usize) -> Yaml {
@@ -92,7 +96,7 @@ impl Range {
         };
         match number {
             _ if !self.unit.is_empty() => Yaml::Text(format!("{number}{}", self.unit)),
-            _ if number.fract() == 0.0 => Yaml::Int(number as i64),
+            _ if !self.has_floats => Yaml::Int(number as i64),
             _ => Yaml::Float(number, format!("{number:?}")),
         }
     }
@@ -122,7 +126,10 @@ mod tests {
     #[test]
     fn ranges_include_both_ends_and_do_not_drift() {
         assert_eq!(listed("{first: 0, last: 3}"), "0 1 2 3 ");
-        assert_eq!(listed("{first: -0.3, last: 0.3, step: 0.1}"), "-0.3 -0.2 -0.1 0 0.1 0.2 0.3 ");
+        assert_eq!(
+            listed("{first: -0.3, last: 0.3, step: 0.1}"),
+            "-0.3 -0.2 -0.1 0.0 0.1 0.2 0.3 "
+        );
         assert_eq!(listed("{first: 1, last: 1000, factor: 10}"), "1 10 100 1000 ");
         assert_eq!(listed("[1, {first: 5%, last: 20%, factor: 2}]"), "1 5% 10% 20% ");
         assert_eq!(listed("{first: 9, last: 2, step: -3}"), "9 6 3 ");

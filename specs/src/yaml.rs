@@ -154,12 +154,14 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
         Ok(raw) => Ok(located(raw, whole, &span)),
         Err(error) => {
             let place = error.location().map_or(Span { source, start: from, end: from }, span);
-            let is_at_variable =
-                whole.get(..place.start).is_some_and(|before| before.ends_with('$'));
-            let cure = if is_at_variable {
-                "; inside `{…}` or `[…]`, put quotes around a value with `${…}`"
-            } else {
-                ""
+            let cure = match whole.split_at_checked(place.start) {
+                Some((before, _)) if before.ends_with('$') => {
+                    "; inside `{…}` or `[…]`, put quotes around a value with `${…}`"
+                }
+                Some((_, rest)) if rest.starts_with('`') => {
+                    "; put single quotes around a value that starts with a backtick"
+                }
+                _ => "",
             };
             Err(place.problem(format!(
                 "not valid YAML: {}{cure}",

@@ -154,6 +154,15 @@ steps:
 }
 
 #[test]
+fn a_whole_float_is_not_an_integer() {
+    let study = "steps: {a: {stage: source, sweep: {text: [1, {first: 0.5, last: 1, step: 0.5}]}}}";
+    assert_eq!(last_cells(study, &[], "text"), [r#""1""#, r#""0.5""#, r#""1.0""#]);
+    assert_eq!(last_cells(study, &[], ""), ["a.text=1", "a.text=0.5", "a.text=1.0"]);
+    let study = "steps:\n  a: {stage: source, sweep: {text: [0.5, 1.0]}}\n  b: {stage: draw, from: a, sweep: {when: {text: 1}}}";
+    assert_eq!(last_cells(study, &[], ""), ["a.text=1.0"]);
+}
+
+#[test]
 fn errors_point_at_the_place_and_name_the_cure() {
     for (step, place, message) in [
         ("{stage: drw, from: a}", "5:14", "unknown stage `drw`; did you mean `draw`?"),
@@ -182,6 +191,7 @@ fn errors_point_at_the_place_and_name_the_cure() {
         ("{stage: draw, from: a, size: $txt}", "5:35", "did you mean `text`?"),
         ("{stage: draw, from: a, size: 1, size: 2}", "5:38", "not valid YAML"),
         ("{stage: draw, from: a, size: ${text}}", "5:36", "put quotes around"),
+        ("{stage: source, text: `a b` == 1}", "5:28", "starts with a backtick"),
         ("{stage: join, from: a}", "5:26", "reads from [rows, rows], but `a` gives rows"),
         ("{stage: rank, from: b, compare: seed}", "5:38", "did you mean `b.seed`?"),
         ("{stage: rank, from: b, compare: [b.seed, eror]}", "5:47", "did you mean `error`?"),

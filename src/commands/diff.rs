@@ -69,6 +69,7 @@ fn results(step: &StepDiff) -> Vec<String> {
         (step.added, "added"),
         (step.removed, "removed"),
         (step.same, "the same"),
+        (step.not_run, "not reached in one run"),
     ];
     let counts: Vec<_> = counts
         .iter()

@@ -6,7 +6,7 @@ use knobwise_cache::Access;
 use knobwise_runner::Filter;
 
 use crate::arguments::Shared;
-use crate::{Status, print};
+use crate::{Status, print, summary};
 
 #[derive(clap::Args)]
 pub struct Show {
@@ -39,6 +39,7 @@ impl Show {
         let step = &project.graph.steps()[project.step(&self.step)?];
         let filter = Filter::new(step, self.condition.as_deref())?;
         let cache = project.cache(Access::Inspect)?;
+        summary::note_other_settings(&project, &cache);
         let evaluation = project.as_last_run(&cache, &filter.cells);
         let table = evaluation.table(&filter.cells);
         let is_damaged = print::damage(&cache);

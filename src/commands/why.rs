@@ -7,7 +7,7 @@ use knobwise_runner::lineage::{Origin, lineage};
 use serde_json::json;
 
 use crate::arguments::Shared;
-use crate::{Status, print};
+use crate::{Status, print, summary};
 
 #[derive(clap::Args)]
 pub struct Why {
@@ -26,6 +26,7 @@ impl Why {
             self.condition.as_deref(),
         )?;
         let cache = project.cache(Access::Inspect)?;
+        summary::note_other_settings(&project, &cache);
         let cells = filter.matching_cells(&project, &cache)?;
         let cell = *cells.first().with_context(|| {
             format!("no cell of `{}` satisfies --where; `knobwise show` lists them", self.step)

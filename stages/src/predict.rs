@@ -145,7 +145,9 @@ impl Stage for Predict {
             level: cell.params.get("interval"),
             table: OnceLock::new(),
         };
-        prediction.table()?;
+        // No rows, but every column, so that a clash of names fails the cell.
+        let header = prediction.table()?.take(&[]);
+        Frame::new(header.columns(&prediction.model, prediction.level.is_some())?)?;
         Ok(Output::new(prediction))
     }
 }

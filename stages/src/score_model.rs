@@ -1,6 +1,6 @@
 //! `score` of a model: its errors on measured rows.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use knobwise_engine::{Cell, Declaration, Output, Param, Params, Registry, Stage, Type};
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::{Interval, Metric};
@@ -62,7 +62,7 @@ impl Stage for ScoreModel {
         let interval = "Also gives the share of the rows inside prediction intervals of this level, and their mean width.";
         Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
             .input(&FITTED)
-            .params([test_param(), interval_param(interval)])
+            .params([test_param(), interval_param(interval), Param::new("relative", Type::Bool, "Whether to give `mape`, which a measurement of 0 makes an error.").default(true)])
             .columns(&METRIC_NAMES)
             .columns(&["train_rows", "test_rows", "coverage", "width", "tuning"])
     }
@@ -71,6 +71,13 @@ impl Stage for ScoreModel {
         let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get("interval"));
         let (all, tested) = (model.all_rows()?, test_positions(&model, cell.params)?);
         let measured: Vec<f64> = tested.iter().map(|&row| all.target[row as usize]).collect();
+        let is_relative = cell.params.get::<bool>("relative");
+        let zeros = measured.iter().filter(|&&value| value == 0.0).count();
+        ensure!(
+            !is_relative || zeros == 0,
+            "the target is 0 in {zeros} of the {} test rows, so there is no relative error; leave those rows out with `where` in `load`, or set `relative: false` and use `mae` or `rmse`",
+            measured.len()
+        );
         // A row's prediction does not depend on its company, and copying most rows costs more
         // than predicting a few too many.
         let intervals: Vec<Interval> = if 2 * tested.len() > all.rows.len() {
@@ -83,7 +90,9 @@ impl Stage for ScoreModel {
 
         let (mut columns, mut notes) = (vec![], vec![]);
         notes.extend(tested.is_empty().then(|| NOTHING_LEFT.to_owned()));
-        for (name, metric) in METRIC_NAMES.into_iter().zip(METRICS) {
+        for (name, metric) in
+            METRIC_NAMES.into_iter().zip(METRICS).filter(|(name, _)| is_relative || *name != "mape")
+        {
             let value = metric.of(&measured, &predicted);
             notes.extend((value.is_none() && !tested.is_empty()).then(|| why_undefined(name)));
             columns.push(Column::new(name, [value]));

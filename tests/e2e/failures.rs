@@ -80,3 +80,43 @@ fn a_space_too_large_to_list_costs_only_its_own_file() {
         ["error.csv", "ranking.csv"]
     );
 }
+
+#[test]
+fn a_relative_error_on_a_target_of_0_is_an_error() {
+    let sandbox = toy::with_times(toy::TOY_STUDY);
+    sandbox.edit("times.csv", "100.5", "0").edit(
+        STUDY,
+        "from: forest}",
+        "from: forest, test: all}",
+    );
+    sandbox.knobwise(&["run", STUDY]).exits(1).says("the target is 0 in 1 of the 128 test rows");
+    sandbox.edit(STUDY, "test: all", "test: all, relative: false").run(&[]);
+    let row = &sandbox.show("error")[0];
+    assert!(row["mae"].is_f64() && row.get("mape").is_none());
+}
+
+#[test]
+fn a_coarse_second_measurement_under_a_title_with_commas_is_noticed() {
+    let coarse = |line: &str| {
+        line.rsplit(',')
+            .next()
+            .unwrap()
+            .parse()
+            .map_or("watts".to_owned(), |time: f64| (time / 50.0).round().to_string())
+    };
+    let table: String =
+        toy::times().lines().map(|line| format!("{line},{}\n", coarse(line))).collect();
+    let sandbox = toy::with_times(toy::TOY_STUDY);
+    sandbox.write("times.csv", "Results, 3 March, host A, night, cold\n".to_owned() + &table);
+    sandbox.knobwise(&["check", STUDY]).exits(2).says("`watts` may be a second measurement");
+}
+
+#[test]
+fn seeds_that_change_nothing_are_pointed_out() {
+    let sandbox = toy::many_cells(3);
+    sandbox
+        .edit(STUDY, "distance", "solver")
+        .knobwise(&["run", STUDY])
+        .succeeds()
+        .says("`solver` are all alike");
+}

@@ -199,9 +199,9 @@ fn what_cannot_be_done_is_said_with_its_cure() {
     );
     study(&scored)
         .knobwise(&["run", STUDY])
-        .succeeds()
+        .exits(1)
         .says("none is left to test on")
-        .says("a measurement is 0");
+        .says("the target is 0 in 48 of the 96 test rows");
 }
 
 #[test]

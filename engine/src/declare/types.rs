@@ -112,7 +112,9 @@ impl Type {
             Self::Expression => {
                 let expression = Expr::parse(&text()?).map_err(|error| error.to_string())?;
                 found.columns.extend(expression.names().into_iter().map(|name| name.to_string()));
-                Ok(expression.to_string().into())
+                let normal = expression.to_string();
+                // Its brackets may nest deeper than those written, and a cell parses it again.
+                Expr::parse(&normal).map(|_| normal.into()).map_err(|error| error.message)
             }
             Self::Column => noted(&mut found.columns).map(Value::from),
             Self::ColumnOrStep => noted(&mut found.columns_or_steps).map(Value::from),
@@ -316,6 +318,13 @@ mod tests {
         ] {
             assert_eq!(normal(&accepts, one).unwrap(), normal(&accepts, other).unwrap());
         }
+    }
+
+    #[test]
+    fn an_expression_is_accepted_only_if_its_normal_form_parses() {
+        assert!(
+            normal(&Type::Expression, json!("-".repeat(150) + "a")).unwrap_err().contains("nested")
+        );
     }
 
     #[test]

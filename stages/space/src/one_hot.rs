@@ -106,7 +106,7 @@ pub fn one_hot_note(options: &[ConfigOption]) -> Option<String> {
     };
     let list = options.iter().filter(|option| option.one_hot.is_some()).map(describe).join(", ");
     (!list.is_empty()).then(|| {
-        format!("took these one-hot groups for numeric options: {list}; `keep_binary` exempts one")
+        format!("took these one-hot groups for numeric options: {list}; `encode` makes each one column, and `keep_binary` exempts one")
     })
 }
 

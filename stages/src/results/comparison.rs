@@ -90,7 +90,9 @@ impl Comparison {
                 Treatment { id: treatment_ids[first], sample: sample(&numbers, &rows), rows };
             blocks[block_ids[first]].treatments.push(treatment);
         }
-        let notes = results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
+        let mut notes: Vec<_> =
+            results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
+        notes.extend(note_on_copies(&blocks, &numbers, &treatment_names));
         Ok(Self {
             results,
             metric,
@@ -134,6 +136,22 @@ impl Comparison {
             more => format!(" in {} and {more} more", names.join(", ")),
         }
     }
+}
+
+/// Whole numbers, such as counts, are often equal by chance, and other numbers never are.
+fn note_on_copies(blocks: &[Block], numbers: &[Option<f64>], names: &[String]) -> Option<String> {
+    let is_copied = |treatment: &&Treatment| {
+        let values: Vec<_> =
+            treatment.rows.iter().filter_map(|&row| numbers[row as usize]).collect();
+        values.len() > 1
+            && values[0].fract() != 0.0
+            && values.iter().all(|&value| value == values[0])
+    };
+    let copied = blocks.iter().flat_map(|block| &block.treatments).find(is_copied)?;
+    Some(format!(
+        "the observations of `{}` are all alike; if they are one result repeated for seeds that its method ignores, they overstate significance, so give it a grid without seeds",
+        names[copied.id]
+    ))
 }
 
 impl Block {

@@ -153,7 +153,11 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
     let precise =
         !regular && 2 * numbers.iter().filter(|&&number| !is_round(number)).count() > numbers.len();
     // An experimenter tries each value about equally often; a measurement piles up somewhere.
-    let piles_up = values.iter().any(|value| value.rows * distinct > 3 * rows);
+    let even_share = rows as f64 / distinct as f64;
+    let chi_square: f64 =
+        values.iter().map(|value| (value.rows as f64 - even_share).powi(2) / even_share).sum();
+    let piles_up = values.iter().any(|value| value.rows * distinct > 3 * rows)
+        || chi_square > (3 * distinct + 10) as f64;
     let doubtful = precise
         || (distinct > MANY_VALUES && (!regular || piles_up || mostly_unique))
         || (distinct > 2

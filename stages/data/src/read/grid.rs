@@ -65,6 +65,17 @@ impl<'a> Grid<'a> {
             width >= typical || width > (typical / 2).max(2)
         };
         let mut rows = preview.iter().skip_while(|(_, cells)| !is_wide(cells));
+        // Commas in a title can make it nearly as wide as the header below it.
+        let is_header = |cells: &[String]| {
+            width(cells) >= typical
+                && cells.iter().all(|cell| Numeral::parse(cell.trim()).is_none())
+        };
+        let mut ahead = rows.clone().map(|(_, cells)| cells);
+        if ahead.next().is_some_and(|first| width(first) < typical && is_filled(&first[0]))
+            && ahead.next().is_some_and(|next| is_header(next))
+        {
+            rows.next();
+        }
         let Some((line, names)) = rows.next() else {
             bail!("{}: the file is empty; check that it was saved whole", self.name);
         };
