@@ -40,12 +40,12 @@ rule cell:
 
 
 def write_table(path: Path, options: int) -> None:
-    header = [f"o{bit}" for bit in range(options)] + ["time"]
-    rows = [
-        [row >> bit & 1 for bit in range(options)] + [100.5 + row * 7919 % 997]
-        for row in range(2**options)
-    ]
-    path.write_text("".join(",".join(map(str, row)) + "\n" for row in [header, *rows]))
+    lines = [[f"o{bit}" for bit in range(options)] + ["time"]]
+    for row in range(2**options):
+        lines.append(
+            [str(row >> bit & 1) for bit in range(options)] + [f"{100 + row * 7919 % 997}.5"]
+        )
+    path.write_text("".join(",".join(line) + "\n" for line in lines))
 
 
 def identity(value: int) -> int:
