@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use crate::{Status, print};
 
 /// How much of a final table is printed. Its file has all of it.
-const ROWS_PRINTED: usize = 100;
+const ROWS_PRINTED: usize = 60;
 
 /// Prints the notes and failures of `cells`.
 pub fn report(evaluation: &Evaluation, cells: &[CellId]) -> Status {

@@ -12,7 +12,7 @@ use crate::gathered::GatheredColumns;
 use crate::pairing::{Input, Partners, Rows, pick};
 use crate::recipes::{self, Files, RecipeMaker};
 use crate::step::StepSpec;
-use crate::{Diagnostic, Study, conditions, order};
+use crate::{Diagnostic, Study, conditions, order, size};
 
 /// The most cells that a study may have.
 pub const MAX_CELLS: usize = 5_000_000;
@@ -27,6 +27,7 @@ pub struct Compiled {
 impl Study {
     /// Checks the whole study, and hashes its files.
     pub fn compile(&self, registry: &Registry) -> std::result::Result<Compiled, Diagnostic> {
+        size::check(self, registry).map_err(|problem| problem.error(&self.sources))?;
         let mut compiler = Compiler::new(self, registry);
         for index in 0..self.steps.len() {
             compiler.add_step(index).map_err(|problem| problem.error(&self.sources))?;

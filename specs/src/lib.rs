@@ -16,6 +16,7 @@ mod range;
 mod recipes;
 pub mod reference;
 mod schema;
+mod size;
 mod step;
 mod study;
 mod template;

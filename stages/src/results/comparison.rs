@@ -92,7 +92,9 @@ impl Comparison {
         }
         let mut notes: Vec<_> =
             results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
-        notes.extend(note_on_copies(&blocks, &numbers, &treatment_names));
+        if results.frame.names().iter().any(|name| name.ends_with(".seed")) {
+            notes.extend(note_on_copies(&blocks, &numbers, &treatment_names));
+        }
         Ok(Self {
             results,
             metric,
