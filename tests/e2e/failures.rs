@@ -120,3 +120,23 @@ fn seeds_that_change_nothing_are_pointed_out() {
         .succeeds()
         .says("`solver` are all alike");
 }
+
+#[test]
+fn a_text_that_where_never_meets_is_pointed_out() {
+    let sandbox = toy::many_cells(2);
+    let typo = "ranking.where=drawn.method != 'distanse'";
+    sandbox
+        .knobwise(&["run", STUDY, "--set", typo])
+        .succeeds()
+        .says("`drawn.method` is never `distanse`; did you mean `distance`?");
+    sandbox.write("times.csv", "a-b,gc,time\n0,Serial,1\n1,Serial,2\n0,G1,3\n1,G1,4\n");
+    let typo = "data.where=gc != 'serial'";
+    sandbox
+        .knobwise(&["run", STUDY, "data", "--set", typo])
+        .succeeds()
+        .says("did you mean `Serial`?");
+    sandbox
+        .knobwise(&["show", STUDY, "data", "--set", typo, "--where", "a-b == 1"])
+        .exits(2)
+        .says("`a-b` with its backticks");
+}

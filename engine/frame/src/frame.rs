@@ -1,6 +1,6 @@
 //! The table type and its queries.
 
-use knobwise_expr::{Expr, spelling};
+use knobwise_expr::{Expr, quote_name, spelling};
 use polars::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
 use crate::convert::{from_polars, to_polars};
@@ -93,7 +93,17 @@ impl Frame {
     /// The rows that satisfy `condition`.
     pub fn rows_where(&self, condition: &Expr) -> Result<Vec<u32>, Error> {
         let names: Vec<_> = condition.names().into_iter().collect();
-        let columns = names.iter().map(|name| self.values(name)).collect::<Result<Vec<_>, _>>()?;
+        let column = |name: &&str| {
+            let is_meant = |whole: &&str| whole.contains(name) && quote_name(whole) != **whole;
+            self.values(name).map_err(|error| match self.names().into_iter().find(is_meant) {
+                Some(whole) => Error(format!(
+                    "unknown column `{name}`; write {} with its backticks",
+                    quote_name(whole)
+                )),
+                None => error,
+            })
+        };
+        let columns = names.iter().map(column).collect::<Result<Vec<_>, _>>()?;
         let test = condition.bind(&names).map_err(Error::from_library)?;
         let mut rows = Vec::new();
         for row in 0..self.rows() {

@@ -45,6 +45,17 @@ pub fn hint<'a, S: AsRef<str> + ?Sized + 'a>(
     }
 }
 
+/// Says so if a condition compares a column with a text that none of its `entries` is.
+pub fn note_on_absent<'a>(
+    column: &str,
+    text: &str,
+    entries: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let entries: std::collections::BTreeSet<_> = entries.into_iter().collect();
+    (!entries.contains(text))
+        .then(|| format!("in `where`, `{column}` is never `{text}`{}", hint(text, entries)))
+}
+
 fn folded(word: &str) -> String {
     word.trim().to_lowercase().replace(['-', ' '], "_")
 }

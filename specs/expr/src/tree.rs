@@ -202,6 +202,21 @@ impl Expr {
         self.visit_names(&mut |name| names.extend(seen.insert(name).then_some(name.as_str())));
         names
     }
+
+    /// Each name that is compared with a text, and that text.
+    pub fn compared_texts(&self) -> Vec<(&str, &str)> {
+        let operands = self.operands();
+        let mut found: Vec<_> =
+            operands.iter().flat_map(|operand| operand.compared_texts()).collect();
+        for name in &operands {
+            let Self::Name(name) = name else { continue };
+            found.extend(operands.iter().filter_map(|other| match other {
+                Self::Text(text) => Some((name.as_str(), text.as_str())),
+                _ => None,
+            }));
+        }
+        found
+    }
 }
 
 /// Stored as its canonical text, so spacing and quoting never change a cache key.

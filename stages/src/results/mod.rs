@@ -11,8 +11,8 @@ use std::ops::Bound::Excluded;
 
 use anyhow::{bail, ensure};
 use knobwise_engine::{Cell, Coverage, Gathered, Param, Params, Type, Upstream};
-use knobwise_expr::{Expr, Value};
-use knobwise_frame::Frame;
+use knobwise_expr::{Expr, Value, spelling};
+use knobwise_frame::{Frame, Values};
 use knobwise_statistics::{LARGEST_VALUE, Sample};
 
 pub(crate) use comparison::{Block, Comparison, Treatment};
@@ -85,6 +85,16 @@ impl Results {
             Some(condition) => frame.rows_where(condition)?,
             None => (0..frame.rows() as u32).collect(),
         };
+        let mut notes = Vec::new();
+        for (name, text) in condition.iter().flat_map(Expr::compared_texts) {
+            if let Values::Text(entries) = frame.values(name)? {
+                notes.extend(spelling::note_on_absent(
+                    name,
+                    text,
+                    entries.iter().flatten().map(|entry| &**entry),
+                ));
+            }
+        }
         let is_present = |row: u32| members[origins[row as usize]].is_present();
         ensure!(
             rows.iter().any(|&row| is_present(row)),
@@ -111,7 +121,7 @@ impl Results {
             .iter()
             .filter(|(member, counts)| member.is_present() && counts.is_none())
             .count();
-        let notes = Vec::from_iter(
+        notes.extend(
             (empty_cells > 0)
                 .then(|| format!("{empty_cells} of the cells that it reads have no rows")),
         );

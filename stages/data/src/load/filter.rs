@@ -1,7 +1,7 @@
 //! `where`: tests on columns choose rows, and tests on options also restrict the space.
 
 use itertools::Itertools;
-use knobwise_expr::{Expr, Value};
+use knobwise_expr::{Expr, Value, spelling};
 use knobwise_space::{ConfigOption, Space};
 
 use super::table::Table;
@@ -86,6 +86,15 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
                 { values }.join("")
             );
         }
+        let absent = test.compared_texts().into_iter().filter_map(|(name, text)| {
+            spelling::note_on_absent(
+                name,
+                text,
+                table.sheet.columns[table.sheet.find(name)?].texts.iter(),
+            )
+        });
+        let notes = absent.collect_vec();
+        table.notes.extend(notes);
         table.keep(&kept);
     }
     Ok(())
@@ -137,17 +146,9 @@ fn operand<'a>(
         return Ok(found.expect("the name is an option's or a member's"));
     }
     let column = &sheet.columns[sheet.require(name, "where")?];
-    if meets_text(name, test) {
+    if test.compared_texts().iter().any(|(other, _)| *other == name) {
         return Ok(Operand::Texts(column));
     }
     sheet.refuse_ambiguous(column)?;
     Ok(Operand::Cells(column))
-}
-
-fn meets_text(name: &str, test: &Expr) -> bool {
-    let operands = test.operands();
-    let is_name = |operand: &&Expr| matches!(operand, Expr::Name(other) if other == name);
-    (operands.iter().any(is_name)
-        && operands.iter().any(|operand| matches!(operand, Expr::Text(_))))
-        || operands.iter().any(|operand| meets_text(name, operand))
 }
