@@ -8,6 +8,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use indexmap::IndexMap;
 use knobwise_cache::Cache;
 use knobwise_engine::Graph;
+use knobwise_expr::spelling::counted;
 use knobwise_frame::{Frame, Scalar, Values};
 use knobwise_runner::Finding;
 use knobwise_specs::Diagnostic;
@@ -69,7 +70,7 @@ pub fn findings(graph: &Graph, level: &str, findings: &[Finding]) {
         let (cell, text) = (graph.describe(group[0].cell), &group[0].message);
         message(match (others, group.len()) {
             (0, _) => format!("{level}: {cell}: {text}"),
-            (_, 1) => format!("{level}: {cell} and {}: {text}", count(others, "more cell")),
+            (_, 1) => format!("{level}: {cell} and {}: {text}", counted(others, "more cell")),
             _ => format!(
                 "{level}: {cell}: {text} (likewise {others} more cells; `knobwise why` shows their numbers)"
             ),
@@ -77,7 +78,7 @@ pub fn findings(graph: &Graph, level: &str, findings: &[Finding]) {
     }
     if let Some(first) = groups.get(MESSAGES_SHOWN) {
         let (rest, step) = (
-            count(groups.len() - MESSAGES_SHOWN, "more message"),
+            counted(groups.len() - MESSAGES_SHOWN, "more message"),
             &graph.step_of(first[0].cell).name,
         );
         message(format_args!("{level}: {step}: {rest}; `knobwise why` shows those of a cell"));
@@ -95,15 +96,10 @@ pub fn damage(cache: &Cache) -> bool {
     if damage.len() > MESSAGES_SHOWN {
         message(format_args!(
             "warning: and at {}",
-            count(damage.len() - MESSAGES_SHOWN, "more place")
+            counted(damage.len() - MESSAGES_SHOWN, "more place")
         ));
     }
     !damage.is_empty()
-}
-
-/// Such as `1 cell` and `2 cells`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn size(bytes: u64) -> String {

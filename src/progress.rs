@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 use knobwise_engine::{Event, Graph, activity};
+use knobwise_expr::spelling::counted;
 use knobwise_runner::ArrayEvent;
 
 use crate::print;
@@ -72,10 +73,7 @@ impl<'a> Progress<'a> {
                 self.start_total(tasks);
                 let verb = if attempt == 1 { "submitted" } else { "resubmitted" };
                 self.screen.suspend(|| {
-                    print::message(format_args!(
-                        "{verb} {} as job {job}",
-                        print::count(tasks, "task")
-                    ))
+                    print::message(format_args!("{verb} {} as job {job}", counted(tasks, "task")))
                 });
             }
             ArrayEvent::Polled { ended, state } => {

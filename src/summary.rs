@@ -6,6 +6,7 @@ use anyhow::Result;
 use knobwise_cache::Cache;
 use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Coverage, Evaluation, Step};
+use knobwise_expr::spelling::counted;
 use knobwise_frame::Frame;
 use knobwise_runner::{Project, Written};
 use serde_json::{Map, Value, json};
@@ -94,7 +95,7 @@ pub fn print_totals(counts: Counts, start: Instant) {
     let time = print::seconds(start.elapsed().as_secs_f64());
     print::message(format_args!(
         "{}: {ran} ran, {cached} cached{faults}, in {time}",
-        print::count(cells, "cell")
+        counted(cells, "cell")
     ));
 }
 
@@ -128,7 +129,7 @@ pub fn warn_about_files(project: &Project, written: &Written) {
 }
 
 pub fn print_files(project: &Project, Written { files, .. }: &Written) {
-    let files = if files.len() <= 6 { files.join(", ") } else { print::count(files.len(), "file") };
+    let files = if files.len() <= 6 { files.join(", ") } else { counted(files.len(), "file") };
     print::message(format_args!("results in {}: {files}", project.out_folder.display()));
 }
 

@@ -164,8 +164,8 @@ pub fn import(archive: &Path, target: &Path, cache: &Path) -> Result<PathBuf> {
         "{name} is in format {}, but this knobwise reads format {FORMAT}; upgrade knobwise",
         header.format
     );
-    // Opening refuses a cache in a newer format before anything is written.
-    Cache::open(cache, Access::Read)?;
+    // Asking refuses a cache in a newer format before anything is written.
+    Cache::exists(cache)?;
     fs_err::create_dir_all(target)?;
     let staging = tempfile::Builder::new().prefix(".knobwise-import").tempdir_in(target)?;
     let damaged = || format!("{name} is damaged; nothing was imported");

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use knobwise_engine::{Evaluation, Step};
+use knobwise_expr::spelling::counted;
 use serde::Serialize;
 
 /// Sizes in pixels. The font is monospaced, so that the width of text is known without it.
@@ -35,7 +36,7 @@ impl Node {
             Some(_) => format!("{}: {} methods", self.stage, self.methods.len()),
             None => self.stage.to_owned(),
         };
-        let cells = format!("{} cell{}", self.cells, if self.cells == 1 { "" } else { "s" });
+        let cells = counted(self.cells, "cell");
         [
             self.step.clone(),
             stage,

@@ -42,23 +42,20 @@ pub fn write_results(
                 continue;
             }
             let source = source_of(evaluation, step);
-            match folder.keep(source)? {
-                Some(names) => written.files.extend(names),
-                None if is_target => {
-                    match evaluation.table(&step.cells.clone().collect::<Vec<_>>()) {
-                        Ok(table) => written.files.extend(stage_step(
-                            &mut folder,
-                            evaluation,
-                            step,
-                            &table,
-                            source,
-                        )?),
-                        Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
-                        // Such as a space that is too large to list. The other results still count.
-                        Err(error) => written.unlisted.push((index, format!("{error:#}"))),
-                    }
+            if let Some(names) = folder.keep(source)? {
+                written.files.extend(names);
+                continue;
+            }
+            if !is_target {
+                continue;
+            }
+            match evaluation.table(&step.cells.clone().collect::<Vec<_>>()) {
+                Ok(table) => {
+                    written.files.extend(stage_step(&mut folder, evaluation, step, &table, source)?)
                 }
-                None => {}
+                Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
+                // Such as a space that is too large to list. The other results still count.
+                Err(error) => written.unlisted.push((index, format!("{error:#}"))),
             }
         }
         let source = source_of_report(project, evaluation);
@@ -121,11 +118,10 @@ fn stage_step(
         step.cells.clone().filter(|&cell| *step.kind != TABLE && evaluation.done(cell).is_some())
     {
         let files = evaluation.artifact(cell)?.files()?;
-        let stem = if files.is_empty() {
+        if files.is_empty() {
             continue;
-        } else {
-            file_stem(step, cell - step.cells.start, &mut stems)
-        };
+        }
+        let stem = file_stem(step, cell - step.cells.start, &mut stems);
         for (extension, bytes) in files {
             let name = format!("{stem}.{extension}");
             folder.stage(&name, source, &bytes)?;

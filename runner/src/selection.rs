@@ -20,10 +20,7 @@ impl Filter {
         let Some(text) = condition else {
             return Ok(Self { cells: step.cells.clone().collect(), on_results: None });
         };
-        let parts = match Expr::parse(text).with_context(|| format!("--where `{text}`"))? {
-            Expr::And(parts) => parts,
-            whole => vec![whole],
-        };
+        let parts = Expr::parse(text).with_context(|| format!("--where `{text}`"))?.conjuncts();
         let is_on_labels =
             |part: &Expr| part.names().iter().all(|name| step.labels.position(name).is_some());
         let (on_labels, on_results): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_on_labels);

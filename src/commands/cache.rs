@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use knobwise_cache::{Access, FORMAT};
 use knobwise_engine::history::{History, Run};
+use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
 use knobwise_runner::collect::{self, Policy};
 use knobwise_runner::{Project, Verification, archive, started};
@@ -159,7 +160,7 @@ fn list(cache: &knobwise_cache::Cache, shared: &Shared) -> Result<()> {
     print::line(format_args!(
         "\n{}: {}, {}, format {FORMAT}",
         cache.folder().display(),
-        print::count(usage.records, "result"),
+        counted(usage.records, "result"),
         print::size(usage.bytes)
     ))
 }
@@ -186,7 +187,7 @@ fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> 
         };
         lines.push(format!(
             "lost: {} of step {} of {}{example}{dependents}",
-            print::count(loss.cells.len(), "cell"),
+            counted(loss.cells.len(), "cell"),
             loss.step,
             loss.study
         ));
@@ -209,7 +210,7 @@ fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> 
     };
     lines.push(format!(
         "{} checked, {} recomputed: {verdict}",
-        print::count(found.checked, "digest"),
+        counted(found.checked, "digest"),
         found.recomputed
     ));
     print::either(shared.json, &found, lines.join("\n"))?;
@@ -224,7 +225,7 @@ fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Re
         cache.retain(&selection)?;
     }
     let amount =
-        |results, bytes| format!("{} ({})", print::count(results, "result"), print::size(bytes));
+        |results, bytes| format!("{} ({})", counted(results, "result"), print::size(bytes));
     let (removed, kept) = (
         amount(done.removed_results, done.removed_bytes),
         amount(done.kept_results, done.kept_bytes),
@@ -232,7 +233,7 @@ fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Re
     let verbs = if dry_run { ["would remove", "would keep"] } else { ["removed", "kept"] };
     let spared = (done.spared_measurements > 0)
         .then(|| format!(", of which {} are measurements", done.spared_measurements));
-    let runs = print::count(done.removed_runs, "run");
+    let runs = counted(done.removed_runs, "run");
     print::either(
         shared.json,
         &done,
@@ -256,7 +257,7 @@ fn export(study: &Path, path: Option<PathBuf>, shared: &Shared) -> Result<Status
     let exported = exported?;
     let content = format!(
         "{}, results of {}/{} cells",
-        print::count(exported.files, "file"),
+        counted(exported.files, "file"),
         exported.results,
         exported.cells
     );

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::{Evaluation, RunId};
+use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
 use serde_json::json;
 
@@ -38,7 +39,7 @@ impl Check {
             print::line(format_args!(
                 "\n{} is sound: {}",
                 project.study.name,
-                print::count(graph.cell_count(), "cell")
+                counted(graph.cell_count(), "cell")
             ))?;
         }
         Ok(Status::Success)

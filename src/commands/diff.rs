@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::Evaluation;
+use knobwise_expr::spelling::counted;
 use knobwise_runner::diff::{Change, RunSummary, StepDiff, diff};
 
 use crate::arguments::Shared;
@@ -38,7 +39,7 @@ impl Diff {
         print::line(format_args!("{} → {}", title(&diff.before), title(&diff.after)))?;
         let parameters = |step: &StepDiff| {
             let lines = step.parameters.iter().map(|cause| {
-                format!("  {}: {}, {}", step.step, cause.reason, print::count(cause.cells, "cell"))
+                format!("  {}: {}, {}", step.step, cause.reason, counted(cause.cells, "cell"))
             });
             lines.collect::<Vec<_>>()
         };

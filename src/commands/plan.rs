@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::Evaluation;
+use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
 use knobwise_runner::plan::{StepPlan, plan};
 use serde_json::{Map, json};
@@ -53,7 +54,7 @@ impl Plan {
                 let time = print::seconds(seconds / jobs as f64);
                 format!(
                     "\n{will_run} will run and {depends} may: up to about {time} with {}",
-                    print::count(jobs, "job")
+                    counted(jobs, "job")
                 )
             }
             None => format!(
@@ -86,7 +87,7 @@ fn explanations(step: &StepPlan) -> Vec<String> {
     let causes = step
         .causes
         .iter()
-        .map(|cause| format!("{name}: {}, {}", cause.reason, print::count(cause.cells, "cell")));
+        .map(|cause| format!("{name}: {}, {}", cause.reason, counted(cause.cells, "cell")));
     let mut lines: Vec<_> = causes.take(LINES_SHOWN).collect();
     if lines.is_empty() && !step.waits_for.is_empty() {
         lines.push(format!(
@@ -94,9 +95,11 @@ fn explanations(step: &StepPlan) -> Vec<String> {
             Vec::from_iter(step.waits_for.clone()).join(", ")
         ));
     }
-    lines.extend(step.causes.get(LINES_SHOWN).map(|_| {
-        format!("{name}: {}", print::count(step.causes.len() - LINES_SHOWN, "more cause"))
-    }));
+    lines.extend(
+        step.causes
+            .get(LINES_SHOWN)
+            .map(|_| format!("{name}: {}", counted(step.causes.len() - LINES_SHOWN, "more cause"))),
+    );
     // Every command is listed: this is where a user vets someone else's study.
     lines.extend(step.commands.iter().map(|command| format!("{name}: runs the command {command}")));
     lines

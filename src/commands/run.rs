@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use knobwise_cache::Access;
 use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Evaluation, RunId};
+use knobwise_expr::spelling::counted;
 use knobwise_runner::{Cluster, Project, Shard, Snapshot, write_results};
 
 use crate::arguments::Shared;
@@ -116,10 +117,7 @@ impl Run {
             if let Err(error) = self.run(&project, shared, start) {
                 print::error(&error);
             }
-            print::message(format_args!(
-                "watching {}; Ctrl-C stops",
-                print::count(files.len(), "file")
-            ));
+            print::message(format_args!("watching {}; Ctrl-C stops", counted(files.len(), "file")));
             snapshot.wait_for_change(None);
         }
     }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use knobwise_cache::Access;
+use knobwise_expr::spelling::counted;
 use knobwise_runner::Filter;
 use knobwise_runner::lineage::{Origin, lineage};
 use serde_json::json;
@@ -74,7 +75,7 @@ fn describe(origin: &Origin, lineage: &[Origin]) -> String {
         origin
             .gathers
             .iter()
-            .map(|(step, &cells)| ("reads", format!("{} of {step}", print::count(cells, "cell")))),
+            .map(|(step, &cells)| ("reads", format!("{} of {step}", counted(cells, "cell")))),
     );
     let relation = if origin.gathers.is_empty() { "reads" } else { "rests on" };
     facts.extend(origin.inputs.iter().map(|&input| (relation, lineage[input].title.clone())));

@@ -65,16 +65,7 @@ fn why_traces_a_number_to_its_file() {
         .into_iter()
         .max_by(|one, other| one["mape"].as_f64().partial_cmp(&other["mape"].as_f64()).unwrap())
         .unwrap();
-    let why = sandbox
-        .knobwise(&[
-            "why",
-            STUDY,
-            "error",
-            "--json",
-            "--where",
-            &format!("mape >= {}", worst["mape"]),
-        ])
-        .json();
+    let why = sandbox.why("error", &format!("mape >= {}", worst["mape"]));
     assert_eq!(why["lineage"][0]["labels"]["drawn.seed"], worst["drawn.seed"]);
 }
 

@@ -53,16 +53,7 @@ fn recomputing_finds_a_result_that_is_not_what_its_method_gives() {
     let verify = || sandbox.knobwise(&["cache", "verify", STUDY, "--recompute", "--share", "100%"]);
     verify().succeeds().prints("all sound");
     let key = |seed: u8| {
-        let why = sandbox
-            .knobwise(&[
-                "why",
-                STUDY,
-                "error",
-                "--json",
-                "--where",
-                &format!("drawn.seed == {seed}"),
-            ])
-            .json();
+        let why = sandbox.why("error", &format!("drawn.seed == {seed}"));
         why["lineage"][0]["key"].as_str().unwrap().to_owned()
     };
     let (wanted, cache) =

@@ -92,6 +92,12 @@ impl Sandbox {
             .unwrap()
     }
 
+    /// What `why --json` says of the cell that `condition` picks.
+    #[track_caller]
+    pub fn why(&self, step: &str, condition: &str) -> Value {
+        self.knobwise(&["why", STUDY, step, "--json", "--where", condition]).succeeds().json()
+    }
+
     /// The content of each file in a folder, hidden ones included.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let files = fs::read_dir(self.path(folder))

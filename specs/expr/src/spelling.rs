@@ -56,6 +56,11 @@ pub fn note_on_absent<'a>(
         .then(|| format!("in `where`, `{column}` is never `{text}`{}", hint(text, entries)))
 }
 
+/// Such as `1 cell` and `2 cells`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 fn folded(word: &str) -> String {
     word.trim().to_lowercase().replace(['-', ' '], "_")
 }

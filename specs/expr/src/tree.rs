@@ -203,6 +203,14 @@ impl Expr {
         names
     }
 
+    /// The tests that must all hold for it to hold.
+    pub fn conjuncts(&self) -> Vec<Self> {
+        match self {
+            Self::And(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            whole => vec![whole.clone()],
+        }
+    }
+
     /// Each name that is compared with a text, and that text.
     pub fn compared_texts(&self) -> Vec<(&str, &str)> {
         let operands = self.operands();

@@ -35,11 +35,6 @@ pub(crate) fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Strin
     }
 }
 
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl From<knobwise_space::Error> for Error {
     fn from(error: knobwise_space::Error) -> Self {
         Self(error.to_string())

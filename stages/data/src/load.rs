@@ -12,12 +12,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_expr::Expr;
+use knobwise_expr::spelling::counted;
 use knobwise_space::{Encoding, FeatureModel, Space, one_hot_note};
 
 pub use duplicates::Duplicates;
 use table::{Fault, Faults, Table};
 
-use crate::error::{bail, counted, listed, quoted};
+use crate::error::{bail, listed, quoted};
 use crate::sheet::{Cell, Role, missing_column, tidy};
 use crate::{Data, Error, Result, Sheet, Target};
 
@@ -97,7 +98,7 @@ impl Load {
         for name in &self.ignore {
             table.set_aside.push(table.sheet.require(name, "ignore")?);
         }
-        let tests = filter::conjuncts(self.filter.as_ref());
+        let tests = self.filter.iter().flat_map(Expr::conjuncts).collect();
         let (early, late) = filter::split_by_need_of_options(tests, &table.sheet, model.as_ref());
         filter::apply(&early, &mut table, &[])?;
 

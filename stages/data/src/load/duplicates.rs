@@ -1,13 +1,14 @@
 //! Rows that hold the same configuration become one, so that it is never both trained and tested on.
 
 use itertools::Itertools;
+use knobwise_expr::spelling::counted;
 use knobwise_space::{ConfigOption, Configurations};
 use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
 use crate::Result;
-use crate::error::{bail, counted, listed, quoted};
+use crate::error::{bail, listed, quoted};
 use crate::order::Order;
 use crate::sheet::{Cell, Column};
 

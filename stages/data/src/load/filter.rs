@@ -9,13 +9,6 @@ use crate::error::{bail, listed, quoted};
 use crate::sheet::{Cell, Column};
 use crate::{Error, Result, Sheet};
 
-pub(super) fn conjuncts(test: Option<&Expr>) -> Vec<Expr> {
-    match test {
-        Some(Expr::And(parts)) => parts.iter().flat_map(|part| conjuncts(Some(part))).collect(),
-        other => other.into_iter().cloned().collect(),
-    }
-}
-
 /// The tests that the cells alone can answer, and those that must wait for the options.
 /// The former come first, so that the rows they leave out need not be valid.
 pub(super) fn split_by_need_of_options(

@@ -3,9 +3,11 @@
 use foldhash::HashMap;
 use itertools::Itertools;
 
+use knobwise_expr::spelling::counted;
+
 use super::Load;
 use super::table::{Fault, Faults, Table};
-use crate::error::{bail, counted, listed, quoted};
+use crate::error::{bail, listed, quoted};
 use crate::sheet::{Cell, Role, check_size};
 use crate::{Result, Sheet};
 

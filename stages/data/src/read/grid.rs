@@ -1,7 +1,9 @@
 //! What text tables and worksheets share: a header somewhere near the top, then rows.
 
+use knobwise_expr::spelling::counted;
+
 use crate::Result;
-use crate::error::{bail, counted};
+use crate::error::bail;
 use crate::sheet::{ColumnBuilder, Layout, Numeral, Role, Sheet, check_size};
 
 /// How many rows at the top are looked at to tell the separator and the header.
