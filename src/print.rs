@@ -10,7 +10,7 @@ use knobwise_cache::Cache;
 use knobwise_engine::Graph;
 use knobwise_expr::spelling::counted;
 use knobwise_frame::{Frame, Scalar, Values};
-use knobwise_runner::Finding;
+use knobwise_runner::{Finding, Project};
 use knobwise_specs::Diagnostic;
 
 /// How many different messages of one step, or places of damage, are spelled out.
@@ -54,8 +54,25 @@ fn inert(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
 }
 
+pub fn notes(project: &Project, notes: &[Finding]) {
+    findings(&project.graph, notes, "note", |_, _| None);
+}
+
+/// A failure that is about a parameter shows where the study sets it.
+pub fn failures(project: &Project, failures: &[Finding]) {
+    let Project { study, graph, .. } = project;
+    findings(graph, failures, "error", |finding, text| {
+        study.error_at(graph.step_index(finding.cell), finding.param()?, text)
+    });
+}
+
 /// Many messages that differ only in their numbers are told by the first.
-pub fn findings(graph: &Graph, level: &str, findings: &[Finding]) {
+fn findings(
+    graph: &Graph,
+    findings: &[Finding],
+    level: &str,
+    located: impl Fn(&Finding, &str) -> Option<Diagnostic>,
+) {
     let mut by_wording: IndexMap<String, Vec<&Finding>> = IndexMap::new();
     for finding in findings {
         let wording = finding.message.replace(|letter: char| letter.is_ascii_digit(), "");
@@ -68,13 +85,17 @@ pub fn findings(graph: &Graph, level: &str, findings: &[Finding]) {
     for group in groups.iter().take(MESSAGES_SHOWN) {
         let others = group.iter().map(|finding| finding.cells).sum::<usize>() - 1;
         let (cell, text) = (graph.describe(group[0].cell), &group[0].message);
-        message(match (others, group.len()) {
-            (0, _) => format!("{level}: {cell}: {text}"),
-            (_, 1) => format!("{level}: {cell} and {}: {text}", counted(others, "more cell")),
+        let text = match (others, group.len()) {
+            (0, _) => format!("{cell}: {text}"),
+            (_, 1) => format!("{cell} and {}: {text}", counted(others, "more cell")),
             _ => format!(
-                "{level}: {cell}: {text} (likewise {others} more cells; `knobwise why` shows their numbers)"
+                "{cell}: {text} (likewise {others} more cells; `knobwise why` shows their numbers)"
             ),
-        });
+        };
+        match located(group[0], &text) {
+            Some(diagnostic) => message(diagnostic),
+            None => message(format_args!("{level}: {text}")),
+        }
     }
     if let Some(first) = groups.get(MESSAGES_SHOWN) {
         let (rest, step) = (

@@ -17,17 +17,17 @@ use crate::{Status, print};
 const ROWS_PRINTED: usize = 60;
 
 /// Prints the notes and failures of `cells`.
-pub fn report(evaluation: &Evaluation, cells: &[CellId]) -> Status {
+pub fn report(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Status {
     let graph = evaluation.graph;
     for (_, cells) in graph.by_step(cells) {
-        print::findings(graph, "note", &knobwise_runner::notes(evaluation, cells.iter().copied()));
+        print::notes(project, &knobwise_runner::notes(evaluation, cells.iter().copied()));
     }
     let failures: Vec<_> = graph
         .steps()
         .iter()
         .map(|step| knobwise_runner::failures(evaluation, step.cells.clone()))
         .collect();
-    failures.iter().for_each(|failures| print::findings(graph, "error", failures));
+    failures.iter().for_each(|failures| print::failures(project, failures));
     if failures.iter().all(Vec::is_empty) { Status::Success } else { failure_status(evaluation) }
 }
 

@@ -23,8 +23,9 @@ pub trait Artifact: Any + Send + Sync {
         self.frame()
     }
 
-    /// Further result files of a final step, each as an extension and its content.
-    fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+    /// Further result files of a final step, each as an extension and its content. `_notes` are
+    /// those that came with the result.
+    fn files(&self, _notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         Ok(Vec::new())
     }
 }
@@ -93,6 +94,10 @@ impl Artifact for Frame {
     fn frame(&self) -> anyhow::Result<Frame> {
         Ok(self.clone())
     }
+
+    fn frame_start(&self, rows: usize) -> anyhow::Result<Frame> {
+        Ok(self.head(rows))
+    }
 }
 
 impl Decode for Frame {
@@ -149,6 +154,8 @@ impl Output {
     }
 
     pub(crate) fn blob(&self) -> Vec<u8> {
-        [self.tag.as_bytes(), b"\0", &self.value.encode()].concat()
+        let mut blob = self.value.encode();
+        blob.splice(0..0, self.tag.bytes().chain([0]));
+        blob
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::key::Fingerprint;
 use crate::{
     CellId, Coverage, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, Params,
-    Provenance, RunId,
+    Provenance, RunId, Stacked,
 };
 
 /// One point of a step's sweep, as its method sees it.
@@ -71,6 +71,17 @@ impl<'a> Cell<'a> {
         self.members()[position].load()
     }
 
+    /// For [`crate::Stage::check_inputs`]: the nearest known result along the first inputs, unless
+    /// an outside command, which may change anything, lies between.
+    pub fn nearest_result<T: Decode>(&'a self) -> anyhow::Result<Option<Handle<T>>> {
+        let graph = self.evaluation.graph;
+        let first_input = |&cell: &CellId| graph.inputs(cell).next();
+        let nearest = std::iter::successors(first_input(&self.id), first_input)
+            .take_while(|&id| graph.recipe(id).command().is_none())
+            .find(|&id| self.evaluation.done(id).is_some());
+        nearest.map(|id| Upstream { reader: self, id }.load()).transpose()
+    }
+
     /// The result that a parameter names as `{as: STEP}`, if one does.
     pub fn referenced<T: Decode>(&'a self) -> anyhow::Result<Option<Handle<T>>> {
         let id = self.evaluation.graph.inputs(self.id).nth(self.members().len());
@@ -80,14 +91,13 @@ impl<'a> Cell<'a> {
     pub fn gathered(&self) -> anyhow::Result<Gathered> {
         let graph = self.evaluation.graph;
         let cells: Vec<_> = graph.inputs(self.id).collect();
-        let (columns, origins) = self.evaluation.stack(&cells)?;
+        let Stacked { frame, origins } = self.evaluation.stack(&cells)?;
         let steps = &graph.step_of(self.id).from;
         let is_label = |name: &str| {
             (name == "step" && steps.len() > 1)
                 || steps.iter().any(|&step| graph.steps()[step].labels.position(name).is_some())
         };
-        let label_columns = columns.iter().take_while(|column| is_label(&column.name)).count();
-        let frame = Frame::with_rows(origins.len(), columns)?;
+        let label_columns = frame.names().into_iter().take_while(|name| is_label(name)).count();
         Ok(Gathered { frame, label_columns, origins, coverage: self.evaluation.coverage(cells) })
     }
 
@@ -146,7 +156,7 @@ impl Upstream<'_> {
         self.reader.evaluation.graph.step_of(self.id).kind
     }
 
-    /// False only for a member of a gather that has failed.
+    /// False for a member of a gather that has failed, and for an input that a check has not run.
     pub fn is_present(&self) -> bool {
         self.reader.evaluation.done(self.id).is_some()
     }

@@ -95,6 +95,11 @@ impl Graph {
         !self.steps.iter().any(|other| other.inputs().any(|input| input == step))
     }
 
+    /// Whether it only reads files, so that running it checks them.
+    pub fn is_source(&self, cell: CellId) -> bool {
+        self.inputs(cell).next().is_none() && self.recipe(cell).command().is_none()
+    }
+
     pub fn cell_count(&self) -> usize {
         self.cells.node_count()
     }

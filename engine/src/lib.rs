@@ -12,6 +12,7 @@
 pub mod activity;
 mod artifact;
 mod cell;
+mod check;
 mod declare;
 mod evaluation;
 mod graph;
@@ -34,7 +35,7 @@ pub use knobwise_cache::{Digest, Key};
 pub use labels::{LabelColumn, Labels};
 pub use loader::Loader;
 pub use schedule::Event;
-pub use table::Coverage;
+pub use table::{Coverage, Stacked};
 
 /// No method runs while one of our locks is held, so a panic cannot leave its data half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -22,6 +22,13 @@ impl Coverage {
     }
 }
 
+/// The results of some cells on top of each other.
+pub struct Stacked {
+    pub frame: Frame,
+    /// For each row, the position of its cell among them.
+    pub origins: Vec<usize>,
+}
+
 impl Evaluation<'_> {
     /// The results of `cells`. If any is absent or partial, a last column `status` says so, and
     /// an absent one has a row of its labels alone: a table with holes never passes as whole.
@@ -31,19 +38,17 @@ impl Evaluation<'_> {
 
     /// The same, but a result may be cut after `rows` rows.
     fn table_start(&self, cells: &[CellId], rows: usize) -> anyhow::Result<Frame> {
-        let (mut columns, origins) = self.stack_start(cells, rows)?;
+        let Stacked { frame, origins } = self.stack_start(cells, rows)?;
         let statuses = self.statuses(cells);
-        if statuses.iter().any(Option::is_some) {
-            let mut name = "status".to_owned();
-            while columns.iter().any(|column| column.name == name) {
-                name.insert(0, '_');
-            }
-            columns.push(Column::new(
-                name,
-                origins.iter().map(|&at| statuses[at].as_deref().unwrap_or("ok")),
-            ));
+        if statuses.iter().all(Option::is_none) {
+            return Ok(frame);
         }
-        Ok(Frame::with_rows(origins.len(), columns)?)
+        let mut name = "status".to_owned();
+        while frame.names().contains(&name.as_str()) {
+            name.insert(0, '_');
+        }
+        let statuses = origins.iter().map(|&at| statuses[at].as_deref().unwrap_or("ok"));
+        Ok(frame.with_columns(vec![Column::new(name, statuses)])?)
     }
 
     /// The first `rows` rows of the table, from no more results than that needs, and whether
@@ -66,16 +71,22 @@ impl Evaluation<'_> {
         Fingerprint::new("statuses").add(&content).add(&self.statuses(cells)).finish()
     }
 
-    /// The columns of the table, and for each row the position of its cell in `cells`.
-    pub fn stack(&self, cells: &[CellId]) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
+    /// The table without a `status`.
+    pub fn stack(&self, cells: &[CellId]) -> anyhow::Result<Stacked> {
         self.stack_start(cells, usize::MAX)
     }
 
-    fn stack_start(
-        &self,
-        cells: &[CellId],
-        most: usize,
-    ) -> anyhow::Result<(Vec<Column>, Vec<usize>)> {
+    fn stack_start(&self, cells: &[CellId], most: usize) -> anyhow::Result<Stacked> {
+        // A lone result, such as a large file's, is shared instead of copied.
+        if let &[cell] = cells
+            && self.done(cell).is_some()
+        {
+            let (step, result) =
+                (self.graph.step_of(cell), self.artifact(cell)?.frame_start(most)?);
+            let labels = step.labels.to_columns(&vec![cell - step.cells.start; result.rows()]);
+            let frame = Frame::with_rows(result.rows(), labels)?.beside(&result)?;
+            return Ok(Stacked { origins: vec![0; frame.rows()], frame });
+        }
         let (mut labels, mut results) = (Stack::default(), Stack::default());
         let mut origins = Vec::with_capacity(cells.len());
         let several_steps = self.graph.by_step(cells).nth(1).is_some();
@@ -104,7 +115,8 @@ impl Evaluation<'_> {
                 name.into_iter().chain(step.labels.to_columns(&rows)).collect(),
             );
         }
-        Ok((labels.into_columns().into_iter().chain(results.into_columns()).collect(), origins))
+        let columns = labels.into_columns().into_iter().chain(results.into_columns()).collect();
+        Ok(Stacked { frame: Frame::with_rows(origins.len(), columns)?, origins })
     }
 
     /// What is amiss with each of `cells`, if anything.

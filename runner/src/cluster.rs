@@ -33,11 +33,8 @@ impl Cluster {
         let graph = evaluation.graph;
         let mut is_tried = vec![false; graph.cell_count()];
         // A bad file is reported before anything is queued.
-        let mut local: Vec<_> = project
-            .source_cells()
-            .into_iter()
-            .filter(|cell| cells.binary_search(cell).is_ok())
-            .collect();
+        let mut local: Vec<_> =
+            cells.iter().copied().filter(|&cell| graph.is_source(cell)).collect();
         for wave in 0.. {
             evaluation.run(&graph.with_ancestors(local.iter().copied()), run, observe_here)?;
             local.iter().for_each(|&cell| is_tried[cell] = true);

@@ -12,6 +12,13 @@ pub struct Finding {
     pub cells: usize,
 }
 
+impl Finding {
+    /// The parameter that it is about: a message starts with that, as in `` `size: 9` is … ``.
+    pub fn param(&self) -> Option<&str> {
+        self.message.strip_prefix('`')?.split(['`', ':']).next()
+    }
+}
+
 pub fn notes(evaluation: &Evaluation, cells: impl IntoIterator<Item = CellId>) -> Vec<Finding> {
     collect(cells, |cell| evaluation.notes(cell))
 }

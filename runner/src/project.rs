@@ -79,15 +79,6 @@ impl Project {
             .collect()
     }
 
-    /// The cells that only read files. Running them checks those files.
-    pub fn source_cells(&self) -> Vec<CellId> {
-        let sources = self.graph.steps().iter().filter(|step| step.inputs().next().is_none());
-        sources
-            .flat_map(|step| step.cells.clone())
-            .filter(|&cell| self.graph.recipe(cell).command().is_none())
-            .collect()
-    }
-
     /// Every file that the study names, once, sorted by name.
     pub fn files(&self) -> Vec<&InputFile> {
         let recipes = self.graph.steps().iter().flat_map(|step| &step.recipes);

@@ -78,7 +78,8 @@ fn table_name(step: &Step) -> String {
 /// Another release may render the same results differently, so its version counts.
 fn source_of(evaluation: &Evaluation, step: &Step) -> Key {
     let table = evaluation.table_key(&step.cells.clone().collect::<Vec<_>>());
-    Key::of(format!("{} {} {table}", env!("CARGO_PKG_VERSION"), step.name).as_bytes())
+    let notes: Vec<_> = step.cells.clone().flat_map(|cell| evaluation.notes(cell)).collect();
+    Key::of(format!("{} {} {table} {notes:?}", env!("CARGO_PKG_VERSION"), step.name).as_bytes())
 }
 
 /// Covers the study as it is written, its files, and how every cell has ended.
@@ -117,7 +118,7 @@ fn stage_step(
     for cell in
         step.cells.clone().filter(|&cell| *step.kind != TABLE && evaluation.done(cell).is_some())
     {
-        let files = evaluation.artifact(cell)?.files()?;
+        let files = evaluation.artifact(cell)?.files(&evaluation.notes(cell))?;
         if files.is_empty() {
             continue;
         }

@@ -1,8 +1,8 @@
 //! `--where` on a step's results.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use knobwise_cache::Cache;
-use knobwise_engine::{CellId, Step};
+use knobwise_engine::{CellId, Stacked, Step};
 use knobwise_expr::Expr;
 use knobwise_frame::Frame;
 
@@ -13,12 +13,14 @@ pub struct Filter {
     pub cells: Vec<CellId>,
     /// The part on result columns.
     pub on_results: Option<Expr>,
+    /// Why there are no cells, if there are none.
+    note: Option<String>,
 }
 
 impl Filter {
     pub fn new(step: &Step, condition: Option<&str>) -> Result<Self> {
         let Some(text) = condition else {
-            return Ok(Self { cells: step.cells.clone().collect(), on_results: None });
+            return Ok(Self { cells: step.cells.clone().collect(), on_results: None, note: None });
         };
         let parts = Expr::parse(text).with_context(|| format!("--where `{text}`"))?.conjuncts();
         let is_on_labels =
@@ -32,29 +34,42 @@ impl Filter {
             named.map(|position| step.labels.to_column(position, &all)).collect(),
         )?;
         let rows = labels.rows_where(&on_labels).context("--where")?;
+        let note = rows.is_empty().then(|| none_passes(&labels, &on_labels));
         let cells = rows.into_iter().map(|row| step.cells.start + row as usize).collect();
-        Ok(Self { cells, on_results: (!on_results.is_empty()).then(|| Expr::all(on_results)) })
+        Ok(Self {
+            cells,
+            note,
+            on_results: (!on_results.is_empty()).then(|| Expr::all(on_results)),
+        })
     }
 
-    /// The cells that have a row which passes the whole condition.
+    /// The cells that have a row which passes the whole condition. It is an error if none has.
     pub fn matching_cells(&self, project: &Project, cache: &Cache) -> Result<Vec<CellId>> {
-        let Some(condition) = self.on_results.as_ref().filter(|_| !self.cells.is_empty()) else {
-            return Ok(self.cells.clone());
-        };
-        let (columns, origins) = project.as_last_run(cache, &self.cells).stack(&self.cells)?;
-        let rows =
-            Frame::with_rows(origins.len(), columns)?.rows_where(condition).context("--where")?;
+        if let Some(note) = &self.note {
+            bail!("--where: {note}");
+        }
+        let Some(condition) = &self.on_results else { return Ok(self.cells.clone()) };
+        let Stacked { frame, origins } =
+            project.as_last_run(cache, &self.cells).stack(&self.cells)?;
+        let rows = frame.rows_where(condition).context("--where")?;
+        ensure!(!rows.is_empty(), "--where: {}", none_passes(&frame, condition));
         let mut cells: Vec<_> =
             rows.into_iter().map(|row| self.cells[origins[row as usize]]).collect();
         cells.dedup();
         Ok(cells)
     }
 
-    /// The rows of `table` that pass the part on result columns.
-    pub fn apply(&self, table: Frame) -> Result<Frame> {
-        match &self.on_results {
-            Some(condition) if table.rows() > 0 => table.filter(condition).context("--where"),
-            _ => Ok(table),
-        }
+    /// The rows of `table` that pass the part on result columns, and a note if there are none.
+    pub fn apply(&self, table: Frame) -> Result<(Frame, Option<String>)> {
+        let Some(condition) = self.on_results.as_ref().filter(|_| table.rows() > 0) else {
+            return Ok((table, self.note.clone()));
+        };
+        let kept = table.filter(condition).context("--where")?;
+        let note = (kept.rows() == 0).then(|| none_passes(&table, condition));
+        Ok((kept, note))
     }
+}
+
+fn none_passes(table: &Frame, condition: &Expr) -> String {
+    format!("no row passes `{condition}`{}", table.holdings(condition))
 }

@@ -103,6 +103,13 @@ impl Study {
         self.sources[1..].iter().map(|source| source.text.clone()).collect()
     }
 
+    /// An error that points at a parameter of a step, if the study sets it.
+    pub fn error_at(&self, step: usize, param: &str, message: &str) -> Option<Diagnostic> {
+        let step = &self.steps[step];
+        let setting = step.fixed.iter().chain(step.swept()).find(|setting| setting.key == param)?;
+        Some(setting.value.span.problem(message).error(&self.sources))
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }

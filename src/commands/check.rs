@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::{Evaluation, RunId};
+use knobwise_engine::Evaluation;
 use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
 use serde_json::json;
@@ -20,8 +20,8 @@ impl Check {
         let project = shared.open(&self.study)?;
         let (graph, cache) = (&project.graph, project.cache(Access::Read)?);
         let mut evaluation = Evaluation::new(graph, &cache, shared.jobs());
-        evaluation.run(&project.source_cells(), RunId::default(), &|_| {})?;
-        if summary::report(&evaluation, &project.source_cells()) != Status::Success {
+        let cells = evaluation.check()?;
+        if summary::report(&project, &evaluation, &cells) != Status::Success {
             return Ok(Status::BadInput);
         }
         let steps = graph.steps();

@@ -140,7 +140,7 @@ impl Run {
             drop(progress);
             print::damage(&cache);
             cache.seal()?;
-            let status = summary::report(&evaluation, &cells);
+            let status = summary::report(project, &evaluation, &cells);
             return print_counts(&evaluation, &cells, shared, start).map(|()| status);
         }
 
@@ -179,7 +179,7 @@ impl Run {
         if let Ok((_, previews)) = &results {
             summary::print_tables(previews)?;
         }
-        let status = summary::report(&evaluation, &cells);
+        let status = summary::report(project, &evaluation, &cells);
         let (written, _) = results?;
         summary::warn_about_files(project, &written);
         print_counts(&evaluation, &cells, shared, start)?;

@@ -58,18 +58,15 @@ impl Show {
                 step.name
             );
         }
-        let table = filter.apply(table?)?;
+        let (table, note) = filter.apply(table?)?;
         match format {
             Format::Table => print::table(&table)?,
             Format::Csv => print::bytes(&table.to_csv())?,
             Format::Json => print::json(&table.to_json())?,
             Format::Parquet => print::bytes(&table.to_parquet()?)?,
         }
-        print::findings(
-            &project.graph,
-            "note",
-            &knobwise_runner::notes(&evaluation, filter.cells.iter().copied()),
-        );
+        note.inspect(|note| print::message(format_args!("note: {note}")));
+        print::notes(&project, &knobwise_runner::notes(&evaluation, filter.cells.iter().copied()));
         let coverage = evaluation.coverage(filter.cells.iter().copied());
         if coverage.is_whole() {
             return Ok(Status::Success);

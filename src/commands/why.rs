@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_expr::spelling::counted;
 use knobwise_runner::Filter;
@@ -29,9 +29,7 @@ impl Why {
         let cache = project.cache(Access::Inspect)?;
         summary::note_other_settings(&project, &cache);
         let cells = filter.matching_cells(&project, &cache)?;
-        let cell = *cells.first().with_context(|| {
-            format!("no cell of `{}` satisfies --where; `knobwise show` lists them", self.step)
-        })?;
+        let cell = cells[0];
         if cells.len() > 1 {
             print::message(format_args!(
                 "note: this is the first of {} cells; pick another with --where",

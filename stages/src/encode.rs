@@ -26,6 +26,7 @@ impl Stage for Encode {
         Declaration::new("encode", "Changes how numeric and categorical options appear to samplers, learners and discoverers.")
             .input(&const { [&DATA, &SAMPLE] })
             .output_like_input()
+            .quick()
             .more_columns("the options and the target")
             .params([
                 Param::new(

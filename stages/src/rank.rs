@@ -32,6 +32,7 @@ impl Stage for Rank {
         let common =
             Declaration::new("rank", "Groups and ranks treatments by the mean of a metric.")
                 .gathers(&[])
+                .quick()
                 .output(&STATISTICS)
                 .params(Comparison::params(Comparison::compare_param().required()))
                 .params([Param::new("better", Type::Choice(&["lower", "higher"]), better)])

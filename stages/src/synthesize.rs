@@ -20,6 +20,7 @@ fn method(name: &'static str, about: &'static str) -> Declaration {
     Declaration::new("synthesize", "Makes up measurements, so that the truth about them is known.")
         .method(name, about)
         .output(&DATA)
+        .quick()
         .params([Param::seed()])
         .more_columns("the options and the target")
 }

@@ -78,7 +78,7 @@ fn every_step_shows_in_every_format() {
         let show = |format| {
             sandbox.command(&["show", STUDY, step, "--format", format]).output().unwrap().stdout
         };
-        let table = Frame::from_parquet(show("parquet")).unwrap();
+        let table = Frame::from_parquet(&show("parquet")).unwrap();
         assert!(table.rows() > 0, "{step}");
         assert_eq!(table.to_csv(), show("csv"), "{step}");
         assert_eq!(table.to_json(), sandbox.show(step), "{step}");

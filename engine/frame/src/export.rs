@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::Cursor;
 
-use polars::prelude::{ParquetReader, ParquetWriter, SerReader};
+use polars::prelude::{ParallelStrategy, ParquetReader, ParquetWriter, SerReader};
 
 use crate::convert::from_polars;
 use crate::{Column, Error, Frame, Scalar};
@@ -57,22 +57,32 @@ impl Frame {
         Ok(bytes)
     }
 
-    pub fn from_parquet(bytes: Vec<u8>) -> Result<Self, Error> {
-        Self::new(Self::parquet_columns(bytes)?.collect::<Result<_, _>>()?)
+    pub fn from_parquet(bytes: &[u8]) -> Result<Self, Error> {
+        let mut columns = Vec::new();
+        Self::each_parquet_column(bytes, &mut |column| columns.push(column))?;
+        Self::new(columns)
     }
 
-    /// Converts one column at a time, for a reader that keeps them in a smaller form.
-    pub fn parquet_columns(
-        bytes: Vec<u8>,
-    ) -> Result<Box<dyn Iterator<Item = Result<Column, Error>>>, Error> {
-        let read = ParquetReader::new(Cursor::new(bytes)).finish().map_err(Error::from_library)?;
-        let plain = |column: polars::prelude::Column| {
-            let (name, held) = (column.name(), column.dtype());
-            from_polars(&column).map_err(|_| {
-                Error(format!("column `{name}` holds {held}; store it as numbers or text"))
-            })
-        };
-        Ok(Box::new(read.into_columns().into_iter().map(plain)))
+    /// Reads a few columns at a time, for a caller that keeps them in a smaller form.
+    pub fn each_parquet_column(bytes: &[u8], take: &mut dyn FnMut(Column)) -> Result<(), Error> {
+        // Each read goes through the whole schema, so their number must not grow with it.
+        const MOST_READS: usize = 32;
+        let mut whole = ParquetReader::new(Cursor::new(bytes));
+        let all = Vec::from_iter(0..whole.schema().map_err(Error::from_library)?.len());
+        let metadata = whole.get_metadata().map_err(Error::from_library)?;
+        for some in all.chunks(all.len().div_ceil(MOST_READS).max(1)) {
+            let mut reader = ParquetReader::new(Cursor::new(bytes))
+                .with_projection(Some(some.to_vec()))
+                .read_parallel(ParallelStrategy::None);
+            reader.set_metadata(metadata.clone());
+            for column in reader.finish().map_err(Error::from_library)?.columns() {
+                let (name, held) = (column.name(), column.dtype());
+                take(from_polars(column).map_err(|_| {
+                    Error(format!("column `{name}` holds {held}; store it as numbers or text"))
+                })?);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -102,6 +112,6 @@ mod tests {
             "'=a,n\n'-x,0.1\n-1,\n\"b,c\",1e-9\n"
         );
         assert_eq!(frame.to_json()[1], serde_json::json!({"=a": "-1", "n": null}));
-        assert_eq!(Frame::from_parquet(frame.to_parquet().unwrap()).unwrap(), frame);
+        assert_eq!(Frame::from_parquet(&frame.to_parquet().unwrap()).unwrap(), frame);
     }
 }

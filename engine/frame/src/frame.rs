@@ -4,7 +4,7 @@ use knobwise_expr::{Expr, quote_name, spelling};
 use polars::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
 use crate::convert::{from_polars, to_polars};
-use crate::{Column, Error, Values};
+use crate::{Column, Error, Scalar, Values};
 
 /// Named columns of booleans, integers, floats or text, any entry of which may be null.
 #[derive(Clone, Debug, Default)]
@@ -18,11 +18,15 @@ impl Frame {
 
     /// Like [`Self::new`], but a table without columns can have rows too.
     pub fn with_rows(rows: usize, columns: Vec<Column>) -> Result<Self, Error> {
+        Self::of(rows, columns.into_iter().map(|column| to_polars(&column)).collect())
+    }
+
+    fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self, Error> {
         let mut names = std::collections::BTreeSet::new();
-        if let Some(twice) = columns.iter().find(|column| !names.insert(&column.name)) {
-            return Err(Error(format!("two columns would be named `{}`; rename one", twice.name)));
+        if let Some(twice) = columns.iter().map(pl::Column::name).find(|name| !names.insert(*name))
+        {
+            return Err(Error(format!("two columns would be named `{twice}`; rename one")));
         }
-        let columns = columns.into_iter().map(|column| to_polars(&column)).collect();
         DataFrame::new(rows, columns).map(Self).map_err(Error::from_library)
     }
 
@@ -73,12 +77,20 @@ impl Frame {
 
     /// This table's columns, then `more`.
     pub fn with_columns(&self, more: Vec<Column>) -> Result<Self, Error> {
-        Self::with_rows(self.rows(), self.columns().into_iter().chain(more).collect())
+        self.beside(&Self::with_rows(self.rows(), more)?)
+    }
+
+    /// This table's columns, then those of `right`.
+    pub fn beside(&self, right: &Self) -> Result<Self, Error> {
+        Self::of(self.rows(), [self.0.columns(), right.0.columns()].concat())
     }
 
     /// # Panics
     /// If a row is out of range.
     pub fn take(&self, rows: &[u32]) -> Self {
+        if rows.iter().copied().eq(0..self.rows() as u32) {
+            return self.clone();
+        }
         Self(self.0.take(&IdxCa::from_vec("".into(), rows.to_vec())).expect("rows are in range"))
     }
 
@@ -112,6 +124,23 @@ impl Frame {
             }
         }
         Ok(rows)
+    }
+
+    /// The end of a message that no row satisfies `condition`: what the columns that it names hold.
+    pub fn holdings(&self, condition: &Expr) -> String {
+        let holding = |name: &str| {
+            let values = self.values(name).ok()?;
+            let groups = self.groups(&[name]).ok()?;
+            let held = groups.iter().map(|rows| values.get(rows[0] as usize).to_string());
+            let is_switch = values.iter().all(|value| matches!(value, Scalar::Int(0 | 1)));
+            let is_member = |other: &&str| is_switch && *other != name && other.starts_with(name);
+            let members = match spelling::listed(self.names().into_iter().filter(is_member)) {
+                members if members.is_empty() => members,
+                members => format!(", and its values may be the one-hot columns {members}"),
+            };
+            Some(format!("; `{name}` holds {}{members}", spelling::listed(held)))
+        };
+        condition.names().into_iter().filter_map(holding).collect()
     }
 
     /// Ascending and stable, nulls last.
@@ -170,7 +199,6 @@ impl PartialEq for Frame {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Scalar;
 
     fn runs() -> Frame {
         Frame::new(vec![

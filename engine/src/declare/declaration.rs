@@ -81,6 +81,8 @@ pub struct Declaration {
     pub observes: bool,
     /// It asks for [`crate::Cell::lineage`], so the keys of all cells upstream enter its own.
     pub reads_lineage: bool,
+    /// It takes about as long as reading its input, so `check` may run it.
+    pub is_quick: bool,
 }
 
 impl Declaration {
@@ -99,6 +101,7 @@ impl Declaration {
             more_columns: None,
             observes: false,
             reads_lineage: false,
+            is_quick: false,
         }
     }
 
@@ -185,6 +188,10 @@ impl Declaration {
 
     pub fn reads_lineage(self) -> Self {
         Self { reads_lineage: true, ..self }
+    }
+
+    pub fn quick(self) -> Self {
+        Self { is_quick: true, ..self }
     }
 
     pub fn method_name(&self) -> Option<&'static str> {

@@ -18,6 +18,11 @@ pub trait Stage: Send + Sync {
         Ok(())
     }
 
+    /// Refuses, for `check`, parameters that do not fit the data. The cell's inputs may be absent.
+    fn check_inputs(&self, _cell: &Cell) -> anyhow::Result<()> {
+        Ok(())
+    }
+
     /// The outside command that a cell would run, for people to read. Only `knobwise run` ever
     /// runs such a cell.
     fn command(&self, _params: &Params) -> Option<String> {

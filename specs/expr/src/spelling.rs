@@ -1,4 +1,4 @@
-//! "Did you mean": the known word that a mistyped one most likely stands for.
+//! Words for messages: the known one that a slip most likely stands for, lists and plurals.
 
 /// The candidate closest to `word`, if any is close enough to be a slip. The first wins a tie.
 pub fn nearest<'a, S: AsRef<str> + ?Sized + 'a>(
@@ -32,16 +32,11 @@ pub fn hint<'a, S: AsRef<str> + ?Sized + 'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a S>,
 ) -> String {
-    const SHOWN: usize = 12;
     let candidates: Vec<&str> = candidates.into_iter().map(AsRef::as_ref).collect();
-    if let Some(near) = nearest(word, &candidates) {
-        return format!("; did you mean `{near}`?");
-    }
-    let shown: Vec<_> = candidates.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-    match candidates.len() {
-        0 => String::new(),
-        1..=SHOWN => format!("; use one of {}", shown.join(", ")),
-        all => format!("; use one of {} and {} more", shown.join(", "), all - SHOWN),
+    match nearest(word, &candidates) {
+        Some(near) => format!("; did you mean `{near}`?"),
+        None if candidates.is_empty() => String::new(),
+        None => format!("; use one of {}", listed(candidates)),
     }
 }
 
@@ -59,6 +54,26 @@ pub fn note_on_absent<'a>(
 /// Such as `1 cell` and `2 cells`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A user's text in backticks, cut to a length that suits a message.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown: String =
+        text.chars().take(LONGEST).map(|char| if char.is_control() { ' ' } else { char }).collect();
+    format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// The first few texts in backticks, and how many more there are.
+pub fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+    const MOST: usize = 12;
+    let mut texts = texts.into_iter();
+    let shown = texts.by_ref().take(MOST).map(|text| quoted(text.as_ref()));
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match texts.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }
 
 fn folded(word: &str) -> String {

@@ -15,5 +15,5 @@ pub use data::{Data, Planted, Target};
 pub use error::{Error, Result};
 pub use load::{Duplicates, Load};
 pub use read::{is_parquet, unpack};
-pub use sheet::{Sheet, Values};
+pub use sheet::{Sheet, TypedSheet, Values};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};

@@ -12,14 +12,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_expr::Expr;
-use knobwise_expr::spelling::counted;
+use knobwise_expr::spelling::{counted, listed, quoted};
 use knobwise_space::{Encoding, FeatureModel, Space, one_hot_note};
 
 pub use duplicates::Duplicates;
 use table::{Fault, Faults, Table};
 
-use crate::error::{bail, listed, quoted};
-use crate::sheet::{Cell, Role, missing_column, tidy};
+use crate::error::bail;
+use crate::sheet::{Cell, Column, Role, missing_column, tidy};
 use crate::{Data, Error, Result, Sheet, Target};
 
 /// What a study says about its data. Columns are named as they are after `rename`.
@@ -214,11 +214,10 @@ impl Load {
 
 /// The target's finite values, once the rows without one are dropped.
 fn read_target(target: usize, table: &mut Table) -> Result<Vec<f64>> {
-    let finite = |_: &str, cell: Cell| cell.number().filter(|number| number.is_finite());
     let (sheet, column) = (&table.sheet, &table.sheet.columns[target]);
     sheet.refuse_ambiguous(column)?;
     let mut faults = Faults::new(Fault::Missing, sheet.rows());
-    for row in column.map(finite).iter().positions(Option::is_none) {
+    for row in finite_numbers(column).positions(|number| number.is_none()) {
         faults.add(row, || match column.text(row) {
             "" => format!("{}: the target is empty", sheet.place(row, column)),
             text => format!(
@@ -229,7 +228,11 @@ fn read_target(target: usize, table: &mut Table) -> Result<Vec<f64>> {
         });
     }
     table.settle(faults)?;
-    Ok(table.sheet.columns[target].map(finite).into_iter().flatten().collect())
+    Ok(finite_numbers(&table.sheet.columns[target]).flatten().collect())
+}
+
+fn finite_numbers(column: &Column) -> impl Iterator<Item = Option<f64>> {
+    (0..column.rows()).map(|row| column.cell(row).number().filter(|number| number.is_finite()))
 }
 
 /// `1 of 9 rows`.

@@ -1,18 +1,20 @@
 //! The raw table that every file format is read into.
 
+mod builder;
 mod cell;
 mod column;
 mod texts;
 mod typed;
 
 use itertools::Itertools;
-use knobwise_expr::spelling;
+use knobwise_expr::spelling::{self, quoted};
 
+pub(crate) use builder::{ColumnBuilder, tidy};
 pub(crate) use cell::{Cell, Marks, Numeral};
-pub(crate) use column::{Column, ColumnBuilder, Occurring, Role, tidy};
-pub use typed::Values;
+pub(crate) use column::{Column, Occurring, Role};
+pub use typed::{TypedSheet, Values};
 
-use crate::error::{bail, quoted};
+use crate::error::bail;
 use crate::{Error, Result};
 
 /// A file with more cells is refused: its codes alone would take a gigabyte.
@@ -82,7 +84,7 @@ impl Sheet {
         // A workbook may hold numbers as text, in any spelling.
         let known = Marks { point: layout == Layout::Listing, comma: false };
         let sources = vec![Source { name: name.into(), layout, lines }];
-        Ok(Self { sources, columns: column::finish(kept, known) })
+        Ok(Self { sources, columns: builder::finish(kept, known) })
     }
 
     pub(crate) fn rows(&self) -> usize {

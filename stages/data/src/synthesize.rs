@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_expr::Expr;
-use knobwise_expr::spelling::counted;
+use knobwise_expr::spelling::{counted, quoted};
 use knobwise_numeric::Random;
 use knobwise_space::{Configurations, Encoding, Space};
 
@@ -17,7 +17,7 @@ pub use planting::Planting;
 pub use systems::{SYSTEMS, System};
 pub use terms::RandomTerms;
 
-use crate::error::{bail, quoted};
+use crate::error::bail;
 use crate::order::Order;
 use crate::{Data, Result, Target};
 

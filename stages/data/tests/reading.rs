@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
-use knobwise_data::{Sheet, Values};
+use knobwise_data::{Sheet, TypedSheet, Values};
 
 const CLEAN: &str =
     "fast,level,codec,time\ntrue,1,lz4,1200.5\nfalse,2,zstd,3.25\ntrue,3,größe,14.5\n";
@@ -48,6 +48,12 @@ fn named<const N: usize>(columns: [(&str, Values); N]) -> Vec<(String, Values)> 
     columns.map(|(name, values)| (name.into(), values)).into()
 }
 
+fn typed(columns: Vec<(String, Values)>) -> Sheet {
+    let mut sheet = TypedSheet::default();
+    columns.into_iter().for_each(|(name, values)| sheet.add(&name, values));
+    sheet.finish("runs").unwrap()
+}
+
 #[test]
 fn columns_get_the_narrowest_type_and_survive_a_round_trip() {
     let expected = named([
@@ -57,7 +63,7 @@ fn columns_get_the_narrowest_type_and_survive_a_round_trip() {
         ("time", numbers(&[1200.5, 3.25, 14.5])),
     ]);
     assert_eq!(read(CLEAN), expected);
-    assert_eq!(Sheet::from_columns("runs", read(CLEAN)).unwrap().to_columns().unwrap(), expected);
+    assert_eq!(typed(read(CLEAN)).to_columns().unwrap(), expected);
 }
 
 #[test]
@@ -89,7 +95,7 @@ fn habits_of_saving_change_nothing() {
 
 #[test]
 fn texts_stay_what_they_were() {
-    let as_text = Sheet::from_columns("runs", named([("a", texts(&["0,5", "2.048"]))])).unwrap();
+    let as_text = typed(named([("a", texts(&["0,5", "2.048"]))]));
     assert!(as_text.to_columns().unwrap_err().0.contains("row 2, column `a`: `2.048` could be"));
     assert_eq!(
         read("<$performance,'=name,release\n1,'-fast,1.1\n2,'tis,1.10\n"),

@@ -109,7 +109,9 @@ impl Chart {
         if shown.is_empty() {
             return Err(FigureError(match total {
                 0 => "no row has a value to draw".into(),
-                _ => "a log axis needs values above 0, and there are none; remove `log`".into(),
+                _ => format!(
+                    "a log axis shows values from {SMALLEST_ON_LOG_AXIS:e} up, and there are none; remove `log`, or use a smaller unit"
+                ),
             }));
         }
 
@@ -161,7 +163,7 @@ impl Chart {
             let floor = if numbers.log { SMALLEST_ON_LOG_AXIS } else { f64::MIN };
             if numbers.limits.is_some_and(|(min, max)| !(floor <= min && min < max)) {
                 return Err(FigureError(format!(
-                    "the range of `{}` must rise, and on a log axis start above 0",
+                    "the range of `{}` must rise, and on a log axis start at {SMALLEST_ON_LOG_AXIS:e} or above",
                     numbers.label
                 )));
             }
@@ -214,9 +216,10 @@ pub(crate) fn at_most(
 
 /// The rows of each level, in the order of display.
 fn split(rows: &[usize], levels: Option<&Levels>) -> BTreeMap<usize, Vec<usize>> {
+    let Some(levels) = levels else { return [(0, rows.to_vec())].into() };
     let mut parts = BTreeMap::<usize, Vec<usize>>::new();
     for &row in rows {
-        parts.entry(levels.map_or(0, |levels| levels.codes[row])).or_default().push(row);
+        parts.entry(levels.codes[row]).or_default().push(row);
     }
     parts
 }

@@ -80,8 +80,13 @@ impl Span {
 
     /// The inverse of [`Span::at`].
     pub fn share(&self, value: f64) -> f64 {
+        self.shares()(value)
+    }
+
+    /// The same for many values.
+    pub(crate) fn shares(&self) -> impl Fn(f64) -> f64 {
         let (min, max) = (self.straighten(self.min), self.straighten(self.max));
-        if max > min { (self.straighten(value) - min) / (max - min) } else { 0.5 }
+        move |value| if max > min { (self.straighten(value) - min) / (max - min) } else { 0.5 }
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Table {
     pub bold: Vec<usize>,
     /// What the table rests on, printed under it.
     pub note: String,
+    /// What a reader must know before trusting it, printed under the note.
+    pub caveats: Vec<String>,
 }
 
 /// A typical value of a column is shown with this many digits.

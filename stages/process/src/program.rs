@@ -38,7 +38,9 @@ impl Program {
     }
 
     pub fn check_names(&self, known: &[&str]) -> Result<(), String> {
-        self.templates().try_for_each(|template| template.check_names(known))
+        let check = |template: &Template| template.check_names(known);
+        self.command.iter().try_for_each(check).map_err(|error| format!("`command`: {error}"))?;
+        self.environment.values().try_for_each(check).map_err(|error| format!("`env`: {error}"))
     }
 
     /// # Panics

@@ -37,6 +37,13 @@ impl Configurations {
         Self { options: (0..columns.len() as u32).collect(), rows, codes }
     }
 
+    /// Replaces each code by its entry in the list for its option.
+    pub fn recode(&mut self, levels: &[Vec<u32>]) {
+        for row in self.codes.chunks_exact_mut(self.options.len().max(1)) {
+            row.iter_mut().zip(levels).for_each(|(code, levels)| *code = levels[*code as usize]);
+        }
+    }
+
     /// The indexes in the space of the options that each row holds.
     pub fn options(&self) -> &[u32] {
         &self.options
@@ -60,7 +67,19 @@ impl Configurations {
 
     /// Every row's level of the option at `position` in [`Self::options`].
     pub fn column(&self, position: usize) -> impl ExactSizeIterator<Item = u32> {
-        self.codes.chunks_exact(self.options.len()).map(move |row| row[position])
+        self.part_of_column(position, 0, self.rows)
+    }
+
+    /// The same for at most `most` rows from `start` on.
+    pub(crate) fn part_of_column(
+        &self,
+        position: usize,
+        start: usize,
+        most: usize,
+    ) -> impl ExactSizeIterator<Item = u32> {
+        let width = self.options.len();
+        let codes = &self.codes[start * width..self.rows.min(start + most) * width];
+        codes.chunks_exact(width).map(move |row| row[position])
     }
 
     /// # Panics

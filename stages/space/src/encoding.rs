@@ -83,15 +83,16 @@ impl Column {
         }
     }
 
-    fn feature(self, codes: &[u32]) -> Feature {
-        if let Cells::Numbers(values) = &self.cells {
-            let ranks = Feature::from_values(self.name, values);
-            let codes = codes.iter().map(|&level| ranks.codes[level as usize]).collect();
-            return Feature { codes, ..ranks };
+    /// A feature without rows, and for a numeric one, its code for each level of the option.
+    fn feature(&self, rows: usize) -> (Feature, Vec<u32>) {
+        let (name, codes) = (self.name.clone(), Vec::with_capacity(rows));
+        match &self.cells {
+            Cells::Numbers(values) => {
+                let ranks = Feature::from_values(name, values);
+                (Feature { name: ranks.name, levels: ranks.levels, codes }, ranks.codes)
+            }
+            _ => (Feature { name, levels: vec![0.0, 1.0], codes }, Vec::new()),
         }
-        let switch = self.switch().expect("features have no text");
-        let codes = codes.iter().map(|&level| u32::from(switch.admits(level))).collect();
-        Feature { name: self.name, levels: vec![0.0, 1.0], codes }
     }
 }
 
@@ -180,18 +181,23 @@ impl Encoding {
     }
 
     pub fn features(&self, space: &Space, rows: &Configurations) -> Features {
-        // One pass over the rows, where a pass for each column would leave the processor's cache.
-        let mut codes: Vec<Vec<u32>> =
-            rows.options().iter().map(|_| Vec::with_capacity(rows.len())).collect();
-        for row in rows.iter() {
-            codes.iter_mut().zip(row).for_each(|(column, &level)| column.push(level));
-        }
-        let feature = |column: Column| {
-            let codes = &codes[column.position];
-            column.feature(codes)
-        };
+        // A pass over all rows for each column would leave the processor's cache.
+        const BLOCK: usize = 128;
         let columns = self.feature_columns(space, rows.options());
-        Features::new(rows.len(), columns.into_iter().map(feature).collect())
+        let mut features: Vec<_> =
+            columns.iter().map(|column| column.feature(rows.len())).collect();
+        for start in (0..rows.len()).step_by(BLOCK) {
+            for (column, (Feature { codes, .. }, ranks)) in columns.iter().zip(&mut features) {
+                let levels = rows.part_of_column(column.position, start, BLOCK);
+                match column.switch() {
+                    Some(switch) => {
+                        codes.extend(levels.map(|level| u32::from(switch.admits(level))))
+                    }
+                    None => codes.extend(levels.map(|level| ranks[level as usize])),
+                }
+            }
+        }
+        Features::new(rows.len(), features.into_iter().map(|(feature, _)| feature).collect())
     }
 
     fn columns_with(&self, space: &Space, options: &[u32], numbers_only: bool) -> Vec<Column> {

@@ -214,7 +214,10 @@ impl Dataset {
     pub fn take(&self, rows: Vec<u32>) -> Result<Measured> {
         let values = &self.target()?.values;
         let target = rows.iter().map(|&row| values[row as usize]).collect();
-        let features = self.encoding.features(self.space(), &self.data().rows().take(&rows));
+        let all = self.data().rows();
+        let is_all = rows.iter().copied().eq(0..all.len() as u32);
+        let taken = if is_all { Cow::Borrowed(all) } else { Cow::Owned(all.take(&rows)) };
+        let features = self.encoding.features(self.space(), &taken);
         Ok(Measured { rows, features, target })
     }
 

@@ -10,7 +10,7 @@ use knobwise_data::{Data, Duplicates, Target};
 use knobwise_engine::activity::Activity;
 use knobwise_engine::{Cell, Declaration, Digest, Output, Param, ParamError, Params, Stage, Type};
 use knobwise_expr::spelling;
-use knobwise_process::{Campaign, Ledger, Pattern, Setting, Settings};
+use knobwise_process::{Campaign, Ledger, Pattern, SCRATCH, Setting, Settings};
 use knobwise_space::{ConfigOption, Configurations, Encoding};
 
 use super::results::Results;
@@ -53,6 +53,12 @@ impl Stage for Measure {
 
     fn check(&self, params: &Params) -> Result<(), ParamError> {
         campaign(params, Path::new("")).map(drop)
+    }
+
+    fn check_inputs(&self, cell: &Cell) -> Result<()> {
+        let Some(data) = cell.nearest_result::<Dataset>()? else { return Ok(()) };
+        let names = data.space().given_names().chain([SCRATCH]).collect_vec();
+        campaign(cell.params, cell.folder())?.program.check_names(&names).map_err(Error::msg)
     }
 
     fn command(&self, params: &Params) -> Option<String> {

@@ -90,6 +90,7 @@ impl Stage for Form {
         let free = "The axes that each panel has for itself.";
         let declaration = super::declare()
             .gathers(&[])
+            .quick()
             .method(name, about)
             .params(own)
             .params([

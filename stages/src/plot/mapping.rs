@@ -111,7 +111,9 @@ impl Form {
                 }
             }
         }
-        let shown = rows.iter().unique().count();
+        let mut is_shown = vec![false; frame.rows()];
+        rows.iter().for_each(|&row| is_shown[row] = true);
+        let shown = is_shown.iter().filter(|is_shown| **is_shown).count();
         let unshown = results.is_present.iter().filter(|is_present| **is_present).count() - shown;
         let gaps = [("Rows without a value", unshown), ("Cells without rows", results.empty_cells)];
         let notes = gaps

@@ -27,7 +27,7 @@ impl Artifact for Picture {
         Ok(Frame::new(table.columns.iter().enumerate().map(column).collect())?)
     }
 
-    fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+    fn files(&self, _: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         let figure = &self.0;
         Ok(vec![
             ("svg".into(), figure.svg().into()),

@@ -1,6 +1,6 @@
 //! Each subgroup's distribution of the target, against that of its table.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::{Cell, Declaration, Kind, Output, Stage};
 use knobwise_figures::{Chart, Figure, Geometry, Levels};
@@ -28,10 +28,21 @@ impl Stage for Distributions {
 
 pub fn subgroups(shown: &Shown<Subgroups>, style: &Style) -> Result<Figure> {
     let empty = shown.cells.iter().filter(|(_, found)| found.texts().is_empty()).count();
-    ensure!(empty < shown.cells.len(), "no subgroup was found, so there is nothing to draw");
+    if empty == shown.cells.len() {
+        let charts = shown.cells.iter().map(|(title, found)| table_alone(title, found, style));
+        return Ok(style.finish(join(charts)?, ["No subgroup was found.".into()], shown.coverage));
+    }
     let charts = shown.cells.iter().map(|(title, found)| charts(title, found, style));
     let note = (empty > 0).then(|| format!("Cells without a subgroup: {empty}."));
     Ok(style.finish(join(charts.flatten_ok())?, note, shown.coverage))
+}
+
+fn table_alone(title: &str, found: &Subgroups, style: &Style) -> Result<Chart> {
+    let label = style.names.value(found.dataset().target()?.name.clone());
+    let values = found.dataset().measured()?.target;
+    let facet = Some(Levels::single("", title.into(), values.len()));
+    let geometry = Geometry::Histogram { values: style.numbers(Side::X, label, values) };
+    Ok(Chart { geometry, colour: None, facet, free: (true, true) })
 }
 
 /// Made on demand, as each repeats the whole table.

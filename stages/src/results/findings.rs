@@ -60,8 +60,9 @@ impl Artifact for Findings {
         Ok(self.frame.clone())
     }
 
-    fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
-        let table = self.table();
+    fn files(&self, notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+        let caveats = notes.iter().map(|note| format!("Note: {note}.")).collect();
+        let table = Table { caveats, ..self.table() };
         Ok(vec![("tex".into(), table.latex().into()), ("md".into(), table.markdown().into())])
     }
 }

@@ -98,11 +98,9 @@ impl Results {
         let is_present = |row: u32| members[origins[row as usize]].is_present();
         ensure!(
             rows.iter().any(|&row| is_present(row)),
-            if condition.is_some() {
-                "no row of the input satisfies `where`"
-            } else {
-                "the input has no rows"
-            }
+            condition.as_ref().map_or("the input has no rows".into(), |condition| {
+                format!("`where` leaves no row of the input{}", frame.holdings(condition))
+            })
         );
 
         // A cell without results counts unless its labels alone show that `where` excludes it.

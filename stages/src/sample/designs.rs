@@ -27,6 +27,7 @@ const ONE_FACTOR_AT_A_TIME: Method = Method {
                 "one-factor-at-a-time",
                 "A base point, and each option's other values with the rest at the base.",
             )
+            .quick()
             .params([Param::new("base", base, about).default("centre"), levels().default(3)])
     },
     draw: |sampler, request| {
@@ -39,7 +40,7 @@ const ONE_FACTOR_AT_A_TIME: Method = Method {
 const PLACKETT_BURMAN: Method = Method {
     declare: |stage| {
         let about = "The number of rows, such as 9, 27 or 81 with 3 levels. Without it, the fewest that have room for the options.";
-        stage.method("plackett-burman", "A screening design in which any two options show every pair of levels equally often.").params([
+        stage.method("plackett-burman", "A screening design in which any two options show every pair of levels equally often.").quick().params([
             Param::new("measurements", Type::Integer { min: 4, max: 252 }, about),
             Param::new("levels", Type::Integer { min: 2, max: 7 }, "How many values of each option it uses: 2, 3, 5 or 7.").default(3),
         ])

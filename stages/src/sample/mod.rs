@@ -108,6 +108,20 @@ impl Stage for Method {
         ])
     }
 
+    fn check_inputs(&self, cell: &Cell) -> Result<()> {
+        if !cell.members()[0].is_present() {
+            return Ok(());
+        }
+        let data = cell.input::<Dataset>(0)?;
+        let space = population(&data)?;
+        let options = options(&space, cell.params.value("options"))?;
+        let size = cell.params.arguments().iter().find(|argument| argument.name == "size");
+        if let Some(size) = size.and_then(|size| parse_size(&size.value).ok()) {
+            Sampler::new(&space, data.encoding(), &options).rows_for(size)?;
+        }
+        Ok(())
+    }
+
     fn run(&self, cell: &Cell) -> Result<Output> {
         let data = cell.input::<Dataset>(0)?;
         let space = population(&data)?;

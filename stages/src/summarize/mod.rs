@@ -24,6 +24,7 @@ impl Stage for Summarize {
         let columns = || Type::list(Type::Column);
         Declaration::new("summarize", "Describes columns of results by group.")
             .gathers(&[])
+            .quick()
             .output(&STATISTICS)
             .params([
                 Param::new(

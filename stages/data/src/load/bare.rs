@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use knobwise_expr::spelling::{listed, quoted};
 use knobwise_space::{ConfigOption, Configurations, Domain, Space, fold_one_hot};
 use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Fault, Faults, Table};
 use super::{Load, suspects};
-use crate::error::{bail, listed, quoted};
+use crate::error::bail;
 use crate::sheet::{Cell, Column, Occurring, Role, tidy};
 use crate::{Result, Sheet};
 
@@ -43,15 +44,16 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
         find_faults(&table.sheet, &table.sheet.columns[at], &mut faults)?;
     }
     table.settle(faults)?;
-    let (mut options, mut levels) = (Vec::new(), Vec::new());
+    let (mut options, mut codes, mut levels) = (Vec::new(), Vec::new(), Vec::new());
     for (at, name) in chosen {
-        let (domain, column) = domain_and_levels(&table.sheet, &table.sheet.columns[at])?;
+        let (domain, of_codes) = domain_and_levels(&table.sheet, &table.sheet.columns[at])?;
         options.push(ConfigOption::new(name, domain));
-        levels.push(column);
+        codes.push(table.sheet.columns[at].codes());
+        levels.push(of_codes);
         table.identifying.push(at);
     }
-    let rows = Configurations::from_columns(table.sheet.rows(), &levels);
-    drop(levels);
+    let mut rows = Configurations::from_columns(table.sheet.rows(), &codes);
+    rows.recode(&levels);
     let is_numbered =
         |option: &ConfigOption| option.name.contains(|char: char| char.is_ascii_digit());
     let (options, rows) = if options.iter().any(is_numbered) || !load.keep_binary.is_empty() {
@@ -122,6 +124,7 @@ fn find_faults(sheet: &Sheet, column: &Column, faults: &mut Faults) -> Result<()
     Ok(())
 }
 
+/// The option's values, and the level that each code of the column stands for.
 fn domain_and_levels(sheet: &Sheet, column: &Column) -> Result<(Domain, Vec<u32>)> {
     let values = column.occurring().collect_vec();
     if values.iter().all(is_finite) && !column.names_releases() {
@@ -129,13 +132,13 @@ fn domain_and_levels(sheet: &Sheet, column: &Column) -> Result<(Domain, Vec<u32>
         if numbers.clone().all(|number| number == 0.0 || number == 1.0) {
             return Ok((
                 Domain::Binary,
-                column.map(|_, cell| u32::from(cell.number() == Some(1.0))),
+                column.lookup(|_, cell| u32::from(cell.number() == Some(1.0))),
             ));
         }
         let domain = Domain::numeric(numbers);
         let Domain::Numeric(sorted) = &domain else { unreachable!("it was made numeric") };
         let levels = column
-            .map(|_, cell| sorted.partition_point(|&value| Some(value) < cell.number()) as u32);
+            .lookup(|_, cell| sorted.partition_point(|&value| Some(value) < cell.number()) as u32);
         return Ok((domain, levels));
     }
 
@@ -156,6 +159,7 @@ fn domain_and_levels(sheet: &Sheet, column: &Column) -> Result<(Domain, Vec<u32>
         }
     }
     let labels = values.iter().map(|value| value.text.to_owned()).sorted().collect_vec();
-    let levels = column.map(|text, _| labels.partition_point(|label| label.as_str() < text) as u32);
+    let levels =
+        column.lookup(|text, _| labels.partition_point(|label| label.as_str() < text) as u32);
     Ok((Domain::Categorical(labels), levels))
 }

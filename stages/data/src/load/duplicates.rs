@@ -1,14 +1,14 @@
 //! Rows that hold the same configuration become one, so that it is never both trained and tested on.
 
 use itertools::Itertools;
-use knobwise_expr::spelling::counted;
+use knobwise_expr::spelling::{counted, listed, quoted};
 use knobwise_space::{ConfigOption, Configurations};
 use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
 use crate::Result;
-use crate::error::{bail, listed, quoted};
+use crate::error::bail;
 use crate::order::Order;
 use crate::sheet::{Cell, Column};
 
@@ -88,7 +88,7 @@ fn refuse_if_told_apart(repeated: &[&[u32]], target: usize, table: &Table) -> Re
     let differing = |column: &Column| {
         let pairs =
             repeated.iter().flat_map(|group| group.iter().map(|&row| row as usize).tuple_windows());
-        { pairs }.find(|&(left, right)| column.codes[left] != column.codes[right])
+        { pairs }.find(|&(left, right)| column.text(left) != column.text(right))
     };
     let others = sheet
         .columns

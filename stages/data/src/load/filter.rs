@@ -1,11 +1,12 @@
 //! `where`: tests on columns choose rows, and tests on options also restrict the space.
 
 use itertools::Itertools;
+use knobwise_expr::spelling::{listed, quoted};
 use knobwise_expr::{Expr, Value, spelling};
 use knobwise_space::{ConfigOption, Space};
 
 use super::table::Table;
-use crate::error::{bail, listed, quoted};
+use crate::error::bail;
 use crate::sheet::{Cell, Column};
 use crate::{Error, Result, Sheet};
 
@@ -83,7 +84,7 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
             spelling::note_on_absent(
                 name,
                 text,
-                table.sheet.columns[table.sheet.find(name)?].texts.iter(),
+                table.sheet.columns[table.sheet.find(name)?].texts().iter(),
             )
         });
         let notes = absent.collect_vec();

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use knobwise_expr::spelling::counted;
+use knobwise_expr::spelling::{counted, listed, quoted};
 
 use super::Load;
 use super::table::{Fault, Faults, Table};
-use crate::error::{bail, listed, quoted};
+use crate::error::bail;
 use crate::sheet::{Cell, Role, check_size};
 use crate::{Result, Sheet};
 

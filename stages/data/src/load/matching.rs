@@ -2,11 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use knobwise_expr::spelling;
+use knobwise_expr::spelling::{self, listed, quoted};
 use knobwise_space::{ConfigOption, Configurations, Domain, Encoding, Form, Space};
 
 use super::table::{Fault, Faults, Table};
-use crate::error::{listed, quoted};
 use crate::sheet::{Cell, Layout, Role, tidy};
 use crate::{Error, Result, Sheet};
 

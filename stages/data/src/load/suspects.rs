@@ -6,8 +6,9 @@ use std::hash::BuildHasher;
 
 use foldhash::{HashMap, quality::FixedState};
 use itertools::Itertools;
+use knobwise_expr::spelling::listed;
 
-use crate::error::{bail, listed};
+use crate::error::bail;
 use crate::sheet::{Cell, Column, Role};
 use crate::{Result, Sheet};
 
@@ -94,7 +95,7 @@ fn sounds_measured(name: &str) -> bool {
 
 pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
     let hasher = FixedState::default();
-    let hash = |at: usize, row: usize| hasher.hash_one((at, sheet.columns[at].codes[row]));
+    let hash = |at: usize, row: usize| hasher.hash_one((at, sheet.columns[at].identity(row)));
     let hashes = LazyCell::new(|| {
         let of_row = |row| candidates.iter().fold(0u64, |sum, &at| sum.wrapping_add(hash(at, row)));
         (0..sheet.rows()).map(of_row).collect_vec()
@@ -102,9 +103,9 @@ pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
     // Whether rows that agree on all other candidates agree on this one too.
     let is_determined = |at: usize| {
         let mut seen = HashMap::default();
-        let mut rows = hashes.iter().zip(&sheet.columns[at].codes).enumerate();
-        rows.all(|(row, (sum, code))| {
-            *seen.entry(sum.wrapping_sub(hash(at, row))).or_insert(code) == code
+        hashes.iter().enumerate().all(|(row, sum)| {
+            let own = sheet.columns[at].identity(row);
+            *seen.entry(sum.wrapping_sub(hash(at, row))).or_insert(own) == own
         })
     };
     let unknown = || {
@@ -138,7 +139,7 @@ pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
 
 fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
     let values = column.occurring().collect_vec();
-    let (distinct, rows) = (values.len(), column.codes.len());
+    let (distinct, rows) = (values.len(), column.rows());
     let mostly_unique = 2 * distinct > rows;
     let numbers =
         values.iter().filter_map(|value| value.cell.number().filter(|number| number.is_finite()));

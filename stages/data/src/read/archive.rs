@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use flate2::bufread::MultiGzDecoder;
+use knobwise_expr::spelling::listed;
 
-use crate::error::listed;
 use crate::{Error, Result};
 
 /// Ten times the largest published file of measurements.

@@ -1,9 +1,10 @@
 //! Rows that name what they hold, as SPL Conqueror writes them.
 
 use indexmap::IndexMap;
+use knobwise_expr::spelling::quoted;
 
 use crate::Result;
-use crate::error::{bail, quoted};
+use crate::error::bail;
 use crate::sheet::{ColumnBuilder, Layout, Role, Sheet, check_size};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,9 +3,10 @@
 use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use knobwise_expr::spelling::listed;
 
 use super::grid::Grid;
-use crate::error::{bail, listed};
+use crate::error::bail;
 use crate::sheet::{Layout, check_size};
 use crate::{Error, Result, Sheet};
 

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use knobwise_expr::spelling::quoted;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
 use super::Lines;
 use super::listing::Listing;
-use crate::error::quoted;
 use crate::sheet::Numeral;
 use crate::{Error, Result, Sheet};
 

@@ -40,12 +40,9 @@ pub(crate) struct Numeral {
 impl Numeral {
     pub fn parse(text: &str) -> Option<Self> {
         if let Ok(value) = text.parse() {
-            let mark = text.contains('.').then_some('.');
-            return Some(Self {
-                value,
-                mark,
-                doubtful: mark.is_some() && is_grouped(text, &['.']),
-            });
+            let point = text.bytes().rev().position(|byte| byte == b'.');
+            let doubtful = point == Some(3) && is_grouped(text, &['.']);
+            return Some(Self { value, mark: point.map(|_| '.'), doubtful });
         }
         if !text.ends_with(|char: char| char.is_ascii_digit()) {
             return None;

@@ -1,12 +1,12 @@
-//! A column as its distinct texts and one code a row, so that each text is interpreted once.
+//! A column as a list of cells and one code a row, so that a frequent text is interpreted once.
 
-use std::borrow::Cow;
+use std::fmt::Write;
 use std::sync::OnceLock;
 
-use unicode_normalization::UnicodeNormalization;
+use foldhash::HashMap;
 
-use super::cell::{Cell, Marks, Numeral};
-use super::texts::{Interner, Texts};
+use super::cell::Cell;
+use super::texts::Texts;
 
 /// What the file itself says about a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +22,14 @@ pub(crate) struct Column {
     pub role: Role,
     /// Which of the sheet's sources it is from.
     pub source: usize,
-    /// Distinct, in the order of first appearance. After a `take`, some may occur in no row.
-    pub texts: Texts,
-    /// The meaning of each of `texts`.
+    /// In the order of first appearance. Some may be equal, and after a `take`, occur in no row.
     pub cells: Vec<Cell>,
-    pub codes: Vec<u32>,
-    /// For each text, its first row and its number of rows.
+    codes: Vec<u32>,
+    /// The text of each of `cells`. Stored numbers get theirs only if it is asked for.
+    texts: OnceLock<Texts>,
+    /// For each of `cells`, the first that has its text.
+    firsts: OnceLock<Vec<u32>>,
+    /// For each of those, its first row and its number of rows.
     tally: OnceLock<Vec<(u32, u32)>>,
 }
 
@@ -39,26 +41,71 @@ pub(crate) struct Occurring<'a> {
 }
 
 impl Column {
+    /// Without `texts`, the cells are numbers or missing.
+    pub(super) fn new(
+        name: String,
+        role: Role,
+        cells: Vec<Cell>,
+        codes: Vec<u32>,
+        texts: Option<Texts>,
+    ) -> Self {
+        let (texts, (firsts, tally)) =
+            (texts.map(OnceLock::from).unwrap_or_default(), Default::default());
+        Self { name, role, source: 0, cells, codes, texts, firsts, tally }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.codes.len()
+    }
+
+    pub fn texts(&self) -> &Texts {
+        self.texts.get_or_init(|| {
+            let (mut texts, mut text) = (Texts::default(), String::new());
+            for cell in &self.cells {
+                text.clear();
+                if let Cell::Number(number) = cell {
+                    write!(text, "{number}").expect("a string grows");
+                }
+                texts.push(&text);
+            }
+            texts
+        })
+    }
+
     pub fn text(&self, row: usize) -> &str {
-        self.texts.get(self.codes[row] as usize)
+        self.texts().get(self.codes[row] as usize)
     }
 
     pub fn cell(&self, row: usize) -> Cell {
         self.cells[self.codes[row] as usize]
     }
 
-    /// The texts that occur, in the order of first appearance.
+    /// Equal for just those rows that have the same text.
+    pub fn identity(&self, row: usize) -> u32 {
+        self.firsts()[self.codes[row] as usize]
+    }
+
+    fn firsts(&self) -> &[u32] {
+        self.firsts.get_or_init(|| {
+            let mut known = HashMap::default();
+            let texts = self.texts().iter().zip(0..);
+            texts.map(|(text, code)| *known.entry(text).or_insert(code)).collect()
+        })
+    }
+
+    /// The distinct texts that occur, in the order of first appearance.
     pub fn occurring(&self) -> impl Iterator<Item = Occurring<'_>> + Clone {
         let tally = self.tally.get_or_init(|| {
-            let mut tally = vec![(0, 0); self.cells.len()];
+            let (mut tally, firsts) = (vec![(0, 0); self.cells.len()], self.firsts());
             for (row, &code) in self.codes.iter().enumerate().rev() {
-                tally[code as usize] = (row as u32, tally[code as usize].1 + 1);
+                let entry = &mut tally[firsts[code as usize] as usize];
+                *entry = (row as u32, entry.1 + 1);
             }
             tally
         });
         tally.iter().enumerate().filter(|(_, (_, rows))| *rows > 0).map(
             |(code, &(first_row, rows))| Occurring {
-                text: self.texts.get(code),
+                text: self.texts().get(code),
                 cell: self.cells[code],
                 first_row: first_row as usize,
                 rows: rows as usize,
@@ -66,93 +113,23 @@ impl Column {
         )
     }
 
-    /// Each row's result of a function that is applied once to each distinct text.
+    /// Each row's result of a function that is applied once to each of the cells.
     pub fn map<T: Clone>(&self, of: impl Fn(&str, Cell) -> T) -> Vec<T> {
-        let distinct: Vec<T> =
-            self.texts.iter().zip(&self.cells).map(|(text, &cell)| of(text, cell)).collect();
-        self.codes.iter().map(|&code| distinct[code as usize].clone()).collect()
+        let results = self.lookup(of);
+        self.codes.iter().map(|&code| results[code as usize].clone()).collect()
+    }
+
+    /// The same as a table to look codes up in.
+    pub fn lookup<T>(&self, of: impl Fn(&str, Cell) -> T) -> Vec<T> {
+        self.texts().iter().zip(&self.cells).map(|(text, &cell)| of(text, cell)).collect()
+    }
+
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
     }
 
     pub fn take(&mut self, rows: &[u32]) {
         self.codes = rows.iter().map(|&row| self.codes[row as usize]).collect();
         self.tally.take();
     }
-}
-
-/// Without padding, and with each accent spelled one way.
-pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
-    let text = text.trim_matches(|char: char| char.is_whitespace() || char == '\0');
-    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
-}
-
-pub(crate) struct ColumnBuilder {
-    pub name: String,
-    pub role: Role,
-    pub codes: Vec<u32>,
-    interner: Interner,
-    /// The codes of `0` to `9`, which most cells are and which thus need no hashing.
-    digits: [Option<u32>; 10],
-}
-
-impl ColumnBuilder {
-    pub fn new(name: &str, role: Role) -> Self {
-        let name = tidy(name).into_owned();
-        Self { name, role, codes: Vec::new(), interner: Interner::default(), digits: [None; 10] }
-    }
-
-    #[inline]
-    pub fn push(&mut self, text: &str) {
-        let code = self.code(text);
-        self.codes.push(code);
-    }
-
-    /// Repeats `text` until the column has `rows` rows.
-    #[inline]
-    pub fn fill(&mut self, rows: usize, text: &str) {
-        if self.codes.len() < rows {
-            let code = self.code(text);
-            self.codes.resize(rows, code);
-        }
-    }
-
-    #[inline]
-    pub fn code(&mut self, text: &str) -> u32 {
-        let &[digit @ b'0'..=b'9'] = text.as_bytes() else { return self.intern(text) };
-        let digit = usize::from(digit - b'0');
-        self.digits[digit].unwrap_or_else(|| {
-            let code = self.intern(text);
-            *self.digits[digit].insert(code)
-        })
-    }
-
-    fn intern(&mut self, text: &str) -> u32 {
-        self.interner.code(&tidy(text))
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.interner.texts.iter().all(str::is_empty)
-    }
-}
-
-/// Interprets the texts of all columns. `known` holds the decimal marks that the format fixes.
-pub(crate) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> {
-    let mut in_file = known;
-    let parse = |builder: &ColumnBuilder| {
-        let numerals: Vec<_> = builder.interner.texts.iter().map(Numeral::parse).collect();
-        let mut in_column = known;
-        numerals.iter().flatten().for_each(|numeral| in_column.add(numeral.proves()));
-        in_file.add(in_column);
-        (numerals, in_column)
-    };
-    let parsed: Vec<_> = builders.iter().map(parse).collect();
-    let settle = |(builder, (numerals, in_column)): (ColumnBuilder, (Vec<Option<Numeral>>, _))| {
-        let ColumnBuilder { name, role, codes, interner: Interner { texts, .. }, .. } = builder;
-        let cells = numerals.iter().zip(texts.iter()).map(|(numeral, text)| match numeral {
-            Some(numeral) => numeral.settle(in_column, in_file),
-            None => Cell::of_word(text),
-        });
-        let cells = cells.collect();
-        Column { name, role, source: 0, cells, texts, codes, tally: OnceLock::new() }
-    };
-    builders.into_iter().zip(parsed).map(settle).collect()
 }

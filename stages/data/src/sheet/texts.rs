@@ -1,9 +1,12 @@
-//! Distinct texts in one buffer: a column of measurements has nearly one for each row.
+//! Texts in one buffer: a column of measurements has nearly one for each row.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+
+/// A table of more would leave the processor's cache, for texts that hardly ever come again.
+const MOST_REMEMBERED: usize = 1 << 13;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Texts {
@@ -12,6 +15,7 @@ pub(crate) struct Texts {
 }
 
 impl Texts {
+    #[inline]
     pub fn get(&self, code: usize) -> &str {
         let start = code.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.buffer[start..self.ends[code]]
@@ -20,28 +24,34 @@ impl Texts {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         (0..self.ends.len()).map(|code| self.get(code))
     }
+
+    /// Returns its code.
+    pub fn push(&mut self, text: &str) -> u32 {
+        self.buffer.push_str(text);
+        self.ends.push(self.buffer.len());
+        self.ends.len() as u32 - 1
+    }
 }
 
+/// Gives each of the first few thousand texts one code. Any further text gets a new one each time.
 #[derive(Default)]
 pub(crate) struct Interner {
     pub texts: Texts,
-    /// Hashes and codes. With the hash at hand, neither a miss nor growth reads a text.
-    table: HashTable<(u32, u32)>,
+    codes: HashTable<u32>,
     hasher: RandomState,
 }
 
 impl Interner {
     pub fn code(&mut self, text: &str) -> u32 {
-        let hash = self.hasher.hash_one(text) as u32;
-        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let texts = &mut self.texts;
-        let is_it = |&(other, code): &(u32, u32)| other == hash && texts.get(code as usize) == text;
-        let entry = self.table.entry(widened(hash), is_it, |&(hash, _)| widened(hash));
-        let add = || {
-            texts.buffer.push_str(text);
-            texts.ends.push(texts.buffer.len());
-            (hash, texts.ends.len() as u32 - 1)
-        };
-        entry.or_insert_with(add).get().1
+        let Self { texts, codes, hasher } = self;
+        let hash = hasher.hash_one(text);
+        if let Some(&code) = codes.find(hash, |&code| texts.get(code as usize) == text) {
+            return code;
+        }
+        let code = texts.push(text);
+        if codes.len() < MOST_REMEMBERED {
+            codes.insert_unique(hash, code, |&code| hasher.hash_one(texts.get(code as usize)));
+        }
+        code
     }
 }

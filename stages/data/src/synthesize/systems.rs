@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
+use knobwise_expr::spelling::listed;
 use knobwise_expr::{Expr, spelling};
 use knobwise_space::{Encoding, FeatureModel, Space};
 
-use crate::error::{bail, listed};
+use crate::error::bail;
 use crate::{Data, Result};
 
 pub struct System {

@@ -137,7 +137,7 @@ fn outline(sample: &Sample, log: bool) -> Vec<(f64, f64)> {
     if span.min == span.max {
         return Vec::new();
     }
-    let shares: Vec<f64> = sample.values().iter().map(|&value| span.share(value)).collect();
+    let shares: Vec<f64> = sample.values().iter().copied().map(span.shares()).collect();
     // A narrower kernel would fall between the steps.
     let bandwidth = silverman_bandwidth(&shares).max(1.0 / VIOLIN_STEPS as f64);
     let density = simple_kde_reflect(&shares, bandwidth, VIOLIN_STEPS + 1, 0.0, 1.0, false, false);
@@ -150,9 +150,9 @@ fn histogram(numbers: &Numbers, rows: &[usize], all_rows: &[usize]) -> Glyph {
     let (min, max) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
     let room = if min < max { 0.0 } else { (min.abs() / 10.0).max(f64::from(min == 0.0)) };
     let span = Span { min: min - room, max: max + room, log: numbers.log };
-    let mut counts = [0_usize; BINS];
+    let (mut counts, share) = ([0_usize; BINS], span.shares());
     for &row in rows {
-        counts[((span.share(numbers.values[row]) * BINS as f64) as usize).min(BINS - 1)] += 1;
+        counts[((share(numbers.values[row]) * BINS as f64) as usize).min(BINS - 1)] += 1;
     }
     Glyph::Bins {
         edges: (0..=BINS).map(|edge| span.at(edge as f64 / BINS as f64)).collect(),

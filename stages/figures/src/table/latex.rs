@@ -22,9 +22,13 @@ impl Table {
             out += &line(cells.iter().zip(&self.rows[index]).map(typeset).collect());
         }
         out += "\\bottomrule\n";
-        if !self.note.is_empty() {
-            let note = escape(&self.note);
-            out += &format!("\\multicolumn{{{count}}}{{l}}{{\\footnotesize {note}}}\n");
+        let note = Some((&self.note, "l")).filter(|(note, _)| !note.is_empty());
+        let caveats = self.caveats.iter().map(|caveat| (caveat, r"p{0.9\linewidth}"));
+        for (text, column) in note.into_iter().chain(caveats) {
+            let text = escape(text);
+            out += &line(vec![format!(
+                "\\multicolumn{{{count}}}{{{column}}}{{\\footnotesize {text}}}"
+            )]);
         }
         out + "\\end{tabular}\n"
     }

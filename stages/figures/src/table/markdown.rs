@@ -14,8 +14,8 @@ impl Table {
             };
             out += &line(cells.into_iter().zip(&self.rows[index]).map(typeset).collect());
         }
-        if !self.note.is_empty() {
-            out += &format!("\n{}\n", escape(&self.note));
+        for text in [&self.note].into_iter().chain(&self.caveats).filter(|text| !text.is_empty()) {
+            out += &format!("\n{}\n", escape(text));
         }
         out
     }

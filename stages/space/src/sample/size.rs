@@ -72,7 +72,7 @@ impl fmt::Display for Size {
 
 impl Sampler<'_> {
     /// The number of rows that `size` asks for. Over no options that is always the one empty row.
-    pub(super) fn rows_for(&self, size: Size) -> Result<usize> {
+    pub fn rows_for(&self, size: Size) -> Result<usize> {
         let (space, options) = (self.projection.space, &self.projection.options);
         if options.is_empty() {
             return Ok(1);

@@ -1,0 +1,32 @@
+//! Finding the cells that would fail, without running any that take long.
+
+use knobwise_cache::Key;
+
+use crate::{Cell, CellId, Evaluation, Outcome, RunId};
+
+impl Evaluation<'_> {
+    /// Runs the cells that only read files, and the quick ones that follow from those. Each other
+    /// cell fails if its method refuses what is known by then. Returns the cells that it ran.
+    pub fn check(&mut self) -> anyhow::Result<Vec<CellId>> {
+        let graph = self.graph;
+        let mut is_run = Vec::with_capacity(graph.cell_count());
+        for cell in 0..graph.cell_count() {
+            let is_quick = graph.recipe(cell).method.declaration.is_quick;
+            is_run.push(
+                graph.is_source(cell)
+                    || (is_quick && graph.inputs(cell).all(|input| is_run[input])),
+            );
+        }
+        let (quick, others): (Vec<_>, Vec<_>) = (0..is_run.len()).partition(|&cell| is_run[cell]);
+        self.run(&quick, RunId::default(), &|_| {})?;
+        for cell in others {
+            let view = Cell::new(self, &self.loader, cell, RunId::default());
+            if let Err(error) = graph.recipe(cell).method.stage.check_inputs(&view) {
+                // Nothing stores this outcome, so any key will do.
+                let (key, message) = (Key::of(&[]), format!("{error:#}").into());
+                self.outcomes[cell].get_or_init(|| Outcome::Failed { key, message });
+            }
+        }
+        Ok(quick)
+    }
+}
