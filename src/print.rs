@@ -10,7 +10,7 @@ use knobwise_cache::Cache;
 use knobwise_engine::Graph;
 use knobwise_expr::spelling::counted;
 use knobwise_frame::{Frame, Scalar, Values};
-use knobwise_runner::{Finding, Project};
+use knobwise_runner::{Message, Project};
 use knobwise_specs::Diagnostic;
 
 /// How many different messages of one step, or places of damage, are spelled out.
@@ -54,37 +54,37 @@ fn inert(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
 }
 
-pub fn notes(project: &Project, notes: &[Finding]) {
-    findings(&project.graph, notes, "note", |_, _| None);
+pub fn notes(project: &Project, notes: &[Message]) {
+    messages(&project.graph, notes, "note", |_, _| None);
 }
 
 /// A failure that is about a parameter shows where the study sets it.
-pub fn failures(project: &Project, failures: &[Finding]) {
+pub fn failures(project: &Project, failures: &[Message]) {
     let Project { study, graph, .. } = project;
-    findings(graph, failures, "error", |finding, text| {
-        study.error_at(graph.step_index(finding.cell), finding.param()?, text)
+    messages(graph, failures, "error", |each, text| {
+        study.error_at(graph.step_index(each.cell), each.param()?, text)
     });
 }
 
 /// Many messages that differ only in their numbers are told by the first.
-fn findings(
+fn messages(
     graph: &Graph,
-    findings: &[Finding],
+    messages: &[Message],
     level: &str,
-    located: impl Fn(&Finding, &str) -> Option<Diagnostic>,
+    located: impl Fn(&Message, &str) -> Option<Diagnostic>,
 ) {
-    let mut by_wording: IndexMap<String, Vec<&Finding>> = IndexMap::new();
-    for finding in findings {
-        let wording = finding.message.replace(|letter: char| letter.is_ascii_digit(), "");
-        by_wording.entry(wording).or_default().push(finding);
+    let mut by_wording: IndexMap<String, Vec<&Message>> = IndexMap::new();
+    for each in messages {
+        let wording = each.text.replace(|letter: char| letter.is_ascii_digit(), "");
+        by_wording.entry(wording).or_default().push(each);
     }
     let groups: Vec<_> = by_wording
         .values()
         .flat_map(|alike| alike.chunks(if alike.len() > MESSAGES_SHOWN { alike.len() } else { 1 }))
         .collect();
     for group in groups.iter().take(MESSAGES_SHOWN) {
-        let others = group.iter().map(|finding| finding.cells).sum::<usize>() - 1;
-        let (cell, text) = (graph.describe(group[0].cell), &group[0].message);
+        let others = group.iter().map(|each| each.cells).sum::<usize>() - 1;
+        let (cell, text) = (graph.describe(group[0].cell), &group[0].text);
         let text = match (others, group.len()) {
             (0, _) => format!("{cell}: {text}"),
             (_, 1) => format!("{cell} and {}: {text}", counted(others, "more cell")),

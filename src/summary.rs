@@ -100,12 +100,12 @@ pub fn print_totals(counts: Counts, start: Instant) {
 }
 
 /// The result files may then hold other numbers than `show` and `why` speak of.
-pub fn note_other_settings(project: &Project, cache: &Cache) {
-    if let Some(settings) = project.other_settings(cache) {
-        let flags = if settings.is_empty() {
+pub fn note_other_overrides(project: &Project, cache: &Cache) {
+    if let Some(overrides) = project.other_overrides(cache) {
+        let flags = if overrides.is_empty() {
             "no --set".to_owned()
         } else {
-            format!("--set {}", settings.join(" --set "))
+            format!("--set {}", overrides.join(" --set "))
         };
         print::message(format_args!(
             "note: the last run had {flags}; do the same here to see its results"

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 
 use crate::layout::{BLOBS, OPEN_LOG, SEALED_LOG};
-use crate::{Access, Cache, Digest, Error, Key};
+use crate::{Access, Cache, Damage, Digest, Error, Key};
 
 /// Part of a cache: records with their blobs, further blobs, and journal entries.
 #[derive(Default)]
@@ -54,10 +54,10 @@ impl Cache {
             Err(Error::Lost(_)) => Ok(false),
             bytes => target.put_blob(&bytes?).map(|_| true),
         };
-        // A precious record stays even where a later one shadows it.
+        // An observation stays even where a later one shadows it.
         let shadowed = self.shadowed().into_iter();
         let shadowed =
-            shadowed.filter(|(key, record)| record.precious && selection.keys.contains(key));
+            shadowed.filter(|(key, record)| record.is_observation && selection.keys.contains(key));
         let mut keys: Vec<_> = self.state().index.records.keys().copied().collect();
         keys.retain(|key| selection.keys.contains(key));
         let current = keys.into_iter().filter_map(|key| Some((key, self.record(&key)?)));
@@ -74,14 +74,18 @@ impl Cache {
     }
 
     /// Drops all but `selection`. Old packs go only once the new one is on disk, so an
-    /// interruption loses nothing.
+    /// interruption loses nothing. If it meets new damage, it returns that and drops nothing.
     ///
     /// # Panics
     /// Unless the cache was opened with [`Access::Exclusive`].
-    pub fn retain(self, selection: &Selection) -> Result<(), Error> {
+    pub fn retain(self, selection: &Selection) -> Result<Vec<Damage>, Error> {
         assert!(self.access == Access::Exclusive, "collecting needs the cache to itself");
         let old_packs = self.layout.pack_names()?;
         self.copy_to(&self.blank_twin(), selection)?;
+        let damage = self.take_damage();
+        if !damage.is_empty() {
+            return Ok(damage);
+        }
         for pack in old_packs {
             for extension in [SEALED_LOG, OPEN_LOG, BLOBS] {
                 match fs::remove_file(self.layout.file(&pack, extension)) {
@@ -90,6 +94,6 @@ impl Cache {
                 }
             }
         }
-        Ok(())
+        Ok(Vec::new())
     }
 }

@@ -17,7 +17,7 @@ type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 pub struct Record {
     pub output: Digest,
     /// Whether it cannot be computed again, as a measurement cannot.
-    pub precious: bool,
+    pub is_observation: bool,
     /// The caller's notes on how it came about.
     pub detail: Box<[u8]>,
 }
@@ -36,6 +36,8 @@ pub(crate) struct Index {
     pub records: Map<Key, Record>,
     /// Holds every output of a record that has no blob. It is nearly always empty.
     absent: HashSet<Digest>,
+    /// Blobs that were reported as damaged. A backup may have been put in their place since.
+    pub suspects: Vec<(Digest, Location)>,
     /// Records that a later one with another output has replaced.
     pub shadowed: Vec<(Key, Record)>,
     pub journal: Vec<Box<[u8]>>,
@@ -54,7 +56,10 @@ impl Index {
             index.damage.retain(|damage| !reported.contains(&(damage.file.clone(), damage.offset)));
             index.blobs.retain(|digest, at| {
                 let place = (format!("{}.{BLOBS}", index.packs[at.pack]), at.extent.offset);
-                index.absent.extend(reported.contains(&place).then_some(*digest));
+                if reported.contains(&place) {
+                    index.absent.insert(*digest);
+                    index.suspects.push((*digest, *at));
+                }
                 !reported.contains(&place)
             });
         }
@@ -88,8 +93,8 @@ impl Index {
             Entry::Blob(digest, extent) => {
                 self.insert_blob(digest, Location { pack, extent });
             }
-            Entry::Record { key, output, precious, detail } => {
-                self.insert_record(key, Record { output, precious, detail: detail.into() });
+            Entry::Record { key, output, is_observation, detail } => {
+                self.insert_record(key, Record { output, is_observation, detail: detail.into() });
             }
             Entry::Journal(entry) => self.journal.push(entry.into()),
             Entry::Reported { file, offset } => drop(reported.insert((file.to_owned(), offset))),

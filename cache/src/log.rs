@@ -25,7 +25,7 @@ pub(crate) enum Entry<'a> {
     Record {
         key: Key,
         output: Digest,
-        precious: bool,
+        is_observation: bool,
         detail: &'a [u8],
     },
     Journal(&'a [u8]),

@@ -68,7 +68,18 @@ impl Cache {
             Access::Exclusive => Some(layout.lock_exclusive()?),
             Access::Read | Access::Inspect | Access::Write => layout.lock_shared(),
         };
-        Ok(Self::over(Index::load(&layout)?, layout, access, lock))
+        let cache = Self::over(Index::load(&layout)?, layout, access, lock);
+        cache.readmit_restored().map(|()| cache)
+    }
+
+    fn readmit_restored(&self) -> Result<(), Error> {
+        let suspects = std::mem::take(&mut self.state().index.suspects);
+        for (digest, at) in suspects {
+            if self.read_sound(&digest, at)?.is_some() {
+                self.state().index.insert_blob(digest, at);
+            }
+        }
+        Ok(())
     }
 
     /// A writer to the same folder that knows none of its contents, and so stores them anew.
@@ -92,7 +103,8 @@ impl Cache {
         state.writer = start_pack(&mut index, &self.layout);
         state.index = index;
         state.files.clear();
-        Ok(())
+        drop(state);
+        self.readmit_restored()
     }
 
     pub fn folder(&self) -> &Path {
@@ -241,8 +253,8 @@ impl Cache {
     /// Call it after [`Self::put_blob`] of the record's output.
     pub fn put_record(&self, key: Key, record: Record) -> Result<(), Error> {
         self.append(|state| {
-            let Record { output, precious, ref detail } = record;
-            state.writer.add_entry(&Entry::Record { key, output, precious, detail });
+            let Record { output, is_observation, ref detail } = record;
+            state.writer.add_entry(&Entry::Record { key, output, is_observation, detail });
             state.index.insert_record(key, record);
         })
     }

@@ -13,7 +13,10 @@ fn content(number: u8) -> Vec<u8> {
 fn put(cache: &Cache, number: u8) {
     let output = cache.put_blob(&content(number)).unwrap();
     cache
-        .put_record(Key::of(&[number]), Record { output, precious: false, detail: [number].into() })
+        .put_record(
+            Key::of(&[number]),
+            Record { output, is_observation: false, detail: [number].into() },
+        )
         .unwrap();
     cache.flush().unwrap();
 }

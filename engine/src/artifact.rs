@@ -59,17 +59,29 @@ pub struct Kind {
     pub is_printed: bool,
     /// Whether `run` writes its files even if another step reads it.
     pub is_always_written: bool,
+    /// The column that tells the rows of one result apart, if one does.
+    pub row_key: Option<&'static str>,
     pub(crate) decode: Decoder,
 }
 
 impl Kind {
     pub const fn of<T: Decode>(name: &'static str) -> Self {
-        Self { name, is_printed: true, is_always_written: false, decode: decode_as::<T> }
+        Self {
+            name,
+            is_printed: true,
+            is_always_written: false,
+            row_key: None,
+            decode: decode_as::<T>,
+        }
     }
 
     /// For results that are meant for a reader, such as rankings.
     pub const fn always_written(self) -> Self {
         Self { is_always_written: true, ..self }
+    }
+
+    pub const fn with_row_key(self, column: &'static str) -> Self {
+        Self { row_key: Some(column), ..self }
     }
 
     /// For results whose point is their [`Artifact::files`].

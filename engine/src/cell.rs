@@ -191,6 +191,15 @@ impl Upstream<'_> {
         &graph.recipe(self.id).method.declaration
     }
 
+    /// Equal for cells that are one computation.
+    ///
+    /// # Panics
+    /// Unless the reader declares [`Declaration::reads_lineage`].
+    pub fn key(&self) -> Key {
+        self.declaration();
+        self.reader.evaluation.key(self.id).expect("a cell upstream has ended")
+    }
+
     /// The cells of the steps in its `from`.
     ///
     /// # Panics

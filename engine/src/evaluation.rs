@@ -52,10 +52,10 @@ impl Provenance {
         postcard::from_bytes(&record.detail).ok()
     }
 
-    pub(crate) fn into_record(self, output: Digest, precious: bool) -> Record {
+    pub(crate) fn into_record(self, output: Digest, is_observation: bool) -> Record {
         Record {
             output,
-            precious,
+            is_observation,
             detail: postcard::to_stdvec(&self).expect("provenance serializes").into(),
         }
     }

@@ -90,6 +90,18 @@ impl Graph {
         &self.steps
     }
 
+    /// For each step, whether it is one of `steps` or upstream of one.
+    pub fn steps_behind(&self, steps: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut is_behind = vec![false; self.steps.len()];
+        steps.into_iter().for_each(|step| is_behind[step] = true);
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            if is_behind[index] {
+                step.inputs().for_each(|input| is_behind[input] = true);
+            }
+        }
+        is_behind
+    }
+
     /// Whether no step reads it.
     pub fn is_final(&self, step: usize) -> bool {
         !self.steps.iter().any(|other| other.inputs().any(|input| input == step))

@@ -1,6 +1,6 @@
 //! Keys. A cell's key covers its method and version, its parameters, the content of its files and
-//! the digests of its inputs. It never covers the keys of its inputs, so a rerun stops spreading
-//! where a result comes out the same.
+//! the digests of its inputs. Unless it reads its lineage, it does not cover their keys, so a rerun
+//! stops spreading where a result comes out the same.
 
 use std::io::{BufWriter, Write};
 

@@ -121,7 +121,7 @@ impl Evaluation<'_> {
 
     /// What is amiss with each of `cells`, if anything.
     fn statuses(&self, cells: &[CellId]) -> Vec<Option<String>> {
-        let gaps = self.gaps();
+        let gaps = self.gaps(cells);
         let partial = |Coverage { present, expected }: &Coverage| {
             format!("partial: rests on {present}/{expected} cells")
         };
@@ -143,12 +143,13 @@ impl Evaluation<'_> {
         }
     }
 
-    /// The cells whose results rest on a gather with holes, each with the first such gather's
-    /// coverage.
-    pub fn gaps(&self) -> foldhash::HashMap<CellId, Coverage> {
+    /// Among `cells` and those upstream, the ones whose results rest on a gather with holes, each
+    /// with the first such gather's coverage.
+    fn gaps(&self, cells: &[CellId]) -> foldhash::HashMap<CellId, Coverage> {
         let mut gaps = foldhash::HashMap::default();
-        for step in self.graph.steps() {
-            if !step.gathers && gaps.is_empty() {
+        let own = self.graph.by_step(cells).map(|(_, cells)| self.graph.step_index(cells[0]));
+        for (step, is_behind) in self.graph.steps().iter().zip(self.graph.steps_behind(own)) {
+            if !is_behind || (!step.gathers && gaps.is_empty()) {
                 continue;
             }
             for cell in step.cells.clone().filter(|&cell| self.done(cell).is_some()) {

@@ -29,9 +29,9 @@ pub fn html(project: &Project, evaluation: &Evaluation) -> Result<String> {
 
     let study = &project.study;
     let file = study.path.file_name().unwrap_or_default().to_string_lossy();
-    let settings = study.settings();
-    let settings = settings.iter().flat_map(|setting| ["--set", setting]);
-    let words = ["knobwise", "run", &file].into_iter().chain(settings);
+    let overrides = study.overrides();
+    let overrides = overrides.iter().flat_map(|text| ["--set", text]);
+    let words = ["knobwise", "run", &file].into_iter().chain(overrides);
     let command: Vec<Cow<str>> =
         words.map(|word| shlex::try_quote(word).unwrap_or(word.into())).collect();
     let files = project.files();

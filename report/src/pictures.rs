@@ -20,13 +20,14 @@ const MOST_BLOCKS: usize = 12;
 /// Each treatment's mean, coloured by its group; or for many blocks, the scores that sum them up.
 pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
     let frame = findings.frame()?;
-    let groups =
-        |param| frame.groups(&listed(params, param).iter().map(String::as_str).collect_vec());
+    let labels =
+        |param| listed(params, param).iter().map(|name| findings.label(name)).collect_vec();
+    let groups = |param| frame.groups(&labels(param).iter().map(String::as_str).collect_vec());
     let blocks = groups("within")?.len();
     if blocks > MOST_BLOCKS && frame.numbers("score")?[0].is_some() {
         let treatments = frame.take(&groups("compare")?.iter().map(|rows| rows[0]).collect_vec());
         let mapping = Mapping {
-            x: listed(params, "compare"),
+            x: labels("compare"),
             y: vec!["score".into()],
             horizontal: true,
             ..Mapping::default()
@@ -37,10 +38,10 @@ pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
         return Form::Bar.figure(&results, &mapping, &Style { names, ..Style::default() });
     }
     let mapping = Mapping {
-        x: listed(params, "compare"),
+        x: labels("compare"),
         y: vec!["mean".into()],
         colour: vec!["group".into()],
-        facet: listed(params, "within"),
+        facet: labels("within"),
         horizontal: true,
         ..Mapping::default()
     };

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::history::{Counts, Setting};
 use knobwise_engine::{Step, TABLE};
-use knobwise_runner::Finding;
+use knobwise_runner::Message;
 use knobwise_stages::results::{Names, rests_on};
 use minijinja::{Value, context};
 
@@ -95,12 +95,12 @@ pub fn failures(page: &mut Page) -> Vec<Value> {
     evaluation.graph.steps().iter().filter_map(of_step).collect()
 }
 
-fn messages(page: &mut Page, findings: &[Finding]) -> Value {
+fn messages(page: &mut Page, messages: &[Message]) -> Value {
     let graph = page.evaluation.graph;
-    let shown = findings.iter().take(MOST_MESSAGES).map(|finding| {
-        let step = graph.step_of(finding.cell);
-        let cell = step.labels.describe(finding.cell - step.cells.start);
-        context! { text => page.text(&finding.message), cell => page.text(&cell), others => finding.cells - 1 }
+    let shown = messages.iter().take(MOST_MESSAGES).map(|each| {
+        let step = graph.step_of(each.cell);
+        let cell = step.labels.describe(each.cell - step.cells.start);
+        context! { text => page.text(&each.text), cell => page.text(&cell), others => each.cells - 1 }
     });
-    context! { shown => shown.collect_vec(), more => findings.len().saturating_sub(MOST_MESSAGES) }
+    context! { shown => shown.collect_vec(), more => messages.len().saturating_sub(MOST_MESSAGES) }
 }

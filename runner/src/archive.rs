@@ -14,7 +14,8 @@ use flate2::write::GzEncoder;
 use knobwise_cache::{Access, Cache, FORMAT, Selection};
 use knobwise_engine::history::History;
 use knobwise_engine::{Evaluation, Provenance};
-use knobwise_specs::Imported;
+use knobwise_expr::spelling::counted;
+use knobwise_specs::{Imported, folder_of};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
@@ -61,11 +62,10 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
 
     let study = PathBuf::from(project.study.path.file_name().unwrap_or_default());
     let (places, imported) = places(project);
-    let folder =
-        archive.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+
     let partial = tempfile::Builder::new()
         .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
-        .tempfile_in(folder)?;
+        .tempfile_in(folder_of(archive))?;
     let mut tar = tar::Builder::new(GzEncoder::new(partial, Compression::fast()));
     let mut add = |path: &Path, mode: u32, bytes: &[u8]| {
         let mut header = tar::Header::new_gnu();
@@ -105,7 +105,7 @@ fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
         history.runs.iter().filter(|run| run.study == project.study.name).map(|run| run.id),
     );
     cache.each_record(|key, record| {
-        if record.precious
+        if record.is_observation
             && Provenance::of(record).is_some_and(|provenance| runs.contains(&provenance.run))
         {
             selection.keys.insert(*key);
@@ -116,7 +116,7 @@ fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
 
 /// Where each file goes: to its own path if that lies inside the study's folder.
 fn places(project: &Project) -> (BTreeMap<PathBuf, &knobwise_engine::InputFile>, Imported) {
-    let mut imported = Imported { set: project.portable_settings(), files: BTreeMap::new() };
+    let mut imported = Imported { set: project.portable_overrides(), files: BTreeMap::new() };
     let mut places = BTreeMap::new();
     for file in project.files() {
         let place = match inside(Path::new(&file.name)) {
@@ -197,7 +197,19 @@ pub fn import(archive: &Path, target: &Path, cache: &Path) -> Result<PathBuf> {
             );
         }
     }
-    results.copy_to(&Cache::open(cache, Access::Write)?, &results.everything())?;
+    let own = Cache::open(cache, Access::Write)?;
+    let mut clashes = 0;
+    results.each_record(|key, record| {
+        let differs = own.record(key).is_some_and(|own| own.output != record.output);
+        clashes += usize::from(record.is_observation && differs);
+    });
+    ensure!(
+        clashes == 0,
+        "{name} would replace {} in {}; import into an empty folder",
+        counted(clashes, "measurement"),
+        cache.display()
+    );
+    results.copy_to(&own, &results.everything())?;
     for (staged, place) in new_files {
         fs_err::create_dir_all(place.parent().unwrap_or(target))?;
         fs_err::rename(staged, place)?;

@@ -106,7 +106,8 @@ impl Cluster {
         words.extend(evaluation.graph.by_step(cells).map(|(step, _)| step.name.clone()));
         words.push(format!("--cache={}", text(project.cache_folder.clone())?));
         words.extend([format!("--jobs={}", self.cpus), format!("--part-of={}", run.0)]);
-        words.extend(project.portable_settings().iter().map(|setting| format!("--set={setting}")));
+        words.push(format!("--expect={}", project.digest()));
+        words.extend(project.portable_overrides().iter().map(|text| format!("--set={text}")));
         Ok(shlex::try_join(words.iter().map(String::as_str))?)
     }
 }

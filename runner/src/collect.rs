@@ -49,7 +49,7 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
     let mut later_runs = BTreeMap::new();
     let mut interrupted = BTreeSet::new();
     for run in history.runs.iter().rev() {
-        let later = later_runs.entry((&run.study, &run.file, &run.settings)).or_insert(0);
+        let later = later_runs.entry((&run.study, &run.file, &run.overrides)).or_insert(0);
         if *later < policy.runs {
             if !select_run(cache, run, &mut selection) {
                 bail!(
@@ -66,7 +66,7 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
     cache.each_record(|key, record| {
         if Provenance::of(record).is_some_and(|provenance| interrupted.contains(&provenance.run)) {
             selection.keys.insert(*key);
-        } else if record.precious && !policy.drop_measurements {
+        } else if record.is_observation && !policy.drop_measurements {
             spared_measurements += usize::from(selection.keys.insert(*key));
         }
     });

@@ -27,7 +27,8 @@ pub struct Diff {
 pub struct RunSummary {
     pub run: usize,
     pub time: String,
-    pub settings: Vec<String>,
+    #[serde(rename = "settings")]
+    pub overrides: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -39,7 +40,7 @@ pub struct StepDiff {
     /// Cells of both runs whose results differ, and those whose results do not.
     pub changed: usize,
     pub same: usize,
-    /// Cells of both runs that one of them did not get to.
+    /// Cells of both runs that either did not get to.
     pub not_run: usize,
     pub examples: Vec<Change>,
 }
@@ -67,7 +68,7 @@ pub fn diff(
     let summary = |(number, run): (usize, &Run)| RunSummary {
         run: number,
         time: runs::started(run.id),
-        settings: run.settings.clone(),
+        overrides: run.overrides.clone(),
     };
     let removed = before.1.steps.iter().filter(|entry| after.1.step(&entry.name).is_none());
     let mut steps = Vec::new();
@@ -128,15 +129,15 @@ fn compare(
             .into_iter()
             .for_each(|reason| *parameters.entry(reason).or_insert(0) += 1);
         let (old, new) = (output(before, earlier), output(after, cell));
-        if old == new {
-            diff.same += 1;
-            continue;
-        }
         if [before.state(earlier), after.state(cell)]
             .iter()
             .any(|state| matches!(state, CellState::NotRun))
         {
             diff.not_run += 1;
+            continue;
+        }
+        if old == new {
+            diff.same += 1;
             continue;
         }
         diff.changed += 1;

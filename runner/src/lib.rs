@@ -29,8 +29,9 @@
 //! let (cache, steps) = (project.cache(Access::Write)?, project.targets(&[])?);
 //! let mut run = project.start_run(&cache)?;
 //! let mut evaluation = Evaluation::new(&project.graph, &cache, 2);
-//! evaluation.run(&project.cells_for(&steps), run.id, &|_| {})?;
-//! write_results(&project, &evaluation, &steps, |_, _| Ok("<p>A report of its own.".into()))?;
+//! project.run(&mut evaluation, &steps, run.id, &|_| {}, |evaluation| {
+//!     write_results(&project, evaluation, &steps, |_, _| Ok("<p>A report of its own.".into()))
+//! })??;
 //! run.finish(&evaluation)?;
 //! cache.seal()?;
 //!
@@ -43,26 +44,26 @@ pub mod archive;
 mod cluster;
 pub mod collect;
 pub mod diff;
-mod findings;
+mod filter;
 pub mod lineage;
+mod messages;
 mod out_folder;
 pub mod picture;
 pub mod plan;
 mod project;
 mod results;
 mod runs;
-mod selection;
 mod shard;
 mod slurm;
 mod verify;
 mod watch;
 
 pub use cluster::Cluster;
-pub use findings::{Finding, failures, notes};
+pub use filter::Filter;
+pub use messages::{Message, failures, notes};
 pub use project::Project;
 pub use results::{Written, write_results};
 pub use runs::started;
-pub use selection::Filter;
 pub use shard::Shard;
 pub use slurm::ArrayEvent;
 pub use verify::Verification;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+use indexmap::IndexSet;
 use knobwise_engine::history::{Comparison, History, Manifest, Reason, Run, Setting};
-use knobwise_engine::{CellId, Evaluation, Key, Outcome, RunId};
+use knobwise_engine::{CellId, Evaluation, Key, Outcome};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -58,14 +60,18 @@ pub struct Computed {
 /// that read files are listed; `why` on the gathered step shows any of the others.
 pub fn lineage(evaluation: &Evaluation, cell: CellId) -> Vec<Origin> {
     let graph = evaluation.graph;
-    let mut tracer =
-        Tracer { evaluation, history: History::load(evaluation.cache), manifests: BTreeMap::new() };
+    let mut tracer = Tracer {
+        evaluation,
+        history: History::load(evaluation.cache),
+        manifests: BTreeMap::new(),
+        cells: BTreeMap::new(),
+    };
     let has_files = |cell: &CellId| {
         graph.recipe(*cell).params.arguments().iter().any(|argument| !argument.files.is_empty())
     };
-    let mut cells = vec![cell];
+    let mut cells = IndexSet::from([cell]);
     let mut origins = Vec::new();
-    while let Some(&cell) = cells.get(origins.len()) {
+    while let Some(&cell) = cells.get_index(origins.len()) {
         let mut origin = tracer.origin(cell);
         let mut inputs: Vec<_> = graph.inputs(cell).collect();
         if graph.step_of(cell).gathers {
@@ -75,14 +81,7 @@ pub fn lineage(evaluation: &Evaluation, cell: CellId) -> Vec<Origin> {
                 .collect();
             inputs = graph.with_ancestors(inputs).into_iter().filter(has_files).collect();
         }
-        for input in inputs {
-            origin.inputs.push(cells.iter().position(|&known| known == input).unwrap_or_else(
-                || {
-                    cells.push(input);
-                    cells.len() - 1
-                },
-            ));
-        }
+        origin.inputs = inputs.into_iter().map(|input| cells.insert_full(input).0).collect();
         origins.push(origin);
     }
     origins
@@ -92,6 +91,8 @@ struct Tracer<'a> {
     evaluation: &'a Evaluation<'a>,
     history: History,
     manifests: BTreeMap<Key, Option<Manifest>>,
+    /// For a manifest, the first cell that has each key.
+    cells: BTreeMap<Key, HashMap<Key, usize>>,
 }
 
 impl Tracer<'_> {
@@ -122,7 +123,7 @@ impl Tracer<'_> {
                     cpu_seconds: provenance.cpu.as_secs_f64(),
                     wall_seconds: provenance.wall.as_secs_f64(),
                     time: started(provenance.run),
-                    run: run.as_ref().and_then(|run| self.number_of(&run.study, run.id)),
+                    run: run.as_ref().and_then(|run| self.history.number_of(run)),
                     reasons: run
                         .as_ref()
                         .and_then(|run| self.reasons(run, &step.name, key))
@@ -158,10 +159,6 @@ impl Tracer<'_> {
         }
     }
 
-    fn number_of(&self, study: &str, id: RunId) -> Option<usize> {
-        self.history.of(study).position(|run| run.id == id).map(|position| position + 1)
-    }
-
     /// Why `run` had to compute `key`, judged against the run before it.
     fn reasons(&mut self, run: &Run, step: &str, key: Key) -> Option<Vec<String>> {
         let then = run.step(step)?.manifest;
@@ -176,8 +173,10 @@ impl Tracer<'_> {
                 .entry(manifest)
                 .or_insert_with(|| Manifest::load(self.evaluation.cache, &manifest));
         }
+        let cells = self.cells.entry(then);
         let (then, before) = (self.manifests[&then].as_ref()?, self.manifests[&before].as_ref()?);
-        let cell = (0..then.labels.cells).find(|&cell| then.key(cell) == Some(key))?;
+        let keyed = (0..then.labels.cells).rev().filter_map(|cell| Some((then.key(cell)?, cell)));
+        let cell = *cells.or_insert_with(|| keyed.collect()).get(&key)?;
         Some(
             Comparison::new(then, before)
                 .reasons(cell, key)

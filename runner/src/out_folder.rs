@@ -1,7 +1,7 @@
 //! The folder of result files. A ledger in it says which files are ours and what they were made
 //! from, so that no one else's is overwritten, none is stale, and none is written twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -111,10 +111,15 @@ impl<'a> OutFolder<'a> {
     }
 
     /// Puts the staged files in place, and removes those of this study that were neither kept nor
-    /// staged. Returns where it has moved files that someone had edited.
-    pub fn commit(mut self) -> Result<Vec<PathBuf>> {
-        let stale: Vec<_> =
-            self.before.keys().filter(|name| !self.after.contains_key(*name)).cloned().collect();
+    /// staged, unless they are among its `inputs`: those become the user's. Returns where it has
+    /// moved files that someone had edited.
+    pub fn commit(mut self, inputs: &BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
+        let is_input = |name: &String| {
+            self.path.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path))
+        };
+        let stale =
+            self.before.keys().filter(|name| !self.after.contains_key(*name) && !is_input(name));
+        let stale: Vec<_> = stale.cloned().collect();
         let mut set_aside = Vec::new();
         for name in self.staged.iter().chain(&stale) {
             let path = self.path.join(name);

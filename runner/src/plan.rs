@@ -66,11 +66,14 @@ pub fn plan(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Vec
                 .collect(),
         };
         if !open.is_empty() {
-            let before = history
-                .of(&project.study.name)
-                .rev()
-                .find_map(|run| run.manifest(evaluation.cache, &step.name));
-            plan.causes = causes(evaluation, step, before.as_ref(), &open);
+            let runs = || history.of(&project.study.name).rev();
+            let before = runs().find_map(|run| run.manifest(evaluation.cache, &step.name));
+            let has_run = runs().any(|run| run.step(&step.name).is_some());
+            let unexplained = if has_run { Reason::Lost } else { Reason::NewStep };
+            plan.causes = match &before {
+                Some(before) => causes(evaluation, step, before, &open),
+                None => vec![Cause { reason: unexplained.to_string(), cells: open.len() }],
+            };
             plan.estimated_seconds = estimate(evaluation, step, before.as_ref(), &open);
         }
         if plan.depends_on_upstream > 0 {
@@ -95,12 +98,9 @@ pub fn plan(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Vec
 fn causes(
     evaluation: &Evaluation,
     step: &Step,
-    before: Option<&Manifest>,
+    before: &Manifest,
     open: &[(CellId, Option<Key>)],
 ) -> Vec<Cause> {
-    let Some(before) = before else {
-        return vec![Cause { reason: Reason::NewStep.to_string(), cells: open.len() }];
-    };
     let now = Manifest::of(evaluation, step);
     let comparison = Comparison::new(&now, before);
     let mut counts = BTreeMap::new();

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use knobwise_cache::{Access, Cache};
+use itertools::Itertools;
+use knobwise_cache::{Access, Cache, Digest};
 use knobwise_engine::history::{History, Run};
-use knobwise_engine::{CellId, Evaluation, Graph, InputFile, Registry};
+use knobwise_engine::{CellId, Evaluation, Event, Graph, InputFile, Registry, RunId};
 use knobwise_expr::spelling;
-use knobwise_specs::{Compiled, Diagnostic, Study};
+use knobwise_specs::{Compiled, Diagnostic, Study, folder_of};
 
 pub struct Project {
     pub study: Study,
@@ -23,17 +24,20 @@ impl Project {
     pub const CACHE: &str = ".knobwise";
 
     /// Checks the study, and takes the default folders beside it.
-    pub fn open(path: &Path, settings: &[String], registry: &Registry) -> Result<Self, Diagnostic> {
-        let study = Study::load(path, settings)?;
+    pub fn open(
+        path: &Path,
+        overrides: &[String],
+        registry: &Registry,
+    ) -> Result<Self, Diagnostic> {
+        let study = Study::load(path, overrides)?;
         let Compiled { graph, warnings } = study.compile(registry)?;
         let out_folder = path.with_file_name("results").join(&study.name);
-        Ok(Self {
-            cache_folder: path.with_file_name(Self::CACHE),
-            out_folder,
-            study,
-            graph,
-            warnings,
-        })
+        Ok(Self { cache_folder: Self::cache_beside(path), out_folder, study, graph, warnings })
+    }
+
+    /// The default cache of a study, or of the studies in a folder.
+    pub fn cache_beside(study: &Path) -> PathBuf {
+        if study.is_dir() { study.join(Self::CACHE) } else { study.with_file_name(Self::CACHE) }
     }
 
     pub fn cache(&self, access: Access) -> Result<Arc<Cache>> {
@@ -63,20 +67,8 @@ impl Project {
 
     /// All cells of `targets` and of the steps upstream of them, in order.
     pub fn cells_for(&self, targets: &[usize]) -> Vec<CellId> {
-        let steps = self.graph.steps();
-        let mut is_needed = vec![false; steps.len()];
-        for (index, step) in steps.iter().enumerate().rev() {
-            is_needed[index] |= targets.contains(&index);
-            if is_needed[index] {
-                step.inputs().for_each(|input| is_needed[input] = true);
-            }
-        }
-        steps
-            .iter()
-            .zip(is_needed)
-            .filter(|(_, is_needed)| *is_needed)
-            .flat_map(|(step, _)| step.cells.clone())
-            .collect()
+        let steps = self.graph.steps().iter().zip(self.graph.steps_behind(targets.iter().copied()));
+        steps.filter(|(_, is_needed)| *is_needed).flat_map(|(step, _)| step.cells.clone()).collect()
     }
 
     /// Every file that the study names, once, sorted by name.
@@ -92,7 +84,7 @@ impl Project {
     }
 
     /// Overrides that make the study mean on any machine what it means on this one.
-    pub fn portable_settings(&self) -> Vec<String> {
+    pub fn portable_overrides(&self) -> Vec<String> {
         let mut pinned = std::collections::BTreeSet::new();
         for step in self.graph.steps() {
             for recipe in &step.recipes {
@@ -100,31 +92,77 @@ impl Project {
                     param.is_local && *recipe.params.value(param.name) == param.default
                 });
                 pinned.extend(
-                    local.map(|param| format!("{}.{}={}", step.name, param.name, param.default)),
+                    local.map(|param| format!("{}.{}?={}", step.name, param.name, param.default)),
                 );
             }
         }
-        self.study.settings().into_iter().chain(pinned).collect()
+        self.study.overrides_and_pins().chain(pinned).unique().collect()
     }
 
     pub fn start_run(&self, cache: &Cache) -> Result<Run> {
-        let file = self.study.path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Run::start(cache, &self.study.name, &file, self.study.text(), self.study.settings())?)
+        let Study { name, .. } = &self.study;
+        Ok(Run::start(cache, name, &self.file_name(), self.study.text(), self.study.overrides())?)
+    }
+
+    /// The study's file: by name if the cache lies beside it, so that both can move, else by path.
+    fn file_name(&self) -> String {
+        let real = |folder: &Path| folder.canonicalize().unwrap_or_default();
+        let (own, name) =
+            (real(self.study.folder()), self.study.path.file_name().unwrap_or_default());
+        let is_beside = own == real(folder_of(&self.cache_folder));
+        if is_beside { name.into() } else { own.join(name) }.to_string_lossy().into_owned()
+    }
+
+    /// Another study that has the same name, and was the last to run under it with this cache.
+    pub fn namesake(&self, cache: &Cache) -> Option<PathBuf> {
+        let history = History::load(cache);
+        let other =
+            folder_of(&self.cache_folder).join(&history.of(&self.study.name).next_back()?.file);
+        (other.canonicalize().ok()? != self.study.path.canonicalize().ok()?).then_some(other)
+    }
+
+    /// Of the study's text and files: all that its cells depend on but the overrides.
+    pub fn digest(&self) -> Digest {
+        let files =
+            self.files().iter().map(|file| (&file.name, file.digest.to_string())).collect_vec();
+        Digest::of(format!("{:?}", (self.study.text(), files)).as_bytes())
+    }
+
+    /// Runs what the steps `targets` need, and returns what `read` makes of the results. One that
+    /// proves damaged on reading is computed again. The outer error is that of a cache that cannot
+    /// be written.
+    pub fn run<'a, T>(
+        &self,
+        evaluation: &mut Evaluation<'a>,
+        targets: &[usize],
+        run: RunId,
+        observe: &(dyn Fn(Event) + Sync),
+        read: impl Fn(&Evaluation<'a>) -> Result<T>,
+    ) -> Result<Result<T>> {
+        let cells = self.cells_for(targets);
+        loop {
+            evaluation.run(&cells, run, observe)?;
+            evaluation.look_up_rest();
+            let (losses, results) = (evaluation.cache.losses(), read(evaluation));
+            if evaluation.cache.losses() == losses {
+                return Ok(results);
+            }
+        }
     }
 
     /// The overrides of the study's last run, if they are not the present ones.
-    pub fn other_settings(&self, cache: &Cache) -> Option<Vec<String>> {
-        let last = History::load(cache).of(&self.study.name).next_back()?.settings.clone();
-        Some(last).filter(|last| *last != self.study.settings())
+    pub fn other_overrides(&self, cache: &Cache) -> Option<Vec<String>> {
+        let last = History::load(cache).of(&self.study.name).next_back()?.overrides.clone();
+        Some(last).filter(|last| *last != self.study.overrides())
     }
 
     /// What is known of `cells` and their ancestors without running anything. Cells that failed in
     /// the last run count as failed, so the partial results made from the others can be found.
     pub fn as_last_run<'a>(&'a self, cache: &'a Cache, cells: &[CellId]) -> Evaluation<'a> {
         let history = History::load(cache);
-        let settings = self.study.settings();
+        let overrides = self.study.overrides();
         let runs = || history.of(&self.study.name).rev();
-        let last = runs().find(|run| run.settings == settings).or(runs().next());
+        let last = runs().find(|run| run.overrides == overrides).or(runs().next());
         let failures = last.map(|run| run.failures(cache)).unwrap_or_default();
         let mut evaluation = Evaluation::new(&self.graph, cache, 1);
         evaluation

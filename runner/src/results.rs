@@ -63,7 +63,8 @@ pub fn write_results(
             folder.stage(REPORT, source, report(project, evaluation)?.as_bytes())?;
         }
         written.files.push(REPORT.to_owned());
-        written.set_aside = folder.commit()?;
+        let inputs = project.files().into_iter().filter_map(|file| file.path.canonicalize().ok());
+        written.set_aside = folder.commit(&inputs.collect())?;
         Ok(written)
     };
     write().context(
@@ -85,10 +86,8 @@ fn source_of(evaluation: &Evaluation, step: &Step) -> Key {
 /// Covers the study as it is written, its files, and how every cell has ended.
 fn source_of_report(project: &Project, evaluation: &Evaluation) -> Key {
     let study = &project.study;
-    let files: Vec<_> =
-        project.files().iter().map(|file| (&file.name, file.digest.to_string())).collect();
     let described =
-        (env!("CARGO_PKG_VERSION"), study.path.file_name(), study.text(), study.settings(), files);
+        (env!("CARGO_PKG_VERSION"), study.path.file_name(), project.digest(), study.overrides());
     let mut bytes = format!("{described:?}").into_bytes();
     for cell in 0..project.graph.cell_count() {
         match evaluation.outcome(cell) {

@@ -46,7 +46,7 @@ impl Verification {
         let history = History::load(cache);
         let studies: BTreeSet<_> = history.runs.iter().map(|run| &run.study).collect();
         let latest = studies.into_iter().filter_map(|study| history.of(study).next_back());
-        let conflicts = cache.shadowed().into_iter().filter(|(_, record)| !record.precious);
+        let conflicts = cache.shadowed().into_iter().filter(|(_, record)| !record.is_observation);
         Ok(Self {
             checked,
             lost: latest.flat_map(|run| losses(cache, run)).collect(),

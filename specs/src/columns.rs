@@ -13,10 +13,19 @@ pub(crate) struct KeyColumn {
     pub key: String,
     /// `step.key`
     pub name: String,
-    /// Whether some text holds it as a variable, so that its spelling matters.
-    is_embedded: bool,
+    reading: Reading,
     nodes: Vec<Node>,
     codes: HashMap<Identity, u32>,
+}
+
+/// How the steps read a key's numbers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reading {
+    Number,
+    /// `1` is a count, and `1.0` a share.
+    CountOrShare,
+    /// `3.10` is not `3.1`.
+    Text,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -26,13 +35,13 @@ enum Identity {
 }
 
 impl KeyColumn {
-    pub fn new(step: usize, step_name: &str, key: &str, is_embedded: bool) -> Self {
+    pub fn new(step: usize, step_name: &str, key: &str, reading: Reading) -> Self {
         let name = format!("{step_name}.{key}");
         Self {
             step,
             key: key.to_owned(),
             name,
-            is_embedded,
+            reading,
             nodes: Vec::new(),
             codes: HashMap::default(),
         }
@@ -55,15 +64,16 @@ impl KeyColumn {
     }
 
     fn label(&self, node: &Node) -> Scalar {
-        match &node.yaml {
-            Yaml::Bool(value) => Scalar::Bool(*value),
-            Yaml::Int(value) => Scalar::Int(*value),
-            Yaml::Float(value, written)
-                if !self.is_embedded || *written == format!("{value:?}") =>
-            {
-                Scalar::Float(*value)
-            }
-            _ => Scalar::text(&node.to_string()),
+        let value = match &node.yaml {
+            Yaml::Bool(value, _) => Scalar::Bool(*value),
+            Yaml::Int(value, None) => return Scalar::Int(*value),
+            Yaml::Int(value, _) => Scalar::Int(*value),
+            Yaml::Float(value, _) => Scalar::Float(*value),
+            _ => return Scalar::text(&node.to_string()),
+        };
+        match self.reading == Reading::Text && value.to_string() != node.to_string() {
+            true => Scalar::text(&node.to_string()),
+            false => value,
         }
     }
 
@@ -81,7 +91,7 @@ impl KeyColumn {
 
     fn code_of_twin(&self, node: &Node) -> Option<u32> {
         let twin = match node.yaml {
-            Yaml::Int(value) => Identity::Other(Scalar::Float(value as f64).to_string()),
+            Yaml::Int(value, _) => Identity::Other(Scalar::Float(value as f64).to_string()),
             Yaml::Float(value, _) if value.fract() == 0.0 => Identity::Int(value as i64),
             _ => return None,
         };
@@ -97,13 +107,18 @@ impl KeyColumn {
     }
 
     pub fn to_labels(&self) -> LabelColumn {
-        // As numbers, `1` and `1.0` would be one treatment to a gather.
-        let has_twins = self
-            .nodes
-            .iter()
-            .any(|node| matches!(node.yaml, Yaml::Float(..)) && self.code_of_twin(node).is_some());
-        let label = |node: &Node| {
-            if has_twins { Scalar::text(&node.to_string()) } else { self.label(node) }
+        // In a column of numbers, `1` would turn into `1.0`: one treatment to a gather, or a share.
+        let is_confused = |node: &Node| {
+            matches!(node.yaml, Yaml::Float(..))
+                && (self.code_of_twin(node).is_some()
+                    || (self.reading == Reading::CountOrShare
+                        && self.codes.contains_key(&Identity::Int(1))))
+        };
+        let as_text = (self.nodes.iter())
+            .any(|node| is_confused(node) || matches!(self.label(node), Scalar::Text(_)));
+        let label = |node: &Node| match self.label(node) {
+            label if as_text => Scalar::text(&label.to_string()),
+            label => label,
         };
         let values = [Scalar::Null].into_iter().chain(self.nodes.iter().map(label)).collect();
         LabelColumn { name: self.name.clone(), values: Arc::new(values) }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use knobwise_engine::{Graph, Inputs, Kind, LabelColumn, Labels, Method, Recipe, Registry, Step};
 
 use crate::columns::KeyColumn;
@@ -12,7 +13,7 @@ use crate::gathered::GatheredColumns;
 use crate::pairing::{Input, Partners, Rows, pick};
 use crate::recipes::{self, Files, RecipeMaker};
 use crate::step::StepSpec;
-use crate::{Diagnostic, Study, conditions, order, size};
+use crate::{Diagnostic, Study, conditions, order, size, uses};
 
 /// The most cells that a study may have.
 pub const MAX_CELLS: usize = 5_000_000;
@@ -36,28 +37,6 @@ impl Study {
             compiler.warnings.into_iter().map(|problem| problem.warning(&self.sources)).collect();
         Ok(Compiled { graph: compiler.graph, warnings })
     }
-
-    /// The uses of `key` as a variable of step `index`, each saying whether it is inside text.
-    fn uses_of(&self, index: usize, key: &str) -> Vec<bool> {
-        let qualified = format!("{}.{key}", self.steps[index].name);
-        let is_meant = |name: &str| name == key || name == qualified;
-        let mut readers = vec![self.steps[index].name.clone()];
-        let mut uses = Vec::new();
-        for (position, step) in self.steps.iter().enumerate().skip(index) {
-            if position == index
-                || step.from.iter().any(|input| readers.contains(&input.to_string()))
-            {
-                readers.push(step.name.clone());
-                uses.extend(
-                    step.uses().filter(|used| is_meant(used.name)).map(|used| used.is_embedded),
-                );
-                uses.extend(
-                    step.conditions().filter(|condition| is_meant(&condition.key)).map(|_| false),
-                );
-            }
-        }
-        uses
-    }
 }
 
 struct Compiler<'a> {
@@ -69,6 +48,8 @@ struct Compiler<'a> {
     labels: Vec<LabelColumn>,
     /// For each step, which keys its label columns are.
     columns: Vec<Vec<usize>>,
+    /// The steps with keys that only some cells get, through `{as: STEP}`, and those keys.
+    partial_columns: Vec<(usize, Vec<usize>)>,
     files: Files,
     inputs: usize,
     warnings: Vec<Problem>,
@@ -93,7 +74,7 @@ struct Sweep {
 
 impl<'a> Compiler<'a> {
     fn new(study: &'a Study, registry: &'a Registry) -> Self {
-        let (keys, labels, columns, files, inputs, warnings) = Default::default();
+        let (keys, labels, columns, partial_columns, files, inputs, warnings) = Default::default();
         Self {
             study,
             registry,
@@ -101,6 +82,7 @@ impl<'a> Compiler<'a> {
             keys,
             labels,
             columns,
+            partial_columns,
             files,
             inputs,
             warnings,
@@ -133,6 +115,9 @@ impl<'a> Compiler<'a> {
 
         let start = self.graph.cell_count();
         let (mut columns, codes) = self.add_cells(spec, &rows, &sweep, &references)?;
+        if !sweep.lists.iter().flatten().map(|point| point.reference).all_equal() {
+            self.partial_columns.push((index, columns[rows.columns.len()..].to_vec()));
+        }
         columns.extend((self.keys.len()..).take(sweep.keys.len()));
         self.labels.extend(sweep.keys.iter().map(KeyColumn::to_labels));
         self.keys.extend(sweep.keys);
@@ -156,6 +141,7 @@ impl<'a> Compiler<'a> {
     fn rows(&self, spec: &StepSpec, method: &Method, from: &[usize]) -> Result<Rows> {
         let inputs: Vec<_> = from.iter().map(|&step| self.input(step)).collect();
         let Inputs::Gathered { by, .. } = method.declaration.inputs else {
+            self.refuse_lone_cells(spec, from)?;
             return Rows::paired(&inputs, self.room()).ok_or_else(|| too_many_cells(spec));
         };
         if let Some(twice) =
@@ -184,6 +170,26 @@ impl<'a> Compiler<'a> {
         Ok(Rows::grouped(&inputs, shared))
     }
 
+    /// A cell that lacks the columns of an `{as: STEP}` would silently find no partner in an input
+    /// that has them from elsewhere.
+    fn refuse_lone_cells(&self, spec: &StepSpec, from: &[usize]) -> Result<()> {
+        let upstream = from.iter().map(|&input| self.graph.steps_behind([input])).collect_vec();
+        for (step, columns) in &self.partial_columns {
+            let lacks_step = |at: &usize| !upstream[*at][*step];
+            let has_columns =
+                |at: &usize| self.columns[from[*at]].iter().any(|key| columns.contains(key));
+            if upstream.iter().any(|steps| steps[*step])
+                && let Some(at) = (0..from.len()).filter(lacks_step).find(has_columns)
+            {
+                return Err(spec.from[at].span.problem(format!(
+                    "only some cells of `{}` take their size from another step, so the rest have no partner here; give the sizes with `as` a step of their own",
+                    self.graph.steps()[*step].name
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn sweep(
         &mut self,
         index: usize,
@@ -195,9 +201,9 @@ impl<'a> Compiler<'a> {
         let (study, spec, room) = (self.study, &self.study.steps[index], self.room());
         let (mut keys, mut variables) = (Vec::new(), Vec::new());
         for key in spec.sweep_keys() {
-            let uses = study.uses_of(index, key);
-            keys.push(KeyColumn::new(index, &spec.name, key, uses.contains(&true)));
-            variables.extend(uses.first().map(|_| key));
+            let (is_variable, reading) = uses::of(key, index, study, self.registry);
+            keys.push(KeyColumn::new(index, &spec.name, key, reading));
+            variables.extend(is_variable.then_some(key));
         }
         let gathered =
             methods[0].declaration.is_gather().then(|| GatheredColumns::of(&self.graph, from));
@@ -280,8 +286,13 @@ impl<'a> Compiler<'a> {
             };
             let count: usize = points(row).iter().map(copies).sum();
             (cells, inputs) = (cells + count, inputs + count * rows.inputs(row).len());
-            if cells > self.room() || inputs > MAX_INPUTS {
+            if cells > self.room() {
                 return Err(too_many_cells(spec));
+            } else if inputs > MAX_INPUTS {
+                return Err(spec.span.problem(format!(
+                    "with step `{}`, the cells of the study would read over {MAX_INPUTS} results; make its sweep or those of its inputs smaller",
+                    spec.name
+                )));
             }
         }
         if cells == 0 {

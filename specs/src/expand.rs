@@ -1,6 +1,5 @@
 //! The points of a step's own sweep, and what its variables stand for at each.
 
-use foldhash::HashSet;
 use knobwise_expr::spelling;
 
 use crate::columns::KeyColumn;
@@ -9,6 +8,8 @@ use crate::step::{Grid, StepSpec};
 use crate::template::{self, Constants};
 use crate::yaml::Node;
 use crate::{MAX_CELLS, range};
+
+type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
 /// The variables that a step can use at one row of its inputs.
 #[derive(Clone, Copy)]
@@ -123,9 +124,8 @@ pub(crate) fn points(
                 .iter()
                 .position(|column| column.key == setting.key)
                 .expect("every key has a column");
-            let mut codes: Vec<_> =
-                range::values(list)?.into_iter().map(|value| own[position].intern(value)).collect();
-            drop_repeats(&mut codes);
+            let codes = range::values(list)?.into_iter().map(|value| own[position].intern(value));
+            let codes: IndexSet<_> = codes.collect();
             let with = |point: &Vec<u32>, code| {
                 let mut point = point.clone();
                 point[position] = code;
@@ -139,12 +139,7 @@ pub(crate) fn points(
         points.append(&mut product);
     }
     if step.grids.len() > 1 {
-        drop_repeats(&mut points);
+        points = Vec::from_iter(IndexSet::from_iter(points));
     }
     Ok(points)
-}
-
-fn drop_repeats<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
-    let mut seen = HashSet::default();
-    items.retain(|item| seen.insert(item.clone()));
 }

@@ -20,9 +20,10 @@ mod size;
 mod step;
 mod study;
 mod template;
+mod uses;
 mod yaml;
 
 pub use compile::{Compiled, MAX_CELLS};
 pub use diagnostic::Diagnostic;
 pub use schema::schema;
-pub use study::{Imported, Study};
+pub use study::{Imported, Study, folder_of};

@@ -5,13 +5,34 @@ use knobwise_expr::spelling;
 use crate::diagnostic::{Result, Span};
 use crate::yaml::{self, Node, Yaml};
 
-pub(crate) fn apply(root: &mut Node, setting: &str, source: usize) -> Result<()> {
-    let Some((target, _)) = setting.split_once('=') else {
-        return Err(Span { source, start: 0, end: setting.len() }
+/// `STEP.PARAMETER?=VALUE`: another machine's default, for the cells that set no value.
+pub(crate) struct Pin {
+    pub step: String,
+    pub key: String,
+    pub value: Node,
+}
+
+pub(crate) fn is_pin(text: &str) -> bool {
+    text.split_once('=').is_some_and(|(target, _)| target.ends_with('?') && target.contains('.'))
+}
+
+impl Pin {
+    /// `text` satisfies [`is_pin`].
+    pub fn parse(text: &str, source: usize) -> Result<Self> {
+        let target = text.split_once("?=").map_or("", |(target, _)| target);
+        let (step, key) = target.split_once('.').unwrap_or_default();
+        let value = yaml::parse(text, target.len() + "?=".len(), source)?;
+        Ok(Self { step: step.into(), key: key.into(), value })
+    }
+}
+
+pub(crate) fn apply(root: &mut Node, text: &str, source: usize) -> Result<()> {
+    let Some((target, _)) = text.split_once('=') else {
+        return Err(Span { source, start: 0, end: text.len() }
             .problem("expected NAME=VALUE or STEP.PARAMETER=VALUE"));
     };
     let span = Span { source, start: 0, end: target.len() };
-    let value = yaml::parse(setting, target.len() + 1, source)?;
+    let value = yaml::parse(text, target.len() + 1, source)?;
     let Some((step, key)) = target.trim().split_once('.') else {
         *existing(root, "params", target.trim(), "param", span)? = value;
         return Ok(());

@@ -1,9 +1,11 @@
 //! Which cells of its inputs each cell of a step reads.
 //!
 //! Two cells descend from the same cell of a step exactly when they agree in that step's sweep
-//! columns, so pairing is a natural join on the columns that both have.
+//! columns, so pairing is a natural join on the columns that both have. The compiler refuses the
+//! one exception, a step that only some cells of an input descend from.
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 use knobwise_engine::{CellId, Step};
 
 /// A compiled step, and which sweep key each of its label columns is.
@@ -78,21 +80,14 @@ impl Rows {
 
     /// One row for each combination of the columns `by`, which all inputs must have.
     pub fn grouped(inputs: &[Input], by: Vec<usize>) -> Self {
-        let mut groups: Vec<(Vec<u32>, Vec<CellId>)> = Vec::new();
-        let mut positions = HashMap::default();
+        let mut groups: IndexMap<Vec<u32>, Vec<CellId>> = IndexMap::new();
         for input in inputs {
             let picked: Vec<_> = by
                 .iter()
                 .filter_map(|column| input.columns.iter().position(|c| c == column))
                 .collect();
             for cell in input.step.cells.clone() {
-                let group = *positions.entry(pick(input.codes(cell), &picked)).or_insert_with_key(
-                    |codes| {
-                        groups.push((codes.clone(), Vec::new()));
-                        groups.len() - 1
-                    },
-                );
-                groups[group].1.push(cell);
+                groups.entry(pick(input.codes(cell), &picked)).or_default().push(cell);
             }
         }
         let mut rows = Self::empty(by);

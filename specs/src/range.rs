@@ -79,7 +79,10 @@ impl Range {
             )));
         }
         let mut has_floats = false;
-        node.walk(&mut |part| has_floats |= matches!(part.yaml, Yaml::Float(..)));
+        node.walk(&mut |part| {
+            has_floats |= matches!(part.yaml, Yaml::Float(..))
+                || part.as_str().is_some_and(|text| text.contains('.'))
+        });
         Ok(Some(Self { first, growth, count: (moves + SLACK) as usize + 1, unit, has_floats }))
     }
 
@@ -96,14 +99,14 @@ impl Range {
         };
         match number {
             _ if !self.unit.is_empty() => Yaml::Text(format!("{number}{}", self.unit)),
-            _ if !self.has_floats => Yaml::Int(number as i64),
+            _ if !self.has_floats && number.fract() == 0.0 => Yaml::Int(number as i64, None),
             _ => Yaml::Float(number, format!("{number:?}")),
         }
     }
 }
 
 fn quantity(node: &Node) -> Result<(f64, String)> {
-    let text = node.to_string();
+    let text = node.as_str().map_or_else(|| node.to_json().to_string(), str::to_owned);
     let digits = text.trim_end_matches(['%', 'n']);
     // Past this size a float cannot count in ones.
     let number =
@@ -132,6 +135,7 @@ mod tests {
         );
         assert_eq!(listed("{first: 1, last: 1000, factor: 10}"), "1 10 100 1000 ");
         assert_eq!(listed("[1, {first: 5%, last: 20%, factor: 2}]"), "1 5% 10% 20% ");
+        assert_eq!(listed("{first: '0.1', last: '0.5', step: '0.2'}"), "0.1 0.3 0.5 ");
         assert_eq!(listed("{first: 9, last: 2, step: -3}"), "9 6 3 ");
         for endless in [
             "{first: 3, last: 1}",

@@ -14,7 +14,7 @@ use crate::Study;
 use crate::diagnostic::{Result, Span};
 use crate::expand::Scope;
 use crate::gathered::GatheredColumns;
-use crate::step::{STEP_KEYS, Setting, StepSpec};
+use crate::step::{STEP_KEYS, Setting, StepSpec, slip_for};
 use crate::template;
 use crate::yaml::{Node, Yaml};
 
@@ -35,10 +35,8 @@ pub(crate) fn candidates(
     if !fitting.is_empty() {
         return Ok(fitting);
     }
-    if let Some(slip) =
-        step.fixed.iter().find(|setting| spelling::nearest(&setting.key, ["from"]).is_some())
-    {
-        return Err(slip.span.problem(format!("unknown key `{}`; did you mean `from`?", slip.key)));
+    if let Some(slip) = slip_for(&["from"], &step.fixed) {
+        return Err(slip);
     }
     let mut accepted: Vec<_> =
         methods.iter().map(|method| method.declaration.inputs.to_string()).collect();
@@ -165,10 +163,14 @@ impl<'a> RecipeMaker<'a> {
         let Some(Setting { span, value, .. }) =
             self.step.fixed.iter().find(|setting| setting.key == key)
         else {
-            return Ok(swept.map(|(node, code)| Given {
+            let pinned =
+                self.study.pins.iter().find(|pin| pin.step == self.step.name && pin.key == key);
+            let given = swept.map(|(node, code)| (node, Identity::Swept(code)));
+            let given = given.or(pinned.map(|pin| (&pin.value, Identity::Fixed)));
+            return Ok(given.map(|(node, identity)| Given {
                 key_span: node.span,
                 node: Cow::Borrowed(node),
-                identity: Identity::Swept(code),
+                identity,
             }));
         };
         let uses = template::uses(value);
@@ -214,21 +216,11 @@ impl<'a> RecipeMaker<'a> {
             None => {
                 find(&|method| method.declaration.is_default || method.declaration.method.is_none())
                     .ok_or_else(|| {
-                        let mut keys = self.step.fixed.iter().chain(self.step.swept());
-                        match keys.find(|setting| {
-                            setting.key != "method"
-                                && spelling::nearest(&setting.key, ["method", "sweep"]).is_some()
-                        }) {
-                            Some(slip) => slip.span.problem(format!(
-                                "unknown key `{}`{}",
-                                slip.key,
-                                spelling::hint(&slip.key, ["method", "sweep"])
-                            )),
-                            None => self.step.span.problem(format!(
-                                "`{stage}` needs a `method`{}",
-                                spelling::hint("", self.method_names())
-                            )),
-                        }
+                        let keys = self.step.fixed.iter().chain(self.step.swept());
+                        slip_for(&["method", "sweep"], keys).unwrap_or_else(|| {
+                            let hint = spelling::hint("", self.method_names());
+                            self.step.span.problem(format!("`{stage}` needs a `method`{hint}"))
+                        })
                     })
             }
         }
@@ -289,7 +281,7 @@ impl<'a> RecipeMaker<'a> {
 
     fn check(&mut self, param: &Param, given: Option<&Given>) -> Result<Checked> {
         let span = given.map_or(self.step.span, |given| given.node.span);
-        let value = given.map(|given| given.node.to_json());
+        let value = given.map(|given| given.node.to_json_as(&param.accepts));
         let mut found = References::default();
         let mut argument = Argument::new(param, value.as_ref(), &mut found)
             .map_err(|problem| span.problem(problem))?;

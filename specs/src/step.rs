@@ -1,6 +1,8 @@
 //! A step as it is written.
 
-use crate::diagnostic::{Result, Span};
+use knobwise_expr::spelling;
+
+use crate::diagnostic::{Problem, Result, Span};
 use crate::template::{self, Constants, Use};
 use crate::yaml::{Node, Yaml};
 
@@ -43,6 +45,17 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
     (1..=100).contains(&name.len()) && name.chars().all(is_plain) && !name.starts_with('-')
 }
 
+/// The first of `settings` whose key looks like a misspelling of one of the `missing` keys.
+pub(crate) fn slip_for<'a>(
+    missing: &[&str],
+    settings: impl IntoIterator<Item = &'a Setting>,
+) -> Option<Problem> {
+    settings.into_iter().find_map(|Setting { key, span, .. }| {
+        let meant = spelling::nearest(key, missing).filter(|meant| meant != key)?;
+        Some(span.problem(format!("unknown key `{key}`; did you mean `{meant}`?")))
+    })
+}
+
 fn settings(node: &Node, what: &str) -> Result<Vec<Setting>> {
     let setting = |(key, value): &(Node, Node)| Setting {
         key: key.to_string(),
@@ -64,15 +77,10 @@ impl StepSpec {
         let mut fixed = settings(body, "a step, such as `{stage: sample, from: data}`")?;
         fixed.retain(|setting| !STEP_KEYS.contains(&setting.key.as_str()));
         let Some(stage) = body.get("stage") else {
-            let slip = fixed.iter().find(|setting| {
-                knobwise_expr::spelling::nearest(&setting.key, ["stage"]).is_some()
-            });
-            return Err(slip.map_or_else(
-                || span.problem(format!("step `{name}` has no `stage`")),
-                |slip| {
-                    slip.span.problem(format!("unknown key `{}`; did you mean `stage`?", slip.key))
-                },
-            ));
+            let slip = slip_for(&["stage"], &fixed);
+            return Err(
+                slip.unwrap_or_else(|| span.problem(format!("step `{name}` has no `stage`")))
+            );
         };
         let from = body.get("from").map(|from| constants.substitute(from)).transpose()?;
         let grids =

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::overrides::{Pin, is_pin};
 use crate::step::StepSpec;
 use crate::template::Constants;
 use crate::{order, overrides, yaml};
@@ -20,6 +21,7 @@ pub struct Study {
     pub(crate) sources: Vec<Source>,
     pub(crate) constants: Constants,
     pub(crate) steps: Vec<StepSpec>,
+    pub(crate) pins: Vec<Pin>,
     pub(crate) relocated: BTreeMap<String, String>,
 }
 
@@ -63,25 +65,28 @@ fn read_text(path: &Path) -> std::result::Result<String, Diagnostic> {
 }
 
 impl Study {
-    /// Each of `settings` is `NAME=VALUE` or `STEP.PARAMETER=VALUE`.
-    pub fn load(path: &Path, settings: &[String]) -> std::result::Result<Self, Diagnostic> {
+    /// Each of `overrides` is `NAME=VALUE` or `STEP.PARAMETER=VALUE`.
+    pub fn load(path: &Path, overrides: &[String]) -> std::result::Result<Self, Diagnostic> {
         let text = read_text(path)?;
         let Imported { set, files } = Imported::read(path)?;
-        let settings: Vec<_> = set.into_iter().chain(settings.iter().cloned()).collect();
-        Ok(Self { relocated: files, ..Self::parse(text, path, &settings)? })
+        let overrides: Vec<_> = set.into_iter().chain(overrides.iter().cloned()).collect();
+        Ok(Self { relocated: files, ..Self::parse(text, path, &overrides)? })
     }
 
     /// Reads no file; `path` gives the default name and the folder that paths start from.
     pub fn parse(
         text: String,
         path: &Path,
-        settings: &[String],
+        overrides: &[String],
     ) -> std::result::Result<Self, Diagnostic> {
         let file = Source { name: path.display().to_string(), text };
-        let settings =
-            settings.iter().map(|setting| Source { name: "--set".into(), text: setting.clone() });
-        let sources: Vec<_> = [file].into_iter().chain(settings).collect();
+        let overrides =
+            overrides.iter().map(|text| Source { name: "--set".into(), text: text.clone() });
+        let sources: Vec<_> = [file].into_iter().chain(overrides).collect();
         let (name, constants, steps) = read(&sources).map_err(|problem| problem.error(&sources))?;
+        let pins = sources.iter().enumerate().skip(1).filter(|(_, source)| is_pin(&source.text));
+        let pins = pins.map(|(index, source)| Pin::parse(&source.text, index));
+        let pins = pins.collect::<Result<_>>().map_err(|problem| problem.error(&sources))?;
         let name = name
             .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
         Ok(Self {
@@ -90,6 +95,7 @@ impl Study {
             sources,
             constants,
             steps,
+            pins,
             relocated: BTreeMap::new(),
         })
     }
@@ -99,8 +105,13 @@ impl Study {
     }
 
     /// The overrides in force.
-    pub fn settings(&self) -> Vec<String> {
-        self.sources[1..].iter().map(|source| source.text.clone()).collect()
+    pub fn overrides(&self) -> Vec<String> {
+        self.overrides_and_pins().filter(|text| !is_pin(text)).collect()
+    }
+
+    /// The same with the defaults of another machine, each as `STEP.PARAMETER?=VALUE`.
+    pub fn overrides_and_pins(&self) -> impl Iterator<Item = String> {
+        self.sources[1..].iter().map(|source| source.text.clone())
     }
 
     /// An error that points at a parameter of a step, if the study sets it.
@@ -111,15 +122,22 @@ impl Study {
     }
 
     pub fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        folder_of(&self.path)
     }
+}
+
+/// Unlike [`Path::parent`], never empty.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)> {
     let mut root = yaml::parse(&sources[0].text, 0, 0)?;
     root.refuse_keys_but(&["name", "params", "steps"], "a study: a mapping with `steps`")?;
-    for (source, setting) in sources.iter().enumerate().skip(1) {
-        overrides::apply(&mut root, &setting.text, source)?;
+    for (index, Source { text, .. }) in sources.iter().enumerate().skip(1) {
+        if !is_pin(text) {
+            overrides::apply(&mut root, text, index)?;
+        }
     }
     let section = |key, what| root.get(key).map_or(Ok(&[][..]), |section| section.entries(what));
     let (params, steps) = (

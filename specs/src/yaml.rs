@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use knobwise_engine::{References, Type};
 use knobwise_expr::spelling;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_json::Value;
@@ -21,8 +22,9 @@ pub(crate) struct Node {
 #[derive(Clone, Debug)]
 pub(crate) enum Yaml {
     Null,
-    Bool(bool),
-    Int(i64),
+    /// With its spelling, if that is not the usual one: a command may need `+2` or `True`.
+    Bool(bool, Option<Box<str>>),
+    Int(i64, Option<Box<str>>),
     /// With its spelling, since the release `8.10` is not the release `8.1`.
     Float(f64, String),
     /// Text that may hold variables.
@@ -98,11 +100,34 @@ impl Node {
         }
     }
 
+    /// Like [`Self::to_json`], but where `wanted` is text, a number stays as it was written.
+    pub fn to_json_as(&self, wanted: &Type) -> Value {
+        match (wanted, &self.yaml) {
+            (Type::List(item), Yaml::List(items)) => {
+                items.iter().map(|node| node.to_json_as(item)).collect()
+            }
+            (Type::List(item), _) => self.to_json_as(item),
+            (Type::Map(entry), Yaml::Map(entries)) => entries
+                .iter()
+                .map(|(key, node)| (key.to_string(), node.to_json_as(entry)))
+                .collect(),
+            (Type::Either(types), _) => {
+                let value = self.to_json();
+                let fits = |one: &&Type| one.normalize(&value, &mut References::default()).is_ok();
+                types.iter().find(fits).map_or_else(|| value.clone(), |one| self.to_json_as(one))
+            }
+            (_, Yaml::Bool(..) | Yaml::Int(..) | Yaml::Float(..)) if wanted.is_text() => {
+                self.to_string().into()
+            }
+            _ => self.to_json(),
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         match &self.yaml {
             Yaml::Null => Value::Null,
-            Yaml::Bool(value) => (*value).into(),
-            Yaml::Int(value) => (*value).into(),
+            Yaml::Bool(value, _) => (*value).into(),
+            Yaml::Int(value, _) => (*value).into(),
             Yaml::Float(value, _) => (*value).into(),
             Yaml::Template(text) | Yaml::Text(text) => text.as_str().into(),
             Yaml::List(items) => items.iter().map(Self::to_json).collect(),
@@ -118,8 +143,9 @@ impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.yaml {
             Yaml::Null => f.write_str("null"),
-            Yaml::Bool(value) => value.fmt(f),
-            Yaml::Int(value) => value.fmt(f),
+            Yaml::Bool(_, Some(written)) | Yaml::Int(_, Some(written)) => written.fmt(f),
+            Yaml::Bool(value, None) => value.fmt(f),
+            Yaml::Int(value, None) => value.fmt(f),
             Yaml::Float(_, text) | Yaml::Template(text) | Yaml::Text(text) => text.fmt(f),
             Yaml::List(items) => {
                 write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
@@ -174,10 +200,16 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
 fn located(raw: Spanned<Raw>, whole: &str, span_of: &impl Fn(Location) -> Span) -> Node {
     let span = span_of(raw.defined);
     let node = |raw| located(raw, whole, span_of);
+    // A tag, an anchor or quotes are no part of a spelling.
+    let written = whole.get(span.start..span.end).filter(|written| {
+        !written.is_empty()
+            && written.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte))
+    });
+    let unless = |usual: String| written.filter(|written| *written != usual).map(Box::from);
     let yaml = match raw.value {
+        Raw::Scalar(Yaml::Bool(value, _)) => Yaml::Bool(value, unless(value.to_string())),
+        Raw::Scalar(Yaml::Int(value, _)) => Yaml::Int(value, unless(value.to_string())),
         Raw::Scalar(Yaml::Float(value, shortest)) => {
-            let written =
-                whole.get(span.start..span.end).filter(|written| written.parse() == Ok(value));
             Yaml::Float(value, written.map_or(shortest, str::to_owned))
         }
         Raw::Scalar(scalar) => scalar,
@@ -221,16 +253,17 @@ impl<'de> de::Visitor<'de> for RawVisitor {
     }
 
     fn visit_bool<E>(self, value: bool) -> Visited<E> {
-        Ok(Raw::Scalar(Yaml::Bool(value)))
+        Ok(Raw::Scalar(Yaml::Bool(value, None)))
     }
 
     fn visit_i64<E>(self, value: i64) -> Visited<E> {
-        Ok(Raw::Scalar(Yaml::Int(value)))
+        Ok(Raw::Scalar(Yaml::Int(value, None)))
     }
 
     fn visit_u64<E>(self, value: u64) -> Visited<E> {
         Ok(Raw::Scalar(
-            i64::try_from(value).map_or_else(|_| Yaml::Text(value.to_string()), Yaml::Int),
+            i64::try_from(value)
+                .map_or_else(|_| Yaml::Text(value.to_string()), |value| Yaml::Int(value, None)),
         ))
     }
 

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -35,7 +34,7 @@ pub enum Cache {
         /// How many of the latest runs to keep, for each study and each set of --set overrides
         #[arg(long, default_value_t = 1, value_name = "RUNS")]
         keep: usize,
-        /// Also remove measurements and timings, which cannot be recomputed
+        /// Also remove the measurements and timings that no kept run uses; they cannot be recomputed
         #[arg(long)]
         drop_measurements: bool,
         /// Only say what would be removed
@@ -64,18 +63,8 @@ pub struct Place {
 
 impl Place {
     fn open(&self, shared: &Shared, access: Access) -> Result<knobwise_cache::Cache> {
-        let beside = |study: &PathBuf| {
-            if study.is_dir() {
-                study.join(Project::CACHE)
-            } else {
-                study.with_file_name(Project::CACHE)
-            }
-        };
-        let folder = shared
-            .cache
-            .clone()
-            .or(self.study.as_ref().map(beside))
-            .unwrap_or(Project::CACHE.into());
+        let beside = self.study.as_deref().map_or(Project::CACHE.into(), Project::cache_beside);
+        let folder = shared.cache.clone().unwrap_or(beside);
         ensure!(
             knobwise_cache::Cache::exists(&folder)?,
             "{} is no cache; name a study that has run, or give --cache",
@@ -103,7 +92,7 @@ impl Cache {
                 return verify(&place, recompute.then_some(share), shared);
             }
             Self::Gc { place, keep, drop_measurements, dry_run } => {
-                collect(&place, &Policy { runs: keep, drop_measurements }, dry_run, shared)?
+                return collect(&place, &Policy { runs: keep, drop_measurements }, dry_run, shared);
             }
             Self::Export { study, archive } => return export(&study, archive, shared),
             Self::Import { archive, dir } => {
@@ -124,13 +113,8 @@ impl Cache {
 }
 
 fn list(cache: &knobwise_cache::Cache, shared: &Shared) -> Result<()> {
-    let (runs, usage) = (History::load(cache).runs, cache.usage());
-    let mut finished = BTreeMap::new();
-    let number = |run: &Run| {
-        let count: &mut usize = finished.entry(run.study.clone()).or_default();
-        *count += usize::from(run.is_finished());
-        run.is_finished().then_some(*count)
-    };
+    let (history, usage) = (History::load(cache), cache.usage());
+    let runs = &history.runs;
     let total = |name, count: fn(&knobwise_engine::history::Counts) -> usize| {
         Column::new(
             name,
@@ -142,13 +126,13 @@ fn list(cache: &knobwise_cache::Cache, shared: &Shared) -> Result<()> {
     };
     let table = Frame::new(vec![
         Column::new("study", runs.iter().map(|run| run.study.as_str())),
-        Column::new("run", runs.iter().map(number)),
+        Column::new("run", runs.iter().map(|run| history.number_of(run))),
         Column::new("started", runs.iter().map(|run| started(run.id))),
         Column::new("finished", runs.iter().map(Run::is_finished)),
         total("cells", |counts| counts.cells),
         total("ran", |counts| counts.ran),
         total("failed", |counts| counts.failed),
-        Column::new("set", runs.iter().map(|run| run.settings.join(" "))),
+        Column::new("set", runs.iter().map(|run| run.overrides.join(" "))),
     ])?;
     print::damage(cache);
     if shared.json {
@@ -217,12 +201,15 @@ fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> 
     Ok(if found.is_sound() { Status::Success } else { Status::Faults })
 }
 
-fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Result<()> {
+fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Result<Status> {
     let cache = place.open(shared, if dry_run { Access::Read } else { Access::Exclusive })?;
     let (selection, done) = collect::select(&cache, policy)?;
     print::damage(&cache);
-    if !dry_run {
-        cache.retain(&selection)?;
+    if !dry_run && let Some(place) = cache.retain(&selection)?.first() {
+        print::message(format_args!(
+            "error: the cache is damaged at {place}, so nothing was removed; restore that file from a backup, or run `gc` again to drop what is damaged"
+        ));
+        return Ok(Status::Faults);
     }
     let amount =
         |results, bytes| format!("{} ({})", counted(results, "result"), print::size(bytes));
@@ -243,7 +230,8 @@ fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Re
             verbs[1],
             spared.unwrap_or_default()
         ),
-    )
+    )?;
+    Ok(Status::Success)
 }
 
 fn export(study: &Path, path: Option<PathBuf>, shared: &Shared) -> Result<Status> {

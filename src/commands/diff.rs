@@ -57,10 +57,10 @@ impl Diff {
     }
 }
 
-fn title(RunSummary { run, time, settings }: &RunSummary) -> String {
+fn title(RunSummary { run, time, overrides }: &RunSummary) -> String {
     format!(
         "run {run} ({time}{})",
-        settings.iter().map(|setting| format!(", --set {setting}")).collect::<String>()
+        overrides.iter().map(|text| format!(", --set {text}")).collect::<String>()
     )
 }
 

@@ -26,6 +26,9 @@ pub struct Run {
     /// The run that a shard works for
     #[arg(long, hide = true, requires = "shard")]
     part_of: Option<u64>,
+    /// The digest that the study and its files had when that run began
+    #[arg(long, hide = true, requires = "part_of")]
+    expect: Option<String>,
     /// Where cells run [default: local]
     #[arg(long)]
     executor: Option<Executor>,
@@ -123,6 +126,10 @@ impl Run {
     }
 
     fn run(&self, project: &Project, shared: &Shared, start: Instant) -> Result<Status> {
+        ensure!(
+            self.expect.as_ref().is_none_or(|digest| *digest == project.digest().to_string()),
+            "the study or one of its files has changed since this task was submitted; run it again"
+        );
         let targets = project.targets(&self.steps)?;
         let mut cells = project.cells_for(&targets);
         let cache = project.cache(Access::Write)?;
@@ -144,6 +151,13 @@ impl Run {
             return print_counts(&evaluation, &cells, shared, start).map(|()| status);
         }
 
+        if let Some(other) = project.namesake(&cache) {
+            print::message(format_args!(
+                "warning: {} is also named `{}`, so `plan` and `diff` take the two for one study; give each a `name` of its own",
+                other.display(),
+                project.study.name
+            ));
+        }
         let mut run = project.start_run(&cache)?;
         if self.executor == Some(Executor::Slurm) {
             self.slurm.cluster().fill(
@@ -155,23 +169,14 @@ impl Run {
                 &|event| progress.observe_array(event),
             )?;
         }
-        let results = loop {
-            evaluation.run(&cells, run.id, &observe)?;
-            evaluation.look_up_rest();
-            let losses = cache.losses();
-            let results = write_results(project, &evaluation, &targets, knobwise_report::html)
-                .and_then(|written| {
-                    let mut printed = targets.clone();
-                    printed.retain(|step| {
-                        !shared.json && written.unlisted.iter().all(|(other, _)| other != step)
-                    });
-                    Ok((written, summary::previews(&evaluation, &printed)?))
-                });
-            // A result that proved damaged on reading is now a miss.
-            if cache.losses() == losses {
-                break results;
-            }
-        };
+        let results = project.run(&mut evaluation, &targets, run.id, &observe, |evaluation| {
+            let written = write_results(project, evaluation, &targets, knobwise_report::html)?;
+            let mut printed = targets.clone();
+            printed.retain(|step| {
+                !shared.json && written.unlisted.iter().all(|(other, _)| other != step)
+            });
+            Ok((written, summary::previews(evaluation, &printed)?))
+        })?;
         drop(progress);
         print::damage(&cache);
         run.finish(&evaluation)?;

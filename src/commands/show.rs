@@ -39,7 +39,7 @@ impl Show {
         let step = &project.graph.steps()[project.step(&self.step)?];
         let filter = Filter::new(step, self.condition.as_deref())?;
         let cache = project.cache(Access::Inspect)?;
-        summary::note_other_settings(&project, &cache);
+        summary::note_other_overrides(&project, &cache);
         let evaluation = project.as_last_run(&cache, &filter.cells);
         let table = evaluation.table(&filter.cells);
         let is_damaged = print::damage(&cache);

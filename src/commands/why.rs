@@ -27,7 +27,7 @@ impl Why {
             self.condition.as_deref(),
         )?;
         let cache = project.cache(Access::Inspect)?;
-        summary::note_other_settings(&project, &cache);
+        summary::note_other_overrides(&project, &cache);
         let cells = filter.matching_cells(&project, &cache)?;
         let cell = cells[0];
         if cells.len() > 1 {

@@ -9,7 +9,7 @@ use knobwise_engine::{
 use knobwise_space::Form;
 
 use crate::dataset::{DATA, Dataset, SAMPLE};
-use crate::sample::chosen;
+use crate::params::chosen;
 
 const NAMES: [&str; 4] = ["numeric", "one-hot", "scaled", "extremes"];
 const FORMS: [Form; 4] = [Form::Numeric, Form::OneHot, Form::Scaled, Form::Extremes];

@@ -9,6 +9,7 @@ pub mod learn;
 mod load;
 mod matching;
 mod outside;
+mod params;
 pub mod plot;
 pub mod predict;
 mod rank;

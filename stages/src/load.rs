@@ -11,6 +11,7 @@ use knobwise_space::FeatureModel;
 use serde_json::Value;
 
 use crate::dataset::{DATA, Dataset};
+use crate::params::{space_param, wants_only_measured};
 use crate::sheets::read_sheet;
 use crate::synthesize::BuiltIn;
 
@@ -21,16 +22,6 @@ pub fn register(registry: &mut Registry) {
 pub(crate) const ABOUT: &str = "Reads a feature model, measurements, or both.";
 
 struct LoadStage;
-
-/// Whether samples of a step's data are drawn from the whole model.
-pub(crate) fn space_param() -> Param {
-    let about = "What later steps sample and predict: all valid configurations of the model, or only the measured ones.";
-    Param::new("space", Type::Choice(&["model", "measured"]), about).default("model")
-}
-
-pub(crate) fn wants_only_measured(params: &Params) -> bool {
-    params.value("space") == "measured"
-}
 
 /// The order of its options is part of a model, so it stays as written.
 fn inline_model(value: &Value) -> Result<Value, String> {

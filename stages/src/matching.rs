@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::dataset::{DATA, Dataset, Measured};
 use crate::discover::{SUBGROUPS, Subgroups};
 
-pub static MATCHES: Kind = Kind::of::<Matches>("match");
+pub static MATCHES: Kind = Kind::of::<Matches>("match").with_row_key("subgroup");
 
 static DISCOVERED: [&Kind; 1] = [&SUBGROUPS];
 static PLANTED: [&Kind; 1] = [&DATA];
@@ -84,7 +84,7 @@ impl Stage for Match {
         let found = cell.input::<Subgroups>(0)?;
         let dataset = found.dataset();
         let rows = if cell.params.value("rows") == "all" {
-            dataset.all_rows()
+            Ok(dataset.all_rows())
         } else {
             dataset.measured_rows()
         };

@@ -14,7 +14,7 @@ use knobwise_space::Configurations;
 
 use crate::dataset::{Dataset, option_columns};
 use crate::learn::{FITTED, Fitted};
-use crate::score_model::interval_param;
+use crate::params::interval_param;
 
 pub static PREDICTION: Kind = Kind::of::<Prediction>("prediction");
 

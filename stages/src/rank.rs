@@ -7,7 +7,7 @@ use knobwise_frame::Column;
 use knobwise_statistics::{Sample, Split, fractional_ranks, rank_sum_scores, scott_knott};
 
 use crate::results::metrics::{self, Better};
-use crate::results::{Block, Comparison, Findings, Names, STATISTICS, Treatment};
+use crate::results::{Block, Comparison, STATISTICS, Treatment};
 
 pub fn register(registry: &mut Registry) {
     registry.add(Rank::ScottKnott).add(Rank::EffectSize).add(Rank::Mean);
@@ -31,6 +31,7 @@ impl Stage for Rank {
         let better = "Which direction is better. Built-in metrics know their own.";
         let common =
             Declaration::new("rank", "Groups and ranks treatments by the mean of a metric.")
+                .version(crate::results::VERSION)
                 .gathers(&[])
                 .quick()
                 .output(&STATISTICS)
@@ -42,7 +43,7 @@ impl Stage for Rank {
             Self::ScottKnott => common
                 .method("scott-knott", "Splits the sorted means where they differ significantly.")
                 .by_default()
-                .params([Param::new("alpha", crate::results::share(), "The level of each test.")
+                .params([Param::new("alpha", crate::params::share(), "The level of each test.")
                     .default(0.05)]),
             Self::EffectSize => common
                 .method(
@@ -110,15 +111,10 @@ impl Stage for Rank {
             Column::new("score", placed.iter().map(|each| scores.get(each.treatment.id).copied())),
         ];
         let rows: Vec<u32> = placed.iter().map(|each| each.treatment.rows[0]).collect();
-        let names = Names::of(params);
-        let caption = format!("{how} of {}.", names.column(&comparison.metric, &[]));
-        let findings = Findings::new(
-            comparison.frame(&rows, true, columns)?,
-            comparison.results.coverage,
-            caption,
-            names,
-        )
-        .with_best_rows((0..placed.len()).filter(|&row| placed[row].group == Some(1)).collect());
+        let caption = format!("{how} of {}.", comparison.subject());
+        let findings = comparison.findings(&rows, true, columns, caption)?.with_best_rows(
+            (0..placed.len()).filter(|&row| placed[row].group == Some(1)).collect(),
+        );
         Ok(Output::new(findings).with_notes(notes))
     }
 }

@@ -1,59 +1,18 @@
 //! `score` of a model: its errors on measured rows.
 
 use anyhow::{Result, ensure};
-use knobwise_engine::{Cell, Declaration, Output, Param, Params, Registry, Stage, Type};
+use knobwise_engine::{Cell, Declaration, Output, Param, Registry, Stage, Type};
 use knobwise_frame::{Column, Frame};
-use knobwise_learners::{Interval, Metric};
+use knobwise_learners::Interval;
 
 use crate::learn::{FITTED, Fitted};
-
-const METRIC_NAMES: [&str; 4] = ["mape", "mae", "rmse", "r2"];
-const METRICS: [Metric; 4] = [Metric::Mape, Metric::Mae, Metric::Rmse, Metric::R2];
+use crate::params::{
+    METRIC_NAMES, METRICS, NOTHING_LEFT, interval_param, test_param, why_undefined,
+};
 
 pub fn register(registry: &mut Registry) {
     registry.add(ScoreModel);
 }
-
-pub(crate) fn metric_param(about: &'static str) -> Param {
-    Param::new("metric", Type::Choice(&METRIC_NAMES), about).default("mape")
-}
-
-pub(crate) fn metric_named(name: &str) -> Metric {
-    METRICS[METRIC_NAMES.iter().position(|known| *known == name).expect("a declared metric")]
-}
-
-/// Why a metric has no value on rows that exist.
-pub(crate) fn why_undefined(name: &str) -> String {
-    let reason = match metric_named(name) {
-        Metric::Mape => "a measurement is 0",
-        Metric::R2 => "the measurements tested together are all equal",
-        Metric::Mae | Metric::Rmse => "the errors overflow",
-    };
-    format!("`{name}` is undefined, since {reason}")
-}
-
-pub(crate) fn test_param() -> Param {
-    let about =
-        "The measured rows to test on: those outside the sample, all of them, or the sample's.";
-    Param::new("test", Type::Choice(&["rest", "all", "sample"]), about).default("rest")
-}
-
-pub(crate) fn interval_param(about: &'static str) -> Param {
-    Param::new("interval", crate::results::share(), about)
-}
-
-/// The rows that `test` names, as positions in [`Fitted::all_rows`].
-pub(crate) fn test_positions(model: &Fitted, params: &Params) -> Result<Vec<u32>> {
-    let (all, test) = (model.all_rows()?, params.get::<String>("test"));
-    let mut sampled = model.sample().measured_rows()?.into_iter().peekable();
-    let is_tested = |&(_, row): &(u32, &u32)| {
-        let is_sampled = sampled.next_if_eq(row).is_some();
-        test == "all" || is_sampled == (test == "sample")
-    };
-    Ok((0..).zip(&all.rows).filter(is_tested).map(|(position, _)| position).collect())
-}
-
-pub(crate) const NOTHING_LEFT: &str = "every measured row is in the sample, so none is left to test on; draw a smaller sample, or set `test: all` for the error on the training rows";
 
 struct ScoreModel;
 
@@ -69,7 +28,7 @@ impl Stage for ScoreModel {
 
     fn run(&self, cell: &Cell) -> Result<Output> {
         let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get("interval"));
-        let (all, tested) = (model.all_rows()?, test_positions(&model, cell.params)?);
+        let (all, tested) = (model.all_rows()?, model.test_positions(cell.params)?);
         let measured: Vec<f64> = tested.iter().map(|&row| all.target[row as usize]).collect();
         let is_relative = cell.params.get::<bool>("relative");
         let zeros = measured.iter().filter(|&&value| value == 0.0).count();

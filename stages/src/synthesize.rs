@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use knobwise_data::{Planting, RandomTerms, SYSTEMS, Synthesis, System};
 use knobwise_engine::{
     Cell, Declaration, Output, Param, ParamError, Params, Registry, Stage, Type,
@@ -216,7 +216,7 @@ impl Stage for Planted {
     fn declaration(&self) -> Declaration {
         let defaults = serde_json::json!({});
         let about = "Gives the members of random rules exceptional values. The step can be the reference of `match`.";
-        method("planted", about).input(&const { [&DATA] }).params([
+        method("planted", about).version(2).input(&const { [&DATA] }).params([
             Param::new(
                 "subgroups",
                 Type::integer(1),
@@ -263,6 +263,10 @@ impl Stage for Planted {
 
     fn run(&self, cell: &Cell) -> Result<Output> {
         let (input, params) = (cell.input::<Dataset>(0)?, cell.params);
+        ensure!(
+            input.encoding().restriction(input.space()).is_none(),
+            "subgroups could be planted in rows that `extremes` leaves out; plant first, then encode"
+        );
         let planting = Planting {
             subgroups: params.get("subgroups"),
             conditions: range(params, "conditions"),

@@ -1,11 +1,15 @@
 //! `timings`: what sampling and learning cost. Only this step and those after it see the noise.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
-use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Registry, Stage, Type, Upstream};
+use knobwise_engine::{
+    Cell, Declaration, Key, Kind, Output, Param, Registry, Stage, Type, Upstream,
+};
 use knobwise_frame::{Column, Frame};
 
 use crate::dataset::{Dataset, SAMPLE};
-use crate::learn::{Fitted, MODEL};
+use crate::learn::{Fitted, MEASURED, MODEL};
 
 static TIMED: [&Kind; 2] = [&MODEL, &SAMPLE];
 
@@ -24,17 +28,16 @@ fn seconds_alone(cell: &Upstream, repeats: usize) -> Result<f64> {
 }
 
 /// Of the cells that drew and joined this one's rows. Encoding, measuring and tuning are not sampling.
-fn sampling_seconds(cell: &Upstream, repeats: usize) -> Result<f64> {
+fn sampling_seconds(cell: &Upstream, repeats: usize, seen: &mut BTreeSet<Key>) -> Result<f64> {
     let mut seconds = 0.0;
+    if !seen.insert(cell.key()) {
+        return Ok(seconds);
+    }
     if ["sample", "cartesian-join"].contains(&cell.declaration().stage) {
         seconds = seconds_alone(cell, repeats)?;
     }
-    for input in cell
-        .inputs()
-        .iter()
-        .filter(|input| *input.kind() == SAMPLE || input.declaration().stage == "measure")
-    {
-        seconds += sampling_seconds(input, repeats)?;
+    for input in cell.inputs().iter().filter(|input| MEASURED.contains(&input.kind())) {
+        seconds += sampling_seconds(input, repeats, seen)?;
     }
     Ok(seconds)
 }
@@ -45,6 +48,7 @@ impl Stage for Timings {
                      A cycle time is a duration divided by the sample size.";
         let repeats = "Times everything this often, and takes the least.";
         Declaration::new("timings", about)
+            .version(2)
             .input(&TIMED)
             .params(
                 [Param::new("repeats", Type::Integer { min: 1, max: 1000 }, repeats).default(1)],
@@ -63,7 +67,7 @@ impl Stage for Timings {
             Some(model) => model.sample().configurations()?.len(),
             None => timed.load::<Dataset>()?.configurations()?.len(),
         };
-        let sampling = sampling_seconds(timed, repeats)?;
+        let sampling = sampling_seconds(timed, repeats, &mut BTreeSet::new())?;
         let mut phases = vec![(SAMPLING, sampling)];
         if model.is_some() {
             let learning = seconds_alone(timed, repeats)?;
@@ -75,6 +79,9 @@ impl Stage for Timings {
             columns.push(Column::new(cycle_time, [(size > 0).then(|| seconds / size as f64)]));
         }
         columns.extend(model.and_then(|model| model.tuning_column(1)));
-        Ok(Output::new(Frame::new(columns)?))
+        let note = (timed.declaration().stage == "command").then(|| {
+            "an outside learner is not run again; its time is the wall time of its one run".into()
+        });
+        Ok(Output::new(Frame::new(columns)?).with_notes(note))
     }
 }

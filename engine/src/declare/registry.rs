@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::{Cell, Declaration, Kind, Output, ParamError, Params};
 
 /// One method of a stage: a pure function from parameters and inputs to a result.
@@ -57,13 +59,7 @@ impl Registry {
 
     /// In the order of registration.
     pub fn stage_names(&self) -> Vec<&'static str> {
-        let mut names = Vec::new();
-        for method in &self.0 {
-            if !names.contains(&method.declaration.stage) {
-                names.push(method.declaration.stage);
-            }
-        }
-        names
+        self.0.iter().map(|method| method.declaration.stage).unique().collect()
     }
 
     /// The kind of result that has this name.

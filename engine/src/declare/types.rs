@@ -179,6 +179,15 @@ impl Type {
         }
     }
 
+    /// Whether it, or each of its entries, takes a number for a text.
+    pub fn is_text(&self) -> bool {
+        match self {
+            Self::Text | Self::File | Self::Column | Self::ColumnOrStep => true,
+            Self::List(entry) | Self::Map(entry) => entry.is_text(),
+            _ => false,
+        }
+    }
+
     /// The words that it accepts.
     pub fn choices(&self) -> Vec<&'static str> {
         match self {

@@ -14,12 +14,13 @@ use crate::{CellId, Evaluation, Failures, Outcome, RunId};
 pub struct Run {
     pub id: RunId,
     pub study: String,
-    /// The study's file name, to tell apart studies of one name.
+    /// The study's file, from the folder that holds the cache, to tell apart studies of one name.
     pub file: String,
     /// The blob of the study's text.
     pub text: Digest,
     /// Its `--set` overrides.
-    pub settings: Vec<String>,
+    #[serde(rename = "settings")]
+    pub overrides: Vec<String>,
     pub host: String,
     /// Of knobwise.
     pub version: String,
@@ -71,7 +72,7 @@ impl Run {
         study: &str,
         file: &str,
         text: &str,
-        settings: Vec<String>,
+        overrides: Vec<String>,
     ) -> Result<Self, Error> {
         let now =
             SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_nanos() as u64);
@@ -82,7 +83,7 @@ impl Run {
             study: study.to_owned(),
             file: file.to_owned(),
             text: cache.put_blob(text.as_bytes())?,
-            settings,
+            overrides,
             host: gethostname::gethostname().to_string_lossy().into_owned(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             steps: Vec::new(),
@@ -157,6 +158,11 @@ impl History {
 
     pub fn get(&self, id: RunId) -> Option<&Run> {
         self.runs.iter().find(|run| run.id == id)
+    }
+
+    /// A study's finished runs count from 1.
+    pub fn number_of(&self, run: &Run) -> Option<usize> {
+        self.of(&run.study).position(|other| other.id == run.id).map(|position| position + 1)
     }
 
     /// The finished runs of one study, oldest first.

@@ -53,6 +53,13 @@ impl Random {
             items.swap(last, self.below(last + 1));
         }
     }
+
+    /// Keeps `most` of `rows`, ascending.
+    pub fn thin(&mut self, rows: &mut Vec<u32>, most: usize) {
+        self.shuffle(rows);
+        rows.truncate(most);
+        rows.sort_unstable();
+    }
 }
 
 #[cfg(test)]

@@ -78,8 +78,10 @@ impl Captured {
     pub fn text(&self) -> String {
         let (mut head, mut tail) = (self.head.clone(), self.tail.clone());
         if self.bytes > (head.len() + tail.len()) as u64 {
-            head.truncate(head.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-            tail.drain(..tail.iter().position(|&byte| byte == b'\n').unwrap_or(tail.len()));
+            // A progress bar ends its lines with a return alone.
+            let ends_line = |byte: &u8| b"\n\r".contains(byte);
+            head.truncate(head.iter().rposition(ends_line).map_or(0, |end| end + 1));
+            tail.drain(..tail.iter().position(ends_line).unwrap_or(tail.len()));
         }
         head.extend(tail);
         String::from_utf8_lossy(&head).into_owned()
@@ -106,5 +108,7 @@ mod tests {
         assert_eq!(captured.text(), "a 1\nb 22\n");
         captured.append(b"c 333\nd 4\n", 6);
         assert_eq!((captured.text().as_str(), captured.bytes), ("a 1\n\nd 4\n", 19));
+        captured.append(b"10%\r20%\rfull", 6);
+        assert!(captured.last_words().ends_with(" full"));
     }
 }

@@ -128,9 +128,11 @@ impl Supervisor {
             }
             if ended
                 && self.child_ended.read(&mut self.buffer)? > 0
-                && let Some(end) = reap(family.0, WNOHANG)
+                // Orphans too: a script may be waiting for one to be gone.
+                && let Some((_, status, usage)) =
+                    std::iter::from_fn(|| reap(-1, WNOHANG)).find(|end| end.0 == family.0)
             {
-                break end;
+                break (status, usage);
             }
             for (pipe, _) in pipes.iter_mut().zip([output, errors]).filter(|(_, ready)| *ready) {
                 pipe.read(&mut self.buffer, invocation.keep)?;
@@ -212,13 +214,14 @@ fn kill(id: pid_t) -> bool {
     unsafe { libc::kill(id, SIGKILL) == 0 }
 }
 
-/// The status of a child that has ended, and what it used.
-fn reap(child: pid_t, flags: i32) -> Option<(i32, libc::rusage)> {
+/// The id and status of a child that has ended, and what it used. -1 stands for any child.
+fn reap(child: pid_t, flags: i32) -> Option<(pid_t, i32, libc::rusage)> {
     let mut status = 0;
     // SAFETY: `rusage` is plain numbers, and both pointers outlive the call.
     unsafe {
         let mut usage = std::mem::zeroed();
-        (libc::wait4(child, &mut status, flags, &mut usage) == child).then_some((status, usage))
+        let ended = libc::wait4(child, &mut status, flags, &mut usage);
+        (ended > 0).then_some((ended, status, usage))
     }
 }
 

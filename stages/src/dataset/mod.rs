@@ -21,7 +21,7 @@ use knobwise_space::{Configurations, Encoding, Space};
 use serde::{Deserialize, Serialize};
 
 use rows::Rows;
-pub use table::option_columns;
+pub use table::{is_whole, option_columns};
 
 pub static DATA: Kind = Kind::of::<Dataset>("data");
 pub static SAMPLE: Kind = Kind::of::<Dataset>("sample");
@@ -105,14 +105,9 @@ impl Dataset {
         Ok(Self::derived(parent, encoding, rows))
     }
 
-    /// Distinct `configurations`, over some or all options, in the encoding of `parent`.
+    /// Distinct `rows`, over some or all options, in an `encoding` that can show them all.
     /// If all are measured, they take the order of the data.
-    pub fn sample(parent: &Handle<Self>, configurations: Configurations) -> Self {
-        Self::sample_in(parent, parent.encoding.clone(), configurations)
-    }
-
-    /// The same in another `encoding`, which can show them all.
-    pub fn sample_in(parent: &Handle<Self>, encoding: Encoding, rows: Configurations) -> Self {
+    pub fn sample(parent: &Handle<Self>, encoding: Encoding, rows: Configurations) -> Self {
         Self::derived(parent, encoding, Rows::of(parent.data(), rows))
     }
 
@@ -164,16 +159,16 @@ impl Dataset {
     }
 
     /// The ascending indexes in the data of all measured rows that the encoding can show.
-    pub fn all_rows(&self) -> Result<Vec<u32>> {
+    pub fn all_rows(&self) -> Vec<u32> {
         let rows = self.data().rows();
         let shown = self.encoding.showable(self.space(), rows);
-        Ok(shown.unwrap_or_else(|| (0..rows.len() as u32).collect()))
+        shown.unwrap_or_else(|| (0..rows.len() as u32).collect())
     }
 
     /// What a model in its encoding can be asked about: all valid configurations, or all measured ones.
     pub fn predictable(&self, of_whole_space: bool) -> Result<Configurations> {
         if !of_whole_space {
-            return Ok(self.data().rows().take(&self.all_rows()?));
+            return Ok(self.data().rows().take(&self.all_rows()));
         }
         let cure =
             "the valid configurations cannot be listed; set `rows: data`, or use `recommend`";
@@ -188,7 +183,7 @@ impl Dataset {
     pub fn measured_rows(&self) -> Result<Vec<u32>> {
         self.target()?;
         match &self.rows {
-            Rows::All => self.all_rows(),
+            Rows::All => Ok(self.all_rows()),
             Rows::Measured(chosen) => Ok(chosen.indexes()),
             Rows::Listed(rows) => {
                 anyhow::ensure!(rows::is_complete(self.data(), rows), PARTIAL);
@@ -207,7 +202,7 @@ impl Dataset {
             while own.next_if(|next| next < row).is_some() {}
             own.peek() != Some(row)
         };
-        Ok(self.all_rows()?.into_iter().filter(is_other).collect())
+        Ok(self.all_rows().into_iter().filter(is_other).collect())
     }
 
     /// Any rows of the data, in this dataset's encoding.

@@ -31,12 +31,15 @@ pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
     Ok(Frame::with_rows(rows.len(), columns)?)
 }
 
+/// Whether it is an integer, and small enough to be exact.
+pub fn is_whole(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() < 1e15
+}
+
 /// Options whose values are all whole get integer columns.
 pub fn option_columns(space: &Space, encoding: &Encoding, rows: &Configurations) -> Vec<Column> {
     let entry = |value: Value| match value {
-        Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
-            Scalar::Int(number as i64)
-        }
+        Value::Number(number) if is_whole(number) => Scalar::Int(number as i64),
         Value::Number(number) => Scalar::Float(number),
         Value::Text(text) => Scalar::text(text),
         Value::Bool(value) => Scalar::Bool(value),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::wording;
 use crate::dataset::Dataset;
 
-pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups");
+pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups").with_row_key("subgroup");
 
 pub const COLUMNS: [&str; 12] = [
     "subgroup",
@@ -132,6 +132,13 @@ impl Subgroups {
     /// Each subgroup's rule, as an expression over the dataset's table.
     pub fn texts(&self) -> Vec<String> {
         wording::texts(&self.stored.rules, &self.dataset)
+    }
+
+    /// If they were found on a prediction: the rows of each subgroup there, and of the whole.
+    pub fn predicted_sizes(&self) -> Option<(Vec<u32>, u32)> {
+        let Stored { summaries, table_rows, extras, .. } = &self.stored;
+        let is_predicted = extras.iter().any(|column| column.name == "measured_rows");
+        is_predicted.then(|| (summaries.iter().map(|summary| summary.size).collect(), *table_rows))
     }
 
     pub fn weighting(&self) -> Weighting {

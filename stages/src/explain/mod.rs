@@ -25,9 +25,7 @@ fn declaration(default_rows: u32) -> Declaration {
 
 /// As many of `rows` as the parameter allows, ascending.
 fn draw(mut rows: Vec<u32>, params: &Params) -> Vec<u32> {
-    Random::new(params.get("seed"), "explain").shuffle(&mut rows);
-    rows.truncate(params.get("rows"));
-    rows.sort_unstable();
+    Random::new(params.get("seed"), "explain").thin(&mut rows, params.get("rows"));
     rows
 }
 

@@ -7,9 +7,7 @@ use knobwise_learners::permutation_importance;
 use knobwise_statistics::Sample;
 
 use crate::learn::Fitted;
-use crate::score_model::{
-    NOTHING_LEFT, metric_named, metric_param, test_param, test_positions, why_undefined,
-};
+use crate::params::{NOTHING_LEFT, metric_named, metric_param, test_param, why_undefined};
 
 pub(super) struct Permutation;
 
@@ -27,8 +25,7 @@ impl Stage for Permutation {
 
     fn run(&self, cell: &Cell) -> Result<Output> {
         let (model, params) = (cell.input::<Fitted>(0)?, cell.params);
-        let (all, tested) =
-            (model.all_rows()?, super::draw(test_positions(&model, params)?, params));
+        let (all, tested) = (model.all_rows()?, super::draw(model.test_positions(params)?, params));
         ensure!(!tested.is_empty(), NOTHING_LEFT);
         let test =
             model.sample().take(tested.iter().map(|&row| all.rows[row as usize]).collect())?;

@@ -25,7 +25,7 @@ impl<'a> Explained<'a> {
     fn new(model: &'a Fitted, cell: &Cell, with_interactions: bool) -> Result<Self> {
         let cure = "the model is not made of trees; use `method: permutation`, or learn with `random-forest`, `gradient-boosting` or `cart`";
         let trees = model.model()?.trees().context(cure)?;
-        let rows = model.sample().take(super::draw(model.sample().all_rows()?, cell.params))?;
+        let rows = model.sample().take(super::draw(model.sample().all_rows(), cell.params))?;
         let (names, groups) = super::options(model);
         ensure!(
             !with_interactions

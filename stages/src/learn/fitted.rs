@@ -13,8 +13,8 @@ use serde_json::{Map, Value};
 
 use super::answers::{Answers, Lookup};
 use super::method::{Method, is_on_logarithm};
+use super::tuning::Scope;
 use crate::dataset::{Dataset, Measured};
-use crate::tune::Scope;
 
 pub static MODEL: Kind = Kind::of::<Fitted>("model");
 
@@ -173,13 +173,24 @@ impl Fitted {
         {
             return Ok(rows.clone());
         }
-        let rows = Arc::new(self.sample.take(self.sample.all_rows()?)?);
+        let rows = Arc::new(self.sample.take(self.sample.all_rows())?);
         known.insert(0, (self.sample.encoding().clone(), rows.clone()));
         known.truncate(MOST_ENCODINGS);
         Ok(rows)
     }
 
-    /// Says how its settings were tuned, if they were. Every table made from it has this column.
+    /// The rows that the parameter `test` names, as positions in [`Self::all_rows`].
+    pub(crate) fn test_positions(&self, params: &Params) -> Result<Vec<u32>> {
+        let (all, test) = (self.all_rows()?, params.get::<String>("test"));
+        let mut sampled = self.sample.measured_rows()?.into_iter().peekable();
+        let is_tested = |&(_, row): &(u32, &u32)| {
+            let is_sampled = sampled.next_if_eq(row).is_some();
+            test == "all" || is_sampled == (test == "sample")
+        };
+        Ok((0..).zip(&all.rows).filter(is_tested).map(|(position, _)| position).collect())
+    }
+
+    /// Says how its settings were tuned, if they were. The tables made straight from it have this column.
     pub(crate) fn tuning_column(&self, rows: usize) -> Option<Column> {
         self.recipe.tuning.map(|scope| scope.column(rows))
     }

@@ -3,12 +3,10 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use knobwise_engine::{Param, Params, Type};
 use knobwise_learners::{Learner, OnLogarithm};
+use knobwise_statistics::LARGEST_VALUE;
 use serde_json::{Map, Value};
 
 use crate::dataset::Measured;
-
-/// Squares of larger numbers, and sums of them, would overflow.
-const LARGEST_VALUE: f64 = 1e100;
 
 pub(crate) struct Method {
     pub name: &'static str,

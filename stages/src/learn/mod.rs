@@ -8,6 +8,7 @@ mod linear;
 mod method;
 mod neighbours;
 mod trees;
+mod tuning;
 
 use anyhow::{Result, ensure};
 use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Params, Registry, Stage};
@@ -15,9 +16,9 @@ use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Params, Registry, 
 pub(crate) use answers::Answers;
 pub use fitted::{Fitted, MODEL};
 pub(crate) use method::Method;
+pub(crate) use tuning::{Candidates, Scope, TUNING, Tuning};
 
 use crate::dataset::{DATA, Dataset, SAMPLE};
-use crate::tune::{TUNING, Tuning};
 
 /// The default first.
 pub(crate) static METHODS: &[&Method] = &[
@@ -51,6 +52,12 @@ impl Learn {
         self.0.name == METHODS[0].name
     }
 
+    /// Given a tuning, the default fits whichever method was tuned, so their versions count too.
+    fn version(&self) -> u32 {
+        let tunable = METHODS.iter().filter(|method| self.is_default() && method.grid.is_some());
+        self.0.version + tunable.map(|method| method.version - 1).sum::<u32>()
+    }
+
     /// The tuned method, with the tuned settings in place of their defaults.
     fn adopt(&self, own: &Params, tuning: &Tuning) -> Result<(&'static Method, Params)> {
         let method = Method::named(&tuning.method)?;
@@ -77,7 +84,7 @@ impl Stage for Learn {
         let about = "Fits a model to the measured rows, with the settings that a `tune` step chose if one is given.";
         let declaration = Declaration::new("learn", about)
             .method(self.0.name, self.0.about)
-            .version(self.0.version)
+            .version(self.version())
             .input(&MEASURED)
             .optional_input(&TUNED)
             .output(&MODEL)
@@ -91,7 +98,7 @@ impl Stage for Learn {
         let sample = cell.input::<Dataset>(0)?;
         let tuning = (cell.members().len() > 1).then(|| cell.input::<Tuning>(1)).transpose()?;
         let (method, settings) = match &tuning {
-            Some(tuning) => self.adopt(cell.params, tuning)?,
+            Some(tuning) => tuning.refuse_leak(&sample).and(self.adopt(cell.params, tuning))?,
             None => (self.0, cell.params.clone()),
         };
         let seed = if self.0.is_seeded { cell.params.get("seed") } else { 0 };

@@ -7,7 +7,7 @@ use knobwise_learners::{GradientBoosting, MaxFeatures, RandomForest, RowCount, S
 use serde_json::{Value, json};
 
 use super::method::{MANY_ROWS, Method, count, transform};
-use crate::results::share;
+use crate::params::share;
 
 /// Of the code that grows trees.
 pub(super) const TREES_VERSION: u32 = 1;

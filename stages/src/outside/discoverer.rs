@@ -1,6 +1,6 @@
 //! An outside program that finds subgroups.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use knobwise_discovery::Rule;
 use knobwise_engine::{Cell, Declaration, Output, ParamError, Params, Stage};
 use knobwise_frame::Scalar;
@@ -8,6 +8,9 @@ use knobwise_frame::Scalar;
 use super::{exchange, shown};
 use crate::dataset::{DATA, Dataset, SAMPLE};
 use crate::discover::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
+
+/// Each rule is compared with every earlier one.
+const MOST_RULES: usize = 10_000;
 
 pub(super) struct Discoverer;
 
@@ -40,6 +43,11 @@ impl Stage for Discoverer {
         let texts =
             answer.values("rule").context("the command's `{output}` needs a column `rule`")?;
 
+        ensure!(
+            texts.len() <= MOST_RULES,
+            "the command wrote {} rules; have it write its best {MOST_RULES} at most",
+            texts.len()
+        );
         let (mut rules, mut notes) = (Vec::new(), Vec::new());
         for (text, row) in texts.iter().zip(1..) {
             let text = if text == Scalar::Null { String::new() } else { text.to_string() };

@@ -9,6 +9,7 @@ use knobwise_numeric::Features;
 use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings, scratch_folder};
 
 use super::{program, program_params};
+use crate::dataset::is_whole;
 use crate::sheets::read_frame;
 
 const OUTPUT: &str = "output";
@@ -56,9 +57,11 @@ pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)])
     let (folder, format) =
         (scratch_folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
     let file = |name: &str| folder.path().join(format!("{name}.{format}"));
+    let scratch = folder.path().join(SCRATCH);
+    fs_err::create_dir(&scratch)?;
     let mut values = vec![
         (OUTPUT, file(OUTPUT).display().to_string()),
-        (SCRATCH, folder.path().display().to_string()),
+        (SCRATCH, scratch.display().to_string()),
         (SEED, cell.params.value(SEED).to_string()),
     ];
     for (name, table) in tables {
@@ -91,7 +94,7 @@ pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)])
 /// The features as numbers, and then the target if there is one.
 pub(super) fn frame_of(features: &Features, target: Option<(&str, &[f64])>) -> Result<Frame> {
     let column = |feature: &knobwise_numeric::Feature| {
-        if feature.levels.iter().all(|level| level.fract() == 0.0 && level.abs() < 1e15) {
+        if feature.levels.iter().copied().all(is_whole) {
             Column::new(&feature.name, feature.values().map(|value| value as i64))
         } else {
             Column::new(&feature.name, feature.values())

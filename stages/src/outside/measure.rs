@@ -16,7 +16,7 @@ use knobwise_space::{ConfigOption, Configurations, Encoding};
 use super::results::Results;
 use super::{program, program_params, shown};
 use crate::dataset::{DATA, Dataset, SAMPLE, option_columns};
-use crate::load::{space_param, wants_only_measured};
+use crate::params::{space_param, wants_only_measured};
 
 pub(super) struct Measure;
 

@@ -5,7 +5,7 @@ use knobwise_engine::{Cell, Coverage, Decode, Handle, Param, Type};
 use knobwise_frame::{Column, Frame, Scalar, Stack};
 
 use super::Style;
-use crate::results::{Names, may_satisfy};
+use crate::results::{Names, chosen_members, label_columns};
 
 const MOST_CELLS: usize = 24;
 
@@ -55,22 +55,16 @@ impl<T: Decode> Shown<T> {
 
     /// The members of a gather that pass `where`.
     pub(super) fn gathered(cell: &Cell) -> Result<Self> {
-        let mut members = cell.members();
         if let Some(condition) = cell.params.expression("where") {
-            let mut columns: Vec<String> = Vec::new();
-            for (name, _) in members.iter().flat_map(|member| member.labels()) {
-                if !columns.iter().any(|column| column == name) {
-                    columns.push(name.to_owned());
-                }
-            }
+            let columns = label_columns(&cell.members());
             for name in condition.names() {
                 ensure!(
                     columns.iter().any(|column| column == name),
                     "this figure shows whole cells, so `where` can use only sweep columns, and not `{name}`"
                 );
             }
-            members.retain(|member| may_satisfy(member, &condition, &columns));
         }
+        let mut members = chosen_members(cell);
         let expected = members.len();
         members.retain(|member| member.is_present());
         ensure!(!members.is_empty(), "no cell of the input has a result and satisfies `where`");

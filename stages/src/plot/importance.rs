@@ -47,7 +47,8 @@ impl Stage for Importance {
             &facet,
             cell.params.get("top"),
             &fields(cell.params),
-        )?)))
+        )?))
+        .with_notes(results.notes))
     }
 }
 

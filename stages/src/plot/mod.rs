@@ -31,6 +31,7 @@ pub fn register(registry: &mut Registry) {
 
 fn declare() -> Declaration {
     Declaration::new("plot", "Draws a figure as SVG, PDF and PNG.")
+        .version(crate::results::VERSION)
         .output(&FIGURE)
         .more_columns("the numbers that are drawn")
 }

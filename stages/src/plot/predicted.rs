@@ -47,9 +47,7 @@ pub fn predicted(
         {
             if rows.len() > most_rows {
                 is_thinned = true;
-                Random::new(seed, "plot").shuffle(&mut rows);
-                rows.truncate(most_rows);
-                rows.sort_unstable();
+                Random::new(seed, "plot").thin(&mut rows, most_rows);
             }
             if !rows.is_empty() {
                 let table = sample.take(rows)?;

@@ -50,13 +50,19 @@ fn charts(title: &str, found: &Subgroups, style: &Style) -> Result<impl Iterator
     let table = found.dataset().measured()?;
     let label = style.names.value(found.dataset().target()?.name.clone());
     let (members, target) = (found.members(&table.features)?, table.target);
-    Ok(found.texts().into_iter().zip(members).map(move |(rule, members)| {
+    let predicted = found.predicted_sizes();
+    let whole = if predicted.is_some() { "measured rows" } else { "whole table" };
+    Ok(found.texts().into_iter().zip(members).enumerate().map(move |(at, (rule, members))| {
         let values =
             target.iter().copied().chain(members.ones().map(|row| target[row])).collect_vec();
-        let own = format!("{rule} ({} of {} rows)", members.count_ones(..), target.len());
+        let share = format!("{} of {}", members.count_ones(..), target.len());
+        let own = match &predicted {
+            Some((sizes, all)) => format!("{rule} ({} of {all} rows; {share} measured)", sizes[at]),
+            None => format!("{rule} ({share} rows)"),
+        };
         let title = if title.is_empty() { own } else { format!("{title}: {own}") };
         let colour = Levels {
-            names: ["whole table", "subgroup"].map(|name| style.names.value(name.into())).into(),
+            names: [whole, "subgroup"].map(|name| style.names.value(name.into())).into(),
             codes: (0..values.len()).map(|row| usize::from(row >= target.len())).collect(),
             ..Levels::default()
         };

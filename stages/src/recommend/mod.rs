@@ -10,8 +10,8 @@ use knobwise_frame::{Column, Frame};
 use knobwise_learners::{Interval, suggest};
 
 use crate::learn::{FITTED, Fitted};
+use crate::params::interval_param;
 use crate::predict::Predicted;
-use crate::score_model::interval_param;
 
 pub fn register(registry: &mut Registry) {
     registry.add(Recommend::Best).add(Recommend::Next);

@@ -8,7 +8,7 @@ use knobwise_frame::{Column, Values};
 use super::{Results, sample, strs};
 
 impl Results {
-    /// Each of `away` is a column or a step. The columns `grouping` stay in any case.
+    /// Each of `away` is a column or a step. Those in `grouping` and `metrics` stay in any case.
     pub(super) fn averaged(
         mut self,
         away: &[String],
@@ -34,7 +34,9 @@ impl Results {
             columns.iter().filter(|column| away.iter().any(|name| belongs_to(column, name)));
         let has_guessed = self.complete_keys(grouping, &named.cloned().collect_vec(), metrics)?;
         for name in away {
-            self.keys.retain(|key| grouping.contains(key) || !belongs_to(key, name));
+            self.keys.retain(|key| {
+                grouping.contains(key) || metrics.contains(key) || !belongs_to(key, name)
+            });
             self = self.merged(metrics)?;
         }
         if has_guessed && !self.keys.is_empty() {
@@ -57,7 +59,8 @@ impl Results {
         let (frame, rows) = (&self.frame, self.frame.rows());
         let cases = |keys: &[String]| frame.groups(&strs(keys)).map(|groups| groups.len());
         // A file's seeds may tell its rows apart all alone, and so hide its other categories.
-        let keeps_all_text = averaged.iter().any(|name| !self.keys.contains(name));
+        let keeps_all_text =
+            self.row_key.is_none() && averaged.iter().any(|name| !self.keys.contains(name));
         self.keys = self.keys.iter().chain(kept).chain(averaged).unique().cloned().collect();
         let (given, mut known) = (self.keys.len(), cases(&self.keys)?);
         let mut columns =
@@ -65,9 +68,11 @@ impl Results {
         columns
             .retain(|column| !self.keys.contains(&column.name) && !metrics.contains(&column.name));
         columns.sort_by_key(|column| match column.values {
-            Values::Text(_) | Values::Bool(_) => 0,
-            Values::Int(_) => 1,
-            Values::Float(_) => 2,
+            _ if self.row_key == Some(&column.name) => 0,
+            Values::Text(_) | Values::Bool(_) => 1,
+            Values::Int(_) if counts_repetitions(&column.name) => 2,
+            Values::Int(_) => 3,
+            Values::Float(_) => 4,
         });
         for Column { name, values } in columns {
             let distinct = cases(std::slice::from_ref(&name))?;
@@ -106,6 +111,14 @@ impl Results {
             .collect();
         Ok(Self { frame, is_present, ..self })
     }
+}
+
+/// Such a column goes before other whole numbers, which may be outcomes that differ by chance.
+fn counts_repetitions(column: &str) -> bool {
+    const WORDS: [&str; 7] = ["seed", "run", "rep", "repeat", "repetition", "trial", "fold"];
+    let name = column.to_lowercase();
+    let last_word = name.rsplit(|char: char| !char.is_alphabetic()).next();
+    last_word.is_some_and(|word| WORDS.contains(&word))
 }
 
 /// Whether the column is `name`, or a sweep column of the step `name`.

@@ -1,10 +1,11 @@
 //! Observations of one metric, by treatment (`compare`) inside blocks (`within`).
 
 use knobwise_engine::{Cell, Param, ParamError, Params, Type};
-use knobwise_frame::{Column, Frame};
+use knobwise_frame::Column;
 use knobwise_statistics::Sample;
 
-use super::{Results, listed, names, sample, strs};
+use super::{Findings, Names, Results, listed, names, sample, strs};
+use crate::params::repeated;
 
 pub(crate) struct Comparison {
     pub results: Results,
@@ -17,6 +18,7 @@ pub(crate) struct Comparison {
     /// The treatments of all blocks, by [`Treatment::id`].
     pub treatment_names: Vec<String>,
     block_names: Vec<String>,
+    pub names: Names,
     pub notes: Vec<String>,
 }
 
@@ -55,16 +57,14 @@ impl Comparison {
     }
 
     pub fn check(params: &Params) -> Result<(), ParamError> {
-        let mut seen = vec![params.get::<String>("metric")];
+        let mut names = vec![params.get::<String>("metric")];
         for param in ["compare", "within", "average"] {
-            for name in listed(params, param) {
-                if seen.contains(&name) {
-                    let message = format!(
-                        "`{name}` is named twice among `metric`, `compare`, `within` and `average`; give it one role"
-                    );
-                    return Err(ParamError::new(param, message));
-                }
-                seen.push(name);
+            names.extend(listed(params, param));
+            if let Some(name) = repeated(&names) {
+                let message = format!(
+                    "`{name}` is named twice among `metric`, `compare`, `within` and `average`; give it one role"
+                );
+                return Err(ParamError::new(param, message));
             }
         }
         Ok(())
@@ -104,24 +104,27 @@ impl Comparison {
             blocks,
             treatment_names,
             block_names,
+            names: Names::of(cell.params),
             notes,
         })
     }
 
     /// The `within` columns of these rows, and their `compare` columns if asked for, then `more`.
-    pub fn frame(
+    pub fn findings(
         &self,
         rows: &[u32],
         with_compare: bool,
         more: Vec<Column>,
-    ) -> anyhow::Result<Frame> {
+        caption: String,
+    ) -> anyhow::Result<Findings> {
         let compare = if with_compare { strs(&self.compare) } else { Vec::new() };
-        Ok(self
-            .results
-            .frame
-            .select(&[strs(&self.within), compare].concat())?
-            .take(rows)
-            .with_columns(more)?)
+        let labels = self.results.frame.select(&[strs(&self.within), compare].concat())?.take(rows);
+        Findings::new(&labels, more, self.results.coverage, caption, self.names.clone())
+    }
+
+    /// The metric as a caption names it.
+    pub fn subject(&self) -> String {
+        self.names.column(&self.metric, &[])
     }
 
     /// Such as ` in x264, LLVM and 3 more`; nothing without `within`.

@@ -2,7 +2,7 @@
 
 use knobwise_engine::{Artifact, Coverage, Decode, Kind, Loader};
 use knobwise_figures::Table;
-use knobwise_frame::Frame;
+use knobwise_frame::{Column, Frame};
 use serde::{Deserialize, Serialize};
 
 use super::{Names, rests_on};
@@ -23,10 +23,32 @@ struct About {
 }
 
 impl Findings {
-    /// The caption is one or more sentences on what the numbers are.
-    pub(crate) fn new(frame: Frame, coverage: Coverage, caption: String, names: Names) -> Self {
+    /// The caption is one or more sentences on what the numbers are. A label that has the name of
+    /// one of the `numbers` gets a trailing `_`.
+    pub(crate) fn new(
+        labels: &Frame,
+        numbers: Vec<Column>,
+        coverage: Coverage,
+        caption: String,
+        mut names: Names,
+    ) -> anyhow::Result<Self> {
+        let mut columns = labels.columns();
+        for Column { name, .. } in &mut columns {
+            if numbers.iter().any(|column| column.name == *name) {
+                names = names.with(&format!("{name}_"), name.clone());
+                name.push('_');
+            }
+        }
+        columns.extend(numbers);
         let cells = (coverage.present, coverage.expected);
-        Self { frame, about: About { cells, caption, names, best_rows: Vec::new() } }
+        let about = About { cells, caption, names, best_rows: Vec::new() };
+        Ok(Self { frame: Frame::with_rows(labels.rows(), columns)?, about })
+    }
+
+    /// The name that a column of the input has in this table.
+    pub fn label(&self, column: &str) -> String {
+        let renamed = format!("{column}_");
+        if self.frame.names().contains(&&*renamed) { renamed } else { column.to_owned() }
     }
 
     pub(crate) fn with_best_rows(mut self, rows: Vec<usize>) -> Self {

@@ -7,9 +7,8 @@ mod findings;
 pub mod metrics;
 mod names;
 
-use std::ops::Bound::Excluded;
-
 use anyhow::{bail, ensure};
+use itertools::Itertools;
 use knobwise_engine::{Cell, Coverage, Gathered, Param, Params, Type, Upstream};
 use knobwise_expr::{Expr, Value, spelling};
 use knobwise_frame::{Frame, Values};
@@ -19,12 +18,17 @@ pub(crate) use comparison::{Block, Comparison, Treatment};
 pub use findings::{Findings, STATISTICS};
 pub use names::Names;
 
+/// The version of the methods that read results through this module.
+pub(crate) const VERSION: u32 = 2;
+
 /// The rows of a gather that a step works on.
 #[derive(Clone)]
 pub struct Results {
     pub(crate) frame: Frame,
     /// The columns that say which case a row is, as opposed to what came out.
     pub(crate) keys: Vec<String>,
+    /// The column that is known to tell the rows of one cell apart.
+    row_key: Option<&'static str>,
     /// False for a row that stands for a failed cell, and has its labels alone.
     pub(crate) is_present: Vec<bool>,
     pub(crate) coverage: Coverage,
@@ -62,6 +66,7 @@ impl Results {
             is_present: vec![true; frame.rows()],
             frame,
             keys: Vec::new(),
+            row_key: None,
             coverage,
             empty_cells: 0,
             notes: Vec::new(),
@@ -130,16 +135,24 @@ impl Results {
             rows.retain(|&row| is_present(row));
         }
         let is_present = rows.iter().map(|&row| is_present(row)).collect();
-        let results =
-            Self { frame: frame.take(&rows), keys, is_present, coverage, empty_cells, notes };
+        let row_key = members.iter().find_map(|member| member.kind().row_key);
+        let results = Self {
+            frame: frame.take(&rows),
+            keys,
+            row_key,
+            is_present,
+            coverage,
+            empty_cells,
+            notes,
+        };
         results.averaged(&listed(cell.params, "average"), grouping, metrics)
     }
 
-    /// A column as finite numbers; NaN counts as empty.
+    /// A column as finite numbers; NaN and the labels of a failed cell count as empty.
     pub fn numbers(&self, name: &str) -> anyhow::Result<Vec<Option<f64>>> {
         let mut numbers = self.frame.numbers(name)?;
-        for number in &mut numbers {
-            *number = number.filter(|value| !value.is_nan());
+        for (number, is_present) in numbers.iter_mut().zip(&self.is_present) {
+            *number = number.filter(|value| *is_present && !value.is_nan());
             if let Some(value) = number.filter(|value| value.abs() > LARGEST_VALUE) {
                 bail!(
                     "column `{name}` holds {value:e}, beyond ±{LARGEST_VALUE:e}; leave such rows out with `where`"
@@ -171,7 +184,23 @@ pub fn rests_on(Coverage { present, expected }: Coverage) -> String {
     format!("Rests on {present}/{expected} cells.")
 }
 
-pub(crate) fn may_satisfy(member: &Upstream, condition: &Expr, label_columns: &[String]) -> bool {
+/// The sweep columns that any of `members` has.
+pub(crate) fn label_columns(members: &[Upstream]) -> Vec<String> {
+    let names = members.iter().flat_map(Upstream::labels).map(|(name, _)| name);
+    names.unique().map(Into::into).collect()
+}
+
+/// The members of a gather, but for those whose labels show that `where` excludes them.
+pub(crate) fn chosen_members<'a>(cell: &'a Cell) -> Vec<Upstream<'a>> {
+    let mut members = cell.members();
+    if let Some(condition) = cell.params.expression("where") {
+        let columns = label_columns(&members);
+        members.retain(|member| may_satisfy(member, &condition, &columns));
+    }
+    members
+}
+
+fn may_satisfy(member: &Upstream, condition: &Expr, label_columns: &[String]) -> bool {
     let labels = member.labels();
     let value = |column: usize| {
         let label = labels.iter().find(|(name, _)| *name == label_columns[column]);
@@ -199,9 +228,4 @@ fn coverage_of<'a>(members: impl Iterator<Item = &'a Upstream<'a>>) -> anyhow::R
     let worst =
         inherited.into_iter().max_by_key(|each| (each.expected - each.present, each.expected));
     Ok(worst.filter(|_| own.is_whole()).unwrap_or(own))
-}
-
-/// The numbers strictly between 0 and 1.
-pub(crate) fn share() -> Type {
-    Type::number((Excluded(0.0), Excluded(1.0)))
 }

@@ -14,6 +14,7 @@ use knobwise_space::{Encoding, Sample, Sampler, Size, Space};
 use serde_json::Value;
 
 use crate::dataset::{DATA, Dataset, SAMPLE};
+use crate::params::chosen;
 pub(crate) use union::combine;
 
 pub fn register(registry: &mut Registry) {
@@ -53,15 +54,6 @@ impl Request<'_> {
     fn choice<T, const N: usize>(&self, param: &str, names: &[&str; N], meanings: [T; N]) -> T {
         chosen(self.params.value(param), names, meanings).expect("a declared choice")
     }
-}
-
-/// The meaning of `value`, if it is one of `names`.
-pub(crate) fn chosen<T, const N: usize>(
-    value: &Value,
-    names: &[&str; N],
-    meanings: [T; N],
-) -> Option<T> {
-    names.iter().zip(meanings).find_map(|(name, meaning)| (value == name).then_some(meaning))
 }
 
 fn parse_size(value: &Value) -> Result<Size, String> {
@@ -133,7 +125,7 @@ impl Stage for Method {
 }
 
 fn output(parent: &Handle<Dataset>, encoding: Encoding, Sample { rows, notes }: Sample) -> Output {
-    let sample = Dataset::sample_in(parent, encoding, rows);
+    let sample = Dataset::sample(parent, encoding, rows);
     let unmeasured = sample.unmeasured_note();
     Output::new(sample).with_notes(notes).with_notes(unmeasured)
 }

@@ -9,6 +9,7 @@ use knobwise_engine::{
 use knobwise_frame::{Column, Frame, Scalar, Values};
 
 use self::statistic::{STATISTIC_NAMES, Statistic};
+use crate::params::{repeated, share};
 use crate::results::{self, Findings, Names, Results, STATISTICS, listed, strs};
 
 const MOST_COLUMNS: usize = 1000;
@@ -23,6 +24,7 @@ impl Stage for Summarize {
     fn declaration(&self) -> Declaration {
         let columns = || Type::list(Type::Column);
         Declaration::new("summarize", "Describes columns of results by group.")
+            .version(results::VERSION)
             .gathers(&[])
             .quick()
             .output(&STATISTICS)
@@ -43,8 +45,7 @@ impl Stage for Summarize {
                     "What to compute for each metric.",
                 )
                 .default(["count", "mean", "sd", "min", "median", "max"]),
-                Param::new("confidence", results::share(), "The level of `interval`.")
-                    .default(0.95),
+                Param::new("confidence", share(), "The level of `interval`.").default(0.95),
                 Param::new(
                     "across",
                     columns(),
@@ -83,10 +84,10 @@ impl Stage for Summarize {
             .into_iter()
             .chain(["metric", "statistics"].map(|param| (param, listed(params, param))))
         {
-            if let Some(twice) = (1..names.len()).find(|&at| names[..at].contains(&names[at])) {
+            if let Some(name) = repeated(&names) {
                 return Err(ParamError::new(
                     param,
-                    format!("`{}` is named twice; name it once", names[twice]),
+                    format!("`{name}` is named twice; name it once"),
                 ));
             }
         }
@@ -167,7 +168,7 @@ impl Stage for Summarize {
             caption +=
                 &format!(" Low and high bound the mean at level {}.", params.value("confidence"));
         }
-        let findings = Findings::new(keys.with_columns(columns)?, results.coverage, caption, names);
+        let findings = Findings::new(&keys, columns, results.coverage, caption, names)?;
         Ok(Output::new(findings).with_notes(results.notes).with_notes(notes.into_iter().flatten()))
     }
 }

@@ -5,7 +5,8 @@ use knobwise_frame::Column;
 use knobwise_numeric::Random;
 use knobwise_statistics::{Bootstrap, Centre, Sample};
 
-use crate::results::{Comparison, Findings, Names, share};
+use crate::params::share;
+use crate::results::Comparison;
 
 pub struct Intervals;
 
@@ -73,19 +74,13 @@ impl Stage for Intervals {
             ),
         ];
         let rows: Vec<u32> = treatments.iter().map(|treatment| treatment.rows[0]).collect();
-        let names = Names::of(params);
         let caption = format!(
             "Bootstrap intervals (level {}) of the {} of {}.",
             bootstrap.confidence,
             params.get::<String>("centre"),
-            names.column(&comparison.metric, &[])
+            comparison.subject()
         );
-        let findings = Findings::new(
-            comparison.frame(&rows, true, columns)?,
-            comparison.results.coverage,
-            caption,
-            names,
-        );
+        let findings = comparison.findings(&rows, true, columns, caption)?;
         Ok(Output::new(findings).with_notes(comparison.notes))
     }
 }

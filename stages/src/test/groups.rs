@@ -7,7 +7,7 @@ use knobwise_statistics::{Sample, friedman, kruskal_wallis, levene};
 use super::bootstrap::{centre, centre_param};
 use super::pairing::Pairing;
 use super::verdicts;
-use crate::results::{Comparison, Findings, Names};
+use crate::results::Comparison;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Groups {
@@ -72,14 +72,8 @@ impl Stage for Groups {
             Self::Friedman => "Friedman tests",
             Self::Levene => "Levene tests",
         };
-        let names = Names::of(params);
-        let caption = verdicts::caption(params, test, &names.column(&comparison.metric, &[]));
-        let findings = Findings::new(
-            comparison.frame(&rows, false, columns)?,
-            comparison.results.coverage,
-            caption,
-            names,
-        );
+        let caption = verdicts::caption(params, test, &comparison.subject());
+        let findings = comparison.findings(&rows, false, columns, caption)?;
         Ok(Output::new(findings)
             .with_notes(comparison.notes)
             .with_notes(pairing.map(|pairing| pairing.note(unmatched))))

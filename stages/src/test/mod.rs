@@ -11,7 +11,7 @@ use knobwise_engine::{Declaration, Param, Registry};
 
 use self::groups::Groups;
 use self::pairs::Pairs;
-use crate::results::{Comparison, STATISTICS};
+use crate::results::{Comparison, STATISTICS, VERSION};
 
 pub fn register(registry: &mut Registry) {
     registry
@@ -28,6 +28,7 @@ pub fn register(registry: &mut Registry) {
 
 fn declare(compare: Param) -> Declaration {
     Declaration::new("test", "Tests whether treatments differ, and by how much.")
+        .version(VERSION)
         .gathers(&[])
         .output(&STATISTICS)
         .params(Comparison::params(compare))

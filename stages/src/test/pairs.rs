@@ -8,7 +8,7 @@ use knobwise_statistics::{Dominance, Sample, mann_whitney, wilcoxon};
 
 use super::pairing::Pairing;
 use super::verdicts;
-use crate::results::{Comparison, Findings, Names, Treatment};
+use crate::results::{Comparison, Treatment};
 
 const MOST_PAIRS: usize = 100_000;
 
@@ -117,8 +117,7 @@ impl Stage for Pairs {
             ),
             Column::new("magnitude", facts.iter().map(|fact| Some(fact.1?.magnitude().to_owned()))),
         ];
-        let names = Names::of(params);
-        let metric = names.column(&comparison.metric, &[]);
+        let metric = comparison.subject();
         let (caption, rest) = match self {
             Self::VarghaDelaney | Self::CliffsDelta => {
                 (format!("Effect sizes of {metric}."), effects)
@@ -137,9 +136,7 @@ impl Stage for Pairs {
         };
         columns.extend(rest);
         let rows: Vec<u32> = pairs.iter().map(|pair| pair[0].0.rows[0]).collect();
-        let frame = comparison.frame(&rows, false, columns)?;
-        Ok(Output::new(Findings::new(frame, comparison.results.coverage, caption, names))
-            .with_notes(notes))
+        Ok(Output::new(comparison.findings(&rows, false, columns, caption)?).with_notes(notes))
     }
 }
 

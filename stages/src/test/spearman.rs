@@ -5,7 +5,7 @@ use knobwise_frame::Column;
 use knobwise_statistics::spearman;
 
 use super::verdicts;
-use crate::results::{Comparison, Findings, Names};
+use crate::results::Comparison;
 
 pub struct Spearman;
 
@@ -41,16 +41,10 @@ impl Stage for Spearman {
         }
         let mut columns = vec![Column::new("n", counts)];
         columns.extend(verdicts::columns(params, &outcomes, Vec::new()));
-        let names = Names::of(params);
         let subject =
-            format!("{} with {}", names.column(&comparison.metric, &[]), names.column(&with, &[]));
+            format!("{} with {}", comparison.subject(), comparison.names.column(&with, &[]));
         let caption = verdicts::caption(params, "Spearman correlations", &subject);
-        let findings = Findings::new(
-            comparison.frame(&rows, true, columns)?,
-            comparison.results.coverage,
-            caption,
-            names,
-        );
+        let findings = comparison.findings(&rows, true, columns, caption)?;
         Ok(Output::new(findings)
             .with_notes(comparison.results.note_on_gaps(&with)?)
             .with_notes(comparison.notes))

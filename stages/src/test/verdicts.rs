@@ -4,7 +4,7 @@ use knobwise_engine::{Declaration, Param, Params, Type};
 use knobwise_frame::Column;
 use knobwise_statistics::{Correction, Test, Undefined};
 
-use crate::results::share;
+use crate::params::share;
 
 pub type Outcome = Result<Test, Undefined>;
 

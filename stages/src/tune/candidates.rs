@@ -6,26 +6,11 @@ use itertools::Itertools;
 use knobwise_engine::{Param, ParamError, Params, Type};
 use knobwise_frame::Scalar;
 use knobwise_numeric::Random;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::learn::Method;
+use crate::learn::{Candidates, Method};
 
 const MOST_CANDIDATES: usize = 10_000;
-
-/// The order of the fields is part of the cache's format.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Candidates {
-    pub names: Vec<String>,
-    /// Per candidate and name. Smaller settings come first, so that they win ties.
-    pub values: Vec<Vec<Scalar>>,
-}
-
-impl Candidates {
-    pub fn settings(&self, index: usize) -> Map<String, Value> {
-        self.names.iter().cloned().zip(self.values[index].iter().map(Scalar::to_json)).collect()
-    }
-}
 
 pub(super) fn params(method: &Method) -> [Param; 2] {
     let choices = |setting: Param| {
@@ -62,11 +47,16 @@ fn grid_size(params: &Params) -> Option<usize> {
         .try_fold(1usize, |size, (_, choices)| Some(size.saturating_mul(choices.as_array()?.len())))
 }
 
+/// An end of a range. `all` is the normal form of the share 1.
+fn end(range: &Value, name: &str) -> Option<f64> {
+    range[name].as_f64().or((range[name] == "all").then_some(1.0))
+}
+
 pub(super) fn check(params: &Params) -> Result<(), ParamError> {
     let refuse = |message: String| Err(ParamError::new("grid", message));
     let is_random = !params.value("draws").is_null();
     for (name, choices) in axes(params) {
-        match (choices.as_array(), choices["low"].as_f64(), choices["high"].as_f64()) {
+        match (choices.as_array(), end(choices, "low"), end(choices, "high")) {
             (Some(list), ..) if list.is_empty() => {
                 return refuse(format!("`{name}` has no value to try"));
             }
@@ -107,8 +97,7 @@ fn draw(choices: &Value, random: &mut Random) -> Value {
         return list[random.below(list.len())].clone();
     }
     let (is_whole, share) = (choices["low"].is_u64(), random.unit());
-    let [low, high] =
-        ["low", "high"].map(|end| choices[end].as_f64().expect("the range is checked"));
+    let [low, high] = ["low", "high"].map(|name| end(choices, name).expect("the range is checked"));
     let end = high + f64::from(is_whole);
     let value = if choices["log"] == true {
         low * libm::pow(end / low, share)

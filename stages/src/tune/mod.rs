@@ -2,7 +2,6 @@
 
 mod candidates;
 mod pooled;
-mod tuning;
 
 use anyhow::{Context, Result, ensure};
 use knobwise_engine::{
@@ -10,11 +9,9 @@ use knobwise_engine::{
 };
 use knobwise_learners::{Learner, cross_validate};
 
-pub use tuning::{Scope, TUNING, Tuning};
-
 use crate::dataset::Dataset;
-use crate::learn::{MEASURED, METHODS, Method};
-use crate::score_model::{metric_named, metric_param, why_undefined};
+use crate::learn::{MEASURED, METHODS, Method, Scope, TUNING, Tuning};
+use crate::params::{metric_named, metric_param, why_undefined};
 
 pub fn register(registry: &mut Registry) {
     for method in METHODS.iter().filter(|method| method.grid.is_some()) {
@@ -22,6 +19,9 @@ pub fn register(registry: &mut Registry) {
     }
     registry.add(pooled::Pool);
 }
+
+/// Of the search. A learner's later versions add to it.
+const VERSION: u32 = 2;
 
 fn declaration() -> Declaration {
     Declaration::new("tune", "Chooses a learner's settings by cross-validation inside the training sample, for `learn` to use.")
@@ -37,7 +37,7 @@ impl Stage for Tune {
         let repeats = "Averages over this many seeds of the learner, from `seed` on.";
         let declaration = declaration()
             .method(self.0.name, self.0.about)
-            .version(self.0.version)
+            .version(VERSION - 1 + self.0.version)
             .input(&MEASURED)
             .params(candidates::params(self.0))
             .params([
@@ -87,6 +87,7 @@ impl Stage for Tune {
             Tuning::new(self.0.name.into(), Scope::PerCell, metric.clone(), candidates, errors);
         let tuning =
             tuning.with_context(|| format!("{}; set another `metric`", why_undefined(&metric)))?;
-        Ok(Output::new(tuning).with_notes(sample.unmeasured_note()))
+        let notes = sample.unmeasured_note();
+        Ok(Output::new(tuning.made_on(sample)).with_notes(notes))
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Stage, Type};
 
-use super::{Scope, TUNING, Tuning};
+use crate::learn::{Scope, TUNING, Tuning};
 use crate::results::{self, Results, rests_on};
 
 static TUNINGS: [&Kind; 1] = [&TUNING];
@@ -17,6 +17,7 @@ impl Stage for Pool {
         let within = "Chooses separately for each combination of these sweep columns.";
         super::declaration()
             .method("pooled", about)
+            .version(results::VERSION)
             .by_default()
             .gathers_by(&TUNINGS, "within")
             .params([Param::new("within", Type::list(Type::Column), within)])
@@ -24,7 +25,7 @@ impl Stage for Pool {
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
-        let members = cell.members();
+        let members = results::chosen_members(cell);
         let mut tunings = members
             .iter()
             .filter(|member| member.is_present())
@@ -57,6 +58,8 @@ impl Stage for Pool {
             errors,
         );
         let notes = (!results.coverage.is_whole()).then(|| rests_on(results.coverage));
-        Ok(Output::new(pooled.context("no candidate has an error")?).with_notes(notes))
+        Ok(Output::new(pooled.context("no candidate has an error")?)
+            .with_notes(results.notes)
+            .with_notes(notes))
     }
 }

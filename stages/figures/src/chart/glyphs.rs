@@ -149,10 +149,13 @@ fn histogram(numbers: &Numbers, rows: &[usize], all_rows: &[usize]) -> Glyph {
     let values = || all_rows.iter().map(|&row| numbers.values[row]);
     let (min, max) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
     let room = if min < max { 0.0 } else { (min.abs() / 10.0).max(f64::from(min == 0.0)) };
-    let span = Span { min: min - room, max: max + room, log: numbers.log };
+    let (min, max) = numbers.limits.unwrap_or((min - room, max + room));
+    let span = Span { min, max, log: numbers.log };
     let (mut counts, share) = ([0_usize; BINS], span.shares());
-    for &row in rows {
-        counts[((share(numbers.values[row]) * BINS as f64) as usize).min(BINS - 1)] += 1;
+    for value in
+        rows.iter().map(|&row| numbers.values[row]).filter(|value| (min..=max).contains(value))
+    {
+        counts[((share(value) * BINS as f64) as usize).min(BINS - 1)] += 1;
     }
     Glyph::Bins {
         edges: (0..=BINS).map(|edge| span.at(edge as f64 / BINS as f64)).collect(),

@@ -17,14 +17,14 @@ pub fn spearman(first: &[f64], second: &[f64]) -> Result<Test, Undefined> {
         fractional_ranks(values).iter().map(|rank| rank - middle).collect()
     };
     let dot = |left: &[f64], right: &[f64]| sum(left.iter().zip(right).map(|(a, b)| a * b));
-    let (first, mut second) = (centred(first), centred(second));
+    let (first, second) = (centred(first), centred(second));
     let (product, scale) = (dot(&first, &second), dot(&first, &first) * dot(&second, &second));
     if scale == 0.0 {
         return Err(Undefined("a column that never changes has no correlation"));
     }
     let rho = (product / scale.sqrt()).clamp(-1.0, 1.0);
     let p = if first.len() <= EXACT_UP_TO {
-        let [lower, equal, higher] = count_orderings(&first, &mut second, product);
+        let [lower, equal, higher] = count_orderings(&first, &second, product);
         (2.0 * (lower.min(higher) + equal) / (lower + equal + higher)).min(1.0)
     } else {
         let freedom = (first.len() - 2) as f64;
@@ -35,17 +35,42 @@ pub fn spearman(first: &[f64], second: &[f64]) -> Result<Test, Undefined> {
 
 /// How many orderings of `second` have a product with `first` below, at and above `target`.
 /// Ranks are multiples of a half, so the arithmetic is exact.
-fn count_orderings(first: &[f64], second: &mut [f64], target: f64) -> [f64; 3] {
-    let Some((head, rest)) = first.split_first() else {
-        return [0.0 < target, 0.0 == target, 0.0 > target].map(f64::from);
-    };
-    let mut counts = [0.0; 3];
+fn count_orderings(first: &[f64], second: &[f64], target: f64) -> [f64; 3] {
+    // Given which values go to the front half, the two halves are ordered independently.
+    let (front, back) = first.split_at(first.len() / 2);
+    let mut counts = [0; 3];
+    for chosen in (0..1_u32 << second.len()).filter(|set| set.count_ones() as usize == front.len())
+    {
+        let products = |half: &[f64], bit| {
+            let values = (0..second.len()).filter(|at| chosen >> at & 1 == bit);
+            let mut found = Vec::new();
+            add_products(
+                half,
+                &mut values.map(|at| second[at]).collect::<Vec<_>>(),
+                0.0,
+                &mut found,
+            );
+            found
+        };
+        let mut behind = products(back, 0);
+        behind.sort_unstable_by(f64::total_cmp);
+        for ahead in products(front, 1) {
+            let below = behind.partition_point(|rest| ahead + rest < target);
+            let up_to = behind.partition_point(|rest| ahead + rest <= target);
+            counts =
+                [counts[0] + below, counts[1] + up_to - below, counts[2] + behind.len() - up_to];
+        }
+    }
+    counts.map(|count| count as f64)
+}
+
+/// Adds `so_far` plus the product of `first` with each ordering of `second`.
+fn add_products(first: &[f64], second: &mut [f64], so_far: f64, found: &mut Vec<f64>) {
+    let Some((head, rest)) = first.split_first() else { return found.push(so_far) };
     for index in 0..second.len() {
         second.swap(0, index);
-        let remainder = target - head * second[0];
-        let found = count_orderings(rest, &mut second[1..], remainder);
-        counts.iter_mut().zip(found).for_each(|(count, found)| *count += found);
+        let sum = so_far + head * second[0];
+        add_products(rest, &mut second[1..], sum, found);
         second.swap(0, index);
     }
-    counts
 }

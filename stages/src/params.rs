@@ -1,0 +1,69 @@
+//! Parameters that several stages have, and what their values mean.
+
+use std::ops::Bound::Excluded;
+
+use knobwise_engine::{Param, Params, Type};
+use knobwise_learners::Metric;
+use serde_json::Value;
+
+pub(crate) const METRIC_NAMES: [&str; 4] = ["mape", "mae", "rmse", "r2"];
+pub(crate) const METRICS: [Metric; 4] = [Metric::Mape, Metric::Mae, Metric::Rmse, Metric::R2];
+
+pub(crate) fn metric_param(about: &'static str) -> Param {
+    Param::new("metric", Type::Choice(&METRIC_NAMES), about).default("mape")
+}
+
+pub(crate) fn metric_named(name: &str) -> Metric {
+    METRICS[METRIC_NAMES.iter().position(|known| *known == name).expect("a declared metric")]
+}
+
+/// Why a metric has no value on rows that exist.
+pub(crate) fn why_undefined(name: &str) -> String {
+    let reason = match metric_named(name) {
+        Metric::Mape => "a measurement is 0",
+        Metric::R2 => "the measurements tested together are all equal",
+        Metric::Mae | Metric::Rmse => "the errors overflow",
+    };
+    format!("`{name}` is undefined, since {reason}")
+}
+
+pub(crate) fn test_param() -> Param {
+    let about =
+        "The measured rows to test on: those outside the sample, all of them, or the sample's.";
+    Param::new("test", Type::Choice(&["rest", "all", "sample"]), about).default("rest")
+}
+
+pub(crate) fn interval_param(about: &'static str) -> Param {
+    Param::new("interval", share(), about)
+}
+
+/// The numbers strictly between 0 and 1.
+pub(crate) fn share() -> Type {
+    Type::number((Excluded(0.0), Excluded(1.0)))
+}
+
+/// The meaning of `value`, if it is one of `names`.
+pub(crate) fn chosen<T, const N: usize>(
+    value: &Value,
+    names: &[&str; N],
+    meanings: [T; N],
+) -> Option<T> {
+    names.iter().zip(meanings).find_map(|(name, meaning)| (value == name).then_some(meaning))
+}
+
+/// Whether samples of a step's data are drawn from the whole model.
+pub(crate) fn space_param() -> Param {
+    let about = "What later steps sample and predict: all valid configurations of the model, or only the measured ones.";
+    Param::new("space", Type::Choice(&["model", "measured"]), about).default("model")
+}
+
+pub(crate) fn wants_only_measured(params: &Params) -> bool {
+    params.value("space") == "measured"
+}
+
+pub(crate) const NOTHING_LEFT: &str = "every measured row is in the sample, so none is left to test on; draw a smaller sample, or set `test: all` for the error on the training rows";
+
+/// The first of `names` that stands among them twice.
+pub(crate) fn repeated(names: &[String]) -> Option<&String> {
+    itertools::Itertools::duplicates(names.iter()).next()
+}
