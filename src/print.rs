@@ -62,7 +62,9 @@ pub fn notes(project: &Project, notes: &[Message]) {
 pub fn failures(project: &Project, failures: &[Message]) {
     let Project { study, graph, .. } = project;
     messages(graph, failures, "error", |each, text| {
-        study.error_at(graph.step_index(each.cell), each.param()?, text)
+        // The message of a step that reads a file names the place in that file.
+        let subject = each.subject().filter(|_| !graph.is_source(each.cell))?;
+        study.error_at(graph.step_index(each.cell), subject, text)
     });
 }
 

@@ -134,3 +134,19 @@ fn a_reader_creates_nothing() {
     assert_eq!(served(&cache), [1]);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn collecting_stops_at_damage_and_a_restored_pack_is_served_again() {
+    let folder = filled(true);
+    let is_blobs = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "blobs");
+    let path = pack_files(folder.path()).into_iter().find(is_blobs).unwrap();
+    let sound = fs::read(&path).unwrap();
+    fs::write(&path, vec![7; sound.len()]).unwrap();
+    let cache = Cache::open(folder.path(), Access::Exclusive).unwrap();
+    let everything = cache.everything();
+    assert_eq!(cache.retain(&everything).unwrap().len(), 3);
+    assert!(served(&Cache::open(folder.path(), Access::Read).unwrap()).is_empty());
+
+    fs::write(&path, sound).unwrap();
+    assert_eq!(served(&Cache::open(folder.path(), Access::Read).unwrap()), [0, 1, 2]);
+}

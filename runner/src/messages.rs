@@ -13,9 +13,9 @@ pub struct Message {
 }
 
 impl Message {
-    /// The parameter that it is about: a message starts with that, as in `` `size: 9` is … ``.
-    pub fn param(&self) -> Option<&str> {
-        self.text.strip_prefix('`')?.split(['`', ':']).next()
+    /// What it is about: the first word in backticks, such as `size` in `` `size: 9` is … ``.
+    pub fn subject(&self) -> Option<&str> {
+        self.text.split_once('`')?.1.split(['`', ':']).next()
     }
 }
 

@@ -239,3 +239,24 @@ fn bad_overrides_and_shapes_are_refused() {
         assert!(error.contains(message), "{text} {setting}\n{error}");
     }
 }
+
+#[test]
+fn a_number_that_is_taken_as_text_keeps_its_spelling() {
+    let study = "steps: {a: {stage: source, sweep: {text: [3.1, 3.10, +2, 2, 0x10, True]}}}";
+    let expected = ["3.1", "3.10", "+2", "2", "0x10", "True"].map(|text| format!("{text:?}"));
+    assert_eq!(last_cells(study, &[], "text"), expected);
+    assert_eq!(last_cells(study, &[], "")[1], "a.text=3.10");
+}
+
+#[test]
+fn a_join_that_would_drop_the_cells_without_a_reference_is_refused() {
+    let study = "
+steps:
+  a: {stage: source}
+  b: {stage: draw, from: a, sweep: {seed: [1, 2]}}
+  c: {stage: draw, from: a, sweep: {size: [5, {as: b}]}}
+  d: {stage: join, from: [c, b]}";
+    assert!(compile(study, &[]).err().unwrap().contains("only some cells of `c`"));
+    assert_eq!(last_cells(&study.replace("[c, b]", "[c, c]"), &[], "").len(), 3);
+    assert_eq!(last_cells(&study.replace("5, ", ""), &[], "").len(), 2);
+}

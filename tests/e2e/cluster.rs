@@ -104,3 +104,9 @@ fn a_refused_submission_says_why() {
     let arguments = ["run", STUDY, "--executor", "slurm", "--partition", "absent"];
     toy::many_cells(2).knobwise(&arguments).exits(2).says("`sbatch` failed").says("partition");
 }
+
+#[test]
+fn a_task_refuses_a_study_that_has_changed_since_it_was_submitted() {
+    let task = ["run", STUDY, "--shard=0/1", "--part-of=1", "--expect=0"];
+    toy::many_cells(1).knobwise(&task).exits(2).says("has changed");
+}

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{STUDY, Sandbox, repository, shared};
+use crate::support::{STUDY, Sandbox, number, repository, shared};
 
 /// 480 configurations. Those with `cache == 0 and level >= 6` are slow; the rest is noise.
 fn with_table(steps: &str) -> Sandbox {
@@ -25,10 +25,6 @@ fn with_table(steps: &str) -> Sandbox {
     ));
     sandbox.write("table.csv", table);
     sandbox
-}
-
-fn number(row: &Value, column: &str) -> f64 {
-    row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
 }
 
 fn assert_selects_its_rows(sandbox: &Sandbox, row: &Value) {
@@ -269,4 +265,35 @@ fn search_on_a_prediction_recovers_more_than_syflow() {
     sandbox.run(&[]);
     let pooled = sandbox.show("recovered").pop().unwrap();
     assert!(number(&pooled, "search_on_prediction") > number(&pooled, "syflow") + 1.0, "{pooled}");
+}
+
+#[test]
+fn averaging_subgroups_goes_by_their_place_and_not_by_their_rule() {
+    let sandbox = with_table(
+        "  rich: {stage: synthesize, from: data, method: random}
+  drawn: {stage: sample, from: rich, size: 90, sweep: {method: [random], seed: [1, 2, 3]}}
+  found: {stage: discover, from: drawn, subgroups: 2}
+  a: {stage: rank, from: found, metric: wkl, compare: drawn.method, average: drawn.seed}
+  b: {stage: rank, from: found, metric: wkl, compare: drawn.method, average: subgroup}",
+    );
+    sandbox.run(&[]);
+    assert_eq!(["a", "b"].map(|step| number(&sandbox.show(step)[0], "n")), [2.0, 3.0]);
+}
+
+#[test]
+fn a_figure_tells_predicted_rows_from_measured_ones_and_needs_no_subgroup() {
+    let sandbox = with_table(
+        "  drawn: {stage: sample, from: data, size: 60}
+  model: {stage: learn, from: drawn, method: cart}
+  filled: {stage: predict, from: model}
+  found: {stage: discover, from: filled, subgroups: 1}
+  figure: {stage: plot, from: found, method: subgroups}
+  flat: {stage: synthesize, from: data, formula: 1}
+  none: {stage: discover, from: flat}
+  bare: {stage: plot, from: none, method: subgroups}",
+    );
+    sandbox.run(&[]);
+    let size = &sandbox.show("found")[0]["size"];
+    assert!(sandbox.read("results/study/figure.csv").contains(&format!("({size} of 480 rows;")));
+    assert!(sandbox.read("results/study/bare.svg").contains("No subgroup was found."));
 }

@@ -140,3 +140,19 @@ fn a_text_that_where_never_meets_is_pointed_out() {
         .exits(2)
         .says("`a-b` with its backticks");
 }
+
+#[test]
+fn the_labels_of_a_failed_cell_are_no_observations() {
+    let sandbox = toy::with_times(
+        "steps:
+  data: {stage: load, measurements: times.csv, target: time}
+  drawn: {stage: sample, from: data, sweep: {size: [10, 20, 9999]}}
+  tree: {stage: learn, from: drawn, method: cart}
+  error: {stage: score, from: tree}
+  mean: {stage: test, from: error, method: bootstrap, metric: drawn.size}
+  points: {stage: plot, from: error, method: scatter, x: drawn.size, y: mape, average: drawn}",
+    );
+    sandbox.knobwise(&["run", STUDY]).exits(1);
+    assert!(sandbox.read("results/study/mean.csv").contains("\n2,15.0,"));
+    assert_eq!(sandbox.read("results/study/points.csv").lines().count(), 1 + 2);
+}

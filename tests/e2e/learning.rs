@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{STUDY, Sandbox, repository, shared};
+use crate::support::{STUDY, Sandbox, number, repository, shared};
 
 const METHODS: &str = "[auto, gaussian-process, random-forest, cart, gradient-boosting, influence-model, ridge, lasso, knn, svr, kernel-ridge]";
 
@@ -15,10 +15,6 @@ pub fn study(steps: &str) -> Sandbox {
   drawn: {{stage: sample, from: data, size: 24}}
 {steps}"
     ))
-}
-
-pub fn number(row: &Value, column: &str) -> f64 {
-    row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
 }
 
 #[test]
@@ -255,4 +251,16 @@ fn the_study_of_encodings_has_the_option_counts_of_the_thesis() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn timings_find_the_sampling_behind_a_measured_and_encoded_sample() {
+    let sandbox = study(
+        "  measured: {stage: measure, from: drawn, command: 'true', repeat: 1}
+  scaled: {stage: encode, from: measured, encoding: scaled}
+  tree: {stage: learn, from: scaled, method: cart}
+  cost: {stage: timings, from: tree}",
+    );
+    sandbox.run(&[]);
+    assert!(number(&sandbox.show("cost")[0], "sampling_duration") > 0.0);
 }

@@ -1,6 +1,7 @@
 //! The built binary, run in temporary folders. One test program, so that it is linked once.
 
 mod audit;
+mod check;
 mod cluster;
 mod command;
 mod discover;

@@ -143,3 +143,23 @@ fn import_writes_nothing_outside_its_target() {
         assert_eq!(fs::read_dir(sandbox.path("deep/target")).unwrap().count(), 0);
     }
 }
+
+#[test]
+fn a_result_file_that_the_study_reads_is_not_removed() {
+    let sandbox = toy::many_cells(2);
+    sandbox.run(&["error"]);
+    sandbox.write(STUDY, "steps: {kept: {stage: table, file: results/study/error.csv}}");
+    assert_eq!([sandbox.ran(&[]), sandbox.ran(&[])], ["kept 1", ""]);
+}
+
+#[test]
+fn studies_of_one_name_keep_their_results_in_a_shared_cache() {
+    let sandbox = toy::many_cells(2);
+    sandbox.write("b/study.yaml", "steps: {all: {stage: table, file: ../times.csv}}");
+    sandbox.write("a/study.yaml", sandbox.read(STUDY).replace("times", "../times"));
+    let run = |study| sandbox.knobwise(&["run", study, "--cache", "both", "--json"]).succeeds();
+    run("a/study.yaml");
+    run("b/study.yaml").says("a `name` of its own");
+    sandbox.knobwise(&["cache", "gc", "--cache", "both"]).succeeds();
+    assert_eq!(ran(&run("a/study.yaml").json()), "");
+}

@@ -1,12 +1,11 @@
 //! `measure`, on shell scripts that keep a log of their runs.
 
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::support::{STUDY, Sandbox};
+use crate::support::{STUDY, Sandbox, wait_until};
 
 /// A study of `n` from 1 to 4, whose script gets `n` as its argument.
 fn campaign(script: &str, settings: &str) -> Sandbox {
@@ -24,15 +23,6 @@ fn runs(sandbox: &Sandbox) -> Vec<String> {
     let log = sandbox.read("log");
     sandbox.write("log", "");
     log.lines().map(Into::into).collect()
-}
-
-fn eventually(condition: impl Fn() -> bool) -> bool {
-    (0..1500).any(|_| {
-        condition() || {
-            std::thread::sleep(Duration::from_millis(20));
-            false
-        }
-    })
 }
 
 /// Whether one of the processes whose ids the script wrote to `pids` still exists.
@@ -172,9 +162,9 @@ fn a_killed_campaign_leaves_no_process_and_loses_one_run() {
         "repeat: 1",
     );
     let mut knobwise = sandbox.command(&["run", STUDY]).spawn().unwrap();
-    assert!(eventually(|| sandbox.path("pids").exists()));
+    wait_until(|| sandbox.path("pids").exists());
     knobwise.kill().and_then(|()| knobwise.wait()).unwrap();
-    assert!(eventually(|| !any_is_left(&sandbox)));
+    wait_until(|| !any_is_left(&sandbox));
     sandbox.run(&[]);
     assert_eq!(runs(&sandbox).len(), 4 + 1);
 }
@@ -213,4 +203,36 @@ fn measurements_do_not_overlap_and_each_run_has_an_empty_folder() {
     sandbox.run(&["--jobs", "4"]);
     assert_eq!(runs(&sandbox).len(), 24);
     assert!(sandbox.show("measured").iter().all(|row| row["wall_time"].as_f64().unwrap() >= 0.02));
+}
+
+#[test]
+fn a_script_can_wait_for_its_daemon_to_be_gone() {
+    let script =
+        "id=$(sleep 0.05 > /dev/null 2>&1 & echo $!)\nwhile kill -0 $id; do sleep 0.02; done";
+    let sandbox = campaign(script, "repeat: 1, timeout: 60");
+    sandbox.run(&[]);
+    assert!(sandbox.show("measured").iter().all(|row| row["failure"].is_null()));
+}
+
+#[test]
+fn numbers_reach_the_program_as_they_are_written() {
+    let sandbox = campaign("echo $2 $3 $4 >> words", "repeat: 1, sweep: {v: [3.1, 3.10]}");
+    sandbox.edit(STUDY, "'{n}']", "'{n}', $v, +2, True]").run(&[]);
+    let words = sandbox.read("words");
+    assert_eq!(words.lines().sorted().dedup().collect_vec(), ["3.1 +2 True", "3.10 +2 True"]);
+    assert_eq!(sandbox.show("measured")[4]["measured.v"], "3.10");
+}
+
+#[test]
+fn an_archive_keeps_each_machine_and_replaces_no_measurement() {
+    let sandbox = campaign("", "repeat: 1, sweep: [{seed: 1}, {machine: lab}]");
+    sandbox.run(&[]);
+    sandbox.knobwise(&["cache", "export", STUDY, "a.tar.gz"]).succeeds();
+    sandbox.knobwise(&["cache", "import", "a.tar.gz", "copy"]).succeeds();
+    let copy = sandbox.knobwise(&["show", "copy/study.yaml", "measured", "--json"]).succeeds();
+    assert_eq!(copy.json(), json!(sandbox.show("measured")));
+
+    sandbox.run(&["--cache", "own"]);
+    let import = sandbox.knobwise(&["cache", "import", "a.tar.gz", "again", "--cache", "own"]);
+    import.exits(2).says("would replace");
 }

@@ -68,7 +68,7 @@ fn several_metrics_get_a_panel_each_and_names_are_replaced() {
 fn what_cannot_be_drawn_says_why() {
     for (settings, status, message) in [
         ("x: seed, y: method", 1, "column `method` holds text"),
-        ("y: mape, where: seed > 9", 1, "no row of the input satisfies `where`"),
+        ("y: mape, where: seed > 9", 1, "`where` leaves no row of the input; `seed` holds"),
         ("y: mape, y_range: [1, 0]", 2, "a lower and a higher number"),
         ("y: mape, log: x", 2, "expected `y`"),
     ] {
@@ -132,4 +132,10 @@ fn a_model_is_drawn_by_its_predictions_and_its_options() {
             && report.contains("finding-why")
             && !report.contains("Not shown")
     );
+}
+
+#[test]
+fn a_histograms_bins_divide_the_range_that_is_shown() {
+    let (csv, _) = plotted("method: histogram, x: mape, x_range: [0, 3.2]");
+    assert!(csv.lines().nth(1).unwrap().starts_with("0.0,0.1,"), "{csv}");
 }

@@ -5,11 +5,10 @@ mod browser;
 use serde_json::json;
 
 use self::browser::Browser;
-use crate::statistics::{runs, study};
+use crate::statistics::{RANK, runs, study};
 use crate::support::{STUDY, Sandbox};
 
 const REPORT: &str = "results/study/report.html";
-const RANK: &str = "stage: rank, metric: mape, compare: method, within: system";
 const MARKUP: &str = "<img src=x onerror=console.error(1)></script>";
 
 #[test]
@@ -76,7 +75,7 @@ fn failed_cells_are_listed_with_their_reason() {
 }
 
 #[test]
-fn wide_tables_of_long_text_leave_it_under_five_megabytes() {
+fn wide_tables_of_long_text_leave_it_under_two_megabytes() {
     let line = |row: usize| {
         (0..45)
             .map(|column| format!("{row} {column} {}", "<".repeat(400)))

@@ -44,7 +44,7 @@ fn assert_near(found: &Value, expected: f64) {
     assert!((found.as_f64().unwrap() - expected).abs() < 1e-9, "{found} is not {expected}");
 }
 
-const RANK: &str = "stage: rank, metric: mape, compare: method, within: system";
+pub const RANK: &str = "stage: rank, metric: mape, compare: method, within: system";
 
 #[test]
 fn a_ranking_has_groups_fractional_ranks_and_scores() {
@@ -212,4 +212,26 @@ fn scott_knott_groups_equal_those_of_the_r_package() {
     found.sort();
     expected.sort();
     assert_eq!(found, expected);
+}
+
+#[test]
+fn a_seed_pairs_observations_whatever_columns_stand_before_it() {
+    let row = |at: usize| {
+        let (side, seed) = (at / 8, at % 8);
+        format!("m{side},{},{seed},{}\n", (seed + 3 * side) % 8, 10 * seed + side * (seed + 1))
+    };
+    let csv = "method,iterations,seed,mape\n".to_owned() + &(0..16).map(row).collect::<String>();
+    let test = "stage: test, method: wilcoxon, metric: mape, compare: method";
+    assert_eq!(table(&csv, test), table(&csv, &format!("{test}, pair: seed")));
+}
+
+#[test]
+fn exported_tables_carry_their_notes_and_a_label_may_be_named_like_a_result() {
+    let sandbox = study("n,mape\n1,2\n2,3\n2,\n", "stage: rank, metric: mape, compare: n");
+    sandbox.run(&[]);
+    assert!(sandbox.read("results/study/out.csv").starts_with("n_,n,mean"));
+    for file in ["results/study/out.md", "results/study/out.tex"] {
+        let text = sandbox.read(file);
+        assert!(text.contains("1 of 3 rows have no") && text.contains("one observation"), "{text}");
+    }
 }

@@ -162,6 +162,10 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
     }
 }
 
+pub fn number(row: &Value, column: &str) -> f64 {
+    row[column].as_f64().unwrap_or_else(|| panic!("no number `{column}` in {row}"))
+}
+
 pub fn ran(summary: &Value) -> String {
     let steps = summary["steps"].as_object().unwrap().iter().filter(|(_, step)| step["ran"] != 0);
     steps.map(|(name, step)| format!("{name} {}", step["ran"])).collect::<Vec<_>>().join(", ")

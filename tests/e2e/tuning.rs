@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::learning::{number, study};
-use crate::support::{STUDY, Sandbox};
+use crate::learning::study;
+use crate::support::{STUDY, Sandbox, number};
 
 #[test]
 fn learn_takes_the_best_candidate_and_the_smaller_of_equals() {
@@ -164,4 +164,24 @@ fn targets_outside_the_sample_change_no_model_tuning_or_recommendation() {
         write(&|a, m, n| if is_drawn(a, m, n) { honest(a, m, n) } else { -1 - m });
     assert_eq!(before, after);
     assert_ne!(error_before, error_after);
+}
+
+#[test]
+fn settings_that_were_tuned_on_test_rows_are_refused() {
+    let sandbox = study(
+        "  tuned: {stage: tune, from: data, grid: {trees: 2, max_features: {low: 0.2, high: 1.0}}, draws: 2}
+  model: {stage: learn, from: [drawn, tuned]}",
+    );
+    sandbox.knobwise(&["run", STUDY]).exits(1).says("tuned on 72 rows outside this sample");
+    sandbox.edit(STUDY, "tune, from: data", "tune, from: drawn").run(&[]);
+}
+
+#[test]
+fn pooling_leaves_out_the_cells_that_where_excludes() {
+    let sandbox = study(
+        "  tuned: {stage: tune, from: drawn, sweep: {method: [knn, cart]}}
+  pool: {stage: tune, from: tuned, where: 'tuned.method == \"cart\"'}",
+    );
+    sandbox.run(&[]);
+    assert!(sandbox.show("pool").iter().all(|row| !row["max_depth"].is_null()));
 }

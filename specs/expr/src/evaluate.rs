@@ -223,6 +223,11 @@ fn order(left: Operand<'_>, right: Operand<'_>) -> Result<Option<Ordering>, Type
 fn mismatch(textual: &Bound, text: &str, (numeric, value): Operand<'_>) -> TypeError {
     let number = format_number(as_number(value).unwrap_or_default());
     TypeError(match (textual, numeric) {
+        (Expr::Text(_), _) if ["0", "1"].contains(&&*number) && text.parse::<f64>().is_err() => {
+            format!(
+                "{numeric} is a number, but {textual} is text; yes and no, or on and off, are 1 and 0"
+            )
+        }
         (Expr::Text(_), _) => format!(
             "{numeric} is a number, such as {number}, but {textual} is text; \
              write a number without quotes"

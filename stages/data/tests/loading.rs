@@ -318,3 +318,15 @@ fn two_files_are_joined_on_their_key() {
     );
     assert_refused(&time(), None, &[NUMERIC, NUMERIC], &["both have the target"]);
 }
+
+#[test]
+fn a_column_of_very_many_values_still_knows_its_repeats() {
+    let rows = (0..40_000).map(|row| format!("{},{},1\n", row / 20_000, row % 20_000)).join("");
+    let request = Load { options: Some(names(&["a", "n"])), ..time() };
+    let (data, _) = load(&request, None, &[&format!("a,n,time\n{rows}")]).unwrap();
+    assert_eq!((data.rows().len(), data.space().options()[1].levels()), (40_000, 20_000));
+
+    let labelled = format!("a,my n,time\n{}", rows.replace(",1\n", "x,1\n"));
+    let request = Load { ignore: names(&["my n"]), ..time() };
+    assert_refused(&request, None, &[&labelled], &["and 19988 more", "'`my n` == \"0x\"'"]);
+}

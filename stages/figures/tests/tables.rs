@@ -8,6 +8,7 @@ fn table(names: &[&str], numbers: &[f64]) -> Table {
         columns: vec!["option".into(), "mean_error".into()],
         rows: names.iter().zip(numbers.iter().cycle()).map(row).collect(),
         bold: vec![0],
+        caveats: vec!["One row has no a_b.".into()],
         note: "29/30 cells.".into(),
     }
 }
@@ -26,7 +27,8 @@ option & mean\_error \\
 50\% & 20.000 \\
 \textless{}\$x & $3.00 \times 10^{-9}$ \\
 \bottomrule
-\multicolumn{2}{l}{\footnotesize 29/30 cells.}
+\multicolumn{2}{l}{\footnotesize 29/30 cells.} \\
+\multicolumn{2}{p{0.9\linewidth}}{\footnotesize One row has no a\_b.} \\
 \end{tabular}
 ";
     assert_eq!(awkward().latex(), expected);
@@ -41,6 +43,8 @@ fn markdown_has_a_bold_best_row_and_literal_names() {
 | \<\$x | 3.00e-9 |
 
 29/30 cells.
+
+One row has no a\_b.
 ";
     assert_eq!(awkward().markdown(), expected);
     assert!(table(&["a|b\nc"], &[1.0]).markdown().contains(r"| **a\|b c** | **1** |"));

@@ -108,14 +108,17 @@ fn refuse_if_told_apart(repeated: &[&[u32]], target: usize, table: &Table) -> Re
         return Ok(());
     };
     let source = &sheet.sources[0];
+    let mut choice =
+        format!("{} == {:?}", knobwise_expr::quote_name(&column.name), column.text(left));
+    if choice.starts_with('`') {
+        choice = format!("'{}'", choice.replace('\'', "''"));
+    }
     bail!(
         "{} and {} hold the same configuration, but the column {} tells them apart (it holds {}); \
-         choose one with `where: {} == {:?}`, or combine them with `duplicates: mean`",
+         choose one with `where: {choice}`, or combine them with `duplicates: mean`",
         source.place(left),
         source.line(right),
         quoted(&column.name),
         listed(values.iter().map(|value| value.text)),
-        knobwise_expr::quote_name(&column.name),
-        column.text(left),
     )
 }

@@ -100,7 +100,7 @@ impl<'a> Table<'a> {
                 ("with a cell that is no value of its option", "correct the cells")
             }
             Fault::BreaksModel => ("in conflict with the model", "correct the model or the rows"),
-            Fault::Missing => ("without a finite target", "fill in the values"),
+            Fault::Missing => ("without a finite target", "make each a plain number, with no unit"),
         };
         let (allowed, setting) = match faults.kind {
             Fault::Missing => (self.load.drop_missing, "missing"),
