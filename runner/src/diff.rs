@@ -111,7 +111,7 @@ fn compare(
     after: &Manifest,
     diff: &mut StepDiff,
 ) {
-    let comparison = Comparison::new(after, before);
+    let comparison = Comparison::new(&after.labels, before);
     let output = |manifest: &Manifest, cell| {
         evaluation.cache.with_record(&manifest.key(cell)?, |record| record.output)
     };
@@ -125,7 +125,7 @@ fn compare(
             continue;
         };
         comparison
-            .changes(cell)
+            .changes(cell, after.recipe(cell))
             .into_iter()
             .for_each(|reason| *parameters.entry(reason).or_insert(0) += 1);
         let (old, new) = (output(before, earlier), output(after, cell));

@@ -177,12 +177,8 @@ impl Tracer<'_> {
         let (then, before) = (self.manifests[&then].as_ref()?, self.manifests[&before].as_ref()?);
         let keyed = (0..then.labels.cells).rev().filter_map(|cell| Some((then.key(cell)?, cell)));
         let cell = *cells.or_insert_with(|| keyed.collect()).get(&key)?;
-        Some(
-            Comparison::new(then, before)
-                .reasons(cell, key)
-                .iter()
-                .map(Reason::to_string)
-                .collect(),
-        )
+        let comparison = Comparison::new(&then.labels, before);
+        let changes = comparison.changes(cell, then.recipe(cell));
+        Some(comparison.reasons(cell, key, changes).iter().map(Reason::to_string).collect())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
-use knobwise_engine::history::{Comparison, History, Manifest, Reason};
+use knobwise_engine::history::{Comparison, History, Manifest, Reason, RecipeView, Setting};
 use knobwise_engine::{CellId, Evaluation, Key, Provenance, Step};
 use serde::Serialize;
 
@@ -47,9 +47,8 @@ pub fn plan(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Vec
             .iter()
             .filter(|&&cell| evaluation.done(cell).is_none())
             .map(|&cell| (cell, evaluation.key(cell)))
+            .filter(|(_, key)| key.is_none_or(|key| keys.insert(key)))
             .collect();
-        let open: Vec<_> =
-            open.into_iter().filter(|(_, key)| key.is_none_or(|key| keys.insert(key))).collect();
         let will_run = open.iter().filter(|(_, key)| key.is_some()).count();
         let mut plan = StepPlan {
             name: step.name.clone(),
@@ -101,13 +100,22 @@ fn causes(
     before: &Manifest,
     open: &[(CellId, Option<Key>)],
 ) -> Vec<Cause> {
-    let now = Manifest::of(evaluation, step);
-    let comparison = Comparison::new(&now, before);
+    let comparison = Comparison::new(&step.labels, before);
     let mut counts = BTreeMap::new();
+    // Neighbours often share a recipe, which is then put into words once.
+    let (mut described, mut settings) = (None, Vec::new());
     for &(cell, key) in open {
-        let cell = cell - step.cells.start;
-        let reasons =
-            key.map_or_else(|| comparison.changes(cell), |key| comparison.reasons(cell, key));
+        let (index, recipe) = (evaluation.graph.recipe_index(cell), evaluation.graph.recipe(cell));
+        if described.replace(index) != Some(index) {
+            settings = recipe.params.arguments().iter().map(|one| Setting::of(one)).collect();
+        }
+        let (declaration, cell) = (&recipe.method.declaration, cell - step.cells.start);
+        let method = declaration.method_name().unwrap_or(step.stage);
+        let now = RecipeView { method, version: declaration.version, settings: settings.iter() };
+        let mut reasons = comparison.changes(cell, now);
+        if let Some(key) = key {
+            reasons = comparison.reasons(cell, key, reasons);
+        }
         // A cell that is new only because its input is has its cause upstream.
         let is_own = |reason: &Reason| match reason {
             Reason::NewCell(columns) if key.is_none() => {
@@ -137,7 +145,7 @@ fn estimate(
     let cached = cached.filter_map(|cell| Some((method_of(cell), evaluation.done(cell)?.0)));
     let earlier = before.iter().flat_map(|before| {
         spread(before.labels.cells)
-            .filter_map(|cell| Some((before.method(cell).0, before.key(cell)?)))
+            .filter_map(|cell| Some((before.method(cell), before.key(cell)?)))
     });
     let mut sums: HashMap<Option<&str>, (f64, f64)> = HashMap::default();
     for (method, key) in cached.chain(earlier) {

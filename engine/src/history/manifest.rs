@@ -74,7 +74,7 @@ fn state(evaluation: &Evaluation, cell: usize) -> CellState {
 }
 
 impl Manifest {
-    pub fn of(evaluation: &Evaluation, step: &Step) -> Self {
+    fn of(evaluation: &Evaluation, step: &Step) -> Self {
         let mut settings = Vec::new();
         let mut positions = HashMap::default();
         let mut position = |argument: &Arc<Argument>| {
@@ -161,17 +161,25 @@ impl Manifest {
         (0..self.cells.len()).filter_map(|cell| self.key(cell))
     }
 
-    fn recipe(&self, cell: usize) -> &RecipeEntry {
+    fn entry(&self, cell: usize) -> &RecipeEntry {
         &self.recipes[self.cells[cell].0 as usize]
     }
 
-    /// The method's name, or else the stage's, and its version.
-    pub fn method(&self, cell: usize) -> (&str, u32) {
-        let recipe = self.recipe(cell);
-        (recipe.method.as_ref().unwrap_or(&self.stage), recipe.version)
+    /// The method's name, or else the stage's.
+    pub fn method(&self, cell: usize) -> &str {
+        self.entry(cell).method.as_ref().unwrap_or(&self.stage)
     }
 
-    pub fn settings(&self, cell: usize) -> impl Iterator<Item = &Setting> {
-        self.recipe(cell).settings.iter().map(|&position| &self.settings[position as usize])
+    pub fn recipe(&self, cell: usize) -> RecipeView<'_, impl Iterator<Item = &Setting> + Clone> {
+        let RecipeEntry { version, settings, .. } = self.entry(cell);
+        let settings = settings.iter().map(|&position| &self.settings[position as usize]);
+        RecipeView { method: self.method(cell), version: *version, settings }
     }
+}
+
+/// A recipe in the form in which two are compared.
+pub struct RecipeView<'a, Settings> {
+    pub method: &'a str,
+    pub version: u32,
+    pub settings: Settings,
 }

@@ -6,7 +6,8 @@ use std::fmt;
 use foldhash::HashMap;
 use knobwise_cache::Key;
 
-use super::{CellState, Manifest, Setting};
+use super::{CellState, Manifest, RecipeView, Setting};
+use crate::Labels;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reason {
@@ -53,9 +54,9 @@ impl fmt::Display for Reason {
     }
 }
 
-/// Finds the cells of one manifest in an earlier one of the same step, by their labels.
+/// Finds the cells of a step in an earlier manifest of it, by their labels.
 pub struct Comparison<'a> {
-    now: &'a Manifest,
+    now: &'a Labels,
     before: &'a Manifest,
     /// For each column now: its position before, and each value's code before.
     translation: Vec<(Option<usize>, Vec<Option<u32>>)>,
@@ -64,7 +65,7 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(now: &'a Manifest, before: &'a Manifest) -> Self {
+    pub fn new(now: &'a Labels, before: &'a Manifest) -> Self {
         let translate = |column: &crate::LabelColumn| {
             let position = before.labels.position(&column.name);
             let earlier = position.map(|position| &before.labels.columns[position].values);
@@ -86,7 +87,7 @@ impl<'a> Comparison<'a> {
         Self {
             now,
             before,
-            translation: now.labels.columns.iter().map(translate).collect(),
+            translation: now.columns.iter().map(translate).collect(),
             cells_before: OnceCell::new(),
         }
     }
@@ -95,7 +96,7 @@ impl<'a> Comparison<'a> {
     pub fn earlier(&self, cell: usize) -> Option<usize> {
         let labels = &self.before.labels;
         let mut row = vec![0; labels.columns.len()];
-        for ((position, codes), &code) in self.translation.iter().zip(self.now.labels.row(cell)) {
+        for ((position, codes), &code) in self.translation.iter().zip(self.now.row(cell)) {
             if code != 0 {
                 row[(*position)?] = codes[code as usize]?;
             }
@@ -110,35 +111,32 @@ impl<'a> Comparison<'a> {
     }
 
     /// How the cell itself differs, apart from its inputs.
-    pub fn changes(&self, cell: usize) -> Vec<Reason> {
+    pub fn changes<'s>(
+        &self,
+        cell: usize,
+        now: RecipeView<impl Iterator<Item = &'s Setting>>,
+    ) -> Vec<Reason> {
         let Some(earlier) = self.earlier(cell) else {
-            let columns = self
-                .now
-                .labels
-                .columns
-                .iter()
-                .zip(&self.translation)
-                .zip(self.now.labels.row(cell));
+            let columns = self.now.columns.iter().zip(&self.translation).zip(self.now.row(cell));
             let new = columns.filter(|((_, (_, codes)), code)| codes[**code as usize].is_none());
             return vec![Reason::NewCell(
                 new.map(|((column, _), _)| column.name.clone()).collect(),
             )];
         };
-        let ((method, to), (method_before, from)) =
-            (self.now.method(cell), self.before.method(earlier));
-        if method != method_before {
-            return vec![Reason::Method { from: method_before.into(), to: method.into() }];
+        let (method, before) = (now.method, self.before.recipe(earlier));
+        if method != before.method {
+            return vec![Reason::Method { from: before.method.into(), to: method.into() }];
         }
+        let (from, to) = (before.version, now.version);
         let version = (from != to).then(|| Reason::Version { method: method.into(), from, to });
         let change = |now: &Setting| {
-            change(self.before.settings(earlier).find(|before| before.name == now.name), now)
+            change(before.settings.clone().find(|before| before.name == now.name), now)
         };
-        version.into_iter().chain(self.now.settings(cell).filter_map(change)).collect()
+        version.into_iter().chain(now.settings.filter_map(change)).collect()
     }
 
-    /// Why a cell with this key was not served by the earlier run.
-    pub fn reasons(&self, cell: usize, key: Key) -> Vec<Reason> {
-        let changes = self.changes(cell);
+    /// Why a cell with this key and these `changes` was not served by the earlier run.
+    pub fn reasons(&self, cell: usize, key: Key, changes: Vec<Reason>) -> Vec<Reason> {
         match self
             .earlier(cell)
             .filter(|_| changes.is_empty())

@@ -59,7 +59,10 @@ impl<'a> Lines<'a> {
 
     fn at(&mut self, offset: usize) -> u32 {
         let offset = offset.clamp(self.offset, self.bytes.len());
-        self.line += memchr::memchr_iter(self.end, &self.bytes[self.offset..offset]).count() as u32;
+        self.line += self.bytes[self.offset..offset]
+            .iter()
+            .map(|&byte| u32::from(byte == self.end))
+            .sum::<u32>();
         self.offset = offset;
         self.line
     }

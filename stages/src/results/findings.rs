@@ -83,7 +83,8 @@ impl Artifact for Findings {
     }
 
     fn files(&self, notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
-        let caveats = notes.iter().map(|note| format!("Note: {}.", note.replace('`', ""))).collect();
+        let caveats =
+            notes.iter().map(|note| format!("Note: {}.", note.replace('`', ""))).collect();
         let table = Table { caveats, ..self.table() };
         Ok(vec![("tex".into(), table.latex().into()), ("md".into(), table.markdown().into())])
     }

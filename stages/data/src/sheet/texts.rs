@@ -39,15 +39,24 @@ pub(crate) struct Interner {
     pub texts: Texts,
     codes: HashTable<u32>,
     hasher: RandomState,
+    /// How many texts in a row were new.
+    misses: usize,
 }
 
 impl Interner {
+    #[inline]
     pub fn code(&mut self, text: &str) -> u32 {
-        let Self { texts, codes, hasher } = self;
+        let Self { texts, codes, hasher, misses } = self;
+        // Such as measurements, which are not even worth looking up.
+        if *misses > MOST_REMEMBERED {
+            return texts.push(text);
+        }
         let hash = hasher.hash_one(text);
         if let Some(&code) = codes.find(hash, |&code| texts.get(code as usize) == text) {
+            *misses = 0;
             return code;
         }
+        *misses += 1;
         let code = texts.push(text);
         if codes.len() < MOST_REMEMBERED {
             codes.insert_unique(hash, code, |&code| hasher.hash_one(texts.get(code as usize)));
