@@ -158,7 +158,7 @@ pub fn table(frame: &Frame) -> Result<()> {
     line(table.trim_fmt())
 }
 
-fn rounded(entry: Scalar) -> String {
+pub fn rounded(entry: Scalar) -> String {
     match entry {
         Scalar::Float(value) if value != 0.0 && !(1e-4..1e12).contains(&value.abs()) => {
             format!("{value:.3e}")

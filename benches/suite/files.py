@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .harness import SHARED, Cost, Row, fastest, in_process, run_cold
+from .results import write_runs
 
 SWITCHES = [f"switch_{letter}" for letter in "abcdefghijklmnop"]
 KNOBS: dict[str, list[float]] = {
@@ -91,12 +92,12 @@ def with_pandas(read: Reader, path: Path) -> Cost:
         table = read(path)
         return table.groupby([name for name in table if name != "time"])["time"].mean()
 
-    return in_process(work)
+    return fastest(lambda: in_process(work))
 
 
 def load(folder: Path, settings: str) -> Cost:
     study = f"steps:\n  data: {{stage: load, {settings}}}\n{LAST_STEP}"
-    return fastest(lambda: run_cold(folder, study), 2)
+    return fastest(lambda: run_cold(folder, study))
 
 
 def synthesize(folder: Path) -> Iterator[Row]:
@@ -110,6 +111,19 @@ def synthesize(folder: Path) -> Iterator[Row]:
         cost = run_cold(folder, study)
         for step, method in [("made", "random"), ("data", "planted")]:
             yield Row(f"synthesize {method}, {2**switches * values:,} rows", Cost(cost.step(step)))
+
+
+def results(folder: Path) -> Iterator[Row]:
+    """`table` beside `read_csv`, and the same with the table written again as a result."""
+    path, table = folder / "runs.csv", "steps:\n  runs: {stage: table, file: runs.csv}\n"
+    for seeds in (500, 5000):
+        write_runs(path, seeds)
+        ours = [run_cold(folder, table, "--out", f"out {seeds} {turn}") for turn in range(3)]
+        read = fastest(lambda: in_process(lambda: pd.read_csv(path)))
+        copy = fastest(lambda: in_process(lambda: pd.read_csv(path).to_csv(folder / "copy.csv")))
+        job = f"`table`, {48 * seeds:,} rows"
+        yield Row(job, Cost(min(cost.step("runs") for cost in ours)), "pandas", read)
+        yield Row(f"{job}, and its CSV", min(ours, key=lambda cost: cost.cpu), "pandas", copy)
 
 
 def run(folder: Path) -> Iterator[Row]:
@@ -129,4 +143,5 @@ def run(folder: Path) -> Iterator[Row]:
             write(make_table(rows), path)
             ours = load(folder, f"measurements: {path.name}, target: time")
             yield Row(f"{extension}, {rows:,} rows", ours, "pandas", with_pandas(read, path))
+    yield from results(folder)
     yield from synthesize(folder)

@@ -171,6 +171,9 @@ fn subgroups(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
         let mut columns = frame.names();
         columns.retain(|name| !["conditions", "kl", "overlap"].contains(name));
         let table = page.table(Names::verbatim(&frame.select(&columns)?), false);
+        if is_plotted(page, step) {
+            return Ok(vec![table]);
+        }
         let figure = page.attempt(|page| {
             page.figure(&pictures::subgroups(found, page.evaluation.coverage([cell]))?)
         })?;

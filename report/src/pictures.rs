@@ -8,7 +8,7 @@ use knobwise_frame::{Column, Frame};
 use knobwise_stages::dataset::Dataset;
 use knobwise_stages::discover::Subgroups;
 use knobwise_stages::learn::Fitted;
-use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style};
+use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style, is_wide};
 use knobwise_stages::results::{Findings, Names, Results, listed};
 
 /// The cache holds a model's recipe, so drawing its predictions means fitting it again.
@@ -93,12 +93,6 @@ pub fn importance(evaluation: &Evaluation, cell: CellId, frame: Frame) -> Result
     };
     let style = Style { names: names.with("importance", meaning), ..Style::default() };
     plot::importance(&Results::new(frame, evaluation.coverage([cell])), &[], 15, &style)
-}
-
-/// Whether the values need a log axis, and all fit on one.
-pub fn is_wide(values: &[f64]) -> bool {
-    let (least, most) = values.iter().copied().minmax().into_option().unwrap_or_default();
-    least > 1e-9 && most > 10.0 * least
 }
 
 /// The distribution of the target.

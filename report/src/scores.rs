@@ -8,7 +8,7 @@ use knobwise_frame::Frame;
 use knobwise_stages::plot::{Form, Mapping, Side, Style};
 use knobwise_stages::results::{Names, Results};
 
-use crate::pictures::is_wide;
+use knobwise_stages::plot::is_wide;
 
 /// The figure reads every cell of its step.
 const MOST_CELLS: usize = 60_000;

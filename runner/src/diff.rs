@@ -1,19 +1,17 @@
 //! What changed between two runs of a study: parameters, then results.
 
+mod entries;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use knobwise_engine::history::{CellState, Comparison, History, Manifest, Run};
 use knobwise_engine::{Digest, Evaluation, Registry};
-use knobwise_frame::{Frame, Scalar};
 use serde::Serialize;
-use serde_json::Value;
 
+pub use self::entries::Change;
 use crate::plan::Cause;
 use crate::runs;
-
-/// How many differing entries of a step are spelled out.
-const ENTRIES_SHOWN: usize = 10;
 
 #[derive(Serialize)]
 pub struct Diff {
@@ -43,24 +41,17 @@ pub struct StepDiff {
     /// Cells of both runs that either did not get to.
     pub not_run: usize,
     pub examples: Vec<Change>,
+    /// Whether more entries differ than those.
+    pub has_more: bool,
 }
 
-#[derive(Serialize)]
-pub struct Change {
-    pub cell: String,
-    /// Counted from 1, for a result of several rows.
-    pub row: Option<usize>,
-    pub column: String,
-    pub before: Value,
-    pub after: Value,
-}
-
-/// Runs count from 1, or back from -1.
+/// Runs count from 1, or back from -1. Each step gets at most `examples` of them.
 pub fn diff(
     evaluation: &Evaluation,
     registry: &Registry,
     study: &str,
     [before, after]: [i64; 2],
+    examples: usize,
 ) -> Result<Diff> {
     let history = History::load(evaluation.cache);
     let (before, after) =
@@ -89,6 +80,7 @@ pub fn diff(
                     registry,
                     &load(&old.manifest)?,
                     &load(&new.manifest)?,
+                    examples,
                     &mut diff,
                 );
             }
@@ -109,6 +101,7 @@ fn compare(
     registry: &Registry,
     before: &Manifest,
     after: &Manifest,
+    examples: usize,
     diff: &mut StepDiff,
 ) {
     let comparison = Comparison::new(&after.labels, before);
@@ -120,14 +113,14 @@ fn compare(
     };
     let mut parameters = BTreeMap::new();
     for cell in 0..after.labels.cells {
+        let changes = comparison.changes(cell, after.recipe(cell)).into_iter();
+        for reason in changes.filter(|reason| reason.lies_in(&after.name)) {
+            *parameters.entry(reason).or_insert(0) += 1;
+        }
         let Some(earlier) = comparison.earlier(cell) else {
             diff.added += 1;
             continue;
         };
-        comparison
-            .changes(cell, after.recipe(cell))
-            .into_iter()
-            .for_each(|reason| *parameters.entry(reason).or_insert(0) += 1);
         let (old, new) = (output(before, earlier), output(after, cell));
         if [before.state(earlier), after.state(cell)]
             .iter()
@@ -141,54 +134,19 @@ fn compare(
             continue;
         }
         diff.changed += 1;
-        if diff.changed <= ENTRIES_SHOWN {
-            let changes =
-                changes(&after.labels.describe(cell), frame(before, old), frame(after, new));
-            diff.examples.extend(changes.into_iter().take(ENTRIES_SHOWN - diff.examples.len()));
+        let room = examples - diff.examples.len();
+        if room == 0 {
+            diff.has_more = true;
+            continue;
         }
+        let results = [frame(before, old), frame(after, new)];
+        let (changes, has_more) = entries::changes(&after.labels.describe(cell), results, room);
+        diff.examples.extend(changes);
+        diff.has_more |= has_more;
     }
     diff.removed = before.labels.cells.saturating_sub(diff.changed + diff.same + diff.not_run);
     diff.parameters = parameters
         .into_iter()
         .map(|(reason, cells)| Cause { reason: reason.to_string(), cells })
         .collect();
-}
-
-fn changes(cell: &str, before: Option<Frame>, after: Option<Frame>) -> Vec<Change> {
-    let change = |row, column: &str, before, after| Change {
-        cell: cell.to_owned(),
-        row,
-        column: column.to_owned(),
-        before,
-        after,
-    };
-    let (before, after) = match (before, after) {
-        (Some(before), Some(after)) if before.names() != after.names() => {
-            return vec![change(None, "(columns)", before.names().into(), after.names().into())];
-        }
-        (Some(before), Some(after)) if before.rows() == after.rows() => {
-            (before.columns(), after.columns())
-        }
-        (before, after) => {
-            let [before, after] =
-                [before, after].map(|frame| frame.map(|frame| frame.rows()).into());
-            return vec![change(None, "(rows)", before, after)];
-        }
-    };
-    let rows = after.first().map_or(0, |column| column.values.len());
-    let entries = (0..rows).flat_map(|row| {
-        before
-            .iter()
-            .zip(&after)
-            .map(move |(old, new)| (row, new, [old, new].map(|column| column.values.get(row))))
-    });
-    let differing = entries
-        .map(|(row, column, entries)| (row, column, entries.each_ref().map(Scalar::to_json)))
-        .filter(|(_, _, [old, new])| old != new);
-    differing
-        .take(ENTRIES_SHOWN)
-        .map(|(row, column, [old, new])| {
-            change((rows > 1).then_some(row + 1), &column.name, old, new)
-        })
-        .collect()
 }

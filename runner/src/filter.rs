@@ -1,10 +1,11 @@
 //! `--where` on a step's results.
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use knobwise_cache::Cache;
-use knobwise_engine::{CellId, Stacked, Step};
-use knobwise_expr::Expr;
-use knobwise_frame::Frame;
+use knobwise_engine::{CellId, Evaluation, Graph, Stacked, Step};
+use knobwise_expr::{Comparison, Expr, Value};
+use knobwise_frame::{Column, Frame};
 
 use crate::Project;
 
@@ -53,10 +54,17 @@ impl Filter {
             project.as_last_run(cache, &self.cells).stack(&self.cells)?;
         let rows = frame.rows_where(condition).context("--where")?;
         ensure!(!rows.is_empty(), "--where: {}", none_passes(&frame, condition));
-        let mut cells: Vec<_> =
-            rows.into_iter().map(|row| self.cells[origins[row as usize]]).collect();
-        cells.dedup();
-        Ok(cells)
+        Ok(rows.into_iter().map(|row| self.cells[origins[row as usize]]).dedup().collect())
+    }
+
+    /// The row of a cell that the condition means, if that is one row.
+    pub fn only_row(&self, evaluation: &Evaluation, cell: CellId) -> Option<Frame> {
+        evaluation.done(cell)?;
+        let (table, _) = match self.on_results {
+            Some(_) => self.apply(evaluation.table(&[cell]).ok()?).ok()?,
+            None => (evaluation.table_head(cell..cell + 1, 2).ok()?.0, None),
+        };
+        (table.rows() == 1).then_some(table)
     }
 
     /// The rows of `table` that pass the part on result columns, and a note if there are none.
@@ -72,4 +80,29 @@ impl Filter {
 
 fn none_passes(table: &Frame, condition: &Expr) -> String {
     format!("no row passes `{condition}`{}", table.holdings(condition))
+}
+
+/// For a `row` of a gather: each step that it reads, and the condition that picks the rows behind
+/// it there.
+pub fn rows_behind<'a>(graph: &'a Graph, cell: CellId, row: &Frame) -> Vec<(&'a str, Expr)> {
+    let (step, columns) = (graph.step_of(cell), row.columns());
+    let mut arguments = graph.recipe(cell).params.arguments().iter();
+    let own = arguments.find(|argument| argument.name == "where");
+    let own = own.and_then(|own| Expr::parse(own.value.as_str()?).ok());
+    let of_input = |input: &'a Step| {
+        let labels = columns.iter().filter(|column| input.labels.position(&column.name).is_some());
+        let tests = labels.filter_map(|Column { name, values }| {
+            let value = match values.operand(0) {
+                Value::Null => return None,
+                Value::Bool(truth) => Expr::Bool(truth),
+                Value::Number(number) => Expr::Number(number),
+                Value::Text(text) => Expr::Text(text.into()),
+            };
+            Some(Expr::name(name).compare(Comparison::Equal, value))
+        });
+        let tests = tests.collect_vec();
+        (!tests.is_empty()).then(|| (&*input.name, Expr::all(own.iter().cloned().chain(tests))))
+    };
+    let inputs = step.from.iter().filter(|_| step.gathers).map(|&input| &graph.steps()[input]);
+    inputs.filter_map(of_input).collect()
 }

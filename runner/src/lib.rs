@@ -59,7 +59,7 @@ mod verify;
 mod watch;
 
 pub use cluster::Cluster;
-pub use filter::Filter;
+pub use filter::{Filter, rows_behind};
 pub use messages::{Message, failures, notes};
 pub use project::Project;
 pub use results::{Written, write_results};

@@ -116,13 +116,7 @@ fn causes(
         if let Some(key) = key {
             reasons = comparison.reasons(cell, key, reasons);
         }
-        // A cell that is new only because its input is has its cause upstream.
-        let is_own = |reason: &Reason| match reason {
-            Reason::NewCell(columns) if key.is_none() => {
-                columns.iter().any(|column| column.split('.').next() == Some(&step.name))
-            }
-            _ => true,
-        };
+        let is_own = |reason: &Reason| key.is_some() || reason.lies_in(&step.name);
         reasons
             .into_iter()
             .filter(is_own)

@@ -214,7 +214,18 @@ impl<'a> RecipeMaker<'a> {
                 })
             }
             None => {
-                find(&|method| method.declaration.is_default || method.declaration.method.is_none())
+                let is_default = |method: &Method| {
+                    method.declaration.is_default || method.declaration.method.is_none()
+                };
+                let is_given = |param: &Param| {
+                    self.given(param.name, scope).is_ok_and(|given| given.is_some())
+                };
+                let is_complete = |method: &Method| {
+                    method.declaration.params.iter().filter(|param| param.required).all(is_given)
+                };
+                // Of several defaults, such as those of `plot`, the first that lacks nothing.
+                find(&|method| is_default(method) && is_complete(method))
+                    .or_else(|| find(&is_default))
                     .ok_or_else(|| {
                         let keys = self.step.fixed.iter().chain(self.step.swept());
                         slip_for(&["method", "sweep"], keys).unwrap_or_else(|| {
@@ -270,6 +281,12 @@ impl<'a> RecipeMaker<'a> {
                     "; it belongs to `{}`, so put it in a grid of its own",
                     owners.join("`, `")
                 ),
+                _ if key.starts_with("rep")
+                    && names.contains(&"seed")
+                    && spelling::nearest(key, &names).is_none() =>
+                {
+                    "; to repeat a step, give it `sweep: {seed: {first: 0, last: 9}}`".to_owned()
+                }
                 Some(near) if spelling::nearest(key, &names).is_none() => {
                     format!("; did you mean `{near}`?")
                 }

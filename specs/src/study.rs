@@ -135,7 +135,10 @@ pub fn folder_of(file: &Path) -> &Path {
 
 fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)> {
     let mut root = yaml::parse(&sources[0].text, 0, 0)?;
-    root.refuse_keys_but(&["name", "params", "steps"], "a study: a mapping with `steps`")?;
+    root.refuse_keys_but(
+        &["name", "params", "steps"],
+        "a study, which names its data in `steps` (`knobwise init` writes one)",
+    )?;
     for (index, Source { text, .. }) in sources.iter().enumerate().skip(1) {
         if !is_pin(text) {
             overrides::apply(&mut root, text, index)?;

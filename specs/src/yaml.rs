@@ -3,7 +3,7 @@
 use std::fmt;
 
 use knobwise_engine::{References, Type};
-use knobwise_expr::spelling;
+use knobwise_expr::spelling::{self, quoted};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_json::Value;
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
@@ -44,14 +44,18 @@ impl Node {
     }
 
     pub fn name(&self, what: &str) -> Result<&str> {
-        self.as_str().ok_or_else(|| self.span.problem(format!("expected {what}, found `{self}`")))
+        self.as_str().ok_or_else(|| {
+            self.span.problem(format!("expected {what}, found {}", quoted(&self.to_string())))
+        })
     }
 
     pub fn entries(&self, what: &str) -> Result<&[(Node, Node)]> {
         match &self.yaml {
             Yaml::Map(entries) => Ok(entries),
             Yaml::Null => Ok(&[]),
-            _ => Err(self.span.problem(format!("expected {what}, found `{self}`"))),
+            _ => Err(self
+                .span
+                .problem(format!("expected {what}, found {}", quoted(&self.to_string())))),
         }
     }
 
@@ -186,6 +190,12 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
                 }
                 Some((_, rest)) if rest.starts_with('`') => {
                     "; put single quotes around a value that starts with a backtick"
+                }
+                Some((before, rest))
+                    if rest.starts_with(['[', '{'])
+                        && before.trim_end().ends_with(char::is_alphanumeric) =>
+                {
+                    "; put quotes around a name that holds a bracket"
                 }
                 _ => "",
             };

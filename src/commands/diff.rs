@@ -4,7 +4,9 @@ use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::Evaluation;
 use knobwise_expr::spelling::counted;
+use knobwise_frame::Scalar;
 use knobwise_runner::diff::{Change, RunSummary, StepDiff, diff};
+use serde_json::Value;
 
 use crate::arguments::Shared;
 use crate::{Status, print};
@@ -18,6 +20,9 @@ pub struct Diff {
     before: i64,
     #[arg(default_value_t = -1)]
     after: i64,
+    /// The most differing entries to list for each step
+    #[arg(long, default_value_t = 10, value_name = "N")]
+    entries: usize,
 }
 
 impl Diff {
@@ -30,6 +35,7 @@ impl Diff {
             &knobwise_stages::registry(),
             &project.study.name,
             [self.before, self.after],
+            self.entries,
         );
         let status = if print::damage(&cache) { Status::Faults } else { Status::Success };
         let diff = diff?;
@@ -77,20 +83,22 @@ fn results(step: &StepDiff) -> Vec<String> {
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("{count} {what}"))
         .collect();
-    let example = |Change { cell, row, column, before, after }: &Change| {
-        let place: Vec<_> = Some(cell.clone())
-            .filter(|cell| !cell.is_empty())
-            .into_iter()
-            .chain(row.map(|row| format!("row {row}")))
-            .collect();
-        format!(
-            "    {}{}{column} {before} → {after}",
-            place.join(", "),
-            if place.is_empty() { "" } else { ": " }
-        )
+    let more = step.has_more.then(|| "    … and more; raise --entries to see them".to_owned());
+    let title = format!("  {}: cells {}", step.step, counts.join(", "));
+    [title].into_iter().chain(step.examples.iter().map(entry)).chain(more).collect()
+}
+
+fn entry(Change { cell, row, labels, column, before, after }: &Change) -> String {
+    let row = row.filter(|_| labels.is_empty()).map_or(labels.clone(), |row| format!("row {row}"));
+    let place: Vec<_> = [cell.as_str(), &row].into_iter().filter(|part| !part.is_empty()).collect();
+    let rounded = |entry: &Value| match entry.as_f64().filter(|_| entry.is_f64()) {
+        Some(number) => print::rounded(Scalar::Float(number)),
+        None => entry.to_string(),
     };
-    [format!("  {}: cells {}", step.step, counts.join(", "))]
-        .into_iter()
-        .chain(step.examples.iter().map(example))
-        .collect()
+    let change = match [before, after].map(rounded) {
+        _ if column == "(row)" => if *after == true { "added" } else { "removed" }.to_owned(),
+        [old, new] if old != new => format!("{column} {old} → {new}"),
+        _ => format!("{column} {before} → {after}"),
+    };
+    format!("    {}{}{change}", place.join(", "), if place.is_empty() { "" } else { ": " })
 }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_expr::spelling::counted;
-use knobwise_runner::Filter;
 use knobwise_runner::lineage::{Origin, lineage};
+use knobwise_runner::{Filter, rows_behind};
 use serde_json::json;
 
 use crate::arguments::Shared;
@@ -36,11 +36,23 @@ impl Why {
                 cells.len()
             ));
         }
-        let origins = lineage(&project.as_last_run(&cache, &[cell]), cell);
+        let evaluation = project.as_last_run(&cache, &[cell]);
+        let (origins, row) = (lineage(&evaluation, cell), filter.only_row(&evaluation, cell));
         print::damage(&cache);
         if shared.json {
-            print::json(&json!({"matching_cells": cells.len(), "lineage": origins}))?;
+            let row = row.and_then(|row| row.to_json().pop());
+            print::json(&json!({"matching_cells": cells.len(), "row": row, "lineage": origins}))?;
         } else {
+            if let Some(row) = row {
+                print::table(&row)?;
+                for (step, condition) in rows_behind(&project.graph, cell, &row) {
+                    let (study, condition) = (self.study.to_string_lossy(), condition.to_string());
+                    let command =
+                        shlex::try_join(["knobwise", "show", &study, step, "--where", &condition])?;
+                    print::line(format_args!("the rows behind it: {command}"))?;
+                }
+                print::line("")?;
+            }
             print::line(
                 origins
                     .iter()

@@ -73,7 +73,8 @@ impl Predicted {
 
     pub(crate) fn columns(&self, model: &Fitted, with_bounds: bool) -> Result<Vec<Column>> {
         let sample = model.sample();
-        let mut columns = option_columns(sample.space(), sample.encoding(), &self.configurations);
+        let mut columns: Vec<_> =
+            option_columns(sample.space(), sample.encoding(), &self.configurations).collect();
         columns
             .push(Column::new(&sample.target()?.name, self.values.iter().map(|row| row.predicted)));
         columns.push(Column::new("measured", self.is_measured.iter().copied()));

@@ -1,5 +1,6 @@
 //! `rank`: which treatments are best, and which cannot be told apart.
 
+use itertools::Itertools;
 use knobwise_engine::{
     Cell, Declaration, Output, Param, ParamError, Params, Registry, Stage, Type,
 };
@@ -111,10 +112,16 @@ impl Stage for Rank {
             Column::new("score", placed.iter().map(|each| scores.get(each.treatment.id).copied())),
         ];
         let rows: Vec<u32> = placed.iter().map(|each| each.treatment.rows[0]).collect();
-        let caption = format!("{how} of {}.", comparison.subject());
-        let findings = comparison.findings(&rows, true, columns, caption)?.with_best_rows(
-            (0..placed.len()).filter(|&row| placed[row].group == Some(1)).collect(),
-        );
+        let score = if blocks.len() > 1 { " Score: over all blocks, lowest is best." } else { "" };
+        let caption = format!("{how} of {}.{score}", comparison.subject());
+        // To be best takes a rival.
+        let best = blocks.iter().flat_map(|block| {
+            let is_contest = block.iter().filter(|each| each.group.is_some()).count() > 1;
+            block.iter().map(move |each| is_contest && each.group == Some(1))
+        });
+        let findings = comparison
+            .findings(&rows, true, columns, caption)?
+            .with_best_rows(best.positions(|is_best| is_best).collect());
         Ok(Output::new(findings).with_notes(notes))
     }
 }

@@ -167,3 +167,25 @@ fn watching_reruns_on_each_save_and_outlives_a_bad_one() {
     sandbox.edit("times.csv", "100.5", "100.50");
     assert_eq!(next(), "data 1");
 }
+
+#[test]
+fn a_diff_follows_rows_that_move_and_says_when_there_is_more() {
+    let rank = "stage: rank, metric: mape, compare: method, method: mean";
+    let sandbox = crate::statistics::study("method,mape\na,1\nb,2\nc,3\n", rank);
+    sandbox.run(&[]);
+    sandbox.write("runs.csv", "method,mape\nb,2\na,2.123456\nd,3\n").run(&[]);
+    let diff = |entries| sandbox.knobwise(&["diff", STUDY, "--entries", entries]).succeeds();
+    let whole = diff("99").prints("method=a: mean 1 → 2.123\n").prints("method=c: removed");
+    let whole = whole.prints("method=d: added").stdout;
+    assert!(!whole.contains("method=b: mean") && !whole.contains("and more"), "{whole}");
+    diff("1").prints("and more");
+}
+
+#[test]
+fn why_shows_a_rankings_row_and_how_to_list_what_is_behind_it() {
+    let sandbox = toy::finished();
+    let condition = "drawn.method == 'distance'";
+    assert_eq!(sandbox.why("ranking", condition)["row"]["n"], 2);
+    let why = sandbox.knobwise(&["why", STUDY, "ranking", "--where", condition]).succeeds();
+    why.prints(r#"knobwise show study.yaml agreement --where 'drawn.method == "distance"'"#);
+}

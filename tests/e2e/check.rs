@@ -51,3 +51,29 @@ fn a_condition_that_no_row_passes_says_what_its_columns_hold() {
     ask("why", "wide.encoding == 'onehot'").exits(2).says("holds `one-hot`");
     ask("show", "fast == 'yes'").exits(2).says("are 1 and 0");
 }
+
+#[test]
+fn usual_slips_get_their_cure() {
+    for (step, cure) in [
+        ("{stage: sample, from: data, size: 5, seed: 0..9}", "{first: 0, last: 9}"),
+        ("{stage: sample, from: data, size: 5, repetitions: 9}", "{first: 0, last: 9}"),
+        ("{stage: sample, from: data, method: pairwise}", "`covering`"),
+        ("{stage: load, measurements: times.csv, ignore: [speed [tx/s]]}", "put quotes"),
+    ] {
+        let sandbox = toy::with_times(&format!("{DATA}  a: {step}"));
+        sandbox.knobwise(&["check", STUDY]).exits(2).says(cure);
+    }
+    toy::with_times("").knobwise(&["run", "times.csv"]).exits(2).says("`knobwise init`");
+}
+
+#[test]
+fn a_ranking_names_what_it_pools_and_a_plot_of_subgroups_needs_no_method() {
+    let sandbox = toy::finished();
+    let quiet = sandbox.knobwise(&["run", STUDY]).succeeds();
+    assert!(!quiet.stderr.contains("observations differ"), "{}", quiet.stderr);
+    let figure = "figure: {stage: plot, from: whole, names: {level: the level}}\n  ranking:";
+    sandbox.edit(STUDY, "ranking:", figure).edit(STUDY, "size: $share", "size: $n");
+    sandbox.edit(STUDY, "seed: [0, 1]", "seed: [0, 1]\n      n: [40, 60]");
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("differ in `drawn.n`, `drawn.seed`");
+    assert!(sandbox.read("results/study/figure.csv").contains("the level"));
+}

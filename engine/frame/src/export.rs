@@ -21,21 +21,29 @@ impl Frame {
     }
 
     fn csv_with(&self, spell: fn(&str) -> Cow<'_, str>) -> Vec<u8> {
-        let columns = self.columns();
+        // So that no plain copy of the whole table is made.
+        const ROWS_AT_ONCE: usize = 1024;
         let write = || -> csv::Result<Vec<u8>> {
             let mut writer = csv::Writer::from_writer(Vec::new());
-            writer.write_record(columns.iter().map(|column| spell(&column.name).into_owned()))?;
-            let mut field = String::new();
-            for row in 0..self.rows() {
-                for column in &columns {
-                    field.clear();
-                    match column.values.get(row) {
-                        Scalar::Text(text) => field.push_str(&spell(&text)),
-                        other => write!(field, "{other}").expect("writing to a string cannot fail"),
+            writer.write_record(self.names().into_iter().map(|name| spell(name).into_owned()))?;
+            let (mut field, mut digits) = (String::new(), itoa::Buffer::new());
+            for start in (0..self.rows()).step_by(ROWS_AT_ONCE) {
+                let part = Self(self.0.slice(start as i64, ROWS_AT_ONCE));
+                let columns = part.columns();
+                for row in 0..part.rows() {
+                    for column in &columns {
+                        match column.values.get(row) {
+                            Scalar::Text(text) => writer.write_field(&*spell(&text))?,
+                            Scalar::Int(integer) => writer.write_field(digits.format(integer))?,
+                            other => {
+                                field.clear();
+                                write!(field, "{other}").expect("writing to a string cannot fail");
+                                writer.write_field(&field)?;
+                            }
+                        }
                     }
-                    writer.write_field(&field)?;
+                    writer.write_record(None::<&[u8]>)?;
                 }
-                writer.write_record(None::<&[u8]>)?;
             }
             Ok(writer.into_inner().map_err(|error| error.into_error())?)
         };

@@ -18,7 +18,15 @@ impl Frame {
 
     /// Like [`Self::new`], but a table without columns can have rows too.
     pub fn with_rows(rows: usize, columns: Vec<Column>) -> Result<Self, Error> {
-        Self::of(rows, columns.into_iter().map(|column| to_polars(&column)).collect())
+        Self::from_lazy(rows, &mut columns.into_iter())
+    }
+
+    /// The same for columns that are made on demand, as a plain one takes twice the memory.
+    pub fn from_lazy(
+        rows: usize,
+        columns: &mut dyn Iterator<Item = Column>,
+    ) -> Result<Self, Error> {
+        Self::of(rows, columns.map(|column| to_polars(&column)).collect())
     }
 
     fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self, Error> {
@@ -130,6 +138,13 @@ impl Frame {
     pub fn holdings(&self, condition: &Expr) -> String {
         let holding = |name: &str| {
             let values = self.values(name).ok()?;
+            if let Values::Float(numbers) = &values {
+                let numbers = || numbers.iter().flatten().copied();
+                let (least, most) = (numbers().reduce(f64::min)?, numbers().reduce(f64::max)?);
+                return Some(format!(
+                    "; `{name}` holds numbers from {least} to {most}, which printed tables round"
+                ));
+            }
             let groups = self.groups(&[name]).ok()?;
             let held = groups.iter().map(|rows| values.get(rows[0] as usize).to_string());
             let is_switch = values.iter().all(|value| matches!(value, Scalar::Int(0 | 1)));

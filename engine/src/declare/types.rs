@@ -200,6 +200,9 @@ impl Type {
 
     fn mismatch(&self, value: &Value) -> String {
         let cure = match value {
+            Value::String(word) if is_range(word) => {
+                Some("; a range stands under `sweep`, as in `{first: 0, last: 9}`".to_owned())
+            }
             Value::String(word) => spelling::nearest(word, self.choices())
                 .map(|near| format!("; did you mean `{near}`?")),
             Value::Array(_) => Some("; to try several values, put it under `sweep`".to_owned()),
@@ -242,6 +245,12 @@ impl Param {
                 .map_err(|problem| format!("`{}`: {problem}", self.name)),
         }
     }
+}
+
+/// Such as `0..9`, `0-9` or `0:9`.
+fn is_range(text: &str) -> bool {
+    let ends = ["..", "-", ":"].into_iter().filter_map(|mark| text.split_once(mark));
+    { ends }.any(|ends| [ends.0, ends.1].iter().all(|end| end.trim().parse::<u64>().is_ok()))
 }
 
 fn scalar_text(value: &Value) -> Option<String> {

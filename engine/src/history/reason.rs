@@ -36,6 +36,14 @@ pub enum Reason {
     Lost,
 }
 
+impl Reason {
+    /// A cell that is new only because its input is has its cause upstream of its `step`.
+    pub fn lies_in(&self, step: &str) -> bool {
+        let Self::NewCell(columns) = self else { return true };
+        columns.iter().any(|column| column.split('.').next() == Some(step))
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -66,7 +66,7 @@ pub fn quoted(text: &str) -> String {
 
 /// The first few texts in backticks, and how many more there are.
 pub fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
-    const MOST: usize = 12;
+    const MOST: usize = 20;
     let mut texts = texts.into_iter();
     let shown = texts.by_ref().take(MOST).map(|text| quoted(text.as_ref()));
     let shown = shown.collect::<Vec<_>>().join(", ");

@@ -130,6 +130,7 @@ impl Load {
             );
         }
         let values = read_target(target, &mut table)?;
+        table.notes.extend(note_on_markers(&name, &values));
         let (rows, values) =
             duplicates::combine(self.duplicates, space.options(), target, &values, &mut table)?;
         let mut notes = table.into_notes();
@@ -229,6 +230,19 @@ fn read_target(target: usize, table: &mut Table) -> Result<Vec<f64>> {
     }
     table.settle(faults)?;
     Ok(finite_numbers(&table.sheet.columns[target]).flatten().collect())
+}
+
+/// A few values such as -1 among positive ones would spoil every relative error.
+fn note_on_markers(target: &str, values: &[f64]) -> Option<String> {
+    let others = values.iter().filter(|&&value| value <= 0.0).collect_vec();
+    (!others.is_empty() && others.iter().all_equal() && 10 * others.len() <= values.len()).then(|| {
+        format!(
+            "the target is {} in {}, and else positive; if that marks a failed run, keep only `{} > 0` with `where`",
+            others[0],
+            share_of_rows(others.len(), values.len()),
+            knobwise_expr::quote_name(target),
+        )
+    })
 }
 
 fn finite_numbers(column: &Column) -> impl Iterator<Item = Option<f64>> {

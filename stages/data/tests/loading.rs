@@ -328,5 +328,22 @@ fn a_column_of_very_many_values_still_knows_its_repeats() {
 
     let labelled = format!("a,my n,time\n{}", rows.replace(",1\n", "x,1\n"));
     let request = Load { ignore: names(&["my n"]), ..time() };
-    assert_refused(&request, None, &[&labelled], &["and 19988 more", "'`my n` == \"0x\"'"]);
+    assert_refused(&request, None, &[&labelled], &["and 19980 more", "'`my n` == \"0x\"'"]);
+}
+
+#[test]
+fn notes_point_out_what_may_not_be_meant() {
+    let row = |at: usize| {
+        let (size, time) = (["1", "2", "auto"][at % 3], if at == 0 { -1 } else { 5 });
+        format!("{size},{},{},{time}\n", ["x", "y"][at / 3 % 2], at / 6)
+    };
+    let table = "size,mode,rep,time\n".to_owned() + &(0..12).map(row).join("");
+    let all = Load { ignore: names(&["rep"]), ..time() };
+    let notes = load(&all, None, &[&table]).unwrap().1.join("\n");
+    assert!(notes.contains("`auto` among numbers") && notes.contains("-1 in 1 of 12"), "{notes}");
+
+    let fewer = Load { options: Some(names(&["size"])), ..time() };
+    assert_refused(&fewer, None, &[&table], &["`mode` tells them apart", "make it an option"]);
+    let combined = Load { duplicates: Some(Duplicates::Mean), ..fewer };
+    assert!(load(&combined, None, &[&table]).unwrap().1.join("").ends_with("differ in `mode`"));
 }

@@ -16,8 +16,7 @@ pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
     if rows.len() > most {
         rows = Cow::Owned(rows.take(&(0..most as u32).collect::<Vec<_>>()));
     }
-    let mut columns = option_columns(dataset.space(), dataset.encoding(), &rows);
-    if let Some(target) = data.target().filter(|_| is_complete(data, &rows)) {
+    let target = data.target().filter(|_| is_complete(data, &rows)).map(|target| {
         // The rows of whole data are at their own places, so no index need be built.
         let index = |(place, row): (usize, &[u32])| match place < data.rows().len()
             && data.rows().row(place) == row
@@ -26,9 +25,10 @@ pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
             false => data.find(row).map(|index| index as usize),
         };
         let values = rows.iter().enumerate().map(|row| Some(target.values[index(row)?]));
-        columns.push(Column::new(&target.name, values));
-    }
-    Ok(Frame::with_rows(rows.len(), columns)?)
+        Column::new(&target.name, values)
+    });
+    let options = option_columns(dataset.space(), dataset.encoding(), &rows);
+    Ok(Frame::from_lazy(rows.len(), &mut options.chain(target))?)
 }
 
 /// Whether it is an integer, and small enough to be exact.
@@ -37,7 +37,11 @@ pub fn is_whole(number: f64) -> bool {
 }
 
 /// Options whose values are all whole get integer columns.
-pub fn option_columns(space: &Space, encoding: &Encoding, rows: &Configurations) -> Vec<Column> {
+pub fn option_columns(
+    space: &Space,
+    encoding: &Encoding,
+    rows: &Configurations,
+) -> impl Iterator<Item = Column> {
     let entry = |value: Value| match value {
         Value::Number(number) if is_whole(number) => Scalar::Int(number as i64),
         Value::Number(number) => Scalar::Float(number),
@@ -45,11 +49,16 @@ pub fn option_columns(space: &Space, encoding: &Encoding, rows: &Configurations)
         Value::Bool(value) => Scalar::Bool(value),
         Value::Null => Scalar::Null,
     };
-    let column = |column: knobwise_space::Column| {
+    // The columns of a one-hot option follow each other, and share one pass over the rows.
+    let (mut position, mut codes) = (None, Vec::new());
+    let column = move |column: knobwise_space::Column| {
+        if position.replace(column.position) != position {
+            codes = rows.column(column.position).collect();
+        }
         let levels = 0..space.options()[column.option as usize].levels();
         let by_level: Values = levels.map(|level| entry(column.value(level))).collect();
-        let values = by_level.take(rows.column(column.position).map(|level| level as usize));
+        let values = by_level.take(codes.iter().map(|&level| level as usize));
         Column { name: column.name, values }
     };
-    encoding.columns(space, rows.options()).into_iter().map(column).collect()
+    encoding.columns(space, rows.options()).into_iter().map(column)
 }

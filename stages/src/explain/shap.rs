@@ -72,11 +72,12 @@ impl Stage for Values {
             )?
         } else {
             let (sample, count) = (model.sample(), rows.rows.len());
-            let mut columns = option_columns(
+            let mut columns: Vec<_> = option_columns(
                 sample.space(),
                 sample.encoding(),
                 &sample.data().rows().take(&rows.rows),
-            );
+            )
+            .collect();
             columns.push(Column::new("predicted", shap.predicted));
             columns.push(Column::new("base", std::iter::repeat_n(shap.base, count)));
             columns.extend(

@@ -75,7 +75,7 @@ impl Stage for Measure {
         let (space, rows) = (input.data().space(), input.complete_configurations()?);
         let properties = campaign.properties();
         // As the model has them, so that the table loads beside it.
-        let mut table = option_columns(space, &Encoding::default(), &rows);
+        let mut table = option_columns(space, &Encoding::default(), &rows).collect_vec();
         Results::check_names(&table, &properties)?;
 
         let settings = rows.iter().map(|row| settings(space.options(), row)).collect_vec();

@@ -19,7 +19,7 @@ pub use importance::importance;
 pub use mapping::Mapping;
 pub use picture::{FIGURE, Picture};
 pub use predicted::predicted;
-pub use style::{Side, Style};
+pub use style::{Side, Style, is_wide};
 pub use subgroups::subgroups;
 
 pub fn register(registry: &mut Registry) {

@@ -16,6 +16,7 @@ impl Stage for Predictions {
         let rows = "The most unseen rows, and the most training rows, in a panel. If there are more, they are drawn at random.";
         super::declare()
             .gathers(&FITTED)
+            .by_default()
             .method("predicted", "Each model's predictions against the measurements.")
             .params([Param::new("rows", Type::integer(1), rows).default(2000), Param::seed()])
             .params(cells::params(&["x", "y"]))

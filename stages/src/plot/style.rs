@@ -1,5 +1,6 @@
 //! The parameters that say how a figure looks, whatever it shows.
 
+use itertools::Itertools;
 use knobwise_engine::{Coverage, Param, Params, Type};
 use knobwise_figures::{Figure, Numbers};
 use serde::Deserialize;
@@ -37,6 +38,12 @@ pub(super) fn fields<T: DeserializeOwned>(params: &Params) -> T {
     let mut given = params.to_json();
     given.retain(|_, value| !value.is_null());
     T::deserialize(Value::from(given)).expect("parameters have their declared types")
+}
+
+/// Whether the values need a log axis, and all fit on one.
+pub fn is_wide(values: &[f64]) -> bool {
+    let (least, most) = values.iter().copied().minmax().into_option().unwrap_or_default();
+    least > 1e-9 && most > 10.0 * least
 }
 
 fn range(value: &Value) -> Result<Value, String> {

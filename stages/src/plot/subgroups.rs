@@ -3,11 +3,13 @@
 use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::{Cell, Declaration, Kind, Output, Stage};
+use knobwise_expr::Expr;
 use knobwise_figures::{Chart, Figure, Geometry, Levels};
 
-use super::style::fields;
+use super::style::{fields, is_wide};
 use super::{Picture, Shown, Side, Style, cells, join};
 use crate::discover::{SUBGROUPS, Subgroups};
+use crate::results::Names;
 
 static INPUT: [&Kind; 1] = [&SUBGROUPS];
 
@@ -17,12 +19,24 @@ impl Stage for Distributions {
     fn declaration(&self) -> Declaration {
         super::declare()
             .gathers(&INPUT)
+            .by_default()
             .method("subgroups", "Each subgroup's distribution of the target, against its table's.")
             .params(cells::params(&["x"]))
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
-        Ok(Output::new(Picture(subgroups(&Shown::gathered(cell)?, &fields(cell.params))?)))
+        let (shown, mut style): (Shown<Subgroups>, Style) =
+            (Shown::gathered(cell)?, fields(cell.params));
+        let needs_log = |found: &Subgroups| {
+            found.dataset().target().is_ok_and(|target| is_wide(&target.values))
+        };
+        if cell.params.value("log").is_null()
+            && style.x_range.is_none()
+            && shown.cells.iter().all(|(_, found)| needs_log(found))
+        {
+            style.log.push(Side::X);
+        }
+        Ok(Output::new(Picture(subgroups(&shown, &style)?)))
     }
 }
 
@@ -45,6 +59,13 @@ fn table_alone(title: &str, found: &Subgroups, style: &Style) -> Result<Chart> {
     Ok(Chart { geometry, colour: None, facet, free: (true, true) })
 }
 
+/// With the user's names for options, and no backticks.
+fn for_readers(rule: String, names: &Names) -> String {
+    let renamed =
+        |rule: Expr| rule.substitute(|name| Expr::name(names.value(name.clone()))).to_string();
+    Expr::parse(&rule).map_or(rule, renamed).replace('`', "")
+}
+
 /// Made on demand, as each repeats the whole table.
 fn charts(title: &str, found: &Subgroups, style: &Style) -> Result<impl Iterator<Item = Chart>> {
     let table = found.dataset().measured()?;
@@ -55,6 +76,7 @@ fn charts(title: &str, found: &Subgroups, style: &Style) -> Result<impl Iterator
     Ok(found.texts().into_iter().zip(members).enumerate().map(move |(at, (rule, members))| {
         let values =
             target.iter().copied().chain(members.ones().map(|row| target[row])).collect_vec();
+        let rule = for_readers(rule, &style.names);
         let share = format!("{} of {}", members.count_ones(..), target.len());
         let own = match &predicted {
             Some((sizes, all)) => format!("{rule} ({} of {all} rows; {share} measured)", sizes[at]),

@@ -92,6 +92,19 @@ impl Results {
         Ok(self.keys.len() > given)
     }
 
+    /// The keys in which rows differ that agree in the columns `grouping`.
+    pub(crate) fn varying_keys(&self, grouping: &[String]) -> anyhow::Result<Vec<String>> {
+        let mut varying = Vec::new();
+        let others = self.keys.iter().filter(|key| !grouping.contains(key)).collect_vec();
+        let groups = if others.is_empty() { 0 } else { self.frame.groups(&strs(grouping))?.len() };
+        for key in others {
+            if self.frame.groups(&[strs(grouping), vec![key]].concat())?.len() > groups {
+                varying.push(key.clone());
+            }
+        }
+        Ok(varying)
+    }
+
     /// One row for each combination of the keys, with the means of `metrics`.
     fn merged(self, metrics: &[String]) -> anyhow::Result<Self> {
         let groups = self.frame.groups(&strs(&self.keys))?;

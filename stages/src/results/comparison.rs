@@ -1,6 +1,7 @@
 //! Observations of one metric, by treatment (`compare`) inside blocks (`within`).
 
 use knobwise_engine::{Cell, Param, ParamError, Params, Type};
+use knobwise_expr::spelling;
 use knobwise_frame::Column;
 use knobwise_statistics::Sample;
 
@@ -92,6 +93,13 @@ impl Comparison {
         }
         let mut notes: Vec<_> =
             results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
+        let pooled = results.varying_keys(&grouping)?;
+        if pooled.len() > 1 || pooled.iter().any(|key| !key.ends_with(".seed")) {
+            notes.push(format!(
+                "a treatment's observations differ in {}; if they are not independent repetitions, name the column in `within`, `compare` or `average`",
+                spelling::listed(pooled)
+            ));
+        }
         if results.frame.names().iter().any(|name| name.ends_with(".seed")) {
             notes.extend(note_on_copies(&blocks, &numbers, &treatment_names));
         }

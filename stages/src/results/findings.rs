@@ -83,8 +83,9 @@ impl Artifact for Findings {
     }
 
     fn files(&self, notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
-        let caveats =
-            notes.iter().map(|note| format!("Note: {}.", note.replace('`', ""))).collect();
+        // What follows a semicolon is advice to the author.
+        let facts = notes.iter().filter_map(|note| note.split("; ").next());
+        let caveats = facts.map(|fact| format!("Note: {}.", fact.replace('`', ""))).collect();
         let table = Table { caveats, ..self.table() };
         Ok(vec![("tex".into(), table.latex().into()), ("md".into(), table.markdown().into())])
     }

@@ -47,6 +47,7 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
     let (mut options, mut codes, mut levels) = (Vec::new(), Vec::new(), Vec::new());
     for (at, name) in chosen {
         let (domain, of_codes) = domain_and_levels(&table.sheet, &table.sheet.columns[at])?;
+        table.notes.extend(note_on_words(&name, &table.sheet.columns[at]));
         options.push(ConfigOption::new(name, domain));
         codes.push(table.sheet.columns[at].codes());
         levels.push(of_codes);
@@ -122,6 +123,17 @@ fn find_faults(sheet: &Sheet, column: &Column, faults: &mut Faults) -> Result<()
         });
     }
     Ok(())
+}
+
+fn note_on_words(name: &str, column: &Column) -> Option<String> {
+    let words = || column.occurring().filter(|value| !is_finite(value));
+    (1..column.occurring().filter(is_finite).count()).contains(&words().count()).then(|| {
+        format!(
+            "{} holds {} among numbers, so its values have no order; to give them one, put a number in its place",
+            quoted(name),
+            listed(words().map(|value| value.text))
+        )
+    })
 }
 
 /// The option's values, and the level that each code of the column stands for.

@@ -7,10 +7,9 @@ use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
-use crate::Result;
-use crate::error::bail;
 use crate::order::Order;
 use crate::sheet::{Cell, Column};
+use crate::{Error, Result};
 
 /// How several values for one configuration become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -61,9 +60,16 @@ pub(super) fn combine(
     let rows = table.configurations();
     let order = Order::new(options, rows);
     let repeated = order.groups().filter(|group| group.len() > 1).collect_vec();
-    if choice.is_none() {
-        refuse_if_told_apart(&repeated, target, table)?;
+    let telling = telling_columns(&repeated, target, table);
+    if choice.is_none()
+        && let Some(&(column, pair)) = telling.first()
+    {
+        return Err(told_apart(column, pair, table));
     }
+    let over = match listed(telling.iter().map(|(column, _)| &column.name)) {
+        names if names.is_empty() => names,
+        names => format!(", although they differ in {names}"),
+    };
     let choice = choice.unwrap_or(Duplicates::Mean);
     let value = |group: &[u32]| match group {
         [only] => values[*only as usize],
@@ -72,7 +78,7 @@ pub(super) fn combine(
     let distinct = rows.take(&order.groups().map(|group| group[0]).collect_vec());
     if !repeated.is_empty() {
         table.notes.push(format!(
-            "{} repeat {}; took the {} of each one's values",
+            "{} repeat {}; took the {} of each one's values{over}",
             share_of_rows(repeated.iter().map(|group| group.len()).sum(), values.len()),
             counted(repeated.len(), "configuration"),
             choice.name()
@@ -81,9 +87,14 @@ pub(super) fn combine(
     Ok((distinct, order.groups().map(value).collect()))
 }
 
-/// Rows that differ only in what was measured are repetitions. Any other column that differs may
-/// be a release, a workload, or an option that the model lacks.
-fn refuse_if_told_apart(repeated: &[&[u32]], target: usize, table: &Table) -> Result<()> {
+/// Rows that differ only in what was measured, or in their number, are repetitions. Any other
+/// column that differs may be a release, a workload, or an option that the study lacks. Each
+/// comes with two such rows, the likeliest first.
+fn telling_columns<'a>(
+    repeated: &[&[u32]],
+    target: usize,
+    table: &'a Table,
+) -> Vec<(&'a Column, (usize, usize))> {
     let sheet = &table.sheet;
     let differing = |column: &Column| {
         let pairs =
@@ -94,31 +105,31 @@ fn refuse_if_told_apart(repeated: &[&[u32]], target: usize, table: &Table) -> Re
         .columns
         .iter()
         .enumerate()
-        .filter(|(at, _)| *at != target && !table.identifying.contains(at));
+        .filter(|(at, _)| *at != target && !table.identifying.contains(at))
+        .filter(|(_, column)| !suspects::counts_repetitions(&column.name));
     let telling = others.filter_map(|(_, column)| {
         let (pair, values) = (differing(column)?, column.occurring().collect_vec());
         let is_label =
             suspects::is_label(&column.name) || values.iter().any(|value| value.cell == Cell::Text);
         let is_noise = !is_label && values.len() > 12 && 2 * values.len() > sheet.rows();
-        (!is_noise).then_some((is_label, column, pair, values))
+        (!is_noise).then_some(((!is_label, values.len()), column, pair))
     });
-    let Some((_, column, (left, right), values)) =
-        telling.min_by_key(|(is_label, _, _, values)| (!is_label, values.len()))
-    else {
-        return Ok(());
-    };
-    let source = &sheet.sources[0];
+    telling.sorted_by_key(|(rank, ..)| *rank).map(|(_, column, pair)| (column, pair)).collect()
+}
+
+fn told_apart(column: &Column, (left, right): (usize, usize), table: &Table) -> Error {
+    let source = &table.sheet.sources[0];
     let mut choice =
         format!("{} == {:?}", knobwise_expr::quote_name(&column.name), column.text(left));
     if choice.starts_with('`') {
         choice = format!("'{}'", choice.replace('\'', "''"));
     }
-    bail!(
+    Error(format!(
         "{} and {} hold the same configuration, but the column {} tells them apart (it holds {}); \
-         choose one with `where: {choice}`, or combine them with `duplicates: mean`",
+         make it an option, choose one value with `where: {choice}`, or combine them with `duplicates: mean`",
         source.place(left),
         source.line(right),
         quoted(&column.name),
-        listed(values.iter().map(|value| value.text)),
-    )
+        listed(column.occurring().map(|value| value.text)),
+    ))
 }

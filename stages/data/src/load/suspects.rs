@@ -65,6 +65,10 @@ pub(super) fn is_label(name: &str) -> bool {
     }
 }
 
+pub(super) fn counts_repetitions(name: &str) -> bool {
+    matches!(&words(name)[..], [word] if ["rep", "repetition", "trial"].contains(&word.as_str()))
+}
+
 fn sounds_measured(name: &str) -> bool {
     const PROPERTIES: [&str; 22] = [
         "time",
