@@ -109,7 +109,7 @@ impl Encoding {
             Form::OneHot if !option.is_binary() => Resolved::OneHot,
             Form::Scaled if option.is_numeric() => Resolved::Scaled,
             Form::Extremes if option.is_numeric() => {
-                let live = &space.live_levels()[index as usize];
+                let live = &space.exact_live_levels()?[index as usize];
                 let mut on = live.iter().filter(|&&level| Some(level) != option.off);
                 let low = *on.next().unwrap_or(&live[0]);
                 Resolved::Extremes { low, high: *on.next_back().unwrap_or(&low) }

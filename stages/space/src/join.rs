@@ -39,7 +39,7 @@ impl Space {
             }
             rows.push(&row);
         }
-        let valid = self.project(&options).valid_rows(&rows);
+        let valid = self.project(&options).valid_rows(&rows)?;
         if valid.is_empty() {
             refuse!(
                 "none of the {total} joined rows is a valid configuration; draw larger samples, or sample these options together"

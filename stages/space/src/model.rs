@@ -59,7 +59,7 @@ impl FeatureModel {
     /// The exact number of valid configurations, which is 0 for a contradictory model.
     pub fn count(&self) -> Result<BigUint> {
         let space = Space::unchecked(self, self.lower(&[])?);
-        if space.is_satisfiable() { space.count() } else { Ok(BigUint::ZERO) }
+        if space.is_satisfiable()? { space.count() } else { Ok(BigUint::ZERO) }
     }
 
     /// Adds an option and gives its index.

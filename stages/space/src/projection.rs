@@ -44,8 +44,8 @@ impl<'a> Projection<'a> {
     }
 
     /// The ascending levels that the option at `position` has in some valid row.
-    pub fn live_levels(&self, position: usize) -> &'a [u32] {
-        &self.space.live_levels()[self.options[position] as usize]
+    pub fn live_levels(&self, position: usize) -> Result<&'a [u32]> {
+        Ok(&self.space.exact_live_levels()?[self.options[position] as usize])
     }
 
     fn is_whole(&self) -> bool {
@@ -118,16 +118,17 @@ impl<'a> Projection<'a> {
     }
 
     /// The indexes of the valid ones among `rows`.
-    pub fn valid_rows(&self, rows: &Configurations) -> Vec<u32> {
+    pub fn valid_rows(&self, rows: &Configurations) -> Result<Vec<u32>> {
         let valid: Vec<bool> = if self.is_whole() && self.space.rows.is_none() {
             self.space.broken_rules(rows).iter().map(Option::is_none).collect()
         } else if let Ok(diagram) = self.diagram() {
             rows.iter().map(|row| diagram.contains(row)).collect()
         } else {
             let mut solver = self.solver(Phase::Off);
-            rows.iter().map(|row| solver.solve(&Literal::all_of(row)).is_some()).collect()
+            let is_valid = |row| Ok(solver.solve(&Literal::all_of(row))?.is_some());
+            rows.iter().map(is_valid).collect::<Result<_>>()?
         };
-        (0..).zip(valid).filter_map(|(row, valid)| valid.then_some(row)).collect()
+        Ok((0..).zip(valid).filter_map(|(row, valid)| valid.then_some(row)).collect())
     }
 }
 

@@ -83,31 +83,33 @@ impl<'a> Sampler<'a> {
         0..self.projection.options.len()
     }
 
+    /// For each position, the ascending levels that some valid row has.
+    fn live_levels(&self) -> Result<Vec<&'a [u32]>> {
+        self.positions().map(|position| self.projection.live_levels(position)).collect()
+    }
+
     /// The positions of the options that have more than one valid level.
-    fn varying_positions(&self) -> Vec<usize> {
-        self.positions()
-            .filter(|&position| self.projection.live_levels(position).len() > 1)
-            .collect()
+    fn varying_positions(&self) -> Result<Vec<usize>> {
+        let live = self.live_levels()?;
+        Ok(self.positions().filter(|&position| live[position].len() > 1).collect())
     }
 
     fn no_rows(&self) -> DistinctRows {
         DistinctRows::new(&self.projection.options)
     }
 
-    /// The test that a column is selected. A column of numbers is selected at its greatest.
-    fn selected(&self, column: &Column) -> Literal {
-        column.switch().unwrap_or_else(|| {
+    /// For each column, the test that it is selected. One of numbers is selected at its greatest.
+    fn switches(&self) -> Result<Vec<Literal>> {
+        let selected = |column: &Column| {
+            if let Some(switch) = column.switch() {
+                return Ok(switch);
+            }
             let off = self.projection.option(column.position).off;
-            let live = self.projection.live_levels(column.position);
+            let live = self.projection.live_levels(column.position)?;
             let greatest = live.iter().rfind(|&&level| Some(level) != off);
-            Literal::is(column.position, greatest.copied().unwrap_or(Literal::NO_LEVEL))
-        })
-    }
-
-    /// Whether some valid rows satisfy the literal and others do not.
-    fn varies(&self, literal: Literal) -> bool {
-        let live = self.projection.live_levels(literal.position);
-        live.len() > 1 && live.binary_search(&literal.level).is_ok()
+            Ok(Literal::is(column.position, greatest.copied().unwrap_or(Literal::NO_LEVEL)))
+        };
+        self.columns.iter().map(selected).collect()
     }
 
     /// A weight of 0 for every level.
@@ -118,7 +120,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// A row's size: 1 for each selected option, and 0 to 1 for a number, by its place in its range.
-    fn weights(&self) -> Weights {
+    fn weights(&self) -> Result<Weights> {
         let mut weights = self.no_weights();
         for column in &self.columns {
             let weights = &mut weights[column.position];
@@ -131,7 +133,7 @@ impl<'a> Sampler<'a> {
                 Cells::Numbers(values) => {
                     let live = self
                         .projection
-                        .live_levels(column.position)
+                        .live_levels(column.position)?
                         .iter()
                         .map(|&level| values[level as usize]);
                     let (low, high) =
@@ -144,7 +146,7 @@ impl<'a> Sampler<'a> {
                 Cells::Texts(_) => unreachable!("features have no text"),
             }
         }
-        weights
+        Ok(weights)
     }
 
     /// The cost `cost(position, level)`, with ties going to earlier options and lower values.
@@ -160,9 +162,9 @@ impl<'a> Sampler<'a> {
     }
 
     /// Size times `sign`.
-    fn size_costs(&self, sign: i64) -> Costs {
-        let weights = self.weights();
-        self.costs(|position, level| sign * weights[position][level as usize] as i64)
+    fn size_costs(&self, sign: i64) -> Result<Costs> {
+        let weights = self.weights()?;
+        Ok(self.costs(|position, level| sign * weights[position][level as usize] as i64))
     }
 }
 

@@ -51,7 +51,8 @@ pub(crate) struct Place {
 #[derive(Default)]
 struct Memo {
     cnf: OnceLock<Cnf>,
-    live_levels: OnceLock<Vec<Vec<u32>>>,
+    live_levels: OnceLock<Result<Vec<Vec<u32>>>>,
+    all_levels: OnceLock<Vec<Vec<u32>>>,
     compiled: OnceLock<Option<Compiled>>,
     projections: Mutex<BTreeMap<Vec<u32>, Arc<Derived>>>,
 }
@@ -67,7 +68,7 @@ impl Space {
     /// `keep_binary` names their parent or a member. A contradictory model is an error.
     pub fn from_model(model: &FeatureModel, keep_binary: &[String]) -> Result<Self> {
         let space = Self::unchecked(model, model.lower(&model.hidden_options(keep_binary)?)?);
-        if !space.is_satisfiable() {
+        if !space.is_satisfiable()? {
             refuse!(
                 "the model is contradictory: no configuration satisfies the rule that {} together \
                  with those before it; correct or remove one of them",
@@ -193,7 +194,7 @@ impl Space {
                 Self { circuit: builder.circuit, rules, rows: None, ..self.with_rows(&nothing) }
             }
         };
-        if !space.is_satisfiable() {
+        if !space.is_satisfiable()? {
             refuse!("no valid configuration satisfies `{test}`; loosen it");
         }
         Ok(space)
@@ -224,28 +225,38 @@ impl Space {
         self.project(&self.all_options()).all()
     }
 
-    /// For each option, the ascending levels that some valid configuration has.
+    /// For each option, the ascending levels that some valid configuration has, or all levels if
+    /// the model is too hard to tell.
     pub fn live_levels(&self) -> &[Vec<u32>] {
-        self.memo.live_levels.get_or_init(|| {
-            let mut seen: Vec<Vec<bool>> =
-                self.options.iter().map(|option| vec![false; option.levels() as usize]).collect();
-            let mut see = |option: usize, level: u32| seen[option][level as usize] = true;
-            let whole = self.project(&self.all_options());
-            if let Some(rows) = &self.rows {
-                rows.iter()
-                    .flat_map(|row| row.iter().enumerate())
-                    .for_each(|(option, &level)| see(option, level));
-            } else if let Ok(diagram) = whole.diagram() {
-                for layer in &diagram.layers {
-                    layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
-                }
-            } else {
-                whole.solver(Phase::Random(0)).see_all_levels(&mut seen);
+        let all = || self.options.iter().map(|option| (0..option.levels()).collect()).collect();
+        self.exact_live_levels().unwrap_or_else(|_| self.memo.all_levels.get_or_init(all))
+    }
+
+    pub(crate) fn exact_live_levels(&self) -> Result<&[Vec<u32>]> {
+        let known = self.memo.live_levels.get_or_init(|| self.find_live_levels());
+        known.as_deref().map_err(Error::clone)
+    }
+
+    fn find_live_levels(&self) -> Result<Vec<Vec<u32>>> {
+        let mut seen: Vec<Vec<bool>> =
+            self.options.iter().map(|option| vec![false; option.levels() as usize]).collect();
+        let mut see = |option: usize, level: u32| seen[option][level as usize] = true;
+        let whole = self.project(&self.all_options());
+        if let Some(rows) = &self.rows {
+            rows.iter()
+                .flat_map(|row| row.iter().enumerate())
+                .for_each(|(option, &level)| see(option, level));
+        } else if let Ok(diagram) = whole.diagram() {
+            for layer in &diagram.layers {
+                layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
             }
-            seen.iter()
-                .map(|seen| (0..seen.len() as u32).filter(|&level| seen[level as usize]).collect())
-                .collect()
-        })
+        } else {
+            whole.solver(Phase::Random(0)).see_all_levels(&mut seen)?;
+        }
+        let live = |seen: &Vec<bool>| {
+            (0..seen.len() as u32).filter(|&level| seen[level as usize]).collect()
+        };
+        Ok(seen.iter().map(live).collect())
     }
 
     pub(crate) fn wires(&self) -> Vec<Wire> {
@@ -262,18 +273,17 @@ impl Space {
         Cnf::of(&self.options, &self.circuit, wires, SPELLED_OUT)
     }
 
-    pub(crate) fn is_satisfiable(&self) -> bool {
+    pub(crate) fn is_satisfiable(&self) -> Result<bool> {
         match &self.rows {
-            Some(rows) => !rows.is_empty(),
-            None => Solver::new(self.cnf(), &[], Phase::Off).solve(&[]).is_some(),
+            Some(rows) => Ok(!rows.is_empty()),
+            None => has_solution(self.cnf()),
         }
     }
 
+    /// Rules that are too hard to decide count as satisfiable, so a later one may be named.
     fn first_contradiction(&self) -> &Rule {
         let wires = self.wires();
-        let holds = |&last: &usize| {
-            Solver::new(&self.cnf_of(&wires[..=last]), &[], Phase::Off).solve(&[]).is_some()
-        };
+        let holds = |&last: &usize| has_solution(&self.cnf_of(&wires[..=last])).unwrap_or(true);
         &self.rules[(0..wires.len()).collect::<Vec<_>>().partition_point(holds)]
     }
 
@@ -294,6 +304,10 @@ impl Space {
         let mut known = self.memo.projections.lock().unwrap_or_else(|poison| poison.into_inner());
         Projection::new(self, options, known.entry(options.to_vec()).or_default().clone())
     }
+}
+
+fn has_solution(cnf: &Cnf) -> Result<bool> {
+    Ok(Solver::new(cnf, &[], Phase::Off).solve(&[])?.is_some())
 }
 
 fn places(model: &FeatureModel) -> BTreeMap<String, Place> {

@@ -46,7 +46,8 @@ impl Compiled {
             return Some(small);
         }
         // Options that have only one valid level would tie unrelated rules together.
-        let fixed = Solver::new(space.cnf(), &space.all_options(), Phase::Random(0)).fixed_levels();
+        let fixed =
+            Solver::new(space.cnf(), &space.all_options(), Phase::Random(0)).fixed_levels().ok()?;
         let mut builder = Builder::new(Circuit::default(), options);
         let parts = builder.copy_with(&space.circuit, &parts, &fixed);
         let circuit = builder.circuit;

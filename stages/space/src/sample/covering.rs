@@ -31,7 +31,7 @@ impl Sampler<'_> {
     pub fn covering(&self, t: usize, coverage: Coverage, seed: u64) -> Result<Sample> {
         let (mut literals, mut per_column) = (Vec::new(), Vec::new());
         for column in &self.columns {
-            let live = self.projection.live_levels(column.position);
+            let live = self.projection.live_levels(column.position)?;
             let mut own: Vec<Literal> = match (column.switch(), coverage) {
                 (Some(switch), Coverage::All) => vec![switch, !switch],
                 (Some(switch), Coverage::Selected) => vec![switch],
@@ -48,7 +48,7 @@ impl Sampler<'_> {
         }
         let (columns, literals): (Vec<usize>, Vec<Literal>) = literals.into_iter().unzip();
         let mut cover = Cover {
-            oracle: self.search_oracle(seed),
+            oracle: self.search_oracle(seed)?,
             witnesses: vec![Vec::new(); literals.len()],
             witness_count: 0,
             columns,
@@ -62,7 +62,7 @@ impl Sampler<'_> {
                 &mut Vec::new(),
                 &(0..cover.literals.len() as u32).collect_vec(),
                 reached,
-            );
+            )?;
             if reached == 1 || !cover.uncovered.is_empty() {
                 break;
             }
@@ -82,7 +82,7 @@ impl Sampler<'_> {
             let previous = std::mem::replace(&mut rows, self.no_rows());
             let mut by_row = Vec::new();
             while by_row.is_empty() || !cover.uncovered.is_empty() {
-                let (row, covered) = cover.next_row(reached);
+                let (row, covered) = cover.next_row(reached)?;
                 rows.insert(&row);
                 by_row.push(covered);
             }
@@ -117,17 +117,16 @@ enum State {
 
 impl Cover<'_> {
     /// Lists the satisfiable combinations that continue `chosen` with `missing` of `open`.
-    fn collect(&mut self, chosen: &mut Vec<u32>, open: &[u32], missing: usize) {
+    fn collect(&mut self, chosen: &mut Vec<u32>, open: &[u32], missing: usize) -> Result<()> {
         if open.iter().map(|&literal| self.columns[literal as usize]).dedup().count() < missing {
-            return;
+            return Ok(());
         }
-        let possible = open.iter().copied().filter(|&literal| {
+        let mut possible = Vec::new();
+        for &literal in open {
             chosen.push(literal);
-            let satisfiable = self.is_satisfiable(chosen);
+            possible.extend(self.is_satisfiable(chosen)?.then_some(literal));
             chosen.pop();
-            satisfiable
-        });
-        let possible = possible.collect_vec();
+        }
         for (at, &literal) in possible.iter().enumerate() {
             chosen.push(literal);
             if missing == 1 {
@@ -136,14 +135,15 @@ impl Cover<'_> {
                 let same = possible[at..].iter().take_while(|&&other| {
                     self.columns[other as usize] == self.columns[literal as usize]
                 });
-                self.collect(chosen, &possible[at + same.count()..], missing - 1);
+                self.collect(chosen, &possible[at + same.count()..], missing - 1)?;
             }
             chosen.pop();
         }
+        Ok(())
     }
 
     /// Most combinations stand in a row that was found for an earlier one.
-    fn is_satisfiable(&mut self, combination: &[u32]) -> bool {
+    fn is_satisfiable(&mut self, combination: &[u32]) -> Result<bool> {
         const KEPT: usize = 8192;
         let in_word = |word: usize| {
             combination
@@ -152,24 +152,24 @@ impl Cover<'_> {
                 != 0
         };
         if (0..self.witness_count.min(KEPT).div_ceil(64)).any(in_word) {
-            return true;
+            return Ok(true);
         }
         let literals =
             combination.iter().map(|&literal| self.literals[literal as usize]).collect_vec();
-        let Some(row) = self.oracle.any(&literals) else { return false };
+        let Some(row) = self.oracle.any(&literals)? else { return Ok(false) };
         let (word, bit) = (self.witness_count % KEPT / 64, self.witness_count % 64);
         for (bits, literal) in self.witnesses.iter_mut().zip(&self.literals) {
             bits.resize(bits.len().max(word + 1), 0);
             bits[word] = bits[word] & !(1 << bit) | u64::from(literal.holds(&row)) << bit;
         }
         self.witness_count += 1;
-        true
+        Ok(true)
     }
 
     /// A row that covers at least the first uncovered combination. Also takes out all that it covers.
-    fn next_row(&mut self, t: usize) -> (Vec<u32>, Vec<u32>) {
+    fn next_row(&mut self, t: usize) -> Result<(Vec<u32>, Vec<u32>)> {
         let Self { oracle, literals, uncovered, .. } = self;
-        let mut row = oracle.any(&[]).expect("a space is never empty");
+        let mut row = oracle.any(&[])?.expect("a space is never empty");
         let mut pinned: Vec<Literal> = Vec::new();
         let mut states = vec![State::Possible(0); literals.len()];
         for combination in uncovered.chunks_exact(t) {
@@ -181,7 +181,7 @@ impl Cover<'_> {
             let new = combination.iter().filter(|index| state(index) != State::Pinned);
             pinned.extend(new.map(|&index| literals[index as usize]));
             let fits = pinned[before..].iter().all(|literal| literal.holds(&row))
-                || oracle.any(&pinned).map(|found| row = found).is_some();
+                || oracle.any(&pinned)?.map(|found| row = found).is_some();
             if fits {
                 combination.iter().for_each(|&index| states[index as usize] = State::Pinned);
                 continue;
@@ -191,7 +191,7 @@ impl Cover<'_> {
             for &index in combination {
                 let (state, literal) = (&mut states[index as usize], literals[index as usize]);
                 if *state != State::Possible(before) && !literal.holds(&row) {
-                    let possible = oracle.any(&[&pinned[..], &[literal]].concat()).is_some();
+                    let possible = oracle.any(&[&pinned[..], &[literal]].concat())?.is_some();
                     *state = if possible { State::Possible(before) } else { State::Impossible };
                 }
             }
@@ -203,6 +203,6 @@ impl Cover<'_> {
             if is_covered { &mut covered } else { &mut left }.extend_from_slice(combination);
         }
         *uncovered = left;
-        (row, covered)
+        Ok((row, covered))
     }
 }

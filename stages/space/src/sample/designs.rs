@@ -90,16 +90,17 @@ fn moved(base: &[u32], changes: &[(usize, u32)]) -> Vec<u32> {
 }
 
 impl Sampler<'_> {
-    pub(super) fn factors(&self) -> Vec<Factor<'_>> {
+    pub(super) fn factors(&self) -> Result<Vec<Factor<'_>>> {
+        let live = self.live_levels()?;
         let factor = |position| Factor {
             position,
             option: self.projection.option(position),
-            levels: self.projection.live_levels(position),
+            levels: live[position],
         };
-        let varying = self.varying_positions().into_iter().map(factor);
+        let varying = self.varying_positions()?.into_iter().map(factor);
         let (numeric, others): (Vec<_>, Vec<_>) =
             varying.partition(|factor| factor.option.is_numeric());
-        if numeric.is_empty() { others } else { numeric }
+        Ok(if numeric.is_empty() { others } else { numeric })
     }
 
     /// The base point, and each factor's other values with the rest at the base. A factor that
@@ -109,7 +110,7 @@ impl Sampler<'_> {
         base: &[(&str, Value<'_>)],
         levels: Levels,
     ) -> Result<Sample> {
-        let factors = self.factors();
+        let factors = self.factors()?;
         let mut start = factors.iter().map(Factor::centre).collect_vec();
         for &(name, value) in base {
             let Some(at) = factors.iter().position(|factor| factor.option.name == name) else {
@@ -144,7 +145,7 @@ impl Sampler<'_> {
 
     /// The four corners of every pair of factors with the rest at their centres, and the centre.
     pub fn box_behnken(&self) -> Result<Sample> {
-        let factors = self.factors();
+        let factors = self.factors()?;
         let centre = factors.iter().map(Factor::centre).collect_vec();
         let corners = (0..factors.len()).tuple_combinations().flat_map(|(first, second)| {
             let ends = itertools::iproduct!(factors[second].ends(), factors[first].ends());
@@ -160,7 +161,7 @@ impl Sampler<'_> {
 
     /// The inscribed form: the centre, both ends of each axis, and a cube inside them.
     pub fn central_composite(&self) -> Result<Sample> {
-        let factors = self.factors();
+        let factors = self.factors()?;
         let centre = factors.iter().map(Factor::centre).collect_vec();
         let star = factors
             .iter()
@@ -181,7 +182,7 @@ impl Sampler<'_> {
     /// Every valid row in which each numeric option has one of its chosen values.
     pub fn full_factorial(&self, levels: Levels) -> Result<Sample> {
         let thinned =
-            self.factors().into_iter().filter(|factor| factor.count(levels) < factor.levels.len());
+            self.factors()?.into_iter().filter(|factor| factor.count(levels) < factor.levels.len());
         let numeric = thinned.filter(|factor| factor.option.is_numeric());
         let tests = numeric.map(|factor| factor.option.among(factor.spread(factor.count(levels))));
         match Expr::all(tests) {
@@ -209,37 +210,27 @@ impl Sampler<'_> {
         points.for_each(|point| _ = distinct.insert(&point));
         let (points, mut rows, mut notes) = (distinct.rows, self.no_rows(), Vec::new());
 
-        if self.varying_positions().len() == factors.len() {
-            let least = self
-                .positions()
-                .map(|position| self.projection.live_levels(position)[0])
-                .collect_vec();
+        if self.varying_positions()?.len() == factors.len() {
+            let mut row = self.live_levels()?.iter().map(|live| live[0]).collect_vec();
             for point in points.iter() {
-                rows.insert(&moved(
-                    &least,
-                    &factors
-                        .iter()
-                        .map(|factor| factor.position)
-                        .zip(point.iter().copied())
-                        .collect_vec(),
-                ));
+                factors.iter().zip(point).for_each(|(factor, &level)| row[factor.position] = level);
+                rows.insert(&row);
             }
         } else {
-            let mut oracle = self.oracle();
+            let mut oracle = self.oracle()?;
             for point in points.iter() {
                 let fixed = factors
                     .iter()
                     .zip(point)
                     .map(|(factor, &level)| Literal::is(factor.position, level));
-                oracle
-                    .smallest(&fixed.collect_vec())
-                    .into_iter()
-                    .for_each(|row| _ = rows.insert(&row));
+                if let Some(row) = oracle.smallest(&fixed.collect_vec())? {
+                    rows.insert(&row);
+                }
             }
             notes.push("the design varies the numeric options and selects as few others as it can; to vary those too, join it with a sample of `options: binary`".into());
             notes.extend(oracle.note());
         }
-        let rows = rows.rows.take(&self.projection.valid_rows(&rows.rows));
+        let rows = rows.rows.take(&self.projection.valid_rows(&rows.rows)?);
         if rows.is_empty() {
             refuse!(
                 "none of the design's {} points is a valid configuration; use `d-optimal` or `latin-hypercube`, which follow constraints",

@@ -34,7 +34,7 @@ impl Sampler<'_> {
 
     /// A distance among those with a row left, then uniformly one of those rows.
     pub fn distance(&self, size: Size, seed: u64, distribution: Distribution) -> Result<Sample> {
-        self.by_distance(self.weights(), size, seed, distribution, None)
+        self.by_distance(self.weights()?, size, seed, distribution, None)
     }
 
     /// As [`Self::distance`], but the row selects the least used option that any row left can.
@@ -45,24 +45,24 @@ impl Sampler<'_> {
         distribution: Distribution,
         counters: Counters,
     ) -> Result<Sample> {
-        self.by_distance(self.weights(), size, seed, distribution, Some(counters))
+        self.by_distance(self.weights()?, size, seed, distribution, Some(counters))
     }
 
     /// What diversification balances: each option that varies, and each value of a number.
-    fn balanced_literals(&self) -> Vec<Literal> {
+    fn balanced_literals(&self) -> Result<Vec<Literal>> {
         let mut literals = Vec::new();
         for column in &self.columns {
-            let live = self.projection.live_levels(column.position);
+            let live = self.projection.live_levels(column.position)?;
             match column.switch() {
-                Some(switch) => literals.push(switch),
+                _ if live.len() < 2 => {}
+                Some(switch) => literals.extend(live.binary_search(&switch.level).map(|_| switch)),
                 None if live.len() > MAX_BALANCED_VALUES => {}
                 None => {
                     literals.extend(live.iter().map(|&level| Literal::is(column.position, level)))
                 }
             }
         }
-        literals.retain(|&literal| self.varies(literal));
-        literals
+        Ok(literals)
     }
 
     fn by_distance(
@@ -76,7 +76,8 @@ impl Sampler<'_> {
         let size = self.rows_for(size)?;
         let strata = self.projection.strata(weights)?;
         let mut random = Random::new(seed, "sample");
-        let mut literals = counters.map(|_| self.balanced_literals()).unwrap_or_default();
+        let mut literals =
+            counters.map(|_| self.balanced_literals()).transpose()?.unwrap_or_default();
         // Ties between equally used options go by the seed.
         random.shuffle(&mut literals);
         let mut draw = Draw {

@@ -20,8 +20,7 @@ impl Sampler<'_> {
         let diagram = self.projection.diagram()?;
         let mut random = Random::new(seed, "latin-hypercube");
         let mut points = vec![Vec::with_capacity(self.positions().len()); wanted];
-        for position in self.positions() {
-            let live = self.projection.live_levels(position);
+        for live in self.live_levels()? {
             // One offset for all slices makes the counts of any two values differ by at most one.
             let offset = random.below(live.len());
             let mut column =
@@ -36,7 +35,7 @@ impl Sampler<'_> {
             .iter()
             .map(|point| diagram.contains(point) && good.insert(point.clone()))
             .collect_vec();
-        let varying = self.varying_positions();
+        let varying = self.varying_positions()?;
         for (bad, _) in itertools::iproduct!(0..wanted, 0..(ALL_TRADES / wanted).clamp(4, TRADES)) {
             if is_good[bad] {
                 continue;

@@ -12,11 +12,11 @@ impl Sampler<'_> {
     /// lack, and for each optional option the nearest configuration without it.
     pub fn negative_option_wise(&self, all_largest: bool) -> Result<Sample> {
         let diagram = self.projection.diagram()?;
-        let costs = self.size_costs(-1);
+        let costs = self.size_costs(-1)?;
         let largest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
         let mut rows = self.no_rows();
         if all_largest {
-            let strata = self.projection.strata(self.weights())?;
+            let strata = self.projection.strata(self.weights()?)?;
             let count = strata.pool(&self.projection, strata.len() - 1, None)?.count();
             check_rows(
                 &count,
@@ -32,7 +32,7 @@ impl Sampler<'_> {
             rows.insert(&largest.row());
         }
 
-        let switches: Vec<_> = self.columns.iter().map(|column| self.selected(column)).collect();
+        let switches = self.switches()?;
         let mut holders = Vec::new();
         for (switch, own) in switches.iter().zip(largest.rows_with_each(&switches)) {
             let first = rows.rows.iter().find(|row| switch.holds(row)).map(<[u32]>::to_vec);
@@ -41,7 +41,7 @@ impl Sampler<'_> {
             holders.push(holder);
         }
 
-        let weights = self.weights();
+        let weights = self.weights()?;
         for ((column, &switch), holder) in self.columns.iter().zip(&switches).zip(holders) {
             let Some(holder) = holder.filter(|_| self.is_optional(column)) else { continue };
             // The number of columns that differ, where a number differs by a share of its range.
@@ -55,7 +55,7 @@ impl Sampler<'_> {
             };
             let without = match column.cells {
                 Cells::Numbers(_) => {
-                    Literal::is(column.position, self.projection.live_levels(column.position)[0])
+                    Literal::is(column.position, self.projection.live_levels(column.position)?[0])
                 }
                 _ => !switch,
             };

@@ -11,7 +11,7 @@ use crate::option::Literal;
 use crate::projection::check_rows;
 
 /// The most sets of options that a sampler goes through.
-pub(super) const MAX_COMBINATIONS: f64 = 50e6;
+const MAX_COMBINATIONS: f64 = 50e6;
 
 impl Sampler<'_> {
     /// The smallest configuration, and a smallest one for each option.
@@ -23,9 +23,9 @@ impl Sampler<'_> {
     /// one of them is an ancestor of another or implies it by a constraint `a => b`.
     pub fn t_option_wise(&self, t: usize) -> Result<Sample> {
         let mut sets = Sets {
-            switches: self.columns.iter().map(|column| self.selected(column)).collect(),
+            switches: self.switches()?,
             related: self.related_columns(),
-            oracle: self.oracle(),
+            oracle: self.oracle()?,
             rows: self.no_rows(),
         };
         // Two columns of one option are related or exclusive, so a set has at most one of them.
@@ -38,7 +38,7 @@ impl Sampler<'_> {
         let mut reached = t.clamp(1, per_option.len().max(1));
         loop {
             if reached == 1 {
-                sets.oracle.smallest(&[]).into_iter().for_each(|row| _ = sets.rows.insert(&row));
+                sets.oracle.smallest(&[])?.into_iter().for_each(|row| _ = sets.rows.insert(&row));
             }
             check_combinations(&per_option, reached)?;
             sets.extend(&mut Vec::new(), &(0..sets.switches.len()).collect_vec(), reached)?;
@@ -118,7 +118,7 @@ impl Sets<'_> {
         if missing == 1 {
             let last: Vec<Literal> = open.iter().map(|&column| self.switches[column]).collect();
             self.oracle
-                .smallest_with_each(chosen, &last)
+                .smallest_with_each(chosen, &last)?
                 .iter()
                 .flatten()
                 .for_each(|row| _ = self.rows.insert(row));
@@ -134,7 +134,7 @@ impl Sets<'_> {
             let rest: Vec<usize> = open[at + 1..].iter().copied().filter(fits).collect();
             let options_left = rest.iter().map(|&other| position(other)).dedup().count();
             chosen.push(self.switches[column]);
-            if options_left + 1 >= missing && self.oracle.any(chosen).is_some() {
+            if options_left + 1 >= missing && self.oracle.any(chosen)?.is_some() {
                 self.extend(chosen, &rest, missing - 1)?;
             }
             chosen.pop();

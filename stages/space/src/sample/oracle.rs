@@ -3,6 +3,7 @@
 
 use super::Sampler;
 use crate::diagram::{Cheapest, Costs, Diagram, Search};
+use crate::error::Result;
 use crate::logic::{Phase, Solver};
 use crate::option::Literal;
 
@@ -13,12 +14,12 @@ pub enum Oracle<'a> {
 
 impl Sampler<'_> {
     /// An oracle whose rows are small.
-    pub(super) fn oracle(&self) -> Oracle<'_> {
+    pub(super) fn oracle(&self) -> Result<Oracle<'_>> {
         self.oracle_of(self.projection.diagram().ok(), Phase::Off)
     }
 
     /// An oracle that will be asked only [`Oracle::any`], and very often.
-    pub(super) fn search_oracle(&self, seed: u64) -> Oracle<'_> {
+    pub(super) fn search_oracle(&self, seed: u64) -> Result<Oracle<'_>> {
         self.oracle_of(self.searchable_diagram(), Phase::Random(seed))
     }
 
@@ -34,30 +35,32 @@ impl Sampler<'_> {
             .filter(|diagram| self.projection.space.rows.is_some() || is_small(diagram))
     }
 
-    fn oracle_of<'a>(&'a self, diagram: Option<&'a Diagram>, phase: Phase) -> Oracle<'a> {
-        match diagram {
-            Some(diagram) => {
-                Oracle::Diagram { diagram, search: Search::new(diagram), sizes: self.size_costs(1) }
-            }
+    fn oracle_of<'a>(&'a self, diagram: Option<&'a Diagram>, phase: Phase) -> Result<Oracle<'a>> {
+        Ok(match diagram {
+            Some(diagram) => Oracle::Diagram {
+                diagram,
+                search: Search::new(diagram),
+                sizes: self.size_costs(1)?,
+            },
             None => Oracle::Solver(Box::new(self.projection.solver(phase))),
-        }
+        })
     }
 }
 
 impl Oracle<'_> {
     /// A valid row in which all of `fixed` hold.
-    pub fn any(&mut self, fixed: &[Literal]) -> Option<Vec<u32>> {
+    pub fn any(&mut self, fixed: &[Literal]) -> Result<Option<Vec<u32>>> {
         match self {
-            Self::Diagram { search, .. } => search.any(fixed),
+            Self::Diagram { search, .. } => Ok(search.any(fixed)),
             Self::Solver(solver) => solver.solve(fixed),
         }
     }
 
     /// Such a row with the fewest options selected.
-    pub fn smallest(&mut self, fixed: &[Literal]) -> Option<Vec<u32>> {
+    pub fn smallest(&mut self, fixed: &[Literal]) -> Result<Option<Vec<u32>>> {
         match self {
             Self::Diagram { diagram, sizes, .. } => {
-                Some(Cheapest::new(diagram, sizes, fixed)?.row())
+                Ok(Cheapest::new(diagram, sizes, fixed).map(|cheapest| cheapest.row()))
             }
             Self::Solver(solver) => solver.solve(fixed),
         }
@@ -68,10 +71,13 @@ impl Oracle<'_> {
         &mut self,
         fixed: &[Literal],
         extra: &[Literal],
-    ) -> Vec<Option<Vec<u32>>> {
+    ) -> Result<Vec<Option<Vec<u32>>>> {
         match self {
-            Self::Diagram { diagram, sizes, .. } => Cheapest::new(diagram, sizes, fixed)
-                .map_or_else(|| vec![None; extra.len()], |cheapest| cheapest.rows_with_each(extra)),
+            Self::Diagram { diagram, sizes, .. } => Ok(Cheapest::new(diagram, sizes, fixed)
+                .map_or_else(
+                    || vec![None; extra.len()],
+                    |cheapest| cheapest.rows_with_each(extra),
+                )),
             Self::Solver(solver) => {
                 extra.iter().map(|literal| solver.solve(&[fixed, &[*literal]].concat())).collect()
             }

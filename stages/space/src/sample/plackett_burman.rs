@@ -43,7 +43,7 @@ fn designs() -> Vec<(usize, Vec<usize>)> {
 impl Sampler<'_> {
     /// Without `measurements`, the smallest design that has room for the factors.
     pub fn plackett_burman(&self, measurements: Option<usize>, levels: usize) -> Result<Sample> {
-        let (factors, mut designs) = (self.factors(), designs());
+        let (factors, mut designs) = (self.factors()?, designs());
         designs.retain(|design| design.0 == levels);
         if designs.is_empty() {
             refuse!("there is no Plackett-Burman design with {levels} levels; use 2, 3, 5 or 7");

@@ -32,17 +32,14 @@ impl Sampler<'_> {
         };
         let mut random = Random::new(seed, "solver");
         let mut search = Search::new(diagram);
-        let mut order = self.varying_positions();
+        let (live, mut order) = (self.live_levels()?, self.varying_positions()?);
         let mut rows = self.no_rows();
         let mut row = search.any(&[]).expect("a space is never empty");
         for _ in 0..wanted * SEARCHES_PER_ROW {
             random.shuffle(&mut order);
             let mut decided = Vec::with_capacity(order.len());
             for &position in &order {
-                let choice = Literal::is(
-                    position,
-                    *pick(self.projection.live_levels(position), &mut random),
-                );
+                let choice = Literal::is(position, *pick(live[position], &mut random));
                 decided.push(choice);
                 if !choice.holds(&row) {
                     row = search.any(&decided).unwrap_or(row);
@@ -61,7 +58,7 @@ impl Sampler<'_> {
         let mut solver = self.projection.solver(phase);
         let mut rows = self.no_rows();
         for found in 0..self.rows_for(size)? {
-            let row = solver.solve(&[]).ok_or_else(|| too_few(size, found))?;
+            let row = solver.solve(&[])?.ok_or_else(|| too_few(size, found))?;
             solver.forbid(&row);
             rows.insert(&row);
         }
