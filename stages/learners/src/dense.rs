@@ -47,6 +47,8 @@ pub(crate) struct Matrix {
     start: usize,
     stride: usize,
     width: usize,
+    /// The rows that are not padding.
+    height: usize,
 }
 
 impl Matrix {
@@ -56,7 +58,7 @@ impl Matrix {
         let stride = width + LANES;
         let data = vec![0.0; rows.next_multiple_of(WIDE) * stride + LANES];
         let start = data.as_ptr().align_offset(64).min(LANES);
-        Self { data, start, stride, width }
+        Self { data, start, stride, width, height: rows }
     }
 
     #[inline(always)]
@@ -109,6 +111,13 @@ impl Matrix {
             #[inline(always)]
             |row, column, value| add(-value, self.row_mut(row), column),
         );
+    }
+
+    #[inline(always)]
+    pub fn set_column(&mut self, column: usize, values: &[f64]) {
+        for (row, &value) in self.data[self.start..].chunks_exact_mut(self.stride).zip(values) {
+            row[column] = value;
+        }
     }
 
     /// The first `rows` and `columns`, transposed.
@@ -307,7 +316,7 @@ pub(crate) fn symmetric_product<S: Simd>(
     row: usize,
     column: usize,
 ) -> Tile<S> {
-    let stored = diagonal_tile(row)..symmetric.width;
+    let stored = diagonal_tile(row)..symmetric.height;
     let mut tile = product(simd, symmetric, right, 0..stored.start, row, column);
     let left = [
         symmetric.row(row),
@@ -331,7 +340,7 @@ fn factors_above(upper: &Matrix, first: usize, row: usize) -> [f64; TALL] {
 /// Pivots that rounding has worn below `least_pivot` are raised to it.
 #[inline(always)]
 pub(crate) fn cholesky<S: Simd>(simd: S, matrix: &mut Matrix, least_pivot: f64) {
-    for first in (0..matrix.width).step_by(TALL) {
+    for first in (0..matrix.height).step_by(TALL) {
         let columns = diagonal_tile(first)..matrix.width;
         for column in columns.clone().step_by(WIDE) {
             let tile = product(simd, matrix, matrix, 0..first, first, column);
@@ -357,7 +366,7 @@ pub(crate) fn solve_transposed<S: Simd>(
     right: &mut Matrix,
     is_triangular: bool,
 ) {
-    for first in (0..upper.width).step_by(TALL) {
+    for first in (0..upper.height).step_by(TALL) {
         let columns = 0..if is_triangular { diagonal_tile(first) + WIDE } else { right.width };
         for column in columns.clone().step_by(WIDE) {
             let inner = if is_triangular { column } else { 0 }..first;
@@ -374,7 +383,7 @@ pub(crate) fn solve_transposed<S: Simd>(
 /// Sets the lower triangle of `inverse` to `U⁻ᵀ`.
 #[inline(always)]
 pub(crate) fn invert_transposed<S: Simd>(simd: S, upper: &Matrix, inverse: &mut Matrix) {
-    for row in 0..upper.width {
+    for row in 0..upper.height.next_multiple_of(TALL) {
         inverse.row_mut(row)[..diagonal_tile(row) + WIDE].fill(0.0);
         inverse.row_mut(row)[row] = 1.0;
     }
@@ -384,17 +393,17 @@ pub(crate) fn invert_transposed<S: Simd>(simd: S, upper: &Matrix, inverse: &mut 
 /// Replaces `values` by `(UᵀU)⁻¹ values`.
 #[inline(always)]
 pub(crate) fn solve<S: Simd>(simd: S, upper: &Matrix, values: &mut [f64]) {
-    for row in 0..upper.width {
+    for row in 0..upper.height {
         values[row] /= upper.row(row)[row];
-        let (done, rest) = values.split_at_mut(row + 1);
+        let (done, rest) = values[..upper.height].split_at_mut(row + 1);
         for (value, factor) in rest.iter_mut().zip(&upper.row(row)[row + 1..]) {
             *value -= factor * done[row];
         }
     }
-    for row in (0..upper.width).rev() {
+    for row in (0..upper.height).rev() {
         let own = std::mem::take(&mut values[row]);
         let mut later = f64x8::splat(simd, 0.0);
-        for column in (diagonal_tile(row)..upper.width).step_by(LANES) {
+        for column in (row / LANES * LANES..upper.height).step_by(LANES) {
             later = load(simd, upper.row(row), column).fused(load(simd, values, column), later);
         }
         values[row] = (own - sum(later)) / upper.row(row)[row];

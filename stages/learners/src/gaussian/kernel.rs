@@ -40,6 +40,7 @@ pub(super) fn size(log: f64) -> f64 {
 pub(super) struct Embedding {
     pub form: Form,
     axes: usize,
+    rows: usize,
     /// One axis in each row, with 0 midway between its outer knots.
     pub coordinates: Matrix,
     /// Per row, and 0 in the padding.
@@ -50,7 +51,9 @@ pub(super) struct Embedding {
 impl Embedding {
     pub fn new(term: &Term, axes: &[Axis], inputs: &Inputs) -> Self {
         let mut coordinates = Matrix::zeros(axes.len(), inputs.rows);
-        let (mut gap_lengths, mut gap_starts) = (vec![], vec![]);
+        let gaps = term.stretch.len();
+        let (mut gap_lengths, mut gap_starts) =
+            (Vec::with_capacity(gaps), Vec::with_capacity(gaps));
         for (index, axis) in axes.iter().enumerate() {
             let mut span = 0.0;
             for gap in axis.gaps.clone() {
@@ -70,7 +73,14 @@ impl Embedding {
             Form::Matern => term.amplitude.logs(inputs).into_iter().map(size).collect(),
         };
         amplitudes.resize(coordinates.width(), 0.0);
-        Self { form: term.form, axes: axes.len(), coordinates, amplitudes, gap_lengths }
+        Self {
+            form: term.form,
+            axes: axes.len(),
+            rows: inputs.rows,
+            coordinates,
+            amplitudes,
+            gap_lengths,
+        }
     }
 
     pub fn variance(&self, row: usize) -> f64 {
@@ -83,8 +93,9 @@ impl Embedding {
         self.amplitudes[row] * self.amplitudes[row] * shape
     }
 
-    /// Calls `take(row, column, covariances, derivatives)` for each vector of a tile. The
-    /// derivatives are by the product of the points if linear, else by their squared distance.
+    /// Calls `take(row, column, covariances, derivatives)` for each vector of a tile, but may
+    /// skip the padding. The derivatives are by the product of the points if linear, else by their
+    /// squared distance.
     #[inline(always)]
     pub fn covariances<S: Simd>(
         &self,
@@ -114,6 +125,9 @@ impl Embedding {
                 column,
                 #[inline(always)]
                 |row, column, squared| {
+                    if row >= self.rows || column >= other.rows {
+                        return;
+                    }
                     let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
                     let distance = squared.sqrt();
                     let (decay, linear) = (dense::exp(-distance) * amplitude, distance + 1.0);
@@ -159,7 +173,7 @@ impl Conditioned {
             .map(|(row, log)| warp.noise_variance(log + hyper.outlying[row], target.offsets[row]))
             .collect();
 
-        for first in (0..padded).step_by(TALL) {
+        for first in (0..rows).step_by(TALL) {
             let stored = dense::diagonal_tile(first);
             for row in first..first + TALL {
                 factor.row_mut(row)[stored..].fill(0.0);
@@ -182,7 +196,7 @@ impl Conditioned {
                 }
             }
         }
-        for row in 0..padded {
+        for row in 0..rows.next_multiple_of(TALL) {
             let variance = &mut factor.row_mut(row)[row];
             *variance += JITTER * *variance + noise_variances.get(row).unwrap_or(&1.0);
         }

@@ -16,6 +16,8 @@ pub(super) struct Likelihood<'a> {
     terms: [(Matrix, Matrix); TERMS.len()],
     /// One term's coordinates with one training row in each row, and then a column of ones.
     points: Matrix,
+    /// Row after row, the gap on each axis and how far along it the row lies.
+    places: Vec<(usize, f64)>,
 }
 
 fn set_trend_gradient(trend: &mut Trend, inputs: &Inputs, by_row: &[f64]) {
@@ -29,13 +31,19 @@ impl<'a> Likelihood<'a> {
     pub fn new(axes: &'a [Axis], observed: &'a Observed) -> Self {
         let rows = observed.inputs.rows;
         let square = || Matrix::zeros(rows, rows);
+        let mut points = Matrix::zeros(rows, axes.len() + 1);
+        points.set_column(axes.len(), &vec![1.0; rows]);
+        let places = |row: usize| {
+            observed.inputs.positions.iter().map(move |all| (all[row].gap, all[row].along))
+        };
         Self {
             axes,
             observed,
             factor: square(),
             inverse_factor: square(),
             terms: TERMS.map(|_| (square(), square())),
-            points: Matrix::zeros(rows, axes.len() + 1),
+            points,
+            places: (0..rows).flat_map(places).collect(),
         }
     }
 
@@ -76,11 +84,11 @@ impl<'a> Likelihood<'a> {
     /// The sensitivity `K⁻¹ - weights weightsᵀ` is twice the gradient by the covariance `K`.
     #[inline(always)]
     fn replace_factor_by_sensitivity<S: Simd>(&mut self, simd: S, weights: &[f64]) {
-        let (inverse, padded) = (&mut self.inverse_factor, self.factor.width());
+        let (inverse, rows) = (&mut self.inverse_factor, self.observed.inputs.rows);
         dense::invert_transposed(simd, &self.factor, inverse);
-        for column in (0..padded).step_by(WIDE) {
-            for first in (0..column + WIDE).step_by(TALL) {
-                let tile = dense::product(simd, inverse, inverse, column..padded, first, column);
+        for column in (0..rows).step_by(WIDE) {
+            for first in (0..rows.min(column + WIDE)).step_by(TALL) {
+                let tile = dense::product(simd, inverse, inverse, column..rows, first, column);
                 dense::visit(
                     tile,
                     first,
@@ -99,13 +107,14 @@ impl<'a> Likelihood<'a> {
     /// log amplitude.
     #[inline(always)]
     fn weigh_term<S: Simd>(&mut self, simd: S, index: usize) -> Vec<f64> {
-        let ((covariances, derivatives), padded) = (&mut self.terms[index], self.factor.width());
-        let mut by_amplitude = vec![0.0; padded];
-        for row in 0..padded {
+        let ((covariances, derivatives), rows) =
+            (&mut self.terms[index], self.observed.inputs.rows);
+        let mut by_amplitude = vec![0.0; self.factor.width()];
+        for row in 0..rows {
             let (stored, mut along_row) = (dense::diagonal_tile(row), f64x8::splat(simd, 0.0));
             let (sensitivities, covariances) = (self.factor.row(row), covariances.row(row));
             let derivatives = derivatives.row_mut(row);
-            for column in (stored..padded).step_by(LANES) {
+            for column in (stored..rows).step_by(LANES) {
                 let sensitivity = load(simd, sensitivities, column);
                 store(sensitivity * load(simd, derivatives, column), derivatives, column);
                 let weighted = sensitivity * load(simd, covariances, column);
@@ -128,16 +137,11 @@ impl<'a> Likelihood<'a> {
         gradient: &mut Term,
     ) {
         let (axes, rows) = (self.axes.len(), self.observed.inputs.rows);
-        for row in 0..rows {
-            let point = self.points.row_mut(row);
-            for (axis, coordinate) in point[..axes].iter_mut().enumerate() {
-                *coordinate = embedding.coordinates.row(axis)[row];
-            }
-            point[axes] = 1.0;
+        for axis in 0..axes {
+            self.points.set_column(axis, &embedding.coordinates.row(axis)[..rows]);
         }
         // Per gap, the gradient by the coordinates of its rows, and by its length through them.
-        let mut by_shift = vec![0.0; embedding.gap_lengths.len()];
-        let mut by_length = by_shift.clone();
+        let mut by_gap = vec![[0.0; 2]; embedding.gap_lengths.len()];
         let mut pulls = Matrix::zeros(TALL, axes + 1);
         for first in (0..rows).step_by(TALL) {
             for column in (0..pulls.width()).step_by(WIDE) {
@@ -157,23 +161,33 @@ impl<'a> Likelihood<'a> {
                 );
             }
             for row in first..rows.min(first + TALL) {
-                let (pull, point) = (pulls.row(row - first), self.points.row(row));
-                for (axis, positions) in self.observed.inputs.positions.iter().enumerate() {
-                    let by_coordinate = match embedding.form {
-                        Form::Linear => pull[axis],
-                        Form::Matern => 2.0 * (pull[axes] * point[axis] - pull[axis]),
-                    };
-                    by_shift[positions[row].gap] += by_coordinate;
-                    by_length[positions[row].gap] += by_coordinate * positions[row].along;
+                let (pull, point) = (pulls.row_mut(row - first), self.points.row(row));
+                if embedding.form == Form::Matern {
+                    let total = pull[axes];
+                    for at in (0..axes).step_by(LANES) {
+                        store(
+                            (load(simd, point, at) * total - load(simd, pull, at)) * 2.0,
+                            pull,
+                            at,
+                        );
+                    }
+                }
+                for (&(gap, along), by_coordinate) in
+                    self.places[row * axes..].iter().zip(&pull[..axes])
+                {
+                    let [by_shift, by_length] = by_gap[gap];
+                    by_gap[gap] = [by_shift + by_coordinate, by_length + by_coordinate * along];
                 }
             }
         }
         for (axis, relevance) in self.axes.iter().zip(&mut gradient.relevance) {
             // A longer gap moves the rows beyond it, and the origin by half as much.
-            let mut beyond = -by_shift[axis.gaps.clone()].iter().sum::<f64>() / 2.0;
+            let mut beyond =
+                -by_gap[axis.gaps.clone()].iter().map(|[by_shift, _]| by_shift).sum::<f64>() / 2.0;
             for gap in axis.gaps.clone().rev() {
-                gradient.stretch[gap] = (by_length[gap] + beyond) * embedding.gap_lengths[gap];
-                beyond += by_shift[gap];
+                let [by_shift, by_length] = by_gap[gap];
+                gradient.stretch[gap] = (by_length + beyond) * embedding.gap_lengths[gap];
+                beyond += by_shift;
             }
             *relevance = gradient.stretch[axis.gaps.clone()].iter().sum();
         }
