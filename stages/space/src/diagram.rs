@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 pub(crate) use compile::Compiled;
-pub(crate) use paths::{Paths, Start, Through, Upwards, Weights};
+pub(crate) use paths::{Paths, Through, Upwards, Weights};
 pub(crate) use search::{Cheapest, Costs, Search};
 
 use crate::Configurations;

@@ -1,5 +1,6 @@
 //! Numbers the rows of a diagram that have a given distance, so that a random number is a random row.
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
@@ -62,37 +63,71 @@ impl Paths {
     }
 
     /// Writes into `row` the path numbered `rank` among those from `start` to the bottom.
-    pub fn descend(
+    fn descend(
         &self,
         layers: &[Layer],
         weights: &Weights,
-        start: Start,
+        mut start: Start,
         mut rank: BigUint,
         row: &mut [u32],
     ) {
-        let Start { depth, mut node, mut distance } = start;
-        for (depth, layer) in layers.iter().enumerate().skip(depth) {
-            for edge in layer.edges(node) {
-                let rest = distance.checked_sub(weights[layer.position][edge.level as usize]);
-                match rest.and_then(|rest| Some((rest, self.count(depth + 1, edge.child, rest)?))) {
-                    Some((rest, count)) if rank < *count => {
-                        (row[layer.position], node, distance) = (edge.level, edge.child, rest);
-                        break;
-                    }
-                    Some((_, count)) => rank -= count,
-                    None => {}
+        for layer in &layers[start.depth..] {
+            row[layer.position] = self.step(layer, weights, &mut start, &mut rank);
+        }
+    }
+
+    /// For each pair of a distance and a rank, shows `visit` the whole row of that number.
+    pub fn for_each_row(
+        &self,
+        layers: &[Layer],
+        weights: &Weights,
+        numbers: impl Iterator<Item = (u64, BigUint)>,
+        mut visit: impl FnMut(&[u32]),
+    ) {
+        // The counts of a large model outgrow the processor's cache, so many rows share each layer.
+        const BATCH: usize = 256;
+        let top = |(distance, rank)| (Start { depth: 0, node: 0, distance }, rank);
+        let (mut levels, mut row) = (Vec::new(), vec![0; layers.len()]);
+        for batch in &numbers.map(top).chunks(BATCH) {
+            let mut walks = batch.collect_vec();
+            levels.clear();
+            for layer in layers {
+                levels
+                    .extend(walks.iter_mut().map(|(at, rank)| self.step(layer, weights, at, rank)));
+            }
+            for walk in 0..walks.len() {
+                for (layer, levels) in layers.iter().zip(levels.chunks_exact(walks.len())) {
+                    row[layer.position] = levels[walk];
                 }
+                visit(&row);
             }
         }
+    }
+
+    /// Follows the path numbered `rank` through one layer, and gives its level there.
+    fn step(&self, layer: &Layer, weights: &Weights, at: &mut Start, rank: &mut BigUint) -> u32 {
+        let depth = at.depth + 1;
+        for edge in layer.edges(at.node) {
+            let rest = at.distance.checked_sub(weights[layer.position][edge.level as usize]);
+            match rest.and_then(|rest| Some((rest, self.count(depth, edge.child, rest)?))) {
+                Some((distance, count)) if *rank < *count => {
+                    *at = Start { depth, node: edge.child, distance };
+                    return edge.level;
+                }
+                Some((_, count)) => *rank -= count,
+                None => {}
+            }
+        }
+        unreachable!("a rank is below the number of paths")
     }
 }
 
 /// A node, and the distance that is still to be covered from it.
 #[derive(Clone, Copy)]
-pub struct Start {
-    pub depth: usize,
-    pub node: u32,
-    pub distance: u64,
+struct Start {
+    depth: usize,
+    node: u32,
+    distance: u64,
 }
 
 /// The diagram upside down. With it, a row can be grown both ways from any edge.
@@ -184,7 +219,6 @@ impl Through<'_> {
 
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
     use knobwise_numeric::Random;
 
     use super::*;
@@ -213,10 +247,9 @@ mod tests {
             let at_distance = rows.iter().filter(|row| {
                 row.iter().map(|&level| weights[0][level as usize]).sum::<u64>() == distance
             });
-            let top = Start { depth: 0, node: 0, distance };
-            let found = numbered(count, &|rank, row| {
-                down.descend(&diagram.layers, &weights, top, rank, row)
-            });
+            let ranks = (0..count.try_into().unwrap()).map(|rank: u32| (distance, rank.into()));
+            let mut found = Vec::new();
+            down.for_each_row(&diagram.layers, &weights, ranks, |row| found.push(row.to_vec()));
             assert_eq!(found, at_distance.clone().collect_vec());
             for literal in
                 (0..5).flat_map(|position| [Literal::is(position, 1), !Literal::is(position, 0)])

@@ -29,12 +29,12 @@ pub enum Counters {
 impl Sampler<'_> {
     /// Exactly uniform, without replacement.
     pub fn random(&self, size: Size, seed: u64) -> Result<Sample> {
-        self.by_distance(self.no_weights(), size, seed, Distribution::Uniform, None)
+        self.by_distance(self.no_weights(), size, seed, Distribution::Uniform)
     }
 
     /// A distance among those with a row left, then uniformly one of those rows.
     pub fn distance(&self, size: Size, seed: u64, distribution: Distribution) -> Result<Sample> {
-        self.by_distance(self.weights()?, size, seed, distribution, None)
+        self.by_distance(self.weights()?, size, seed, distribution)
     }
 
     /// As [`Self::distance`], but the row selects the least used option that any row left can.
@@ -45,7 +45,45 @@ impl Sampler<'_> {
         distribution: Distribution,
         counters: Counters,
     ) -> Result<Sample> {
-        self.by_distance(self.weights()?, size, seed, distribution, Some(counters))
+        let size = self.rows_for(size)?;
+        let strata = self.projection.strata(self.weights()?)?;
+        let mut random = Random::new(seed, "sample");
+        let mut literals = self.balanced_literals()?;
+        // Ties between equally used options go by the seed.
+        random.shuffle(&mut literals);
+        let mut draw = Draw {
+            sampler: self,
+            strata: &strata,
+            random,
+            pools: HashMap::default(),
+            taken: Taken::new(&self.projection.options, size),
+        };
+        let mut lottery = Lottery::new(strata.len(), distribution);
+        let mut uses: HashMap<usize, Vec<u32>> = HashMap::default();
+        // For each distance, the literals that a row still left there may satisfy.
+        let mut open: HashMap<usize, Vec<usize>> = HashMap::default();
+        while draw.taken.rows().len() < size {
+            let stratum = lottery.draw(&mut draw.random);
+            let counter = if counters == Counters::PerDistance { stratum } else { 0 };
+            let uses = uses.entry(counter).or_insert_with(|| vec![0; literals.len()]);
+            let open = open.entry(stratum).or_insert_with(|| (0..literals.len()).collect());
+            let found = loop {
+                match (0..open.len()).min_by_key(|&at| uses[open[at]]) {
+                    Some(at) if draw.next(stratum, Some(literals[open[at]]))? => break true,
+                    Some(at) => _ = open.remove(at),
+                    None => break draw.next(stratum, None)?,
+                }
+            };
+            if found {
+                let row = draw.taken.rows().row(draw.taken.rows().len() - 1);
+                uses.iter_mut()
+                    .zip(&literals)
+                    .for_each(|(uses, literal)| *uses += u32::from(literal.holds(row)));
+            } else {
+                lottery.close(stratum);
+            }
+        }
+        Ok(draw.taken.into_sample())
     }
 
     /// What diversification balances: each option that varies, and each value of a number.
@@ -71,48 +109,24 @@ impl Sampler<'_> {
         size: Size,
         seed: u64,
         distribution: Distribution,
-        counters: Option<Counters>,
     ) -> Result<Sample> {
         let size = self.rows_for(size)?;
         let strata = self.projection.strata(weights)?;
         let mut random = Random::new(seed, "sample");
-        let mut literals =
-            counters.map(|_| self.balanced_literals()).transpose()?.unwrap_or_default();
-        // Ties between equally used options go by the seed.
-        random.shuffle(&mut literals);
-        let mut draw = Draw {
-            sampler: self,
-            strata: &strata,
-            random,
-            pools: HashMap::default(),
-            taken: Taken::new(&self.projection.options, size),
-        };
         let mut lottery = Lottery::new(strata.len(), distribution);
-        let mut uses: HashMap<usize, Vec<u32>> = HashMap::default();
-        // For each distance, the literals that a row still left there may satisfy.
-        let mut open: HashMap<usize, Vec<usize>> = HashMap::default();
-        while draw.taken.rows().len() < size {
-            let stratum = lottery.draw(&mut draw.random);
-            let counter = if counters == Some(Counters::PerDistance) { stratum } else { 0 };
-            let uses = uses.entry(counter).or_insert_with(|| vec![0; literals.len()]);
-            let open = open.entry(stratum).or_insert_with(|| (0..literals.len()).collect());
-            let found = loop {
-                match (0..open.len()).min_by_key(|&at| uses[open[at]]) {
-                    Some(at) if draw.next(stratum, Some(literals[open[at]]))? => break true,
-                    Some(at) => _ = open.remove(at),
-                    None => break draw.next(stratum, None)?,
-                }
-            };
-            if found {
-                let row = draw.taken.rows().row(draw.taken.rows().len() - 1);
-                uses.iter_mut()
-                    .zip(&literals)
-                    .for_each(|(uses, literal)| *uses += u32::from(literal.holds(row)));
-            } else {
-                lottery.close(stratum);
+        let mut ranks: HashMap<usize, Ranks> = HashMap::default();
+        let number = |_| loop {
+            let stratum = lottery.draw(&mut random);
+            let ranks = ranks.entry(stratum).or_insert_with(|| Ranks::new(strata.count(stratum)));
+            match ranks.next(&mut random) {
+                Some(rank) => return (stratum, rank),
+                None => lottery.close(stratum),
             }
-        }
-        Ok(draw.taken.into_sample())
+        };
+        Ok(Sample {
+            rows: strata.rows(&self.projection, (0..size).map(number))?,
+            notes: Vec::new(),
+        })
     }
 }
 

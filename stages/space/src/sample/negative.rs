@@ -17,7 +17,7 @@ impl Sampler<'_> {
         let mut rows = self.no_rows();
         if all_largest {
             let strata = self.projection.strata(self.weights()?)?;
-            let count = strata.pool(&self.projection, strata.len() - 1, None)?.count();
+            let count = strata.count(strata.len() - 1);
             check_rows(
                 &count,
                 self.positions().len(),

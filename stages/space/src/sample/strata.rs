@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use crate::configurations::DistinctRows;
-use crate::diagram::{Diagram, Paths, Start, Through, Upwards, Weights};
+use crate::diagram::{Diagram, Paths, Through, Upwards, Weights};
 use crate::error::Result;
 use crate::option::Literal;
 use crate::projection::Projection;
@@ -64,6 +64,10 @@ fn too_many_distances() -> Error {
     )
 }
 
+fn at_rank(listed: &[u32], rank: &BigUint) -> usize {
+    listed[rank.to_usize().expect("a rank in the list")] as usize
+}
+
 impl Strata {
     pub fn new(projection: &Projection<'_>, weights: Weights) -> Result<Self> {
         let Some(listing) = projection.listing() else {
@@ -90,6 +94,38 @@ impl Strata {
             Self::Listed(strata) => strata.len(),
             Self::Counted { down, .. } => down.totals().len(),
         }
+    }
+
+    pub fn count(&self, stratum: usize) -> BigUint {
+        match self {
+            Self::Listed(strata) => strata[stratum].rows.len().into(),
+            Self::Counted { down, .. } => down.totals()[stratum].1.clone(),
+        }
+    }
+
+    /// The row for each pair of a stratum and a rank.
+    pub fn rows(
+        &self,
+        projection: &Projection<'_>,
+        numbers: impl ExactSizeIterator<Item = (usize, BigUint)>,
+    ) -> Result<Configurations> {
+        let mut rows = Configurations::new(projection.options.clone());
+        rows.reserve(numbers.len());
+        match self {
+            Self::Listed(strata) => {
+                let listing = projection.listing().expect("listed when the strata were made");
+                for (stratum, rank) in numbers {
+                    rows.push(listing.row(at_rank(&strata[stratum].rows, &rank)));
+                }
+            }
+            Self::Counted { weights, down, .. } => {
+                let numbers = numbers.map(|(stratum, rank)| (down.totals()[stratum].0, rank));
+                down.for_each_row(&projection.diagram()?.layers, weights, numbers, |row| {
+                    rows.push(row)
+                });
+            }
+        }
+        Ok(rows)
     }
 
     /// The rows of one stratum, or those of them in which `literal` holds.
@@ -149,7 +185,7 @@ impl Pool<'_> {
     pub fn take(&self, rank: BigUint, taken: &mut Taken) -> bool {
         let Taken { rows, is_taken, row } = taken;
         let mut take_listed = |listing: &Configurations, listed: &[u32]| {
-            let index = listed[rank.to_usize().expect("a rank in the list")] as usize;
+            let index = at_rank(listed, &rank);
             is_taken.resize(listing.len(), false);
             let is_new = !std::mem::replace(&mut is_taken[index], true);
             if is_new {
@@ -161,8 +197,10 @@ impl Pool<'_> {
             Self::Listed(listing, listed) => return take_listed(listing, listed),
             Self::Filtered(listing, listed) => return take_listed(listing, listed),
             Self::Counted { diagram, weights, down, stratum } => {
-                let top = Start { depth: 0, node: 0, distance: down.totals()[*stratum].0 };
-                down.descend(&diagram.layers, weights, top, rank, row);
+                let number = std::iter::once((down.totals()[*stratum].0, rank));
+                down.for_each_row(&diagram.layers, weights, number, |found| {
+                    row.copy_from_slice(found)
+                });
             }
             Self::Through(through) => through.row(rank, row),
         }
