@@ -4,14 +4,17 @@
 //! they are constrained.
 
 mod compile;
+mod narrowing;
 mod order;
 mod paths;
 mod search;
 
 use foldhash::HashMap;
+use knobwise_numeric::Random;
 use num_bigint::BigUint;
 
 pub(crate) use compile::Compiled;
+pub(crate) use narrowing::Narrowing;
 pub(crate) use paths::{Paths, Through, Upwards, Weights};
 pub(crate) use search::{Cheapest, Costs, Search};
 
@@ -107,6 +110,10 @@ impl Diagram {
         Self::new(layers)
     }
 
+    pub fn edges(&self) -> usize {
+        self.layers.iter().map(|layer| layer.edges.len()).sum()
+    }
+
     pub fn count(&self) -> BigUint {
         let mut below = vec![BigUint::from(1u32)];
         for layer in self.layers.iter().rev() {
@@ -124,6 +131,17 @@ impl Diagram {
             Some(edges[found.ok()?].child)
         };
         self.layers.iter().try_fold(0, descend).is_some()
+    }
+
+    /// A row that takes a random edge at each node. It is far from uniform.
+    pub fn random_walk(&self, random: &mut Random) -> Vec<u32> {
+        let (mut row, mut node) = (vec![0; self.layers.len()], 0);
+        for layer in &self.layers {
+            let edges = layer.edges(node);
+            let edge = edges[random.below(edges.len())];
+            (row[layer.position], node) = (edge.level, edge.child);
+        }
+        row
     }
 
     /// Shows `visit` each row, in lexicographic order of the layers, while it returns true.

@@ -91,8 +91,13 @@ impl<'a> Projection<'a> {
         }
     }
 
+    /// All rows, sorted, if the space is a table's.
+    pub fn table(&self) -> Option<&Configurations> {
+        self.space.rows.as_ref().and_then(|_| self.listing())
+    }
+
     pub fn all(&self) -> Result<Configurations> {
-        if let Some(rows) = self.space.rows.as_ref().and_then(|_| self.listing()) {
+        if let Some(rows) = self.table() {
             return Ok(rows.clone());
         }
         check_rows(&self.count()?, self.options.len(), "listing the space", "draw a sample of it")?;

@@ -11,6 +11,7 @@ mod option_wise;
 mod oracle;
 mod plackett_burman;
 mod ranks;
+mod scattered;
 mod size;
 mod solver;
 mod strata;
@@ -156,9 +157,14 @@ impl<'a> Sampler<'a> {
                 .map(|level| cost(position, level))
                 .collect()
         };
-        let prefer_highest =
-            self.positions().map(|position| self.projection.option(position).is_binary()).collect();
-        Costs { of_level: self.positions().map(levels).collect(), prefer_highest }
+        Costs {
+            of_level: self.positions().map(levels).collect(),
+            prefer_highest: self.are_binary(),
+        }
+    }
+
+    fn are_binary(&self) -> Vec<bool> {
+        self.positions().map(|position| self.projection.option(position).is_binary()).collect()
     }
 
     /// Size times `sign`.

@@ -4,18 +4,23 @@
 //! Later passes take the combinations row by row from the last. The hard ones then come first, and
 //! since those of one row fit together, no pass needs more rows than the one before.
 
+use std::slice::ChunksExact;
+
 use itertools::Itertools;
 use knobwise_numeric::Random;
 
 use super::option_wise::check_combinations;
 use super::oracle::Oracle;
 use super::{Sample, Sampler};
+use crate::diagram::Narrowing;
 use crate::error::Result;
 use crate::option::Literal;
 
 const MAX_PASSES: usize = 8;
 /// Further passes are made while all of them together go through at most this many combinations.
 const REPEATED_COMBINATIONS: usize = 1_000_000;
+const MAX_WITNESSES: usize = 8192;
+const RANDOM_WITNESSES: usize = 1024;
 
 /// Which combinations a covering array covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +54,20 @@ impl Sampler<'_> {
         let (columns, literals): (Vec<usize>, Vec<Literal>) = literals.into_iter().unzip();
         let mut cover = Cover {
             oracle: self.search_oracle(seed)?,
+            narrowing: self.searchable_diagram().map(Narrowing::new),
             witnesses: vec![Vec::new(); literals.len()],
             witness_count: 0,
             columns,
             literals,
             uncovered: Vec::new(),
         };
+        if let Some(diagram) = self.searchable_diagram() {
+            // They only spare searches, whose own rows are too much alike to witness much.
+            let mut random = Random::new(0, "witnesses");
+            for _ in 0..cover.literals.len().min(RANDOM_WITNESSES) {
+                cover.witness(&diagram.random_walk(&mut random));
+            }
+        }
         let mut reached = t.clamp(1, per_column.len().max(1));
         loop {
             check_combinations(&per_column, reached)?;
@@ -97,6 +110,8 @@ impl Sampler<'_> {
 
 struct Cover<'a> {
     oracle: Oracle<'a>,
+    /// Where there is one, it finds the rows that the oracle would, only faster.
+    narrowing: Option<Narrowing<'a>>,
     literals: Vec<Literal>,
     /// The column of each literal, ascending.
     columns: Vec<usize>,
@@ -144,65 +159,110 @@ impl Cover<'_> {
 
     /// Most combinations stand in a row that was found for an earlier one.
     fn is_satisfiable(&mut self, combination: &[u32]) -> Result<bool> {
-        const KEPT: usize = 8192;
         let in_word = |word: usize| {
             combination
                 .iter()
                 .fold(!0, |all, &literal| all & self.witnesses[literal as usize][word])
                 != 0
         };
-        if (0..self.witness_count.min(KEPT).div_ceil(64)).any(in_word) {
+        if (0..self.witness_count.min(MAX_WITNESSES).div_ceil(64)).any(in_word) {
             return Ok(true);
         }
         let literals =
             combination.iter().map(|&literal| self.literals[literal as usize]).collect_vec();
         let Some(row) = self.oracle.any(&literals)? else { return Ok(false) };
-        let (word, bit) = (self.witness_count % KEPT / 64, self.witness_count % 64);
+        self.witness(&row);
+        Ok(true)
+    }
+
+    fn witness(&mut self, row: &[u32]) {
+        let (word, bit) = (self.witness_count % MAX_WITNESSES / 64, self.witness_count % 64);
         for (bits, literal) in self.witnesses.iter_mut().zip(&self.literals) {
             bits.resize(bits.len().max(word + 1), 0);
-            bits[word] = bits[word] & !(1 << bit) | u64::from(literal.holds(&row)) << bit;
+            bits[word] = bits[word] & !(1 << bit) | u64::from(literal.holds(row)) << bit;
         }
         self.witness_count += 1;
-        Ok(true)
     }
 
     /// A row that covers at least the first uncovered combination. Also takes out all that it covers.
     fn next_row(&mut self, t: usize) -> Result<(Vec<u32>, Vec<u32>)> {
-        let Self { oracle, literals, uncovered, .. } = self;
-        let mut row = oracle.any(&[])?.expect("a space is never empty");
-        let mut pinned: Vec<Literal> = Vec::new();
-        let mut states = vec![State::Possible(0); literals.len()];
-        for combination in uncovered.chunks_exact(t) {
-            let state = |&index: &u32| states[index as usize];
-            if combination.iter().any(|index| state(index) == State::Impossible) {
-                continue;
+        let row = match &mut self.narrowing {
+            Some(narrowing) => {
+                fill_by_narrowing(narrowing, &self.literals, self.uncovered.chunks_exact(t))
             }
-            let before = pinned.len();
-            let new = combination.iter().filter(|index| state(index) != State::Pinned);
-            pinned.extend(new.map(|&index| literals[index as usize]));
-            let fits = pinned[before..].iter().all(|literal| literal.holds(&row))
-                || oracle.any(&pinned)?.map(|found| row = found).is_some();
-            if fits {
-                combination.iter().for_each(|&index| states[index as usize] = State::Pinned);
-                continue;
+            None => {
+                fill_by_asking(&mut self.oracle, &self.literals, self.uncovered.chunks_exact(t))?
             }
-            // Finding the literal to blame spares a search for every later combination with it.
-            pinned.truncate(before);
-            for &index in combination {
-                let (state, literal) = (&mut states[index as usize], literals[index as usize]);
-                if *state != State::Possible(before) && !literal.holds(&row) {
-                    let possible = oracle.any(&[&pinned[..], &[literal]].concat())?.is_some();
-                    *state = if possible { State::Possible(before) } else { State::Impossible };
-                }
-            }
-        }
-        let holds = literals.iter().map(|literal| literal.holds(&row)).collect_vec();
-        let (mut covered, mut left) = (Vec::new(), Vec::with_capacity(uncovered.len()));
-        for combination in uncovered.chunks_exact(t) {
+        };
+        let holds = self.literals.iter().map(|literal| literal.holds(&row)).collect_vec();
+        let (mut covered, mut left) = (Vec::new(), Vec::with_capacity(self.uncovered.len()));
+        for combination in self.uncovered.chunks_exact(t) {
             let is_covered = combination.iter().all(|&index| holds[index as usize]);
             if is_covered { &mut covered } else { &mut left }.extend_from_slice(combination);
         }
-        *uncovered = left;
+        self.uncovered = left;
         Ok((row, covered))
     }
+}
+
+/// A row that takes in each of `combinations` that still fits.
+fn fill_by_narrowing(
+    narrowing: &mut Narrowing<'_>,
+    literals: &[Literal],
+    combinations: ChunksExact<'_, u32>,
+) -> Vec<u32> {
+    narrowing.unpin_all();
+    let (mut is_pinned, mut is_impossible) =
+        (vec![false; literals.len()], vec![false; literals.len()]);
+    let mut new = Vec::new();
+    for combination in combinations {
+        let indexes = combination.iter().map(|&index| index as usize);
+        if indexes.clone().fold(false, |any, index| any | is_impossible[index]) {
+            continue;
+        }
+        new.clear();
+        new.extend(indexes.clone().filter(|&index| !is_pinned[index]).map(|index| literals[index]));
+        if new.is_empty() || narrowing.try_pin(&new) {
+            indexes.for_each(|index| is_pinned[index] = true);
+        } else {
+            indexes.for_each(|index| is_impossible[index] = !narrowing.allows(literals[index]));
+        }
+    }
+    narrowing.first_row()
+}
+
+/// The same, with as few questions as possible.
+fn fill_by_asking(
+    oracle: &mut Oracle<'_>,
+    literals: &[Literal],
+    combinations: ChunksExact<'_, u32>,
+) -> Result<Vec<u32>> {
+    let mut row = oracle.any(&[])?.expect("a space is never empty");
+    let mut pinned: Vec<Literal> = Vec::new();
+    let mut states = vec![State::Possible(0); literals.len()];
+    for combination in combinations {
+        let state = |&index: &u32| states[index as usize];
+        if combination.iter().any(|index| state(index) == State::Impossible) {
+            continue;
+        }
+        let before = pinned.len();
+        let new = combination.iter().filter(|index| state(index) != State::Pinned);
+        pinned.extend(new.map(|&index| literals[index as usize]));
+        let fits = pinned[before..].iter().all(|literal| literal.holds(&row))
+            || oracle.any(&pinned)?.map(|found| row = found).is_some();
+        if fits {
+            combination.iter().for_each(|&index| states[index as usize] = State::Pinned);
+            continue;
+        }
+        // Finding the literal to blame spares a search for every later combination with it.
+        pinned.truncate(before);
+        for &index in combination {
+            let (state, literal) = (&mut states[index as usize], literals[index as usize]);
+            if *state != State::Possible(before) && !literal.holds(&row) {
+                let possible = oracle.any(&[&pinned[..], &[literal]].concat())?.is_some();
+                *state = if possible { State::Possible(before) } else { State::Impossible };
+            }
+        }
+    }
+    Ok(row)
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use knobwise_numeric::Random;
 
+use super::scattered::cheapest_row;
 use super::{Sample, Sampler, Size, UNIT, pick};
 use crate::diagram::Cheapest;
 use crate::error::Result;
@@ -58,21 +59,19 @@ impl Sampler<'_> {
         let (kept, moved): (Vec<_>, Vec<_>) =
             points.iter().zip(is_good).partition(|&(_, is_good)| is_good);
         kept.iter().for_each(|(point, _)| _ = rows.insert(point));
+        let step_costs = self.positions().map(|position| self.step_costs(position)).collect_vec();
+        let (scattered, are_binary) = (self.scattered_rows(diagram), self.are_binary());
         for (point, _) in &moved {
             let change = |position: usize, level: u32| {
-                let option = self.projection.option(position);
-                let steps = u64::from(level.abs_diff(point[position]));
-                (if option.is_numeric() {
-                    steps * UNIT / u64::from(option.levels())
-                } else {
-                    steps.min(1) * UNIT
-                }) as i64
+                i64::from(step_costs[position][level.abs_diff(point[position]) as usize])
             };
-            rows.insert(
-                &Cheapest::new(diagram, &self.costs(change), &[])
-                    .expect("a space is never empty")
-                    .row(),
-            );
+            if let Some(table) = scattered {
+                rows.insert(cheapest_row(table, change, &are_binary));
+            } else {
+                let costs = self.costs(change);
+                let nearest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
+                rows.insert(&nearest.row());
+            }
         }
         if rows.len() < wanted {
             rows.fill_from(&self.random(size, seed)?.rows, wanted);
@@ -82,5 +81,15 @@ impl Sampler<'_> {
             moved.len()
         );
         Ok(Sample::from(rows).noting((!moved.is_empty()).then_some(note)))
+    }
+
+    /// What it costs to move an option by each number of levels.
+    fn step_costs(&self, position: usize) -> Vec<u32> {
+        let option = self.projection.option(position);
+        let levels = u64::from(option.levels());
+        let cost = |steps: u64| {
+            (if option.is_numeric() { steps * UNIT / levels } else { steps.min(1) * UNIT }) as u32
+        };
+        (0..levels).map(cost).collect()
     }
 }

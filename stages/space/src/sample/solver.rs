@@ -32,9 +32,15 @@ impl Sampler<'_> {
         };
         let mut random = Random::new(seed, "solver");
         let mut search = Search::new(diagram);
+        let index = self.scattered_rows(diagram).map(|rows| self.level_index(rows));
+        let mut first_row =
+            |fixed: &[Literal]| match index.as_ref().and_then(|index| index.rows_with(fixed)) {
+                Some(mut rows) => rows.next().map(<[u32]>::to_vec),
+                None => search.any(fixed),
+            };
         let (live, mut order) = (self.live_levels()?, self.varying_positions()?);
         let mut rows = self.no_rows();
-        let mut row = search.any(&[]).expect("a space is never empty");
+        let mut row = first_row(&[]).expect("a space is never empty");
         for _ in 0..wanted * SEARCHES_PER_ROW {
             random.shuffle(&mut order);
             let mut decided = Vec::with_capacity(order.len());
@@ -42,7 +48,7 @@ impl Sampler<'_> {
                 let choice = Literal::is(position, *pick(live[position], &mut random));
                 decided.push(choice);
                 if !choice.holds(&row) {
-                    row = search.any(&decided).unwrap_or(row);
+                    row = first_row(&decided).unwrap_or(row);
                     decided.last_mut().expect("just pushed").level = row[position];
                 }
             }
