@@ -12,7 +12,7 @@ mod tally;
 
 use knobwise_numeric::Features;
 
-use crate::target::{ascending, midranks, standardise};
+use crate::target::{ascending, midranks, standardize};
 use crate::{Discoverer, Discovery, Rule};
 use index::Index;
 use kl::Kl;
@@ -83,7 +83,7 @@ impl Search {
         match self.quality {
             Quality::Kl => Box::new(Kl::new(&ranks, conditions, self.gamma)),
             Quality::MeanShift(direction) => Box::new(Shift::of_mean(
-                &in_order(standardise(target)),
+                &in_order(standardize(target)),
                 &ranks,
                 direction,
                 self.gamma,

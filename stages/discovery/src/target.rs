@@ -1,4 +1,4 @@
-//! Views of the target: sorted, ranked, standardised and binned.
+//! Views of the target: sorted, ranked, standardized and binned.
 
 /// An integer that sorts like `value`.
 pub fn sortable(value: f64) -> i64 {
@@ -29,9 +29,9 @@ pub fn equal_frequency_bins(midranks: &[f64], bins: usize) -> Vec<u32> {
 }
 
 /// The values with mean 0 and variance 1. They must not all be equal.
-pub fn standardise(values: &[f64]) -> Vec<f64> {
+pub fn standardize(values: &[f64]) -> Vec<f64> {
     let scale = Scale::of(values.iter().map(|&value| (value, 1)));
-    values.iter().map(|&value| scale.standardise(value)).collect()
+    values.iter().map(|&value| scale.standardize(value)).collect()
 }
 
 /// A mean and a standard deviation, in units of the largest value so that no square overflows.
@@ -53,7 +53,7 @@ impl Scale {
         Self { unit, mean, deviation: (squares / rows).sqrt() }
     }
 
-    pub fn standardise(&self, value: f64) -> f64 {
+    pub fn standardize(&self, value: f64) -> f64 {
         (value / self.unit - self.mean) / self.deviation
     }
 }
@@ -71,8 +71,8 @@ mod tests {
     }
 
     #[test]
-    fn standardising_survives_the_ends_of_the_number_range() {
-        assert_eq!(standardise(&[-f64::MAX, f64::MAX]), [-1.0, 1.0]);
-        assert_eq!(standardise(&[0.0, 5e-324]), [-1.0, 1.0]);
+    fn standardizing_survives_the_ends_of_the_number_range() {
+        assert_eq!(standardize(&[-f64::MAX, f64::MAX]), [-1.0, 1.0]);
+        assert_eq!(standardize(&[0.0, 5e-324]), [-1.0, 1.0]);
     }
 }

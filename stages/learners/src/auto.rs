@@ -41,12 +41,12 @@ fn tree_learners() -> [Box<dyn Learner>; 2] {
 /// Positive targets are blended, and given to trees, as logarithms: errors are then relative.
 #[derive(Clone, Copy)]
 struct Scale {
-    is_log: bool,
+    is_logged: bool,
 }
 
 impl Scale {
     fn to(self, value: f64) -> f64 {
-        if self.is_log { libm::log(value) } else { value }
+        if self.is_logged { libm::log(value) } else { value }
     }
 
     fn all_to(self, values: &[f64]) -> Vec<f64> {
@@ -54,7 +54,7 @@ impl Scale {
     }
 
     fn from(self, scaled: f64) -> f64 {
-        if self.is_log { libm::exp(scaled) } else { scaled }
+        if self.is_logged { libm::exp(scaled) } else { scaled }
     }
 }
 
@@ -142,7 +142,7 @@ impl Learner for Auto {
     }
 
     fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
-        let scale = Scale { is_log: training.target.iter().all(|&value| value > 0.0) };
+        let scale = Scale { is_logged: training.target.iter().all(|&value| value > 0.0) };
         let scaled = Training { target: &scale.all_to(training.target), ..training };
         let (blend, draws): (Option<_>, Vec<Vec<Draws>>) =
             postcard::from_bytes(costly_part).unwrap_or_default();

@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use knobwise_numeric::Features;
 
 use crate::dense::{self, Fused, LANES, Matrix, TALL, Tile, WIDE};
-use crate::factor::solve_penalised;
+use crate::penalised::solve_penalised;
 use crate::scaling::Scaling;
 use crate::{Learner, Model, Training};
 

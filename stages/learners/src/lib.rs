@@ -8,7 +8,6 @@ mod boosting;
 mod columns;
 mod dense;
 mod explain;
-mod factor;
 #[cfg(test)]
 mod fixtures;
 mod forest;
@@ -21,6 +20,7 @@ mod logarithm;
 mod metrics;
 mod model;
 mod neighbours;
+mod penalised;
 mod scaling;
 mod shape;
 mod suggestion;

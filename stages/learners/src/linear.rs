@@ -3,8 +3,8 @@
 use faer::Mat;
 
 use crate::dense::{Matrix, dot};
-use crate::factor::solve_penalised;
 use crate::formula::{Factor, Formula};
+use crate::penalised::solve_penalised;
 use crate::scaling::Scaling;
 use crate::{Learner, Model, Training};
 
@@ -45,6 +45,11 @@ fn fit(
     Box::new(Formula::new(training.features, terms))
 }
 
+/// The inner product of `values` with each of the first `count` of `columns`.
+fn with_each(columns: &Matrix, count: usize, values: &[f64]) -> Vec<f64> {
+    (0..count).map(|index| dot(columns.row(index), values)).collect()
+}
+
 impl Learner for Ridge {
     fn fit(&self, training: Training) -> Box<dyn Model> {
         /// Up to here, a blocked product spends longer on its buffers than on the numbers.
@@ -52,8 +57,7 @@ impl Learner for Ridge {
         let (rows, count) = (training.target.len(), training.features.columns().len());
         fit(training, self.standardize, |columns, target| {
             let design = columns.transposed(count, rows);
-            let pulls =
-                |values: &[f64]| (0..count).map(|index| dot(columns.row(index), values)).collect();
+            let pulls = |values: &[f64]| with_each(columns, count, values);
             if count <= rows.min(FEW_COLUMNS) {
                 let gram = Mat::from_fn(count, count, |row, column| {
                     if row < column { 0.0 } else { dot(columns.row(row), columns.row(column)) }
@@ -80,12 +84,9 @@ impl Learner for Lasso {
         let count = training.features.columns().len();
         let threshold = self.alpha * training.target.len() as f64;
         fit(training, self.standardize, |columns, target| {
-            let with_each = |values: &[f64]| -> Vec<f64> {
-                (0..count).map(|index| dot(columns.row(index), values)).collect()
-            };
             let squares: Vec<f64> =
                 (0..count).map(|index| dot(columns.row(index), columns.row(index))).collect();
-            let (mut weights, mut pulls) = (vec![0.0; count], with_each(target));
+            let (mut weights, mut pulls) = (vec![0.0; count], with_each(columns, count, target));
             let mut products = vec![None; count];
             let negligible = TOLERANCE * dot(target, target);
             for _ in 0..MOST_SWEEPS {
@@ -95,8 +96,8 @@ impl Learner for Lasso {
                     let weight = (pull.abs() - threshold).max(0.0).copysign(pull) / squares[index];
                     let change = weight - std::mem::replace(&mut weights[index], weight);
                     if change != 0.0 {
-                        let products: &Vec<f64> =
-                            products[index].get_or_insert_with(|| with_each(columns.row(index)));
+                        let products: &Vec<f64> = products[index]
+                            .get_or_insert_with(|| with_each(columns, count, columns.row(index)));
                         pulls
                             .iter_mut()
                             .zip(products)

@@ -10,13 +10,19 @@ pub struct Feature {
     pub codes: Vec<u32>,
 }
 
+/// The distinct ones among finite values, ascending.
+pub fn distinct_levels(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    // Adding zero folds -0.0 into 0.0, which `total_cmp` would keep apart.
+    let mut levels: Vec<f64> = values.into_iter().map(|value| value + 0.0).collect();
+    levels.sort_unstable_by(f64::total_cmp);
+    levels.dedup();
+    levels
+}
+
 impl Feature {
     /// Codes finite values by their rank among the distinct ones.
     pub fn from_values(name: impl Into<String>, values: &[f64]) -> Self {
-        // Adding zero folds -0.0 into 0.0, which `total_cmp` would keep apart.
-        let mut levels: Vec<f64> = values.iter().map(|value| value + 0.0).collect();
-        levels.sort_unstable_by(f64::total_cmp);
-        levels.dedup();
+        let levels = distinct_levels(values.iter().copied());
         let code = |value: &f64| levels.partition_point(|level| level < value) as u32;
         let codes = values.iter().map(code).collect();
         Self { name: name.into(), levels, codes }
@@ -28,6 +34,13 @@ impl Feature {
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = f64> + '_ {
         self.codes.iter().map(|&code| self.levels[code as usize])
+    }
+
+    /// For each level, the number of rows that have it.
+    pub fn counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.levels.len()];
+        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        counts
     }
 
     pub fn is_constant(&self) -> bool {

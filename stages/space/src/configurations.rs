@@ -115,14 +115,9 @@ pub struct RowIndex(HashTable<u32>);
 
 impl RowIndex {
     pub fn new(rows: &Configurations) -> Self {
-        Self::with_first_rows(rows).0
-    }
-
-    /// The index, and for each row the first one that is equal to it.
-    pub fn with_first_rows(rows: &Configurations) -> (Self, Vec<u32>) {
         let mut index = Self(HashTable::with_capacity(rows.len()));
-        let first = (0..).zip(rows.iter()).map(|(at, row)| index.first(rows, row, at)).collect();
-        (index, first)
+        (0..).zip(rows.iter()).for_each(|(at, row)| _ = index.first(rows, row, at));
+        index
     }
 
     /// `rows` must be those that the index was built from.
@@ -167,5 +162,14 @@ impl DistinctRows {
             self.rows.push(row);
         }
         new
+    }
+
+    /// Adds rows of `reserve` until there are `size`.
+    pub fn fill_from(&mut self, reserve: &Configurations, size: usize) {
+        for row in reserve.iter() {
+            if self.len() < size {
+                self.insert(row);
+            }
+        }
     }
 }

@@ -26,6 +26,6 @@ pub use model::FeatureModel;
 pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
 pub use option::{ConfigOption, Domain, OneHot};
-pub use projection::{MAX_CELLS, MAX_ROWS};
+pub use projection::MAX_CELLS;
 pub use sample::{Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms};
 pub use space::Space;

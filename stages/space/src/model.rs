@@ -4,12 +4,11 @@ mod lower;
 
 use foldhash::HashMap;
 use knobwise_expr::{Expr, spelling};
-use num_bigint::BigUint;
 
-pub(crate) use lower::Lowered;
+pub(crate) use lower::{Lowered, Rule};
 
 use crate::error::{Result, refuse};
-use crate::{ConfigOption, Domain, Space};
+use crate::{ConfigOption, Domain};
 
 /// The most values that a model may give one option.
 pub(crate) const MAX_VALUES: usize = 100_000;
@@ -56,12 +55,6 @@ impl Group {
 }
 
 impl FeatureModel {
-    /// The exact number of valid configurations, which is 0 for a contradictory model.
-    pub fn count(&self) -> Result<BigUint> {
-        let space = Space::unchecked(self, self.lower(&[])?);
-        if space.is_satisfiable()? { space.count() } else { Ok(BigUint::ZERO) }
-    }
-
     /// Adds an option and gives its index.
     pub(crate) fn add(
         &mut self,

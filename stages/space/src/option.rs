@@ -153,11 +153,7 @@ impl ConfigOption {
 impl Domain {
     /// The numeric domain of finite `values`, given in any order.
     pub fn numeric(values: impl IntoIterator<Item = f64>) -> Self {
-        // Adding zero folds -0.0 into 0.0.
-        let mut values: Vec<f64> = values.into_iter().map(|value| value + 0.0).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        values.dedup();
-        Self::Numeric(values)
+        Self::Numeric(knobwise_numeric::distinct_levels(values))
     }
 }
 

@@ -1,20 +1,23 @@
 //! The valid combinations of some options of a space, in the forms that samplers need.
 
+mod strata;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+pub(crate) use strata::{Pool, Strata, Taken};
+
 use crate::diagram::{Diagram, Weights};
 use crate::error::{Result, refuse};
 use crate::logic::{Phase, Solver};
 use crate::option::Literal;
-use crate::sample::Strata;
 use crate::{ConfigOption, Configurations, Error, Space};
 
 /// The most configurations that a sample, a join or a listing may hold.
-pub const MAX_ROWS: usize = 10_000_000;
+const MAX_ROWS: usize = 10_000_000;
 /// The most rows times options that they may hold.
 pub const MAX_CELLS: usize = 250_000_000;
 

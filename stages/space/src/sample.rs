@@ -14,7 +14,6 @@ mod ranks;
 mod scattered;
 mod size;
 mod solver;
-mod strata;
 
 use knobwise_numeric::Random;
 
@@ -24,7 +23,6 @@ pub use designs::Levels;
 pub use distance::Counters;
 pub use lottery::Distribution;
 pub use size::Size;
-pub(crate) use strata::Strata;
 
 use crate::configurations::DistinctRows;
 use crate::diagram::{Costs, Weights};
@@ -46,7 +44,13 @@ pub struct Sample {
 
 impl From<DistinctRows> for Sample {
     fn from(distinct: DistinctRows) -> Self {
-        Self { rows: distinct.rows, notes: Vec::new() }
+        distinct.rows.into()
+    }
+}
+
+impl From<Configurations> for Sample {
+    fn from(rows: Configurations) -> Self {
+        Self { rows, notes: Vec::new() }
     }
 }
 
@@ -77,7 +81,7 @@ impl<'a> Sampler<'a> {
 
     /// Every valid row.
     pub fn all(&self) -> Result<Sample> {
-        Ok(Sample { rows: self.projection.all()?, notes: Vec::new() })
+        Ok(self.projection.all()?.into())
     }
 
     fn positions(&self) -> std::ops::Range<usize> {
@@ -171,17 +175,6 @@ impl<'a> Sampler<'a> {
     fn size_costs(&self, sign: i64) -> Result<Costs> {
         let weights = self.weights()?;
         Ok(self.costs(|position, level| sign * weights[position][level as usize] as i64))
-    }
-}
-
-impl DistinctRows {
-    /// Adds rows of `reserve` until there are `size`.
-    fn fill_from(&mut self, reserve: &Configurations, size: usize) {
-        for row in reserve.iter() {
-            if self.len() < size {
-                self.insert(row);
-            }
-        }
     }
 }
 

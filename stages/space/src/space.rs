@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagram::Compiled;
 use crate::error::{Result, refuse};
 use crate::logic::{Builder, Circuit, Cnf, Phase, Solver, Term, Wire};
-use crate::model::Lowered;
+use crate::model::{Lowered, Rule};
 use crate::option::Literal;
 use crate::projection::{Derived, Projection};
 use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
@@ -19,23 +19,16 @@ use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Space {
     options: Vec<ConfigOption>,
-    pub(crate) circuit: Circuit,
+    circuit: Circuit,
     rules: Vec<Rule>,
     /// If set, the valid configurations are just these, distinct and sorted.
     pub(crate) rows: Option<Configurations>,
     /// By the name that the model gave an option or a member of a one-hot group.
     pub(crate) tree: BTreeMap<String, Place>,
     /// The options as a walk down the tree meets them.
-    pub(crate) tree_order: Vec<u32>,
+    tree_order: Vec<u32>,
     #[serde(skip)]
     memo: Memo,
-}
-
-/// One thing that a valid configuration satisfies, and how to say it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Rule {
-    pub wire: Wire,
-    pub text: String,
 }
 
 /// What the option-wise samplers need to know of a model beyond its valid configurations.
@@ -63,6 +56,14 @@ impl std::fmt::Debug for Memo {
     }
 }
 
+impl FeatureModel {
+    /// The exact number of valid configurations, which is 0 for a contradictory model.
+    pub fn count(&self) -> Result<BigUint> {
+        let space = Space::unchecked(self, self.lower(&[])?);
+        if space.is_satisfiable()? { space.count() } else { Ok(BigUint::ZERO) }
+    }
+}
+
 impl Space {
     /// Alternative groups whose names differ only in a number become numeric options, unless
     /// `keep_binary` names their parent or a member. A contradictory model is an error.
@@ -78,7 +79,7 @@ impl Space {
         Ok(space)
     }
 
-    pub(crate) fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
+    fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
         let Lowered { options, circuit, mut rules } = lowered;
         rules.retain(|rule| rule.wire != Wire::TRUE);
         let mut space = Self {
@@ -220,7 +221,7 @@ impl Space {
         self.project(&self.all_options()).count()
     }
 
-    /// Every valid configuration, up to [`crate::MAX_ROWS`].
+    /// Every valid configuration, unless they are too many to hold.
     pub fn enumerate(&self) -> Result<Configurations> {
         self.project(&self.all_options()).all()
     }
@@ -259,7 +260,7 @@ impl Space {
         Ok(seen.iter().map(live).collect())
     }
 
-    pub(crate) fn wires(&self) -> Vec<Wire> {
+    fn wires(&self) -> Vec<Wire> {
         self.rules.iter().map(|rule| rule.wire).collect()
     }
 
@@ -273,7 +274,7 @@ impl Space {
         Cnf::of(&self.options, &self.circuit, wires, SPELLED_OUT)
     }
 
-    pub(crate) fn is_satisfiable(&self) -> Result<bool> {
+    fn is_satisfiable(&self) -> Result<bool> {
         match &self.rows {
             Some(rows) => Ok(!rows.is_empty()),
             None => has_solution(self.cnf()),
@@ -289,7 +290,18 @@ impl Space {
 
     /// The binary decision diagram of the rules, unless it would grow too large.
     pub(crate) fn compiled(&self) -> Option<&Compiled> {
-        self.memo.compiled.get_or_init(|| Compiled::new(self)).as_ref()
+        let fixed_levels =
+            || Solver::new(self.cnf(), &self.all_options(), Phase::Random(0)).fixed_levels().ok();
+        let compile = || {
+            Compiled::new(
+                &self.options,
+                &self.circuit,
+                self.wires(),
+                &self.tree_order,
+                fixed_levels,
+            )
+        };
+        self.memo.compiled.get_or_init(compile).as_ref()
     }
 
     /// Behaves as a model does that is too tangled to compile.

@@ -187,20 +187,20 @@ impl Round<'_> {
     fn offer_all(&mut self, parents: &[Candidate], refinements: &[Refinement]) {
         for refinement in refinements {
             if self.beats_best(refinement.score) {
-                self.offer(&self.realise(parents, refinement));
+                self.offer(self.realise(parents, refinement));
             }
         }
     }
 
-    fn offer(&mut self, candidate: &Candidate) {
+    fn offer(&mut self, candidate: Candidate) {
         let distinct = |earlier: &Candidate| {
             let words = candidate.rows.iter().zip(&earlier.rows);
             let shared: u32 = words.map(|(ours, theirs)| (ours & theirs).count_ones()).sum();
             let either = candidate.size + earlier.size - shared;
             shared < either && f64::from(shared) / f64::from(either) <= self.settings.max_overlap
         };
-        if self.beats_best(candidate.score) && self.earlier.iter().all(distinct) {
-            self.best = Some(candidate.clone());
+        if self.earlier.iter().all(distinct) {
+            self.best = Some(candidate);
         }
     }
 }

@@ -28,7 +28,7 @@ pub struct Shift {
 }
 
 impl Shift {
-    /// The mean's shift times the size to the power γ. `sorted` is the standardised target.
+    /// The mean's shift times the size to the power γ. `sorted` is the standardized target.
     pub fn of_mean(sorted: &[f64], midranks: &[f64], direction: Direction, gamma: f64) -> Self {
         Self::new(sorted, midranks, direction, move |size| libm::pow(size, gamma - 1.0))
     }

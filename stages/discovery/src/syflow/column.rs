@@ -1,4 +1,4 @@
-//! A feature as Syflow sees it: standardised, and with only the levels that occur.
+//! A feature as Syflow sees it: standardized, and with only the levels that occur.
 
 use knobwise_numeric::Features;
 
@@ -18,15 +18,14 @@ impl Column {
         let varying = features.columns().iter().enumerate().filter(|(_, it)| !it.is_constant());
         let mut columns = Vec::new();
         for (feature, column) in varying {
-            let mut counts = vec![0; column.levels.len()];
-            column.codes.iter().for_each(|&code| counts[code as usize] += 1);
+            let counts = column.counts();
             let levels = column.levels.iter().copied().zip(counts.iter().copied());
             let scale = Scale::of(levels.clone().filter(|&(_, count)| count > 0));
             let (mut values, mut recoded) = (Vec::new(), Vec::new());
             for (level, count) in levels {
                 recoded.push(values.len() as u32);
                 if count > 0 {
-                    values.push(scale.standardise(level) as f32);
+                    values.push(scale.standardize(level) as f32);
                 }
             }
             let codes = column.codes.iter().map(|&code| recoded[code as usize]).collect();

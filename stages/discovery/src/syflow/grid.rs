@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 
 use super::spline::BOUND;
 use super::vector::Block;
-use crate::target::{ascending, standardise};
+use crate::target::{ascending, standardize};
 
 /// The share of the cells that is spread evenly over the target's range rather than over its
 /// rows. It keeps cells narrow in the tails and in gaps.
 const SHARE_BY_RANGE: f64 = 0.25;
 
 pub struct Grid {
-    /// The standardised target of each cell's middle row.
+    /// The standardized target of each cell's middle row.
     pub points: Vec<Block>,
     /// Each cell's number of rows; zero in the padding.
     pub counts: Vec<Block>,
@@ -24,7 +24,7 @@ impl Grid {
     pub fn new(target: &[f64], cells: usize) -> Self {
         // All flows agree outside the splines' bins, so how far outside a value lies is immaterial.
         let limit = f64::from(BOUND) * 1.01;
-        let values: Vec<f64> = standardise(target).iter().map(|y| y.clamp(-limit, limit)).collect();
+        let values: Vec<f64> = standardize(target).iter().map(|y| y.clamp(-limit, limit)).collect();
         let order = ascending(target);
         let rows = order.len();
         let (least, most) = (values[order[0] as usize], values[order[rows - 1] as usize]);

@@ -218,12 +218,12 @@ fn the_gradients_over_rows_equal_finite_differences_before_and_after_narrowing()
 #[test]
 fn the_grid_is_exact_when_it_can_be_and_close_otherwise() {
     let (_, target) = mixed_table(5000);
-    let standardised = crate::target::standardise(&target);
+    let standardized = crate::target::standardize(&target);
     let mean_error = |cells| {
         let grid = Grid::new(&target, cells);
         assert!(grid.points.len() <= cells.div_ceil(LANES));
         let point = |&cell: &u32| grid.points[cell as usize / LANES].0[cell as usize % LANES];
-        let errors = grid.cell_of_row.iter().map(point).zip(&standardised);
+        let errors = grid.cell_of_row.iter().map(point).zip(&standardized);
         let inside = errors.filter(|(_, y)| y.abs() < 3.0);
         inside.map(|(point, &y)| (point - y as f32).abs()).sum::<f32>() / 5000.0
     };

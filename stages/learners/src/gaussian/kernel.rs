@@ -4,7 +4,7 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::inputs::{Axis, Inputs};
-use super::prior::{Form, Hyperparameters, Term, Trend};
+use super::prior::{Form, Hyperparameters, Term, Trend, size};
 use super::warp::{Target, Warp};
 use crate::dense::{self, Fused, Matrix, TALL, WIDE, load};
 
@@ -29,11 +29,6 @@ impl Trend {
         }
         logs
     }
-}
-
-/// `exp`, kept moderate however many options push the same way.
-pub(super) fn size(log: f64) -> f64 {
-    libm::exp(log.clamp(-24.0, 12.0))
 }
 
 /// Rows as one term sees them.

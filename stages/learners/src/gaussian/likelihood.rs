@@ -193,7 +193,7 @@ impl<'a> Likelihood<'a> {
         }
     }
 
-    /// The power moves the warped targets, the Jacobian of their standardisation, and the noise.
+    /// The power moves the warped targets, the Jacobian of their standardization, and the noise.
     fn power_gradient(&self, fit: &Conditioned, by_noise: &[f64]) -> f64 {
         const STEP: f64 = 1e-5;
         if !self.observed.target.is_logged {

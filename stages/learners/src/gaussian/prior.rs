@@ -18,6 +18,11 @@ pub(super) enum Form {
 pub(super) const TERMS: [(Form, f64); 3] =
     [(Form::Matern, 0.0), (Form::Matern, -1.2), (Form::Linear, -1.5)];
 
+/// The size that a logarithm stands for, kept moderate however many options push the same way.
+pub(super) fn size(log: f64) -> f64 {
+    libm::exp(log.clamp(-24.0, 12.0))
+}
+
 /// `offset + slopes · ranks`: the logarithm of a size that may depend on the options.
 #[derive(Clone)]
 pub(super) struct Trend {

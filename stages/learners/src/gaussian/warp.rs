@@ -1,5 +1,6 @@
 //! The scale on which the process sees the target.
 
+use super::prior::size;
 use crate::columns::{mean, range};
 
 /// Targets as offsets from their centre: of the logarithms if all are positive.
@@ -11,7 +12,7 @@ pub(super) struct Target {
     bounds: (f64, f64),
 }
 
-/// A Box-Cox transform followed by standardisation. Power 0 suits effects that multiply, 1 those
+/// A Box-Cox transform followed by standardization. Power 0 suits effects that multiply, 1 those
 /// that add, and -1 rates whose inverses add.
 #[derive(Clone, Copy)]
 pub(super) struct Warp {
@@ -27,7 +28,7 @@ fn box_cox(offset: f64, power: f64) -> f64 {
 impl Warp {
     /// Noise is a share of the measurement, so on the warped scale it depends on the offset.
     pub fn noise_variance(self, log_noise: f64, offset: f64) -> f64 {
-        let deviation = super::kernel::size(log_noise + self.power * offset);
+        let deviation = size(log_noise + self.power * offset);
         deviation * deviation
     }
 }

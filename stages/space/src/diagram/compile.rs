@@ -12,8 +12,8 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 use super::{Diagram, Edge, Layer, order};
-use crate::logic::{Builder, Circuit, Gate, Phase, Solver, Wire};
-use crate::{ConfigOption, Space};
+use crate::ConfigOption;
+use crate::logic::{Builder, Circuit, Gate, Wire};
 
 /// Up to this size the model's own order is kept, so that ties fall to earlier options.
 const SMALL: usize = 5_000;
@@ -33,27 +33,30 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(space: &Space) -> Option<Self> {
-        let options = space.options();
+    /// The conjunction of `rules`. `fixed_levels` is costly, and only a large model needs it.
+    pub fn new(
+        options: &[ConfigOption],
+        circuit: &Circuit,
+        rules: Vec<Wire>,
+        tree_order: &[u32],
+        fixed_levels: impl FnOnce() -> Option<Vec<Option<u32>>>,
+    ) -> Option<Self> {
         if options.iter().map(bits).sum::<usize>() > MAX_VARIABLES {
             return None;
         }
-        let parts = space.circuit.conjuncts(space.wires());
-        let unknown = vec![None; options.len()];
-        if let Some(small) =
-            Attempt::run(options, &space.circuit, &parts, &unknown, space.all_options(), SMALL)
-        {
+        let parts = circuit.conjuncts(rules);
+        let (unknown, own_order) = (vec![None; options.len()], (0..options.len() as u32).collect());
+        if let Some(small) = Attempt::run(options, circuit, &parts, &unknown, own_order, SMALL) {
             return Some(small);
         }
         // Options that have only one valid level would tie unrelated rules together.
-        let fixed =
-            Solver::new(space.cnf(), &space.all_options(), Phase::Random(0)).fixed_levels().ok()?;
+        let fixed = fixed_levels()?;
         let mut builder = Builder::new(Circuit::default(), options);
-        let parts = builder.copy_with(&space.circuit, &parts, &fixed);
+        let parts = builder.copy_with(circuit, &parts, &fixed);
         let circuit = builder.circuit;
         let parts = circuit.conjuncts(parts);
         let supports: Vec<Vec<u32>> = parts.iter().map(|&part| circuit.support([part])).collect();
-        let orders = order::candidates(&space.tree_order, supports);
+        let orders = order::candidates(tree_order, supports);
         itertools::iproduct!(ATTEMPTS, &orders).find_map(|(limit, order)| {
             Attempt::run(options, &circuit, &parts, &fixed, order.clone(), limit)
         })

@@ -1,17 +1,24 @@
 //! Turns a model into natural options and the rules over them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use knobwise_expr::{Column, Expr};
+use serde::{Deserialize, Serialize};
 
 use super::{FeatureModel, Group};
 use crate::error::Result;
 use crate::logic::{Builder, Circuit, Term, Wire};
 use crate::one_hot::{Family, check_keep_binary};
 use crate::option::{Literal, unused_name};
-use crate::space::Rule;
 use crate::{ConfigOption, Error};
+
+/// One thing that a valid configuration satisfies, and how to say it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rule {
+    pub wire: Wire,
+    pub text: String,
+}
 
 pub(crate) struct Lowered {
     pub options: Vec<ConfigOption>,
@@ -102,19 +109,16 @@ impl FeatureModel {
                 text: format!("`{name}` must be on{}", condition(node.parent)),
             });
         }
-        let folded: BTreeMap<usize, &Hidden> =
-            hidden.iter().map(|hidden| (hidden.group, hidden)).collect();
+        let folded: BTreeSet<usize> = hidden.iter().map(|hidden| hidden.group).collect();
         for (index, group) in self.groups.iter().enumerate() {
             let members: Vec<Wire> = group.members.iter().map(|&member| on[member]).collect();
-            let wire = match (
-                folded.contains_key(&index),
-                group.members.first().map(|&first| terms[first]),
-            ) {
-                (true, Some(Term::Switch(Literal { position, .. }))) => {
-                    builder.literal(options[position].on(position))
-                }
-                _ => builder.between(&members, group.min, group.max),
-            };
+            let wire =
+                match (folded.contains(&index), group.members.first().map(|&first| terms[first])) {
+                    (true, Some(Term::Switch(Literal { position, .. }))) => {
+                        builder.literal(options[position].on(position))
+                    }
+                    _ => builder.between(&members, group.min, group.max),
+                };
             let wire = builder.implies(parent_on(group.parent), wire);
             rules.push(Rule { wire, text: self.describe(group) + &condition(group.parent) });
         }

@@ -10,11 +10,11 @@ use knobwise_numeric::Random;
 
 use super::lottery::{Distribution, Lottery};
 use super::ranks::Ranks;
-use super::strata::{Pool, Taken};
-use super::{Sample, Sampler, Size, Strata};
+use super::{Sample, Sampler, Size};
 use crate::diagram::Weights;
 use crate::error::Result;
 use crate::option::Literal;
+use crate::projection::{Pool, Strata, Taken};
 
 /// A numeric option with more values than this is too fine for each to be worth balancing.
 const MAX_BALANCED_VALUES: usize = 64;
@@ -83,7 +83,7 @@ impl Sampler<'_> {
                 lottery.close(stratum);
             }
         }
-        Ok(draw.taken.into_sample())
+        Ok(draw.taken.into_rows().into())
     }
 
     /// What diversification balances: each option that varies, and each value of a number.
@@ -123,10 +123,7 @@ impl Sampler<'_> {
                 None => lottery.close(stratum),
             }
         };
-        Ok(Sample {
-            rows: strata.rows(&self.projection, (0..size).map(number))?,
-            notes: Vec::new(),
-        })
+        Ok(strata.rows(&self.projection, (0..size).map(number))?.into())
     }
 }
 

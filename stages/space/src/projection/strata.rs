@@ -7,12 +7,12 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+use super::Projection;
 use crate::configurations::DistinctRows;
 use crate::diagram::{Diagram, Paths, Through, Upwards, Weights};
 use crate::error::Result;
 use crate::option::Literal;
-use crate::projection::Projection;
-use crate::{Configurations, Error, Sample};
+use crate::{Configurations, Error};
 
 /// Only distances that some row has are counted, in ascending order.
 pub enum Strata {
@@ -52,8 +52,8 @@ impl Taken {
         &self.rows.rows
     }
 
-    pub fn into_sample(self) -> Sample {
-        self.rows.into()
+    pub fn into_rows(self) -> Configurations {
+        self.rows.rows
     }
 }
 
