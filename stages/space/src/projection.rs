@@ -1,20 +1,23 @@
 //! The valid combinations of some options of a space, in the forms that samplers need.
 
+mod strata;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+pub(crate) use strata::{Pool, Strata, Taken};
+
 use crate::diagram::{Diagram, Weights};
 use crate::error::{Result, refuse};
 use crate::logic::{Phase, Solver};
 use crate::option::Literal;
-use crate::sample::Strata;
 use crate::{ConfigOption, Configurations, Error, Space};
 
 /// The most configurations that a sample, a join or a listing may hold.
-pub const MAX_ROWS: usize = 10_000_000;
+const MAX_ROWS: usize = 10_000_000;
 /// The most rows times options that they may hold.
 pub const MAX_CELLS: usize = 250_000_000;
 
@@ -44,8 +47,8 @@ impl<'a> Projection<'a> {
     }
 
     /// The ascending levels that the option at `position` has in some valid row.
-    pub fn live_levels(&self, position: usize) -> &'a [u32] {
-        &self.space.live_levels()[self.options[position] as usize]
+    pub fn live_levels(&self, position: usize) -> Result<&'a [u32]> {
+        Ok(&self.space.exact_live_levels()?[self.options[position] as usize])
     }
 
     fn is_whole(&self) -> bool {
@@ -91,8 +94,13 @@ impl<'a> Projection<'a> {
         }
     }
 
+    /// All rows, sorted, if the space is a table's.
+    pub fn table(&self) -> Option<&Configurations> {
+        self.space.rows.as_ref().and_then(|_| self.listing())
+    }
+
     pub fn all(&self) -> Result<Configurations> {
-        if let Some(rows) = self.space.rows.as_ref().and_then(|_| self.listing()) {
+        if let Some(rows) = self.table() {
             return Ok(rows.clone());
         }
         check_rows(&self.count()?, self.options.len(), "listing the space", "draw a sample of it")?;
@@ -118,16 +126,17 @@ impl<'a> Projection<'a> {
     }
 
     /// The indexes of the valid ones among `rows`.
-    pub fn valid_rows(&self, rows: &Configurations) -> Vec<u32> {
+    pub fn valid_rows(&self, rows: &Configurations) -> Result<Vec<u32>> {
         let valid: Vec<bool> = if self.is_whole() && self.space.rows.is_none() {
             self.space.broken_rules(rows).iter().map(Option::is_none).collect()
         } else if let Ok(diagram) = self.diagram() {
             rows.iter().map(|row| diagram.contains(row)).collect()
         } else {
             let mut solver = self.solver(Phase::Off);
-            rows.iter().map(|row| solver.solve(&Literal::all_of(row)).is_some()).collect()
+            let is_valid = |row| Ok(solver.solve(&Literal::all_of(row))?.is_some());
+            rows.iter().map(is_valid).collect::<Result<_>>()?
         };
-        (0..).zip(valid).filter_map(|(row, valid)| valid.then_some(row)).collect()
+        Ok((0..).zip(valid).filter_map(|(row, valid)| valid.then_some(row)).collect())
     }
 }
 

@@ -11,9 +11,9 @@ mod option_wise;
 mod oracle;
 mod plackett_burman;
 mod ranks;
+mod scattered;
 mod size;
 mod solver;
-mod strata;
 
 use knobwise_numeric::Random;
 
@@ -23,7 +23,6 @@ pub use designs::Levels;
 pub use distance::Counters;
 pub use lottery::Distribution;
 pub use size::Size;
-pub(crate) use strata::Strata;
 
 use crate::configurations::DistinctRows;
 use crate::diagram::{Costs, Weights};
@@ -45,7 +44,13 @@ pub struct Sample {
 
 impl From<DistinctRows> for Sample {
     fn from(distinct: DistinctRows) -> Self {
-        Self { rows: distinct.rows, notes: Vec::new() }
+        distinct.rows.into()
+    }
+}
+
+impl From<Configurations> for Sample {
+    fn from(rows: Configurations) -> Self {
+        Self { rows, notes: Vec::new() }
     }
 }
 
@@ -76,38 +81,40 @@ impl<'a> Sampler<'a> {
 
     /// Every valid row.
     pub fn all(&self) -> Result<Sample> {
-        Ok(Sample { rows: self.projection.all()?, notes: Vec::new() })
+        Ok(self.projection.all()?.into())
     }
 
     fn positions(&self) -> std::ops::Range<usize> {
         0..self.projection.options.len()
     }
 
+    /// For each position, the ascending levels that some valid row has.
+    fn live_levels(&self) -> Result<Vec<&'a [u32]>> {
+        self.positions().map(|position| self.projection.live_levels(position)).collect()
+    }
+
     /// The positions of the options that have more than one valid level.
-    fn varying_positions(&self) -> Vec<usize> {
-        self.positions()
-            .filter(|&position| self.projection.live_levels(position).len() > 1)
-            .collect()
+    fn varying_positions(&self) -> Result<Vec<usize>> {
+        let live = self.live_levels()?;
+        Ok(self.positions().filter(|&position| live[position].len() > 1).collect())
     }
 
     fn no_rows(&self) -> DistinctRows {
         DistinctRows::new(&self.projection.options)
     }
 
-    /// The test that a column is selected. A column of numbers is selected at its greatest.
-    fn selected(&self, column: &Column) -> Literal {
-        column.switch().unwrap_or_else(|| {
+    /// For each column, the test that it is selected. One of numbers is selected at its greatest.
+    fn switches(&self) -> Result<Vec<Literal>> {
+        let selected = |column: &Column| {
+            if let Some(switch) = column.switch() {
+                return Ok(switch);
+            }
             let off = self.projection.option(column.position).off;
-            let live = self.projection.live_levels(column.position);
+            let live = self.projection.live_levels(column.position)?;
             let greatest = live.iter().rfind(|&&level| Some(level) != off);
-            Literal::is(column.position, greatest.copied().unwrap_or(Literal::NO_LEVEL))
-        })
-    }
-
-    /// Whether some valid rows satisfy the literal and others do not.
-    fn varies(&self, literal: Literal) -> bool {
-        let live = self.projection.live_levels(literal.position);
-        live.len() > 1 && live.binary_search(&literal.level).is_ok()
+            Ok(Literal::is(column.position, greatest.copied().unwrap_or(Literal::NO_LEVEL)))
+        };
+        self.columns.iter().map(selected).collect()
     }
 
     /// A weight of 0 for every level.
@@ -118,7 +125,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// A row's size: 1 for each selected option, and 0 to 1 for a number, by its place in its range.
-    fn weights(&self) -> Weights {
+    fn weights(&self) -> Result<Weights> {
         let mut weights = self.no_weights();
         for column in &self.columns {
             let weights = &mut weights[column.position];
@@ -131,7 +138,7 @@ impl<'a> Sampler<'a> {
                 Cells::Numbers(values) => {
                     let live = self
                         .projection
-                        .live_levels(column.position)
+                        .live_levels(column.position)?
                         .iter()
                         .map(|&level| values[level as usize]);
                     let (low, high) =
@@ -144,7 +151,7 @@ impl<'a> Sampler<'a> {
                 Cells::Texts(_) => unreachable!("features have no text"),
             }
         }
-        weights
+        Ok(weights)
     }
 
     /// The cost `cost(position, level)`, with ties going to earlier options and lower values.
@@ -154,26 +161,20 @@ impl<'a> Sampler<'a> {
                 .map(|level| cost(position, level))
                 .collect()
         };
-        let prefer_highest =
-            self.positions().map(|position| self.projection.option(position).is_binary()).collect();
-        Costs { of_level: self.positions().map(levels).collect(), prefer_highest }
+        Costs {
+            of_level: self.positions().map(levels).collect(),
+            prefer_highest: self.are_binary(),
+        }
+    }
+
+    fn are_binary(&self) -> Vec<bool> {
+        self.positions().map(|position| self.projection.option(position).is_binary()).collect()
     }
 
     /// Size times `sign`.
-    fn size_costs(&self, sign: i64) -> Costs {
-        let weights = self.weights();
-        self.costs(|position, level| sign * weights[position][level as usize] as i64)
-    }
-}
-
-impl DistinctRows {
-    /// Adds rows of `reserve` until there are `size`.
-    fn fill_from(&mut self, reserve: &Configurations, size: usize) {
-        for row in reserve.iter() {
-            if self.len() < size {
-                self.insert(row);
-            }
-        }
+    fn size_costs(&self, sign: i64) -> Result<Costs> {
+        let weights = self.weights()?;
+        Ok(self.costs(|position, level| sign * weights[position][level as usize] as i64))
     }
 }
 

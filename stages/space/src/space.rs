@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagram::Compiled;
 use crate::error::{Result, refuse};
 use crate::logic::{Builder, Circuit, Cnf, Phase, Solver, Term, Wire};
-use crate::model::Lowered;
+use crate::model::{Lowered, Rule};
 use crate::option::Literal;
 use crate::projection::{Derived, Projection};
 use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
@@ -19,23 +19,16 @@ use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Space {
     options: Vec<ConfigOption>,
-    pub(crate) circuit: Circuit,
+    circuit: Circuit,
     rules: Vec<Rule>,
     /// If set, the valid configurations are just these, distinct and sorted.
     pub(crate) rows: Option<Configurations>,
     /// By the name that the model gave an option or a member of a one-hot group.
     pub(crate) tree: BTreeMap<String, Place>,
     /// The options as a walk down the tree meets them.
-    pub(crate) tree_order: Vec<u32>,
+    tree_order: Vec<u32>,
     #[serde(skip)]
     memo: Memo,
-}
-
-/// One thing that a valid configuration satisfies, and how to say it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Rule {
-    pub wire: Wire,
-    pub text: String,
 }
 
 /// What the option-wise samplers need to know of a model beyond its valid configurations.
@@ -51,7 +44,8 @@ pub(crate) struct Place {
 #[derive(Default)]
 struct Memo {
     cnf: OnceLock<Cnf>,
-    live_levels: OnceLock<Vec<Vec<u32>>>,
+    live_levels: OnceLock<Result<Vec<Vec<u32>>>>,
+    all_levels: OnceLock<Vec<Vec<u32>>>,
     compiled: OnceLock<Option<Compiled>>,
     projections: Mutex<BTreeMap<Vec<u32>, Arc<Derived>>>,
 }
@@ -62,12 +56,20 @@ impl std::fmt::Debug for Memo {
     }
 }
 
+impl FeatureModel {
+    /// The exact number of valid configurations, which is 0 for a contradictory model.
+    pub fn count(&self) -> Result<BigUint> {
+        let space = Space::unchecked(self, self.lower(&[])?);
+        if space.is_satisfiable()? { space.count() } else { Ok(BigUint::ZERO) }
+    }
+}
+
 impl Space {
     /// Alternative groups whose names differ only in a number become numeric options, unless
     /// `keep_binary` names their parent or a member. A contradictory model is an error.
     pub fn from_model(model: &FeatureModel, keep_binary: &[String]) -> Result<Self> {
         let space = Self::unchecked(model, model.lower(&model.hidden_options(keep_binary)?)?);
-        if !space.is_satisfiable() {
+        if !space.is_satisfiable()? {
             refuse!(
                 "the model is contradictory: no configuration satisfies the rule that {} together \
                  with those before it; correct or remove one of them",
@@ -77,7 +79,7 @@ impl Space {
         Ok(space)
     }
 
-    pub(crate) fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
+    fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
         let Lowered { options, circuit, mut rules } = lowered;
         rules.retain(|rule| rule.wire != Wire::TRUE);
         let mut space = Self {
@@ -193,7 +195,7 @@ impl Space {
                 Self { circuit: builder.circuit, rules, rows: None, ..self.with_rows(&nothing) }
             }
         };
-        if !space.is_satisfiable() {
+        if !space.is_satisfiable()? {
             refuse!("no valid configuration satisfies `{test}`; loosen it");
         }
         Ok(space)
@@ -219,36 +221,46 @@ impl Space {
         self.project(&self.all_options()).count()
     }
 
-    /// Every valid configuration, up to [`crate::MAX_ROWS`].
+    /// Every valid configuration, unless they are too many to hold.
     pub fn enumerate(&self) -> Result<Configurations> {
         self.project(&self.all_options()).all()
     }
 
-    /// For each option, the ascending levels that some valid configuration has.
+    /// For each option, the ascending levels that some valid configuration has, or all levels if
+    /// the model is too hard to tell.
     pub fn live_levels(&self) -> &[Vec<u32>] {
-        self.memo.live_levels.get_or_init(|| {
-            let mut seen: Vec<Vec<bool>> =
-                self.options.iter().map(|option| vec![false; option.levels() as usize]).collect();
-            let mut see = |option: usize, level: u32| seen[option][level as usize] = true;
-            let whole = self.project(&self.all_options());
-            if let Some(rows) = &self.rows {
-                rows.iter()
-                    .flat_map(|row| row.iter().enumerate())
-                    .for_each(|(option, &level)| see(option, level));
-            } else if let Ok(diagram) = whole.diagram() {
-                for layer in &diagram.layers {
-                    layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
-                }
-            } else {
-                whole.solver(Phase::Random(0)).see_all_levels(&mut seen);
-            }
-            seen.iter()
-                .map(|seen| (0..seen.len() as u32).filter(|&level| seen[level as usize]).collect())
-                .collect()
-        })
+        let all = || self.options.iter().map(|option| (0..option.levels()).collect()).collect();
+        self.exact_live_levels().unwrap_or_else(|_| self.memo.all_levels.get_or_init(all))
     }
 
-    pub(crate) fn wires(&self) -> Vec<Wire> {
+    pub(crate) fn exact_live_levels(&self) -> Result<&[Vec<u32>]> {
+        let known = self.memo.live_levels.get_or_init(|| self.find_live_levels());
+        known.as_deref().map_err(Error::clone)
+    }
+
+    fn find_live_levels(&self) -> Result<Vec<Vec<u32>>> {
+        let mut seen: Vec<Vec<bool>> =
+            self.options.iter().map(|option| vec![false; option.levels() as usize]).collect();
+        let mut see = |option: usize, level: u32| seen[option][level as usize] = true;
+        let whole = self.project(&self.all_options());
+        if let Some(rows) = &self.rows {
+            rows.iter()
+                .flat_map(|row| row.iter().enumerate())
+                .for_each(|(option, &level)| see(option, level));
+        } else if let Ok(diagram) = whole.diagram() {
+            for layer in &diagram.layers {
+                layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
+            }
+        } else {
+            whole.solver(Phase::Random(0)).see_all_levels(&mut seen)?;
+        }
+        let live = |seen: &Vec<bool>| {
+            (0..seen.len() as u32).filter(|&level| seen[level as usize]).collect()
+        };
+        Ok(seen.iter().map(live).collect())
+    }
+
+    fn wires(&self) -> Vec<Wire> {
         self.rules.iter().map(|rule| rule.wire).collect()
     }
 
@@ -262,24 +274,34 @@ impl Space {
         Cnf::of(&self.options, &self.circuit, wires, SPELLED_OUT)
     }
 
-    pub(crate) fn is_satisfiable(&self) -> bool {
+    fn is_satisfiable(&self) -> Result<bool> {
         match &self.rows {
-            Some(rows) => !rows.is_empty(),
-            None => Solver::new(self.cnf(), &[], Phase::Off).solve(&[]).is_some(),
+            Some(rows) => Ok(!rows.is_empty()),
+            None => has_solution(self.cnf()),
         }
     }
 
+    /// Rules that are too hard to decide count as satisfiable, so a later one may be named.
     fn first_contradiction(&self) -> &Rule {
         let wires = self.wires();
-        let holds = |&last: &usize| {
-            Solver::new(&self.cnf_of(&wires[..=last]), &[], Phase::Off).solve(&[]).is_some()
-        };
+        let holds = |&last: &usize| has_solution(&self.cnf_of(&wires[..=last])).unwrap_or(true);
         &self.rules[(0..wires.len()).collect::<Vec<_>>().partition_point(holds)]
     }
 
     /// The binary decision diagram of the rules, unless it would grow too large.
     pub(crate) fn compiled(&self) -> Option<&Compiled> {
-        self.memo.compiled.get_or_init(|| Compiled::new(self)).as_ref()
+        let fixed_levels =
+            || Solver::new(self.cnf(), &self.all_options(), Phase::Random(0)).fixed_levels().ok();
+        let compile = || {
+            Compiled::new(
+                &self.options,
+                &self.circuit,
+                self.wires(),
+                &self.tree_order,
+                fixed_levels,
+            )
+        };
+        self.memo.compiled.get_or_init(compile).as_ref()
     }
 
     /// Behaves as a model does that is too tangled to compile.
@@ -294,6 +316,10 @@ impl Space {
         let mut known = self.memo.projections.lock().unwrap_or_else(|poison| poison.into_inner());
         Projection::new(self, options, known.entry(options.to_vec()).or_default().clone())
     }
+}
+
+fn has_solution(cnf: &Cnf) -> Result<bool> {
+    Ok(Solver::new(cnf, &[], Phase::Off).solve(&[])?.is_some())
 }
 
 fn places(model: &FeatureModel) -> BTreeMap<String, Place> {

@@ -10,11 +10,11 @@ use knobwise_numeric::Random;
 
 use super::lottery::{Distribution, Lottery};
 use super::ranks::Ranks;
-use super::strata::{Pool, Taken};
-use super::{Sample, Sampler, Size, Strata};
+use super::{Sample, Sampler, Size};
 use crate::diagram::Weights;
 use crate::error::Result;
 use crate::option::Literal;
+use crate::projection::{Pool, Strata, Taken};
 
 /// A numeric option with more values than this is too fine for each to be worth balancing.
 const MAX_BALANCED_VALUES: usize = 64;
@@ -29,12 +29,12 @@ pub enum Counters {
 impl Sampler<'_> {
     /// Exactly uniform, without replacement.
     pub fn random(&self, size: Size, seed: u64) -> Result<Sample> {
-        self.by_distance(self.no_weights(), size, seed, Distribution::Uniform, None)
+        self.by_distance(self.no_weights(), size, seed, Distribution::Uniform)
     }
 
     /// A distance among those with a row left, then uniformly one of those rows.
     pub fn distance(&self, size: Size, seed: u64, distribution: Distribution) -> Result<Sample> {
-        self.by_distance(self.weights(), size, seed, distribution, None)
+        self.by_distance(self.weights()?, size, seed, distribution)
     }
 
     /// As [`Self::distance`], but the row selects the least used option that any row left can.
@@ -45,38 +45,10 @@ impl Sampler<'_> {
         distribution: Distribution,
         counters: Counters,
     ) -> Result<Sample> {
-        self.by_distance(self.weights(), size, seed, distribution, Some(counters))
-    }
-
-    /// What diversification balances: each option that varies, and each value of a number.
-    fn balanced_literals(&self) -> Vec<Literal> {
-        let mut literals = Vec::new();
-        for column in &self.columns {
-            let live = self.projection.live_levels(column.position);
-            match column.switch() {
-                Some(switch) => literals.push(switch),
-                None if live.len() > MAX_BALANCED_VALUES => {}
-                None => {
-                    literals.extend(live.iter().map(|&level| Literal::is(column.position, level)))
-                }
-            }
-        }
-        literals.retain(|&literal| self.varies(literal));
-        literals
-    }
-
-    fn by_distance(
-        &self,
-        weights: Weights,
-        size: Size,
-        seed: u64,
-        distribution: Distribution,
-        counters: Option<Counters>,
-    ) -> Result<Sample> {
         let size = self.rows_for(size)?;
-        let strata = self.projection.strata(weights)?;
+        let strata = self.projection.strata(self.weights()?)?;
         let mut random = Random::new(seed, "sample");
-        let mut literals = counters.map(|_| self.balanced_literals()).unwrap_or_default();
+        let mut literals = self.balanced_literals()?;
         // Ties between equally used options go by the seed.
         random.shuffle(&mut literals);
         let mut draw = Draw {
@@ -92,7 +64,7 @@ impl Sampler<'_> {
         let mut open: HashMap<usize, Vec<usize>> = HashMap::default();
         while draw.taken.rows().len() < size {
             let stratum = lottery.draw(&mut draw.random);
-            let counter = if counters == Some(Counters::PerDistance) { stratum } else { 0 };
+            let counter = if counters == Counters::PerDistance { stratum } else { 0 };
             let uses = uses.entry(counter).or_insert_with(|| vec![0; literals.len()]);
             let open = open.entry(stratum).or_insert_with(|| (0..literals.len()).collect());
             let found = loop {
@@ -111,7 +83,47 @@ impl Sampler<'_> {
                 lottery.close(stratum);
             }
         }
-        Ok(draw.taken.into_sample())
+        Ok(draw.taken.into_rows().into())
+    }
+
+    /// What diversification balances: each option that varies, and each value of a number.
+    fn balanced_literals(&self) -> Result<Vec<Literal>> {
+        let mut literals = Vec::new();
+        for column in &self.columns {
+            let live = self.projection.live_levels(column.position)?;
+            match column.switch() {
+                _ if live.len() < 2 => {}
+                Some(switch) => literals.extend(live.binary_search(&switch.level).map(|_| switch)),
+                None if live.len() > MAX_BALANCED_VALUES => {}
+                None => {
+                    literals.extend(live.iter().map(|&level| Literal::is(column.position, level)))
+                }
+            }
+        }
+        Ok(literals)
+    }
+
+    fn by_distance(
+        &self,
+        weights: Weights,
+        size: Size,
+        seed: u64,
+        distribution: Distribution,
+    ) -> Result<Sample> {
+        let size = self.rows_for(size)?;
+        let strata = self.projection.strata(weights)?;
+        let mut random = Random::new(seed, "sample");
+        let mut lottery = Lottery::new(strata.len(), distribution);
+        let mut ranks: HashMap<usize, Ranks> = HashMap::default();
+        let number = |_| loop {
+            let stratum = lottery.draw(&mut random);
+            let ranks = ranks.entry(stratum).or_insert_with(|| Ranks::new(strata.count(stratum)));
+            match ranks.next(&mut random) {
+                Some(rank) => return (stratum, rank),
+                None => lottery.close(stratum),
+            }
+        };
+        Ok(strata.rows(&self.projection, (0..size).map(number))?.into())
     }
 }
 

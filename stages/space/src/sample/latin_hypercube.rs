@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use knobwise_numeric::Random;
 
+use super::scattered::cheapest_row;
 use super::{Sample, Sampler, Size, UNIT, pick};
 use crate::diagram::Cheapest;
 use crate::error::Result;
@@ -20,8 +21,7 @@ impl Sampler<'_> {
         let diagram = self.projection.diagram()?;
         let mut random = Random::new(seed, "latin-hypercube");
         let mut points = vec![Vec::with_capacity(self.positions().len()); wanted];
-        for position in self.positions() {
-            let live = self.projection.live_levels(position);
+        for live in self.live_levels()? {
             // One offset for all slices makes the counts of any two values differ by at most one.
             let offset = random.below(live.len());
             let mut column =
@@ -36,7 +36,7 @@ impl Sampler<'_> {
             .iter()
             .map(|point| diagram.contains(point) && good.insert(point.clone()))
             .collect_vec();
-        let varying = self.varying_positions();
+        let varying = self.varying_positions()?;
         for (bad, _) in itertools::iproduct!(0..wanted, 0..(ALL_TRADES / wanted).clamp(4, TRADES)) {
             if is_good[bad] {
                 continue;
@@ -59,21 +59,19 @@ impl Sampler<'_> {
         let (kept, moved): (Vec<_>, Vec<_>) =
             points.iter().zip(is_good).partition(|&(_, is_good)| is_good);
         kept.iter().for_each(|(point, _)| _ = rows.insert(point));
+        let step_costs = self.positions().map(|position| self.step_costs(position)).collect_vec();
+        let (scattered, are_binary) = (self.scattered_rows(diagram), self.are_binary());
         for (point, _) in &moved {
             let change = |position: usize, level: u32| {
-                let option = self.projection.option(position);
-                let steps = u64::from(level.abs_diff(point[position]));
-                (if option.is_numeric() {
-                    steps * UNIT / u64::from(option.levels())
-                } else {
-                    steps.min(1) * UNIT
-                }) as i64
+                i64::from(step_costs[position][level.abs_diff(point[position]) as usize])
             };
-            rows.insert(
-                &Cheapest::new(diagram, &self.costs(change), &[])
-                    .expect("a space is never empty")
-                    .row(),
-            );
+            if let Some(table) = scattered {
+                rows.insert(cheapest_row(table, change, &are_binary));
+            } else {
+                let costs = self.costs(change);
+                let nearest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
+                rows.insert(&nearest.row());
+            }
         }
         if rows.len() < wanted {
             rows.fill_from(&self.random(size, seed)?.rows, wanted);
@@ -83,5 +81,15 @@ impl Sampler<'_> {
             moved.len()
         );
         Ok(Sample::from(rows).noting((!moved.is_empty()).then_some(note)))
+    }
+
+    /// What it costs to move an option by each number of levels.
+    fn step_costs(&self, position: usize) -> Vec<u32> {
+        let option = self.projection.option(position);
+        let levels = u64::from(option.levels());
+        let cost = |steps: u64| {
+            (if option.is_numeric() { steps * UNIT / levels } else { steps.min(1) * UNIT }) as u32
+        };
+        (0..levels).map(cost).collect()
     }
 }
