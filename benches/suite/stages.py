@@ -38,7 +38,9 @@ steps:
 BY = "metric: mape, compare: method, within: system"
 TUNABLE = "random-forest cart gradient-boosting influence-model ridge lasso knn"
 COPY = "[cp, '{input}', '{output}']"
-CONSTANT = """[sh, -c, 'sed "1s/.*/prediction/; 1!s/.*/1/" $$1 > $$2', '{train}', '{test}', '{output}']"""
+CONSTANT = (
+    """[sh, -c, 'sed "1s/.*/prediction/; 1!s/.*/1/" $$1 > $$2', '{train}', '{test}', '{output}']"""
+)
 ONE_RULE = """[sh, -c, 'printf "rule\\na == 1\\n" > $$1', '{input}', '{output}']"""
 
 # The stage, its inputs, its methods and their parameters.
@@ -118,4 +120,6 @@ def run(folder: Path) -> Iterator[Row]:
             whole = ", ".join(f"{cost.cpu:.2g}" for cost in costs)
             largest = Cost(costs[-1].step("job"), megabytes=costs[-1].megabytes)
             name = f"{stage} {method}".strip()
-            yield Row(f"`{name}` from {source}", largest, remark=f"smaller {smaller}; whole {whole}")
+            yield Row(
+                f"`{name}` from {source}", largest, remark=f"smaller {smaller}; whole {whole}"
+            )

@@ -187,5 +187,5 @@ fn why_shows_a_rankings_row_and_how_to_list_what_is_behind_it() {
     let condition = "drawn.method == 'distance'";
     assert_eq!(sandbox.why("ranking", condition)["row"]["n"], 2);
     let why = sandbox.knobwise(&["why", STUDY, "ranking", "--where", condition]).succeeds();
-    why.prints(r#"knobwise show study.yaml agreement --where 'drawn.method == "distance"'"#);
+    why.prints(r#"knobwise show study.yaml agreement --where '`drawn.method` == "distance"'"#);
 }

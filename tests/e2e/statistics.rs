@@ -172,7 +172,7 @@ fn paired_tests_match_rows_by_their_columns_and_not_by_order() {
         csv,
         "stage: test, metric: mape, compare: method, sweep: {method: [wilcoxon, friedman]}",
     );
-    sandbox.knobwise(&["run", STUDY]).succeeds().says("paired by `seed`; 1 lack a partner");
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("paired by `seed`, but 1 lack a partner");
     let tests = sandbox.show("out");
     assert_near(&tests[0]["p"], 0.25);
     assert_near(&tests[1]["statistic"], 3.0);
