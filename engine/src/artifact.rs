@@ -23,6 +23,11 @@ pub trait Artifact: Any + Send + Sync {
         self.frame()
     }
 
+    /// What `check` says that a file was read as.
+    fn overview(&self) -> Option<String> {
+        None
+    }
+
     /// Further result files of a final step, each as an extension and its content. `_notes` are
     /// those that came with the result.
     fn files(&self, _notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {

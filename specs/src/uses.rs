@@ -1,6 +1,7 @@
 //! What the steps do with a sweep key.
 
-use knobwise_engine::{Registry, Type};
+use knobwise_engine::{References, Registry, Type};
+use serde_json::Value;
 
 use crate::Study;
 use crate::columns::Reading;
@@ -11,10 +12,13 @@ use crate::template;
 fn reading_of(param: &str, step: &StepSpec, registry: &Registry) -> Reading {
     let methods = registry.methods_of(&step.stage.to_string());
     let declared = methods.iter().filter_map(|method| method.declaration.param(param));
-    let reading = |accepts: &Type| match accepts {
-        Type::Either(_) => Reading::CountOrShare,
-        _ if accepts.is_text() => Reading::Text,
-        _ => Reading::Number,
+    let reading = |accepts: &Type| {
+        let normal = |number: Value| accepts.normalize(&number, &mut References::default());
+        match (normal(1.into()), normal(1.0.into())) {
+            _ if accepts.is_text() => Reading::Text,
+            (Ok(count), Ok(share)) if count != share => Reading::CountOrShare,
+            _ => Reading::Number,
+        }
     };
     declared.map(|param| reading(&param.accepts)).max().unwrap_or(Reading::Number)
 }

@@ -36,6 +36,13 @@ impl Check {
                 Column::new("stage", steps.iter().map(|step| step.stage)),
                 Column::new("cells", steps.iter().map(|step| step.cells.len())),
             ])?)?;
+            for cell in
+                steps.iter().map(|step| step.cells.start).filter(|&cell| graph.is_source(cell))
+            {
+                if let Some(overview) = evaluation.artifact(cell)?.overview() {
+                    print::line(format_args!("\n{}: {overview}", graph.describe(cell)))?;
+                }
+            }
             print::line(format_args!(
                 "\n{} is sound: {}",
                 project.study.name,

@@ -97,6 +97,7 @@ fn entry(Change { cell, row, labels, column, before, after }: &Change) -> String
     };
     let change = match [before, after].map(rounded) {
         _ if column == "(row)" => if *after == true { "added" } else { "removed" }.to_owned(),
+        _ if column == "(order)" => "the same rows in another order".to_owned(),
         [old, new] if old != new => format!("{column} {old} → {new}"),
         _ => format!("{column} {before} → {after}"),
     };

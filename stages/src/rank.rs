@@ -112,7 +112,11 @@ impl Stage for Rank {
             Column::new("score", placed.iter().map(|each| scores.get(each.treatment.id).copied())),
         ];
         let rows: Vec<u32> = placed.iter().map(|each| each.treatment.rows[0]).collect();
-        let score = if blocks.len() > 1 { " Score: over all blocks, lowest is best." } else { "" };
+        let score = if blocks.len() > 1 {
+            " The score spans all blocks, and the lowest is best."
+        } else {
+            ""
+        };
         let caption = format!("{how} of {}.{score}", comparison.subject());
         // To be best takes a rival.
         let best = blocks.iter().flat_map(|block| {

@@ -179,6 +179,8 @@ fn a_diff_follows_rows_that_move_and_says_when_there_is_more() {
     let whole = whole.prints("method=d: added").stdout;
     assert!(!whole.contains("method=b: mean") && !whole.contains("and more"), "{whole}");
     diff("1").prints("and more");
+    sandbox.write("runs.csv", "method,mape\nd,3\nb,2\na,2.123456\n").run(&[]);
+    diff("9").prints("another order");
 }
 
 #[test]

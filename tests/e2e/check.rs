@@ -35,7 +35,7 @@ fn it_runs_no_command_and_writes_nothing() {
   b: {{stage: measure, from: a, command: [touch, 'ran{{level}}']}}
   c: {{stage: sample, from: b, size: 2}}"
     ));
-    sandbox.knobwise(&["check", STUDY]).succeeds();
+    sandbox.knobwise(&["check", STUDY]).succeeds().prints("`cache`; numeric: `level`\n");
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2);
 }
 

@@ -254,6 +254,17 @@ fn the_study_of_encodings_has_the_option_counts_of_the_thesis() {
 }
 
 #[test]
+fn a_count_of_1_is_not_labelled_like_the_share() {
+    let sandbox = study(
+        "  tree: {stage: learn, from: drawn, method: cart, sweep: {max_features: [1, 0.5]}}
+  svr: {stage: learn, from: drawn, method: svr, sweep: {gamma: [1, 0.5]}}",
+    );
+    sandbox.run(&[]);
+    assert_eq!(sandbox.show("tree")[0]["tree.max_features"], "1");
+    assert_eq!(sandbox.show("svr")[0]["svr.gamma"], 1.0);
+}
+
+#[test]
 fn timings_find_the_sampling_behind_a_measured_and_encoded_sample() {
     let sandbox = study(
         "  measured: {stage: measure, from: drawn, command: 'true', repeat: 1}

@@ -237,12 +237,14 @@ fn exported_tables_carry_their_notes_and_a_label_may_be_named_like_a_result() {
 }
 
 #[test]
-fn a_treatment_without_seeds_is_the_partner_of_every_seed() {
-    let csv = |seeds: &[&str]| {
-        let seeded = (0..6).map(|seed| format!("a,{seed},{}\n", seed * seed));
-        let fixed = seeds.iter().map(|seed| format!("b,{seed},2\n"));
-        "method,seed,mape\n".to_owned() + &seeded.chain(fixed).collect::<String>()
-    };
-    let test = "stage: test, method: wilcoxon, metric: mape, compare: method";
-    assert_eq!(table(&csv(&[""]), test), table(&csv(&["0", "1", "2", "3", "4", "5"]), test));
+fn a_table_for_a_paper_has_means_with_deviations_and_space_between_blocks() {
+    let sandbox =
+        study(&runs(), "stage: summarize, metric: mape, by: [system, method], statistics: mean-sd");
+    sandbox.run(&[]);
+    let latex = sandbox.read("results/study/out.tex");
+    assert!(
+        latex.contains("x & c & 9.00 \\ensuremath{\\pm} 0.40 \\\\\n\\addlinespace\ny"),
+        "{latex}"
+    );
+    assert_eq!(latex.matches("addlinespace").count(), 1);
 }

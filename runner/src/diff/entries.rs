@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_frame::{Column, Frame, Scalar};
+use knobwise_frame::{Column, Frame, Scalar, Values};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ pub struct Change {
     pub row: Option<usize>,
     /// The values that tell that row from the others, such as `size=30, method=random`.
     pub labels: String,
-    /// A column or, in brackets, `row`, `rows` or `columns`.
+    /// A column or, in brackets, `row`, `rows`, `order` or `columns`.
     pub column: String,
     pub before: Value,
     pub after: Value,
@@ -59,7 +59,11 @@ pub(super) fn changes(cell: &str, results: [Option<Frame>; 2], most: usize) -> (
         tables[0].iter().zip(&tables[1]).filter_map(differing).collect()
     };
     let mut all = removed.chain(ids[1].iter().enumerate().flat_map(of_row));
-    (all.by_ref().take(most).collect(), all.next().is_some())
+    let mut listed = all.by_ref().take(most).collect_vec();
+    if listed.is_empty() && ids[0] != ids[1] {
+        listed.push(change("(order)", [Value::Null, Value::Null]));
+    }
+    (listed, all.next().is_some())
 }
 
 /// Labels stand first in every result, so the fewest leading columns that tell the rows of each
@@ -75,18 +79,26 @@ fn identities(tables: &[Vec<Column>; 2], counts: [usize; 2]) -> (usize, [Vec<usi
             Scalar::Text(text) => (None, Some(text)),
         }
     };
-    let mut ids = counts.map(|rows| vec![0; rows]);
-    for column in 0..tables[0].len() {
-        if ids.iter().all(|ids| ids.iter().all_unique()) {
-            return (column, ids);
+    let positions = || (0, counts.map(|rows| (0..rows).collect()));
+    let (mut ids, mut used) = (counts.map(|rows| vec![0; rows]), 0);
+    while !ids.iter().all(|ids| ids.iter().all_unique()) {
+        if used == tables[0].len() {
+            return positions();
         }
         let mut finer = HashMap::default();
         for (ids, table) in ids.iter_mut().zip(tables) {
-            for (id, entry) in ids.iter_mut().zip(table[column].values.iter()) {
+            for (id, entry) in ids.iter_mut().zip(table[used].values.iter()) {
                 let next = finer.len();
                 *id = *finer.entry((*id, hashable(entry))).or_insert(next);
             }
         }
+        used += 1;
     }
-    (0, counts.map(|rows| (0..rows).collect()))
+    // Fractions that change while the number of rows does not are results, not labels.
+    let has_fractions =
+        tables[0][..used].iter().any(|column| matches!(column.values, Values::Float(_)));
+    if has_fractions && counts[0] == counts[1] && ids[0] != ids[1] {
+        return positions();
+    }
+    (used, ids)
 }

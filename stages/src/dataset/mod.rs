@@ -256,6 +256,10 @@ impl Artifact for Dataset {
         self.frame_start(usize::MAX)
     }
 
+    fn overview(&self) -> Option<String> {
+        Some(table::overview(self.data()))
+    }
+
     fn frame_start(&self, rows: usize) -> Result<Frame> {
         match &self.source {
             Source::Observed(_, table) => Ok(Frame::new(table.clone())?),

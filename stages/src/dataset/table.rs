@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use knobwise_data::Data;
 use knobwise_expr::Value;
+use knobwise_expr::spelling::{counted, listed};
 use knobwise_frame::{Column, Frame, Scalar, Values};
-use knobwise_space::{Configurations, Encoding, Space};
+use knobwise_space::{ConfigOption, Configurations, Encoding, Space};
 
 use super::Dataset;
 use super::rows::is_complete;
@@ -61,4 +63,23 @@ pub fn option_columns(
         Column { name: column.name, values }
     };
     encoding.columns(space, rows.options()).into_iter().map(column)
+}
+
+/// Such as `` `time` of 8 configurations; on/off: `fast`; numeric: `level` ``.
+pub(super) fn overview(data: &Data) -> String {
+    let kind = |option: &ConfigOption| match option {
+        _ if option.is_binary() => "on/off",
+        _ if option.is_numeric() => "numeric",
+        _ => "categorical",
+    };
+    let of_kind = |wanted| {
+        let options = data.space().options().iter().filter(|option| kind(option) == wanted);
+        let names = listed(options.map(|option| &option.name));
+        (!names.is_empty()).then(|| format!("; {wanted}: {names}"))
+    };
+    let measured = data.target().map_or("nothing measured".to_owned(), |target| {
+        format!("`{}` of {}", target.name, counted(data.rows().len(), "configuration"))
+    });
+    measured
+        + &["on/off", "numeric", "categorical"].into_iter().filter_map(of_kind).collect::<String>()
 }

@@ -3,10 +3,12 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use knobwise_engine::{Param, Params, Type};
 use knobwise_learners::{Learner, OnLogarithm};
-use knobwise_statistics::LARGEST_VALUE;
 use serde_json::{Map, Value};
 
 use crate::dataset::Measured;
+
+/// Squares of larger numbers, and sums of them, would overflow.
+const LARGEST_LEARNT: f64 = 1e100;
 
 pub(crate) struct Method {
     pub name: &'static str,
@@ -74,8 +76,8 @@ impl Method {
         let columns = rows.features.columns().iter().map(|column| (&*column.name, &column.levels));
         for (name, values) in columns.chain([("the target", target)]) {
             ensure!(
-                values.iter().all(|value| value.abs() <= LARGEST_VALUE),
-                "{name} has a value beyond ±{LARGEST_VALUE:e}; use a larger unit"
+                values.iter().all(|value| value.abs() <= LARGEST_LEARNT),
+                "{name} has a value beyond ±{LARGEST_LEARNT:e}; use a larger unit"
             );
         }
         let learner = (self.learner)(settings);

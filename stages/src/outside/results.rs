@@ -5,7 +5,6 @@ use itertools::Itertools;
 use knobwise_data::Duplicates;
 use knobwise_frame::Column;
 use knobwise_process::{Ending, Failure, Measured, Settings};
-use knobwise_statistics::Sample;
 
 pub(super) struct Results<'a> {
     pub properties: Vec<&'a str>,
@@ -65,7 +64,7 @@ impl Results<'_> {
             columns.push(Column::new(property, average));
             if self.repetitions(property).flatten().any(|values| values.len() > 1) {
                 let spread =
-                    self.repetitions(property).map(|values| Sample::new(values?)?.deviation());
+                    self.repetitions(property).map(|values| Some(standard_deviation(&values?)));
                 columns.push(Column::new(spread_name(property), spread));
             }
         }
@@ -106,4 +105,12 @@ impl Results<'_> {
             self.measured.len(),
         )))
     }
+}
+
+/// Not `Sample::deviation`, whose last bits differ: a new version would measure everything again.
+fn standard_deviation(values: &[f64]) -> f64 {
+    let mean = Duplicates::Mean.of(values);
+    (values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>()
+        / (values.len() - 1) as f64)
+        .sqrt()
 }

@@ -162,7 +162,7 @@ fn note_on_copies(blocks: &[Block], numbers: &[Option<f64>], names: &[String]) -
     };
     let copied = blocks.iter().flat_map(|block| &block.treatments).find(is_copied)?;
     Some(format!(
-        "the observations of `{}` are all alike; if they are one result repeated for seeds that its method ignores, they overstate significance, so give it a grid without seeds",
+        "the observations of `{}` are all alike; if they are one result repeated for seeds that its method ignores, they overstate significance, so unless the test is paired, give it a grid without seeds",
         names[copied.id]
     ))
 }

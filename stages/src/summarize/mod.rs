@@ -3,6 +3,7 @@
 mod statistic;
 
 use anyhow::ensure;
+use itertools::Itertools;
 use knobwise_engine::{
     Cell, Declaration, Output, Param, ParamError, Params, Registry, Stage, Type,
 };
@@ -111,7 +112,7 @@ impl Stage for Summarize {
         let is_plain = statistics.len() == 1 && statistics[0].is_one_column();
         let numbers =
             metrics.iter().map(|metric| results.numbers(metric)).collect::<Result<Vec<_>, _>>()?;
-        let mut columns = Vec::new();
+        let (mut columns, mut names) = (Vec::new(), Names::of(params));
         for (part, part_name) in parts.names.iter().enumerate() {
             let is_in_part = |row: &&u32| {
                 parts.codes[**row as usize] == part && results.is_present[**row as usize]
@@ -126,7 +127,12 @@ impl Stage for Summarize {
                 let mut words: Vec<&str> =
                     part.into_iter().chain(metric.filter(|_| metrics.len() > 1)).collect();
                 words.extend((words.is_empty() || !is_plain).then_some(name));
-                columns.push(Column { name: words.join("_"), values });
+                let name = words.join("_");
+                if words.len() > 1 {
+                    let shown = words.iter().map(|word| names.column(word, &[])).join(" ");
+                    names = std::mem::take(&mut names).with(&name, shown);
+                }
+                columns.push(Column { name, values });
             };
             if statistics.contains(&Statistic::Rows) {
                 add(None, "rows", groups.iter().map(Vec::len).collect());
@@ -149,12 +155,12 @@ impl Stage for Summarize {
             .iter()
             .map(|metric| results.note_on_gaps(metric))
             .collect::<Result<Vec<_>, _>>()?;
-        let names = Names::of(params);
         // The caption says what the columns' names leave out.
         let subject =
             metrics.iter().map(|metric| names.column(metric, &[])).collect::<Vec<_>>().join(", ");
         let mut caption = match &listed(params, "statistics")[..] {
             _ if metrics.is_empty() => "Numbers of rows.".to_owned(),
+            [only] if only == "mean-sd" => format!("Mean ± standard deviation of {subject}."),
             [only] if is_plain => format!("The {only} of {subject}."),
             _ => format!("Summary of {subject}."),
         };

@@ -13,6 +13,7 @@ pub const STATISTIC_NAMES: &[&str] = &[
     "sum",
     "mean",
     "sd",
+    "mean-sd",
     "min",
     "q1",
     "median",
@@ -33,6 +34,9 @@ pub enum Statistic {
     Sum,
     Mean,
     Sd,
+    /// Both as one text, for a paper.
+    #[serde(rename = "mean-sd")]
+    MeanSd,
     Min,
     Q1,
     Median,
@@ -77,6 +81,10 @@ impl Statistic {
             Self::Sum => one("sum", Sample::sum),
             Self::Mean => one("mean", Sample::mean),
             Self::Sd => vec![column("sd", &Sample::deviation)],
+            Self::MeanSd => {
+                let texts = samples.iter().map(|sample| sample.as_ref().map(mean_and_sd));
+                vec![Column::new("mean-sd", texts)]
+            }
             Self::Min => one("min", Sample::min),
             Self::Q1 => one("q1", |sample| sample.quantile(0.25)),
             Self::Median => one("median", Sample::median),
@@ -111,6 +119,15 @@ impl Statistic {
                 .collect(),
         })
     }
+}
+
+/// Such as `29.2 ± 3.5`: both to the second digit of the deviation.
+fn mean_and_sd(sample: &Sample) -> String {
+    let (mean, deviation) = (sample.mean(), sample.deviation());
+    let scale = deviation.filter(|deviation| deviation.is_normal()).unwrap_or(mean.abs() / 100.0);
+    let decimals = if scale > 0.0 { (1.0 - scale.log10().floor()).max(0.0) as usize } else { 0 };
+    let spread = deviation.map(|deviation| format!(" ± {deviation:.decimals$}"));
+    format!("{mean:.decimals$}{}", spread.unwrap_or_default())
 }
 
 /// The distinct values. Small counts are listed from 0 without gaps, as a count that never came

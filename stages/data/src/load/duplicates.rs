@@ -106,7 +106,7 @@ fn telling_columns<'a>(
         .iter()
         .enumerate()
         .filter(|(at, _)| *at != target && !table.identifying.contains(at))
-        .filter(|(_, column)| !suspects::counts_repetitions(&column.name));
+        .filter(|(_, column)| !suspects::cannot_tell_configurations_apart(&column.name));
     let telling = others.filter_map(|(_, column)| {
         let (pair, values) = (differing(column)?, column.occurring().collect_vec());
         let is_label =

@@ -65,7 +65,8 @@ pub(super) fn is_label(name: &str) -> bool {
     }
 }
 
-pub(super) fn counts_repetitions(name: &str) -> bool {
+/// Unlike `run` or `seed`, these never name a workload or an option.
+pub(super) fn cannot_tell_configurations_apart(name: &str) -> bool {
     matches!(&words(name)[..], [word] if ["rep", "repetition", "trial"].contains(&word.as_str()))
 }
 

@@ -10,7 +10,12 @@ impl Table {
         let mut out = format!("\\begin{{tabular}}{{{alignment}}}\n\\toprule\n");
         out += &line(self.columns.iter().map(|name| escape(name)).collect());
         out += "\\midrule\n";
+        let blocks: Vec<_> = self.rows.chunk_by(|one, next| one.first() == next.first()).collect();
+        let has_blocks = blocks.iter().all(|block| block.len() > 1);
         for (index, cells) in self.cells().iter().enumerate() {
+            if has_blocks && index > 0 && self.rows[index].first() != self.rows[index - 1].first() {
+                out += "\\addlinespace\n";
+            }
             let typeset = |(cell, value): (&String, &Value)| {
                 let body = if let Value::Text(_) = value { escape(cell) } else { number(cell) };
                 match self.is_bold(index) && !body.is_empty() {
@@ -75,6 +80,7 @@ fn command(letter: char) -> Option<&'static str> {
         '"' => r"\texttt{\char34}",
         '≤' => r"\ensuremath{\leq}",
         '≥' => r"\ensuremath{\geq}",
+        '±' => r"\ensuremath{\pm}",
         '−' => r"\ensuremath{-}",
         _ => return None,
     })
