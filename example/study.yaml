@@ -35,6 +35,7 @@ steps:
     from: error
     metric: mape
     compare: features.encoding
+    average: knobs.method
     within: knobs.size
 
   # Which corners of the space are exceptional, and does a sample show the same ones?

@@ -23,7 +23,10 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
-from .harness import SHARED, Cost, Row, in_process, knobwise
+from .harness import SHARED, Cost, Row, fastest, in_process, knobwise, run_cold
+
+# Seconds of a whole run.
+SHORT = 0.5
 
 GRID: dict[str, list[Any]] = {
     "max_depth": [5, 10, 20, None],
@@ -101,9 +104,14 @@ class Case:
 
     def compare(self, method: str, has_twin: bool = True) -> Row:
         """Fitting and predicting the other rows, per sample."""
-        cost = self.run(f"""  model: {{stage: learn, from: drawn, method: {method}, seed: $seed}}
+        steps = f"""  model: {{stage: learn, from: drawn, method: {method}, seed: $seed}}
   error: {{stage: score, from: model}}
-""")
+"""
+        cost = self.run(steps)
+        # Short times are mostly noise, so they are taken again on a cache without the models.
+        if cost.cpu < SHORT:
+            costs = [cost, *(run_cold(self.folder, self.steps + steps) for _ in range(2))]
+            cost = min(costs, key=lambda each: each.step("model", "error"))
         ours = Cost(cost.step("model", "error") / self.seeds, megabytes=cost.megabytes)
         job, remark = f"`{method}`: {self.label}", f"MAPE {self.show('error').mape.mean():.3g}"
         if not has_twin:
@@ -114,7 +122,8 @@ class Case:
             model = twin(method, train.shape[1] - 1, seed).fit(train[:, :-1], train[:, -1])
             errors.append(mean_absolute_percentage_error(test[:, -1], model.predict(test[:, :-1])))
 
-        costs = [in_process(partial(fit_and_score, i, *two)) for i, two in enumerate(self.splits)]
+        jobs = [partial(fit_and_score, seed, *two) for seed, two in enumerate(self.splits)]
+        costs = [fastest(partial(in_process, job), 3 if cost.cpu < SHORT else 1) for job in jobs]
         theirs = Cost(sum(cost.cpu for cost in costs) / self.seeds)
         return Row(job, ours, "scikit-learn", theirs, f"{remark} and {100 * np.mean(errors):.3g}")
 

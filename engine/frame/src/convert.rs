@@ -17,14 +17,30 @@ pub(crate) fn to_polars(column: &Column) -> pl::Column {
     }
 }
 
+/// Chunk by chunk, and without asking each entry whether it is null where none is.
+fn numbers<T: pl::PolarsNumericType>(
+    column: &pl::ChunkedArray<T>,
+    map: impl Fn(T::Native) -> T::Native,
+) -> Vec<Option<T::Native>> {
+    let mut entries = Vec::with_capacity(column.len());
+    if column.has_nulls() {
+        entries.extend(column.iter().map(|entry| entry.map(&map)));
+    } else {
+        column
+            .data_views()
+            .for_each(|chunk| entries.extend(chunk.iter().map(|&value| Some(map(value)))));
+    }
+    entries
+}
+
 /// Casts any other type to the nearest of the four, and gives every NaN the same bits.
 pub(crate) fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
     let values = match column.dtype() {
         DataType::Boolean => column.bool()?.iter().collect(),
-        DataType::Int64 => column.i64()?.iter().collect(),
+        DataType::Int64 => Values::Int(numbers(column.i64()?, |value| value)),
         DataType::Float64 => {
             let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value };
-            column.f64()?.iter().map(|value| value.map(canonical)).collect()
+            Values::Float(numbers(column.f64()?, canonical))
         }
         DataType::String => {
             // Labels come in long runs, whose entries can share one string.

@@ -186,6 +186,15 @@ impl Frame {
         Ok(grouped.get_groups().iter().map(rows_of).collect())
     }
 
+    /// How many [`Self::groups`] there are.
+    pub fn count_groups(&self, by: &[&str]) -> Result<usize, Error> {
+        let keys = self.select(by)?;
+        if by.is_empty() || self.rows() == 0 {
+            return Ok(self.rows().min(1));
+        }
+        Ok(keys.0.group_by(by.iter().copied()).map_err(Error::from_library)?.get_groups().len())
+    }
+
     /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
     pub fn encode(&self) -> Vec<u8> {
         postcard::to_stdvec(&(self.rows(), self.columns())).expect("columns serialize")

@@ -131,9 +131,9 @@ impl Load {
         }
         let values = read_target(target, &mut table)?;
         table.notes.extend(note_on_markers(&name, &values));
-        let (rows, values) =
+        let (distinct, values) =
             duplicates::combine(self.duplicates, space.options(), target, &values, &mut table)?;
-        let mut notes = table.into_notes();
+        let (rows, mut notes) = table.finish(&distinct);
 
         let space = if !has_model || self.only_measured {
             space.with_rows(&rows)

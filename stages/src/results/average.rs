@@ -57,7 +57,7 @@ impl Results {
         metrics: &[String],
     ) -> anyhow::Result<bool> {
         let (frame, rows) = (&self.frame, self.frame.rows());
-        let cases = |keys: &[String]| frame.groups(&strs(keys)).map(|groups| groups.len());
+        let cases = |keys: &[String]| frame.count_groups(&strs(keys));
         // A file's seeds may tell its rows apart all alone, and so hide its other categories.
         let keeps_all_text =
             self.row_key.is_none() && averaged.iter().any(|name| !self.keys.contains(name));
@@ -75,11 +75,11 @@ impl Results {
             Values::Float(_) => 4,
         });
         for Column { name, values } in columns {
-            let distinct = cases(std::slice::from_ref(&name))?;
+            let distinct = || cases(std::slice::from_ref(&name));
             let is_category =
-                keeps_all_text && matches!(values, Values::Text(_)) && distinct < rows;
+                keeps_all_text && matches!(values, Values::Text(_)) && distinct()? < rows;
             let may_split =
-                known < rows && (!matches!(values, Values::Float(_)) || 2 * distinct <= rows);
+                known < rows && (!matches!(values, Values::Float(_)) || 2 * distinct()? <= rows);
             if is_category || may_split {
                 self.keys.push(name);
                 let finer = cases(&self.keys)?;
@@ -96,9 +96,10 @@ impl Results {
     pub(crate) fn varying_keys(&self, grouping: &[String]) -> anyhow::Result<Vec<String>> {
         let mut varying = Vec::new();
         let others = self.keys.iter().filter(|key| !grouping.contains(key)).collect_vec();
-        let groups = if others.is_empty() { 0 } else { self.frame.groups(&strs(grouping))?.len() };
+        let groups =
+            if others.is_empty() { 0 } else { self.frame.count_groups(&strs(grouping))? };
         for key in others {
-            if self.frame.groups(&[strs(grouping), vec![key]].concat())?.len() > groups {
+            if self.frame.count_groups(&[strs(grouping), vec![key]].concat())? > groups {
                 varying.push(key.clone());
             }
         }

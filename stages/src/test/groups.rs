@@ -50,8 +50,11 @@ impl Stage for Groups {
                 Some(pairing) => {
                     let treatments: Vec<_> =
                         block.observed().into_iter().map(|(treatment, _)| treatment).collect();
-                    let (matched, left_out) = pairing.matched(&comparison, &treatments);
-                    (friedman(&matched), left_out)
+                    let (matched, left_out) = pairing.matched(&treatments);
+                    let cases = 0..matched.first().map_or(0, Vec::len);
+                    let of_case =
+                        |case| matched.iter().map(|values: &Vec<f64>| values[case]).collect();
+                    (friedman(&cases.map(of_case).collect::<Vec<_>>()), left_out)
                 }
                 None if *self == Self::Levene => (levene(&samples, centre(params)), 0),
                 None => (kruskal_wallis(&samples), 0),

@@ -9,7 +9,8 @@ use crate::results::{Comparison, Treatment, listed, strs};
 
 /// The observations of a comparison, each with the case that it was made on.
 pub struct Pairing {
-    case_of_row: Vec<usize>,
+    /// By a treatment's first row, its cases in ascending order, each with its value.
+    cases: BTreeMap<u32, Vec<(usize, f64)>>,
     /// The columns that tell cases apart.
     pub columns: Vec<String>,
 }
@@ -34,37 +35,37 @@ impl Pairing {
         for (case, rows) in frame.groups(&strs(&columns))?.into_iter().enumerate() {
             rows.into_iter().for_each(|row| case_of_row[row as usize] = case);
         }
-        let pairing = Self { case_of_row, columns };
-        for treatment in treatments() {
+        let mut cases = BTreeMap::new();
+        for Treatment { id, rows, .. } in treatments() {
+            let entry =
+                |&row: &u32| Some((case_of_row[row as usize], comparison.numbers[row as usize]?));
+            let mut own: Vec<_> = rows.iter().filter_map(entry).collect();
+            own.sort_unstable_by_key(|&(case, _)| case);
             ensure!(
-                pairing.by_case(comparison, treatment).len()
-                    == treatment.sample.as_ref().map_or(0, |sample| sample.count()),
+                own.is_sorted_by(|left, right| left.0 < right.0),
                 "`{}` has several observations for one partner; name the columns that tell them apart in `pair` or `average`",
-                comparison.treatment_names[treatment.id]
+                comparison.treatment_names[*id]
             );
+            cases.insert(rows[0], own);
         }
-        Ok(pairing)
+        Ok(Self { cases, columns })
     }
 
-    fn by_case(&self, comparison: &Comparison, treatment: &Treatment) -> BTreeMap<usize, f64> {
-        let entry =
-            |&row: &u32| Some((self.case_of_row[row as usize], comparison.numbers[row as usize]?));
-        treatment.rows.iter().filter_map(entry).collect()
-    }
-
-    /// For each case that all `treatments` have, one value of each; and how many others there are.
-    pub fn matched(
-        &self,
-        comparison: &Comparison,
-        treatments: &[&Treatment],
-    ) -> (Vec<Vec<f64>>, usize) {
-        let all: Vec<_> =
-            treatments.iter().map(|treatment| self.by_case(comparison, treatment)).collect();
-        let cases = all.first().into_iter().flat_map(BTreeMap::keys);
-        let matched: Vec<Vec<f64>> = cases
-            .filter_map(|case| all.iter().map(|values| values.get(case).copied()).collect())
-            .collect();
-        let unmatched = all.iter().map(BTreeMap::len).sum::<usize>() - matched.len() * all.len();
+    /// For each of `treatments`, its values for the cases that all have; and how many others there are.
+    pub fn matched(&self, treatments: &[&Treatment]) -> (Vec<Vec<f64>>, usize) {
+        let mut rests: Vec<&[_]> =
+            treatments.iter().map(|each| &self.cases[&each.rows[0]][..]).collect();
+        let all: usize = rests.iter().map(|rest| rest.len()).sum();
+        let mut matched = vec![Vec::new(); rests.len()];
+        for &(case, _) in rests.first().copied().unwrap_or_default() {
+            for rest in &mut rests {
+                *rest = &rest[rest.iter().take_while(|(other, _)| *other < case).count()..];
+            }
+            if rests.iter().all(|rest| rest.first().is_some_and(|(other, _)| *other == case)) {
+                matched.iter_mut().zip(&rests).for_each(|(values, rest)| values.push(rest[0].1));
+            }
+        }
+        let unmatched = all - matched.iter().map(Vec::len).sum::<usize>();
         (matched, unmatched)
     }
 

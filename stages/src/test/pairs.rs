@@ -73,17 +73,18 @@ impl Stage for Pairs {
         let mut unmatched = 0;
         for &[(first, first_sample), (second, second_sample)] in &pairs {
             if let Some(pairing) = &pairing {
-                let (matched, left_out) = pairing.matched(&comparison, &[first, second]);
+                let (matched, left_out) = pairing.matched(&[first, second]);
                 unmatched += left_out;
-                outcomes.push(wilcoxon(
-                    &matched.iter().map(|pair| pair[0] - pair[1]).collect::<Vec<_>>(),
-                ));
-                let [first, second] =
-                    [0, 1].map(|side| Sample::new(matched.iter().map(|pair| pair[side]).collect()));
-                facts.push((
-                    [matched.len(); 2],
-                    first.zip(second).map(|(first, second)| Dominance::new(&first, &second)),
-                ));
+                let differences =
+                    matched[0].iter().zip(&matched[1]).map(|(one, other)| one - other);
+                outcomes.push(wilcoxon(&differences.collect::<Vec<_>>()));
+                let dominance = match left_out {
+                    0 => Some(Dominance::new(first_sample, second_sample)),
+                    _ => Sample::new(matched[0].clone())
+                        .zip(Sample::new(matched[1].clone()))
+                        .map(|(first, second)| Dominance::new(&first, &second)),
+                };
+                facts.push(([matched[0].len(); 2], dominance));
             } else {
                 outcomes.extend(
                     (*self == Self::MannWhitney)

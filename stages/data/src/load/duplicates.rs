@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use knobwise_expr::spelling::{counted, listed, quoted};
-use knobwise_space::{ConfigOption, Configurations};
+use knobwise_space::ConfigOption;
 use serde::Deserialize;
 
 use super::table::Table;
@@ -49,16 +49,15 @@ impl Duplicates {
     }
 }
 
-/// The distinct configurations of the table, and a value for each.
+/// A row of each distinct configuration, in their ascending order, and a value for each.
 pub(super) fn combine(
     choice: Option<Duplicates>,
     options: &[ConfigOption],
     target: usize,
     values: &[f64],
     table: &mut Table,
-) -> Result<(Configurations, Vec<f64>)> {
-    let rows = table.configurations();
-    let order = Order::new(options, rows);
+) -> Result<(Vec<u32>, Vec<f64>)> {
+    let order = Order::new(options, table.configurations());
     let repeated = order.groups().filter(|group| group.len() > 1).collect_vec();
     let telling = telling_columns(&repeated, target, table);
     if choice.is_none()
@@ -75,7 +74,7 @@ pub(super) fn combine(
         [only] => values[*only as usize],
         _ => choice.of(&group.iter().map(|&row| values[row as usize]).collect_vec()),
     };
-    let distinct = rows.take(&order.groups().map(|group| group[0]).collect_vec());
+    let distinct = order.groups().map(|group| group[0]).collect();
     if !repeated.is_empty() {
         table.notes.push(format!(
             "{} repeat {}; took the {} of each one's values{over}",

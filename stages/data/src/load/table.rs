@@ -76,9 +76,11 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// Frees the rest.
-    pub fn into_notes(self) -> Vec<String> {
-        self.notes
+    /// The configurations of some rows, and the notes.
+    pub fn finish(mut self, rows: &[u32]) -> (Configurations, Vec<String>) {
+        // Freed first, so that the copy takes their place in memory.
+        self.sheet.columns.clear();
+        (self.configurations().take(rows), self.notes)
     }
 
     pub fn keep(&mut self, kept: &[u32]) {
