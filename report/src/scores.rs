@@ -5,10 +5,8 @@ use itertools::Itertools;
 use knobwise_engine::{Evaluation, Step};
 use knobwise_figures::Figure;
 use knobwise_frame::Frame;
-use knobwise_stages::plot::{Form, Mapping, Side, Style};
+use knobwise_stages::plot::{Form, Mapping, Side, Style, is_wide};
 use knobwise_stages::results::{Names, Results};
-
-use knobwise_stages::plot::is_wide;
 
 /// The figure reads every cell of its step.
 const MOST_CELLS: usize = 60_000;
@@ -36,7 +34,7 @@ pub fn figure(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
     let (mapping, pooled) = arrange(&frame, &labels, is_source)?;
     let mapping = Mapping { y: vec![metric.into()], horizontal: true, ..mapping };
     let shown = mapping.facet.iter().chain(&mapping.x).chain(&mapping.colour);
-    let is_repeated = frame.groups(&shown.map(String::as_str).collect_vec())?.len() < frame.rows();
+    let is_repeated = frame.count_groups(&shown.map(String::as_str).collect_vec())? < frame.rows();
 
     let is_error = metric != "f1";
     let plain = Names::default();
@@ -67,7 +65,7 @@ fn arrange<'a>(
     labels: &[&'a str],
     is_source: impl Fn(&str) -> bool,
 ) -> Result<(Mapping, Vec<&'a str>)> {
-    let count = |columns: &[&str]| frame.groups(columns).map(|groups| groups.len());
+    let count = |columns: &[&str]| frame.count_groups(columns);
     let sources = labels.iter().filter(|name| is_source(name) && !name.ends_with("seed"));
     let mut sources: Vec<(usize, &str)> =
         sources.map(|&name| count(&[name]).map(|values| (values, name))).try_collect()?;

@@ -48,13 +48,9 @@ fn preview(page: &mut Page, step: &Step) -> Result<Value> {
 fn parameters(page: &mut Page, step: &Step) -> Vec<Value> {
     let methods = step.recipes.iter().map(|recipe| &recipe.method.declaration);
     let methods = methods.unique_by(|declaration| declaration.method_name()).collect_vec();
-    let versions = methods.iter().map(|declaration| {
-        format!(
-            "{} (version {})",
-            declaration.method_name().unwrap_or(step.stage),
-            declaration.version
-        )
-    });
+    let versions = methods
+        .iter()
+        .map(|declaration| format!("{} (version {})", declaration.name(), declaration.version));
     let mut rows = vec![context! { name => "method", values => versions.collect_vec() }];
     for name in
         methods.iter().flat_map(|declaration| &declaration.params).map(|param| param.name).unique()

@@ -110,7 +110,7 @@ fn causes(
             settings = recipe.params.arguments().iter().map(|one| Setting::of(one)).collect();
         }
         let (declaration, cell) = (&recipe.method.declaration, cell - step.cells.start);
-        let method = declaration.method_name().unwrap_or(step.stage);
+        let method = declaration.name();
         let now = RecipeView { method, version: declaration.version, settings: settings.iter() };
         let mut reasons = comparison.changes(cell, now);
         if let Some(key) = key {
@@ -132,8 +132,7 @@ fn estimate(
     before: Option<&Manifest>,
     open: &[(CellId, Option<Key>)],
 ) -> Option<f64> {
-    let method_of =
-        |cell| evaluation.graph.recipe(cell).method.declaration.method_name().unwrap_or(step.stage);
+    let method_of = |cell| evaluation.graph.recipe(cell).method.declaration.name();
     let spread = |cells: usize| (0..cells).step_by(cells.div_ceil(ESTIMATE_FROM).max(1));
     let cached = spread(step.cells.len()).map(|cell| cell + step.cells.start);
     let cached = cached.filter_map(|cell| Some((method_of(cell), evaluation.done(cell)?.0)));

@@ -35,13 +35,10 @@ impl GatheredColumns {
                 columns.is_open |= declaration.more_columns.is_some();
             }
         }
-        let mut pending = from.to_vec();
-        while let Some(step) = pending.pop().map(|step| &graph.steps()[step]) {
-            if !columns.has_step(&step.name) {
-                columns.steps.push(step.name.clone());
-                columns.follows_gather |= step.gathers;
-                pending.extend(step.inputs());
-            }
+        let steps = graph.steps().iter().zip(graph.steps_behind(from.iter().copied()));
+        for (step, _) in steps.filter(|(_, is_behind)| *is_behind) {
+            columns.steps.push(step.name.clone());
+            columns.follows_gather |= step.gathers;
         }
         columns
     }

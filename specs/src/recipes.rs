@@ -266,7 +266,7 @@ impl<'a> RecipeMaker<'a> {
         else {
             return Ok(());
         };
-        let subject = declaration.method_name().unwrap_or(declaration.stage);
+        let subject = declaration.name();
         let names: Vec<_> = declaration
             .params
             .iter()

@@ -8,7 +8,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_json::Value;
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
 
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Problem, Result, Span};
 
 /// Bounds what aliases can expand to.
 const MAX_EVENTS: usize = 200_000;
@@ -44,19 +44,19 @@ impl Node {
     }
 
     pub fn name(&self, what: &str) -> Result<&str> {
-        self.as_str().ok_or_else(|| {
-            self.span.problem(format!("expected {what}, found {}", quoted(&self.to_string())))
-        })
+        self.as_str().ok_or_else(|| self.is_not(what))
     }
 
     pub fn entries(&self, what: &str) -> Result<&[(Node, Node)]> {
         match &self.yaml {
             Yaml::Map(entries) => Ok(entries),
             Yaml::Null => Ok(&[]),
-            _ => Err(self
-                .span
-                .problem(format!("expected {what}, found {}", quoted(&self.to_string())))),
+            _ => Err(self.is_not(what)),
         }
+    }
+
+    fn is_not(&self, what: &str) -> Problem {
+        self.span.problem(format!("expected {what}, found {}", quoted(&self.to_string())))
     }
 
     /// A single value stands for a list of one.

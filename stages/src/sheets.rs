@@ -1,7 +1,6 @@
 //! Between the sheets that files are read into and the frames that stages pass on.
 
 use anyhow::{Context, Result};
-
 use knobwise_data::{Sheet, TypedSheet, Values as Typed, is_parquet, unpack};
 use knobwise_frame::{Column, Frame, Values};
 

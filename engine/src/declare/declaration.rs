@@ -198,6 +198,11 @@ impl Declaration {
         self.method.map(|(name, _)| name)
     }
 
+    /// That of the method, or of the stage if it has no methods.
+    pub fn name(&self) -> &'static str {
+        self.method_name().unwrap_or(self.stage)
+    }
+
     pub fn param(&self, name: &str) -> Option<&Param> {
         self.params.iter().find(|param| param.name == name)
     }

@@ -108,9 +108,17 @@ impl Params {
         &self.0
     }
 
+    fn find(&self, name: &str) -> Option<&Argument> {
+        self.0.iter().find(|argument| argument.name == name).map(Arc::as_ref)
+    }
+
     fn argument(&self, name: &str) -> &Argument {
-        let found = self.0.iter().find(|argument| argument.name == name);
-        found.unwrap_or_else(|| panic!("the parameter `{name}` is not declared"))
+        self.find(name).unwrap_or_else(|| panic!("the parameter `{name}` is not declared"))
+    }
+
+    /// For a parameter that only some methods have.
+    pub fn value_if_declared(&self, name: &str) -> Option<&Value> {
+        self.find(name).map(|argument| &argument.value)
     }
 
     /// The normal form; `Null` if it was not given and has no default.

@@ -14,7 +14,7 @@ pub(crate) const MOST_PANELS: usize = 120;
 const MOST_SERIES: usize = 24;
 const MOST_CATEGORIES: usize = 200;
 /// The plotting library's log axes end here.
-const SMALLEST_ON_LOG_AXIS: f64 = 1e-9;
+pub const SMALLEST_ON_LOG_AXIS: f64 = 1e-9;
 
 /// One finite number for each observation.
 #[derive(Clone, Debug, Default)]

@@ -8,7 +8,7 @@ mod draw;
 mod figure;
 mod table;
 
-pub use chart::{Band, Chart, Geometry, Levels, Numbers, Position, Shape};
+pub use chart::{Band, Chart, Geometry, Levels, Numbers, Position, SMALLEST_ON_LOG_AXIS, Shape};
 pub use figure::Figure;
 pub use table::{Table, Value};
 

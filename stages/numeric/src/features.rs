@@ -10,6 +10,11 @@ pub struct Feature {
     pub codes: Vec<u32>,
 }
 
+/// Whether it is an integer, and small enough to be exact.
+pub fn is_whole(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() < 1e15
+}
+
 /// The distinct ones among finite values, ascending.
 pub fn distinct_levels(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     // Adding zero folds -0.0 into 0.0, which `total_cmp` would keep apart.

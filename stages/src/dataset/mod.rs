@@ -21,7 +21,7 @@ use knobwise_space::{Configurations, Encoding, Space};
 use serde::{Deserialize, Serialize};
 
 use rows::Rows;
-pub use table::{is_whole, option_columns};
+pub use table::option_columns;
 
 pub static DATA: Kind = Kind::of::<Dataset>("data");
 pub static SAMPLE: Kind = Kind::of::<Dataset>("sample");

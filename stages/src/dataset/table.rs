@@ -7,6 +7,7 @@ use knobwise_data::Data;
 use knobwise_expr::Value;
 use knobwise_expr::spelling::{counted, listed};
 use knobwise_frame::{Column, Frame, Scalar, Values};
+use knobwise_numeric::is_whole;
 use knobwise_space::{ConfigOption, Configurations, Encoding, Space};
 
 use super::Dataset;
@@ -31,11 +32,6 @@ pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
     });
     let options = option_columns(dataset.space(), dataset.encoding(), &rows);
     Ok(Frame::from_lazy(rows.len(), &mut options.chain(target))?)
-}
-
-/// Whether it is an integer, and small enough to be exact.
-pub fn is_whole(number: f64) -> bool {
-    number.fract() == 0.0 && number.abs() < 1e15
 }
 
 /// Options whose values are all whole get integer columns.

@@ -43,10 +43,7 @@ pub(super) fn count(most: i64) -> Type {
 }
 
 pub(super) fn is_on_logarithm(settings: &Params) -> bool {
-    settings
-        .arguments()
-        .iter()
-        .any(|argument| argument.name == "transform" && argument.value == "log")
+    settings.value_if_declared("transform").is_some_and(|transform| transform == "log")
 }
 
 impl Method {

@@ -5,11 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, bail};
 use knobwise_engine::{Cell, Declaration, Param, ParamError, Params, Type};
 use knobwise_frame::{Column, Frame};
-use knobwise_numeric::Features;
+use knobwise_numeric::{Features, is_whole};
 use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings, scratch_folder};
 
 use super::{program, program_params};
-use crate::dataset::is_whole;
 use crate::sheets::read_frame;
 
 const OUTPUT: &str = "output";

@@ -43,7 +43,7 @@ pub(super) fn fields<T: DeserializeOwned>(params: &Params) -> T {
 /// Whether the values need a log axis, and all fit on one.
 pub fn is_wide(values: &[f64]) -> bool {
     let (least, most) = values.iter().copied().minmax().into_option().unwrap_or_default();
-    least > 1e-9 && most > 10.0 * least
+    least > knobwise_figures::SMALLEST_ON_LOG_AXIS && most > 10.0 * least
 }
 
 fn range(value: &Value) -> Result<Value, String> {

@@ -107,8 +107,8 @@ impl Stage for Method {
         let data = cell.input::<Dataset>(0)?;
         let space = population(&data)?;
         let options = options(&space, cell.params.value("options"))?;
-        let size = cell.params.arguments().iter().find(|argument| argument.name == "size");
-        if let Some(size) = size.and_then(|size| parse_size(&size.value).ok()) {
+        let size = cell.params.value_if_declared("size");
+        if let Some(size) = size.and_then(|size| parse_size(size).ok()) {
             Sampler::new(&space, data.encoding(), &options).rows_for(size)?;
         }
         Ok(())

@@ -3,6 +3,7 @@
 use anyhow::ensure;
 use knobwise_expr::format_number;
 use knobwise_frame::Column;
+use knobwise_numeric::distinct_levels;
 use knobwise_statistics::Sample;
 
 const MOST_SHARES: usize = 100;
@@ -134,9 +135,7 @@ fn mean_and_sd(sample: &Sample) -> String {
 /// up is a finding too.
 fn levels(metric: &str, numbers: &[Option<f64>]) -> anyhow::Result<Vec<f64>> {
     const SMALL: f64 = 20.0;
-    let mut levels: Vec<f64> = numbers.iter().flatten().map(|value| value + 0.0).collect();
-    levels.sort_unstable_by(f64::total_cmp);
-    levels.dedup();
+    let levels = distinct_levels(numbers.iter().flatten().copied());
     ensure!(
         levels.len() <= MOST_SHARES,
         "`{metric}` has {} different values, and shares are for at most {MOST_SHARES}; use quartiles",

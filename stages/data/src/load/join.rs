@@ -20,9 +20,7 @@ enum Key<'a> {
 
 fn key_of<'a>(sheet: &'a Sheet, columns: &[usize], row: usize) -> Vec<Key<'a>> {
     let part = |&at: &usize| match sheet.columns[at].cell(row) {
-        Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
-            Key::Integer(number as i64)
-        }
+        Cell::Number(number) if knobwise_numeric::is_whole(number) => Key::Integer(number as i64),
         _ => Key::Text(sheet.columns[at].text(row)),
     };
     columns.iter().map(part).collect()

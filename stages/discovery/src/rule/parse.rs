@@ -12,13 +12,9 @@ impl Rule {
     /// Reads tests joined by `and`, each of which leaves an interval of one feature's levels.
     pub fn parse(text: &str, features: &Features) -> Result<Self, String> {
         let names = features.columns().iter().map(|column| &column.name).collect_vec();
-        let mut tests = vec![Expr::parse(text).map_err(|error| error.to_string())?];
+        let tests = Expr::parse(text).map_err(|error| error.to_string())?.conjuncts();
         let mut allowed: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
-        while let Some(test) = tests.pop() {
-            if let Expr::And(parts) = test {
-                tests.extend(parts);
-                continue;
-            }
+        for test in tests.iter().rev() {
             let bound = test.bind(&names).map_err(|error| error.to_string())?;
             let [name] = test.names()[..] else {
                 return Err(format!(
