@@ -1,7 +1,7 @@
 //! The table type and its queries.
 
 use knobwise_expr::{Expr, quote_name, spelling};
-use polars::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
+use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
 use crate::convert::{from_polars, to_polars};
 use crate::{Column, Error, Scalar, Values};

@@ -7,6 +7,7 @@ mod column;
 mod convert;
 mod export;
 mod frame;
+mod parquet;
 mod stack;
 
 pub use column::{Column, Scalar, Values};

@@ -1,6 +1,6 @@
 //! Between plain columns and those of Polars.
 
-use polars::prelude::{self as pl, DataType, IntoColumn, NewChunkedArray, PolarsResult};
+use polars_core::prelude::{self as pl, DataType, IntoColumn, NewChunkedArray, PolarsResult};
 
 use crate::{Column, Values};
 

@@ -1,13 +1,9 @@
-//! Frames as CSV, JSON and Parquet.
+//! Frames as CSV and JSON.
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
-use std::io::Cursor;
 
-use polars::prelude::{ParallelStrategy, ParquetReader, ParquetWriter, SerReader};
-
-use crate::convert::from_polars;
-use crate::{Column, Error, Frame, Scalar};
+use crate::{Frame, Scalar};
 
 impl Frame {
     /// UTF-8 with commas and a header. Numbers read back exactly, and no text is a formula.
@@ -57,40 +53,6 @@ impl Frame {
             columns.iter().map(|column| (&column.name, column.values.get(row).to_json())).collect()
         };
         (0..self.rows()).map(object).collect()
-    }
-
-    pub fn to_parquet(&self) -> Result<Vec<u8>, Error> {
-        let mut bytes = Vec::new();
-        ParquetWriter::new(&mut bytes).finish(&mut self.0.clone()).map_err(Error::from_library)?;
-        Ok(bytes)
-    }
-
-    pub fn from_parquet(bytes: &[u8]) -> Result<Self, Error> {
-        let mut columns = Vec::new();
-        Self::each_parquet_column(bytes, &mut |column| columns.push(column))?;
-        Self::new(columns)
-    }
-
-    /// Reads a few columns at a time, for a caller that keeps them in a smaller form.
-    pub fn each_parquet_column(bytes: &[u8], take: &mut dyn FnMut(Column)) -> Result<(), Error> {
-        // Each read goes through the whole schema, so their number must not grow with it.
-        const MOST_READS: usize = 32;
-        let mut whole = ParquetReader::new(Cursor::new(bytes));
-        let all = Vec::from_iter(0..whole.schema().map_err(Error::from_library)?.len());
-        let metadata = whole.get_metadata().map_err(Error::from_library)?;
-        for some in all.chunks(all.len().div_ceil(MOST_READS).max(1)) {
-            let mut reader = ParquetReader::new(Cursor::new(bytes))
-                .with_projection(Some(some.to_vec()))
-                .read_parallel(ParallelStrategy::None);
-            reader.set_metadata(metadata.clone());
-            for column in reader.finish().map_err(Error::from_library)?.columns() {
-                let (name, held) = (column.name(), column.dtype());
-                take(from_polars(column).map_err(|_| {
-                    Error(format!("column `{name}` holds {held}; store it as numbers or text"))
-                })?);
-            }
-        }
-        Ok(())
     }
 }
 
