@@ -23,6 +23,11 @@ pub trait Artifact: Any + Send + Sync {
         self.frame()
     }
 
+    /// The single runs behind [`Self::frame`], if its rows sum up measurements.
+    fn runs(&self) -> anyhow::Result<Option<Runs>> {
+        Ok(None)
+    }
+
     /// What `check` says that a file was read as.
     fn overview(&self) -> Option<String> {
         None
@@ -33,6 +38,13 @@ pub trait Artifact: Any + Send + Sync {
     fn files(&self, _notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         Ok(Vec::new())
     }
+}
+
+/// Measurements, one row for each run.
+pub struct Runs {
+    pub frame: Frame,
+    /// For each row. Two are equal exactly if they are one stored run, whichever cells show it.
+    pub identities: Vec<u128>,
 }
 
 pub trait Decode: Artifact + Sized {

@@ -26,7 +26,7 @@ mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use artifact::{Artifact, Decode, Handle, Kind, Output, TABLE};
+pub use artifact::{Artifact, Decode, Handle, Kind, Output, Runs, TABLE};
 pub use cell::{Cell, Gathered, Upstream};
 pub use declare::*;
 pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};

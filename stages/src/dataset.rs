@@ -4,6 +4,7 @@
 //! always knows what it was drawn from.
 
 mod rows;
+mod runs;
 mod table;
 
 use std::any::{Any, TypeId};
@@ -12,8 +13,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use knobwise_data::{Data, Target};
-use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
+use knobwise_data::{Data, Details, Target};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Runs};
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::Training;
 use knobwise_numeric::Features;
@@ -50,6 +51,8 @@ enum StoredSource<'a> {
     Own(Cow<'a, Data>),
     Upstream(Digest),
     Observed(Cow<'a, Data>, Cow<'a, [Column]>),
+    /// With single runs or failures, and the table of a campaign if there was one.
+    Detailed(Cow<'a, Data>, Cow<'a, Details>, Option<Cow<'a, [Column]>>),
 }
 
 /// Measured configurations, ready for a learner or a discoverer.
@@ -242,18 +245,25 @@ impl Dataset {
 
 impl Artifact for Dataset {
     fn encode(&self) -> Vec<u8> {
-        let source = match &self.source {
-            Source::Own(data) => StoredSource::Own(Cow::Borrowed(data)),
-            Source::Observed(data, table) => {
-                StoredSource::Observed(Cow::Borrowed(data), table.into())
+        let data = Cow::Borrowed(self.data());
+        let source = match (&self.source, self.data().details().map(Cow::Borrowed)) {
+            (Source::Upstream(origin), _) => StoredSource::Upstream(origin.digest()),
+            (Source::Own(_), None) => StoredSource::Own(data),
+            (Source::Own(_), Some(details)) => StoredSource::Detailed(data, details, None),
+            (Source::Observed(_, table), None) => StoredSource::Observed(data, table.into()),
+            (Source::Observed(_, table), Some(details)) => {
+                StoredSource::Detailed(data, details, Some(table.into()))
             }
-            Source::Upstream(origin) => StoredSource::Upstream(origin.digest()),
         };
         postcard::to_stdvec(&(source, &self.encoding, &self.rows)).expect("a dataset serializes")
     }
 
     fn frame(&self) -> Result<Frame> {
         self.frame_start(usize::MAX)
+    }
+
+    fn runs(&self) -> Result<Option<Runs>> {
+        runs::of(self)
     }
 
     fn overview(&self) -> Option<String> {
@@ -277,6 +287,13 @@ impl Decode for Dataset {
             StoredSource::Own(data) => Source::Own(data.into_owned().into()),
             StoredSource::Observed(data, table) => {
                 Source::Observed(data.into_owned().into(), table.into_owned())
+            }
+            StoredSource::Detailed(data, details, table) => {
+                let data = data.into_owned().with_details(details.into_owned()).into();
+                match table {
+                    Some(table) => Source::Observed(data, table.into_owned()),
+                    None => Source::Own(data),
+                }
             }
             StoredSource::Upstream(digest) => Source::Upstream(loader.load(digest)?),
         };

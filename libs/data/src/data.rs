@@ -17,8 +17,39 @@ pub struct Data {
     rows: Configurations,
     target: Option<Target>,
     planted: Vec<Planted>,
+    /// Stored beside the rest, whose layout is older.
+    #[serde(skip)]
+    details: Details,
     #[serde(skip)]
     index: OnceLock<RowIndex>,
+}
+
+/// What was recorded beyond one value for each configuration. Its layout is part of the cache's format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    runs: Option<Runs>,
+    /// Ascending by configuration.
+    failures: Vec<Failure>,
+}
+
+/// The single runs that the target's values sum up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Runs {
+    /// For each run, the index of its configuration in [`Data::rows`]. They ascend, and none is missing.
+    pub rows: Vec<u32>,
+    /// The target first. Each has a value for each run.
+    pub properties: Vec<Target>,
+    /// What each run is known by in any campaign. Empty for the rows of a file.
+    pub identities: Vec<u128>,
+}
+
+/// A valid configuration that is known to give no value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// A level for each option.
+    pub configuration: Vec<u32>,
+    /// What the target is known to exceed, if the run was stopped at a time limit.
+    pub at_least: Option<f64>,
 }
 
 /// The measured property.
@@ -42,7 +73,8 @@ impl Data {
     /// A space in which nothing has been measured.
     pub fn unmeasured(space: Arc<Space>, encoding: Encoding) -> Self {
         let rows = Configurations::new(space.all_options());
-        Self { space, encoding, rows, target: None, planted: Vec::new(), index: OnceLock::new() }
+        let (details, index) = Default::default();
+        Self { space, encoding, rows, target: None, planted: Vec::new(), details, index }
     }
 
     /// `rows` are distinct and valid, over all options, in any order.
@@ -64,6 +96,43 @@ impl Data {
         // Adding zero folds -0.0 into 0.0.
         target.values.iter_mut().for_each(|value| *value += 0.0);
         Self { rows, target: Some(target), ..Self::unmeasured(space, encoding) }
+    }
+
+    pub fn with_runs(mut self, runs: Runs) -> Self {
+        self.details.runs = Some(runs);
+        self
+    }
+
+    /// `failures` are distinct and none of [`Self::rows`], in any order.
+    pub fn with_failures(mut self, mut failures: Vec<Failure>) -> Self {
+        failures.sort_by(|left, right| left.configuration.cmp(&right.configuration));
+        self.details.failures = failures;
+        self
+    }
+
+    pub fn with_details(self, details: Details) -> Self {
+        Self { details, ..self }
+    }
+
+    /// Absent if there are neither single runs nor failures.
+    pub fn details(&self) -> Option<&Details> {
+        Some(&self.details).filter(|details| **details != Details::default())
+    }
+
+    /// Absent if each row's value is all that is known of it.
+    pub fn runs(&self) -> Option<&Runs> {
+        self.details.runs.as_ref()
+    }
+
+    pub fn failures(&self) -> &[Failure] {
+        &self.details.failures
+    }
+
+    pub fn failure(&self, configuration: &[u32]) -> Option<&Failure> {
+        let failures = self.failures();
+        let found =
+            failures.binary_search_by(|failure| failure.configuration[..].cmp(configuration));
+        found.ok().map(|position| &failures[position])
     }
 
     pub fn space(&self) -> &Arc<Space> {
@@ -95,11 +164,12 @@ impl Data {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("plain data serializes")
+        postcard::to_stdvec(&(self, &self.details)).expect("plain data serializes")
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         postcard::from_bytes(bytes)
+            .map(|(data, details): (Self, _)| data.with_details(details))
             .map_err(|error| Error(format!("the stored data are damaged ({error})")))
     }
 
@@ -109,6 +179,8 @@ impl Data {
         target: Target,
         planted: Vec<Planted>,
     ) -> Self {
-        Self { encoding, target: Some(target), planted, ..self }
+        // The runs were those of the old target.
+        let details = Details { runs: None, ..self.details };
+        Self { encoding, target: Some(target), planted, details, ..self }
     }
 }

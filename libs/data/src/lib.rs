@@ -11,7 +11,7 @@ mod read;
 mod sheet;
 mod synthesize;
 
-pub use data::{Data, Planted, Target};
+pub use data::{Data, Details, Failure, Planted, Runs, Target};
 pub use error::{Error, Result};
 pub use load::{Duplicates, Load};
 pub use read::{is_parquet, unpack};
