@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 
-use crate::layout::{BLOBS, OPEN_LOG, SEALED_LOG};
+use crate::layout::{BLOBS, DAMAGED_LOG, OPEN_LOG, SEALED_LOG};
 use crate::{Access, Cache, Damage, Digest, Error, Key};
 
 /// Part of a cache: records with their blobs, further blobs, and journal entries.
@@ -73,27 +74,71 @@ impl Cache {
         target.seal()
     }
 
+    /// The files of blobs whose log is missing or damaged. A backup of the log makes them readable
+    /// again, so [`Self::retain`] leaves them.
+    pub fn unlisted_files(&self) -> Vec<PathBuf> {
+        self.unlisted_packs().iter().map(|pack| self.layout.file(pack, BLOBS)).collect()
+    }
+
+    fn unlisted_packs(&self) -> Vec<String> {
+        let mut packs = self.state().index.unlisted.clone();
+        packs.retain(|pack| self.layout.file(pack, BLOBS).exists());
+        packs
+    }
+
     /// Drops all but `selection`. Old packs go only once the new one is on disk, so an
-    /// interruption loses nothing. If it meets new damage, it returns that and drops nothing.
+    /// interruption loses nothing. If there is new damage, it returns that and drops nothing.
+    ///
+    /// `guard` is given the files of the new pack, and its result is held for as long as they are
+    /// a mere copy, which may be removed.
     ///
     /// # Panics
     /// Unless the cache was opened with [`Access::Exclusive`].
-    pub fn retain(self, selection: &Selection) -> Result<Vec<Damage>, Error> {
+    pub fn retain<Guard>(
+        self,
+        selection: &Selection,
+        guard: impl FnOnce(Vec<PathBuf>) -> Guard,
+    ) -> Result<Vec<Damage>, Error> {
         assert!(self.access == Access::Exclusive, "collecting needs the cache to itself");
-        let old_packs = self.layout.pack_names()?;
-        self.copy_to(&self.blank_twin(), selection)?;
-        let damage = self.take_damage();
-        if !damage.is_empty() {
-            return Ok(damage);
+        let (old_packs, spared) = (self.layout.pack_names()?, self.unlisted_packs());
+        let twin = self.blank_twin();
+        let new_pack = twin.state().index.packs.last().cloned().unwrap_or_default();
+        spared.iter().for_each(|pack| twin.note_reported(&format!("{pack}.{SEALED_LOG}"), 0));
+
+        let copying = guard(self.files_of(&new_pack).into());
+        let copied = self.copy_to(&twin, selection);
+        if copied.is_err() || !self.state().index.damage.is_empty() {
+            // The copy may be what has filled the disk.
+            self.remove(&new_pack)?;
+            return copied.map(|()| self.take_damage());
         }
-        for pack in old_packs {
-            for extension in [SEALED_LOG, OPEN_LOG, BLOBS] {
-                match fs::remove_file(self.layout.file(&pack, extension)) {
-                    Err(error) if error.kind() == ErrorKind::NotFound => {}
-                    removed => removed.map_err(Error::writing(self.folder()))?,
-                }
+        drop(copying);
+        for pack in &old_packs {
+            if !spared.contains(pack) {
+                self.remove(pack)?;
+                continue;
+            }
+            for log in [SEALED_LOG, OPEN_LOG] {
+                let [log, aside] = [log, DAMAGED_LOG].map(|end| self.layout.file(pack, end));
+                self.unless_absent(fs::rename(log, aside))?;
             }
         }
         Ok(Vec::new())
+    }
+
+    /// The blobs first: a log without them is garbage, whereas they would be spared without it.
+    fn files_of(&self, pack: &str) -> [PathBuf; 3] {
+        [BLOBS, SEALED_LOG, OPEN_LOG].map(|extension| self.layout.file(pack, extension))
+    }
+
+    fn remove(&self, pack: &str) -> Result<(), Error> {
+        self.files_of(pack).iter().try_for_each(|file| self.unless_absent(fs::remove_file(file)))
+    }
+
+    fn unless_absent(&self, done: std::io::Result<()>) -> Result<(), Error> {
+        match done {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            done => done.map_err(Error::writing(self.folder())),
+        }
     }
 }

@@ -43,6 +43,8 @@ pub(crate) struct Index {
     pub journal: Vec<Box<[u8]>>,
     /// Damage that no earlier run has reported.
     pub damage: Vec<Damage>,
+    /// The packs whose log is missing or damaged, so that they may hold blobs which nothing lists.
+    pub unlisted: Vec<String>,
 }
 
 impl Index {
@@ -81,6 +83,7 @@ impl Index {
         self.packs.push(name.clone());
         let Some((extension, bytes)) = read_log(layout, &name)? else {
             self.damage.push(damage(SEALED_LOG, 0, "the file is missing"));
+            self.unlisted.push(name);
             return Ok(());
         };
         // Read after the log: a running writer appends blobs before the entries that name them.
@@ -100,6 +103,7 @@ impl Index {
             Entry::Reported { file, offset } => drop(reported.insert((file.to_owned(), offset))),
             Entry::Seal => {}
         });
+        self.unlisted.extend((!unsound.is_empty()).then(|| name.clone()));
         let unsound = unsound
             .into_iter()
             .map(|offset| damage(extension, offset, "entries are altered or cut short"));

@@ -18,6 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub(crate) const BLOBS: &str = "blobs";
 pub(crate) const OPEN_LOG: &str = "open";
 pub(crate) const SEALED_LOG: &str = "index";
+/// A log that a collection has taken out of use. Nothing reads or removes it.
+pub(crate) const DAMAGED_LOG: &str = "damaged";
 
 #[derive(Clone)]
 pub(crate) struct Layout {

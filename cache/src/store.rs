@@ -126,6 +126,12 @@ impl Cache {
         index.records.get(key).filter(|record| index.has_blob_of(record)).map(read)
     }
 
+    /// Whether `key` has a record whose blob is damaged or missing.
+    pub fn is_lost(&self, key: &Key) -> bool {
+        let index = &self.state().index;
+        index.records.get(key).is_some_and(|record| !index.has_blob_of(record))
+    }
+
     pub fn each_record(&self, mut visit: impl FnMut(&Key, &Record)) {
         self.state().index.records.iter().for_each(|(key, record)| visit(key, record));
     }
@@ -222,15 +228,15 @@ impl Cache {
     /// The damage found since the last call. It is noted in the cache, so later processes neither
     /// report it again nor count on what was lost.
     pub fn take_damage(&self) -> Vec<Damage> {
-        let mut state = self.state();
-        let damage = std::mem::take(&mut state.index.damage);
-        for Damage { file, offset, .. } in &damage {
-            state.writer.add_entry(&Entry::Reported { file, offset: *offset });
-        }
-        drop(state);
+        let damage = std::mem::take(&mut self.state().index.damage);
+        damage.iter().for_each(|place| self.note_reported(&place.file, place.offset));
         // If this fails, the damage is just found again. A writer meets the failure later.
         let _ = self.flush();
         damage
+    }
+
+    pub(crate) fn note_reported(&self, file: &str, offset: u64) {
+        self.state().writer.add_entry(&Entry::Reported { file, offset });
     }
 
     pub fn put_blob(&self, bytes: &[u8]) -> Result<Digest, Error> {

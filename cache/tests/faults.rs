@@ -119,7 +119,7 @@ fn writers_share_a_cache_and_hold_off_collection() {
     fs::write(&foreign, "mine").unwrap();
     let keys = [1, 4].map(|number| Key::of(&[number])).into();
     let cache = Cache::open(folder.path(), Access::Exclusive).unwrap();
-    cache.retain(&Selection { keys, ..Selection::default() }).unwrap();
+    cache.retain(&Selection { keys, ..Selection::default() }, drop).unwrap();
     assert_eq!(served(&Cache::open(folder.path(), Access::Read).unwrap()), [1, 4]);
     assert_eq!(fs::read(foreign).unwrap(), b"mine");
     assert_eq!(pack_files(folder.path()).len(), 3);
@@ -144,7 +144,7 @@ fn collecting_stops_at_damage_and_a_restored_pack_is_served_again() {
     fs::write(&path, vec![7; sound.len()]).unwrap();
     let cache = Cache::open(folder.path(), Access::Exclusive).unwrap();
     let everything = cache.everything();
-    assert_eq!(cache.retain(&everything).unwrap().len(), 3);
+    assert_eq!(cache.retain(&everything, drop).unwrap().len(), 3);
     assert!(served(&Cache::open(folder.path(), Access::Read).unwrap()).is_empty());
 
     fs::write(&path, sound).unwrap();

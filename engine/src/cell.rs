@@ -1,26 +1,27 @@
 //! What a method can see and do while it runs.
 
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use knobwise_cache::Key;
 use knobwise_frame::{Frame, Scalar};
-use serde::Serialize;
 
-use crate::key::Fingerprint;
+use crate::observation::Uses;
 use crate::{
-    CellId, Coverage, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, Params,
-    Provenance, RunId, Stacked,
+    CellId, Coverage, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, Params, RunId,
+    Stacked, Take,
 };
 
 /// One point of a step's sweep, as its method sees it.
 pub struct Cell<'a> {
     pub params: &'a Params,
-    evaluation: &'a Evaluation<'a>,
+    pub(crate) evaluation: &'a Evaluation<'a>,
     loader: &'a Loader<'a>,
-    id: CellId,
-    run: RunId,
+    pub(crate) id: CellId,
+    pub(crate) run: RunId,
+    pub(crate) uses: Mutex<Uses>,
 }
 
 /// The table that a gather reads.
@@ -48,11 +49,21 @@ impl<'a> Cell<'a> {
         id: CellId,
         run: RunId,
     ) -> Self {
-        Self { params: &evaluation.graph.recipe(id).params, evaluation, loader, id, run }
+        let params = &evaluation.graph.recipe(id).params;
+        Self { params, evaluation, loader, id, run, uses: Mutex::default() }
     }
 
     pub(crate) fn execute(&self) -> anyhow::Result<Output> {
-        self.evaluation.graph.recipe(self.id).method.stage.run(self)
+        let recipe = self.evaluation.graph.recipe(self.id);
+        if recipe.command().is_none() {
+            return recipe.method.stage.run(self);
+        }
+        let may_run = self.rehearsal().is_none() || recipe.method.declaration.rehearses;
+        anyhow::ensure!(may_run, "the result of an outside command is missing; run the study");
+        // A command reads its files itself, so they are compared with the key around it.
+        self.refuse_changed_files()?;
+        let output = recipe.method.stage.run(self);
+        self.refuse_changed_files().and(output)
     }
 
     /// The inputs in the order of `from`, or for a gather, every cell that it reads.
@@ -123,31 +134,10 @@ impl<'a> Cell<'a> {
         &self.evaluation.graph.folder
     }
 
-    /// What [`Self::keep`] stored under `identity`, in any run of any study.
-    pub fn recall(&self, identity: &impl Serialize) -> anyhow::Result<Option<Vec<u8>>> {
-        let cache = self.evaluation.cache;
-        match cache.record(&self.observation_key(identity)).map(|record| cache.blob(&record.output))
-        {
-            None | Some(Err(knobwise_cache::Error::Lost(_))) => Ok(None),
-            Some(bytes) => Ok(Some(bytes?)),
-        }
-    }
-
-    /// Stores an observation that cannot be recomputed. Once this returns, it survives a kill.
-    /// `identity` must cover all that it depends on but the stage, method and version.
-    pub fn keep(&self, identity: &impl Serialize, bytes: &[u8]) -> anyhow::Result<()> {
-        let cache = self.evaluation.cache;
-        let record = Provenance { run: self.run, ..Provenance::default() }
-            .into_record(cache.put_blob(bytes)?, true);
-        cache.put_record(self.observation_key(identity), record)?;
-        Ok(cache.flush()?)
-    }
-
-    fn observation_key(&self, identity: &impl Serialize) -> Key {
-        let declaration = &self.evaluation.graph.recipe(self.id).method.declaration;
-        let method = (declaration.stage, declaration.method_name(), declaration.version);
-        let identity = serde_json::to_string(identity).expect("an identity serializes");
-        Fingerprint::new("observation").add(&method).add(&identity).finish()
+    /// In a rehearsal, a method that [`Declaration::rehearses`] must start no command. It does all
+    /// else as usual, on values that it makes up.
+    pub fn rehearsal(&self) -> Option<Take> {
+        Some(self.evaluation.rehearsal.as_ref()?.take)
     }
 }
 

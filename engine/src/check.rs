@@ -1,12 +1,16 @@
-//! Finding the cells that would fail, without running any that take long.
+//! Finding the cells that would fail, without running any outside command.
+
+use std::sync::Arc;
 
 use knobwise_cache::Key;
 
+use crate::rehearsal::Scope;
 use crate::{Cell, CellId, Evaluation, Outcome, RunId};
 
 impl Evaluation<'_> {
     /// Runs the cells that only read files, and the quick ones that follow from those. Each other
-    /// cell fails if its method refuses what is known by then. Returns the cells that it ran.
+    /// cell fails if its method refuses what is known by then, or in a rehearsal of the commands.
+    /// Returns the cells that it ran.
     pub fn check(&mut self) -> anyhow::Result<Vec<CellId>> {
         let graph = self.graph;
         let mut is_run = Vec::with_capacity(graph.cell_count());
@@ -22,11 +26,15 @@ impl Evaluation<'_> {
         for cell in others {
             let view = Cell::new(self, &self.loader, cell, RunId::default());
             if let Err(error) = graph.recipe(cell).method.stage.check_inputs(&view) {
-                // Nothing stores this outcome, so any key will do.
-                let (key, message) = (Key::of(&[]), format!("{error:#}").into());
-                self.outcomes[cell].get_or_init(|| Outcome::Failed { key, message });
+                self.foresee_failure(cell, format!("{error:#}").into());
             }
         }
+        self.rehearse_for(Scope::All, &Vec::from_iter(0..graph.cell_count()))?;
         Ok(quick)
+    }
+
+    pub(crate) fn foresee_failure(&self, cell: CellId, message: Arc<str>) {
+        // Nothing stores this outcome, so any key will do.
+        self.outcomes[cell].get_or_init(|| Outcome::Failed { key: Key::of(&[]), message });
     }
 }

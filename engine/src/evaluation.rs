@@ -1,5 +1,6 @@
 //! What is known of each cell of a graph, given a cache.
 
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use knobwise_cache::{Cache, Digest, Key, Record};
 use knobwise_frame::Frame;
 use serde::{Deserialize, Serialize};
 
+use crate::rehearsal::Rehearsal;
 use crate::{Artifact, CellId, Decode, Graph, Handle, Kind, Loader, key};
 
 /// How a cell ended. A cell without an outcome has yet to run.
@@ -70,6 +72,11 @@ pub struct Evaluation<'a> {
     pub(crate) outcomes: Vec<OnceLock<Outcome>>,
     /// The CPU time of each cell that ran here.
     pub(crate) spent: Vec<OnceLock<f32>>,
+    /// Whether no cell starts once one has failed.
+    pub fails_fast: bool,
+    pub(crate) has_stopped: AtomicBool,
+    pub(crate) rehearsal: Option<Rehearsal<'a>>,
+    pub(crate) measured_anew: AtomicUsize,
 }
 
 impl<'a> Evaluation<'a> {
@@ -77,7 +84,28 @@ impl<'a> Evaluation<'a> {
     pub fn new(graph: &'a Graph, cache: &'a Cache, jobs: usize) -> Self {
         let cells = graph.cell_count();
         let (outcomes, spent) = (vec![OnceLock::new(); cells], vec![OnceLock::new(); cells]);
-        Self { graph, cache, loader: Loader::new(cache, jobs), jobs, outcomes, spent }
+        Self {
+            graph,
+            cache,
+            loader: Loader::new(cache, jobs),
+            jobs,
+            outcomes,
+            spent,
+            fails_fast: false,
+            has_stopped: AtomicBool::new(false),
+            rehearsal: None,
+            measured_anew: AtomicUsize::new(0),
+        }
+    }
+
+    /// Whether it was to fail fast and a cell has failed, so that it runs nothing more.
+    pub fn has_stopped(&self) -> bool {
+        self.has_stopped.load(Ordering::Relaxed)
+    }
+
+    /// How many single runs were made here because the cache had lost them.
+    pub fn measured_anew(&self) -> usize {
+        self.measured_anew.load(Ordering::Relaxed)
     }
 
     /// Finds out which of `cells` are cached, reading no result. They must be in order, with all

@@ -28,6 +28,12 @@ impl Drop for Guard {
     }
 }
 
+/// Does short work that a stop must not come between. It must not make or drop a [`Guard`].
+pub fn undisturbed<T>(work: impl FnOnce() -> T) -> T {
+    let _no_stop = lock(&ACTIONS);
+    work()
+}
+
 /// Runs the actions, the latest first, and ends the process.
 pub fn stop(status: i32) -> ! {
     let mut actions = lock(&ACTIONS);

@@ -21,6 +21,8 @@ pub mod interrupt;
 mod key;
 mod labels;
 mod loader;
+mod observation;
+mod rehearsal;
 mod schedule;
 mod table;
 
@@ -34,6 +36,8 @@ pub use graph::{CellId, Graph, Recipe, Step};
 pub use knobwise_cache::{Digest, Key};
 pub use labels::{LabelColumn, Labels};
 pub use loader::Loader;
+pub use observation::{is_single_run, runs_used_by};
+pub use rehearsal::Take;
 pub use schedule::Event;
 pub use table::{Coverage, Stacked};
 

@@ -6,6 +6,7 @@
 //! next, so it finishes a branch before opening another, and few results are in memory at once.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ use cpu_time::ThreadTime;
 use foldhash::HashMap;
 use knobwise_cache::{Digest, Key};
 
+use crate::observation::using;
 use crate::{Artifact, Cell, CellId, Evaluation, Outcome, Output, Provenance, RunId, lock};
 
 /// A kill loses at most this much finished work.
@@ -48,12 +50,14 @@ struct Queue {
     claims: HashMap<Key, Claim>,
     remaining: usize,
     idle: usize,
+    /// The remaining cells are left without an outcome.
+    is_cut_short: bool,
     fatal: Option<knobwise_cache::Error>,
 }
 
 impl Queue {
     fn is_over(&self) -> bool {
-        self.remaining == 0 || self.fatal.is_some()
+        self.remaining == 0 || self.is_cut_short
     }
 
     /// An idle worker takes the lower half of the tallest stack: the branches opened last.
@@ -79,14 +83,14 @@ struct Scheduler<'a> {
 
 impl Evaluation<'_> {
     /// Gives each of `cells` an outcome. They must be in order, with all that they depend on.
-    /// Only a cache that cannot be written is an error.
+    /// Only a cache that cannot be written is an error. See also [`Self::fails_fast`].
     pub fn run(
         &mut self,
         cells: &[CellId],
         run: RunId,
         observe: &(dyn Fn(Event) + Sync),
     ) -> anyhow::Result<()> {
-        loop {
+        while !self.has_stopped() {
             let losses = self.cache.losses();
             self.look_up(cells.iter().copied());
             let pending: Vec<_> =
@@ -97,19 +101,27 @@ impl Evaluation<'_> {
             }
             // An input that proved damaged is now a miss, and is computed in another pass.
             if self.cache.losses() == losses {
-                return Ok(());
+                break;
             }
+            *self.has_stopped.get_mut() = false;
         }
+        Ok(())
+    }
+
+    fn starts_no_more(&self) -> bool {
+        let deadline = self.rehearsal.as_ref().map(|rehearsal| rehearsal.deadline);
+        self.has_stopped() || deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
     /// Runs a cell whose inputs are done, and returns its digest without storing anything.
     pub fn recompute(&self, cell: CellId) -> anyhow::Result<Digest> {
-        Ok(Digest::of(&self.execute(cell, RunId::default())?.1))
+        let cell = Cell::new(self, &self.loader, cell, RunId::default());
+        Ok(Digest::of(&Self::execute(&cell)?.1))
     }
 
-    fn execute(&self, cell: CellId, run: RunId) -> anyhow::Result<(Output, Vec<u8>)> {
+    fn execute(cell: &Cell) -> anyhow::Result<(Output, Vec<u8>)> {
         let execute = || {
-            let output = Cell::new(self, &self.loader, cell, run).execute()?;
+            let output = cell.execute()?;
             let blob = output.blob();
             Ok((output, blob))
         };
@@ -152,6 +164,7 @@ impl<'a> Scheduler<'a> {
             claims,
             remaining: pending.len(),
             idle: 0,
+            is_cut_short: false,
             fatal: None,
         });
         Self {
@@ -212,6 +225,11 @@ impl<'a> Scheduler<'a> {
 
     fn abort(&self, error: knobwise_cache::Error) {
         lock(&self.queue).fatal.get_or_insert(error);
+        self.cut_short();
+    }
+
+    fn cut_short(&self) {
+        lock(&self.queue).is_cut_short = true;
         self.more_work.notify_all();
         self.over.notify_all();
     }
@@ -239,7 +257,16 @@ impl<'a> Scheduler<'a> {
         queue.claims.insert(key, Claim::Running(Vec::new()));
         drop(queue);
 
+        let recipe = self.evaluation.graph.recipe(cell);
+        let alone = recipe.method.stage.runs_alone(&recipe.params);
+        let turn = (alone.then(|| self.machine.write()), (!alone).then(|| self.machine.read()));
+        // Asked only now, since a failure may have come while it waited for its turn.
+        if self.evaluation.starts_no_more() {
+            self.cut_short();
+            return Ok(());
+        }
         let (outcome, value) = self.compute(cell, key)?;
+        drop(turn);
         let claim = match &outcome {
             Outcome::Failed { message, .. } => {
                 lock(&self.queue).claims.insert(key, Claim::Failed(message.clone()))
@@ -260,12 +287,12 @@ impl<'a> Scheduler<'a> {
         cell: CellId,
         key: Key,
     ) -> Result<(Outcome, Option<Arc<dyn Artifact>>), knobwise_cache::Error> {
-        let Evaluation { graph, cache, loader, spent, .. } = self.evaluation;
-        let recipe = graph.recipe(cell);
-        let alone = recipe.method.stage.runs_alone(&recipe.params);
-        let _turn = (alone.then(|| self.machine.write()), (!alone).then(|| self.machine.read()));
+        let Evaluation { graph, cache, loader, spent, rehearsal, .. } = self.evaluation;
+        let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.params(graph, cell));
+        let mut view = Cell::new(self.evaluation, loader, cell, self.run);
+        view.params = staged.as_ref().unwrap_or(view.params);
         let (cpu, wall) = (ThreadTime::now(), Instant::now());
-        let result = self.evaluation.execute(cell, self.run);
+        let result = Evaluation::execute(&view);
         let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
         spent[cell].get_or_init(|| cpu.as_secs_f32());
         match result {
@@ -273,13 +300,17 @@ impl<'a> Scheduler<'a> {
                 let output = cache.put_blob(&blob)?;
                 let has_notes = !notes.is_empty();
                 let provenance = Provenance { run: self.run, cpu, wall, notes };
-                cache.put_record(
-                    key,
-                    provenance.into_record(output, recipe.method.declaration.observes),
-                )?;
+                let observes = graph.recipe(cell).method.declaration.observes;
+                let record = provenance.into_record(output, observes);
+                let runs = std::mem::take(&mut lock(&view.uses).all);
+                cache.put_record(key, if observes { using(runs, record) } else { record })?;
                 Ok((Outcome::Done { key, output, has_notes }, Some(loader.share(output, value))))
             }
-            Err(error) => Ok((Outcome::Failed { key, message: format!("{error:#}").into() }, None)),
+            Err(error) => {
+                view.note_attempt(key)?;
+                self.evaluation.has_stopped.fetch_or(self.evaluation.fails_fast, Ordering::Relaxed);
+                Ok((Outcome::Failed { key, message: format!("{error:#}").into() }, None))
+            }
         }
     }
 

@@ -19,7 +19,8 @@ use knobwise_specs::{Imported, folder_of};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
-use crate::collect::select_run;
+use crate::collect::{select_run, select_single_runs};
+use crate::temporary::removed_on_stop;
 
 /// The archive's first entry.
 const HEADER: &str = "knobwise-archive.json";
@@ -52,6 +53,7 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     let coverage = evaluation.coverage(0..project.graph.cell_count());
     ensure!(coverage.present > 0, "nothing of this study is cached; run it first");
     let staging = tempfile::tempdir()?;
+    let _staging = removed_on_stop(vec![staging.path().into()]);
     evaluation
         .cache
         .copy_to(&Cache::open(staging.path(), Access::Write)?, &selection(project, evaluation))?;
@@ -66,6 +68,7 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     let partial = tempfile::Builder::new()
         .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
         .tempfile_in(folder_of(archive))?;
+    let _partial = removed_on_stop(vec![partial.path().into()]);
     let mut tar = tar::Builder::new(GzEncoder::new(partial, Compression::fast()));
     let mut add = |path: &Path, mode: u32, bytes: &[u8]| {
         let mut header = tar::Header::new_gnu();
@@ -90,7 +93,7 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     Ok(Exported { cells: coverage.expected, results: coverage.present, files: places.len(), bytes })
 }
 
-/// The study's results, its last run, and the single measurements made by any of its runs.
+/// The study's results, its last run, and the single runs that it uses or has ever made.
 fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
     let (cache, history) = (evaluation.cache, History::load(evaluation.cache));
     let mut selection = Selection::default();
@@ -111,6 +114,7 @@ fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
             selection.keys.insert(*key);
         }
     });
+    select_single_runs(cache, &mut selection);
     selection
 }
 
@@ -168,6 +172,7 @@ pub fn import(archive: &Path, target: &Path, cache: &Path) -> Result<PathBuf> {
     Cache::exists(cache)?;
     fs_err::create_dir_all(target)?;
     let staging = tempfile::Builder::new().prefix(".knobwise-import").tempdir_in(target)?;
+    let _staging = removed_on_stop(vec![staging.path().into()]);
     let damaged = || format!("{name} is damaged; nothing was imported");
     let files = unpack(entries, staging.path()).with_context(damaged)?;
     // The checksum of a gzip stream stands at its very end.

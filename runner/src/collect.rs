@@ -1,12 +1,15 @@
 //! Deciding what a cache keeps.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use knobwise_cache::{Cache, Selection, Usage};
-use knobwise_engine::Provenance;
+use knobwise_cache::{Cache, Damage, Key, Selection, Usage};
 use knobwise_engine::history::{History, Manifest, Run};
+use knobwise_engine::{Provenance, is_single_run, runs_used_by};
 use serde::Serialize;
+
+use crate::temporary::removed_on_stop;
 
 pub struct Policy {
     /// How many finished runs stay, for each study and each set of `--set` overrides.
@@ -24,6 +27,8 @@ pub struct Collection {
     pub removed_runs: usize,
     /// Those kept only because they cannot be recomputed.
     pub spared_measurements: usize,
+    /// Files that stay because their index is missing or damaged.
+    pub spared_files: Vec<PathBuf>,
 }
 
 /// Adds a run's record and every result that it names. Says whether the record was whole.
@@ -42,12 +47,35 @@ pub(crate) fn select_run(cache: &Cache, run: &Run, selection: &mut Selection) ->
     is_whole
 }
 
+/// Adds the single runs that the selected records use. Release 0.2.0 did not note them, so one of
+/// its records brings along all single runs that it could have used: those of that release.
+pub(crate) fn select_single_runs(cache: &Cache, selection: &mut Selection) {
+    let (mut used, mut unnoted, mut is_in_doubt) = (Vec::<Key>::new(), Vec::new(), false);
+    cache.each_record(|key, record| {
+        let is_selected = selection.keys.contains(key);
+        match runs_used_by(record) {
+            Some(runs) => used.extend(runs.into_iter().filter(|_| is_selected)),
+            None if record.is_observation => {
+                is_in_doubt |= is_selected;
+                unnoted.extend(is_single_run(record).then_some(*key));
+            }
+            None => {}
+        }
+    });
+    selection.keys.extend(used.into_iter().chain(unnoted.into_iter().filter(|_| is_in_doubt)));
+}
+
+/// Drops all but `selection`, unless the cache has new damage, which it then returns.
+pub fn retain(cache: Cache, selection: &Selection) -> Result<Vec<Damage>> {
+    Ok(cache.retain(selection, removed_on_stop)?)
+}
+
 /// What `policy` keeps, and what that would free.
 pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)> {
     let history = History::load(cache);
     let mut selection = Selection::default();
     let mut later_runs = BTreeMap::new();
-    let mut interrupted = BTreeSet::new();
+    let mut kept_runs = BTreeSet::new();
     for run in history.runs.iter().rev() {
         let later = later_runs.entry((&run.study, &run.file, &run.overrides)).or_insert(0);
         if *later < policy.runs {
@@ -57,16 +85,20 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
                     run.study
                 );
             }
-            // No record names the work of a run that did not finish, so it is found by its run.
-            interrupted.extend((!run.is_finished()).then_some(run.id));
+            kept_runs.insert(run.id);
             *later += usize::from(run.is_finished());
         }
     }
+    // No manifest names the work of a run that did not finish, or of a cell that failed.
+    cache.each_record(|key, record| {
+        if Provenance::of(record).is_some_and(|provenance| kept_runs.contains(&provenance.run)) {
+            selection.keys.insert(*key);
+        }
+    });
+    select_single_runs(cache, &mut selection);
     let mut spared_measurements = 0;
     cache.each_record(|key, record| {
-        if Provenance::of(record).is_some_and(|provenance| interrupted.contains(&provenance.run)) {
-            selection.keys.insert(*key);
-        } else if record.is_observation && !policy.drop_measurements {
+        if record.is_observation && !policy.drop_measurements {
             spared_measurements += usize::from(selection.keys.insert(*key));
         }
     });
@@ -78,6 +110,7 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
         removed_bytes: bytes - kept.bytes,
         removed_runs: history.runs.len() - selection.journal.len(),
         spared_measurements,
+        spared_files: cache.unlisted_files(),
     };
     Ok((selection, collection))
 }

@@ -55,6 +55,7 @@ mod results;
 mod runs;
 mod shard;
 mod slurm;
+mod temporary;
 mod verify;
 mod watch;
 

@@ -1,28 +1,22 @@
 //! Waiting for files to be saved. It polls, since change events do not cross network file systems.
 
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
+
+use knobwise_engine::Stamp;
 
 const POLL: Duration = Duration::from_millis(150);
 
 /// Some files as they were at one moment.
-pub struct Snapshot(Vec<(PathBuf, Stamp)>);
-
-/// The inode's change time, unlike the modification time, cannot be set back.
-type Stamp = Option<(u64, u64, i64, i64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
-}
+pub struct Snapshot(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Snapshot {
     pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self(paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect())
+        Self(paths.into_iter().map(|path| (path.clone(), Stamp::of(&path))).collect())
     }
 
     fn is_current(&self) -> bool {
-        self.0.iter().all(|(path, then)| stamp(path) == *then)
+        self.0.iter().all(|(path, then)| Stamp::of(path) == *then)
     }
 
     /// Returns when a file has changed and all have come to rest, or after `patience`.

@@ -186,7 +186,7 @@ fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> 
     let verdict = match () {
         _ if found.is_sound() => "all sound",
         _ if found.mismatches.is_empty() && found.conflicts.is_empty() => {
-            "run the study to recompute what is lost"
+            "restore what is damaged from a backup, or run the study to recompute what is lost; lost measurements are then made anew"
         }
         _ => {
             "a method is not deterministic, or has changed; rerun the study on an empty cache, and report it"
@@ -204,12 +204,19 @@ fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> 
 fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Result<Status> {
     let cache = place.open(shared, if dry_run { Access::Read } else { Access::Exclusive })?;
     let (selection, done) = collect::select(&cache, policy)?;
-    print::damage(&cache);
-    if !dry_run && let Some(place) = cache.retain(&selection)?.first() {
+    if dry_run {
+        print::damage(&cache);
+    } else if let Some(place) = collect::retain(cache, &selection)?.first() {
         print::message(format_args!(
             "error: the cache is damaged at {place}, so nothing was removed; restore that file from a backup, or run `gc` again to drop what is damaged"
         ));
         return Ok(Status::Faults);
+    }
+    for file in &done.spared_files {
+        print::message(format_args!(
+            "warning: {} is kept: its index is missing or damaged, and it may hold measurements; restore the index from a backup, or delete the file",
+            file.display()
+        ));
     }
     let amount =
         |results, bytes| format!("{} ({})", counted(results, "result"), print::size(bytes));

@@ -83,6 +83,8 @@ pub struct Declaration {
     pub reads_lineage: bool,
     /// It takes about as long as reading its input, so `check` may run it.
     pub is_quick: bool,
+    /// When [`crate::Cell::rehearsal`] says so, it makes up a result and starts no command.
+    pub rehearses: bool,
 }
 
 impl Declaration {
@@ -102,6 +104,7 @@ impl Declaration {
             observes: false,
             reads_lineage: false,
             is_quick: false,
+            rehearses: false,
         }
     }
 
@@ -192,6 +195,10 @@ impl Declaration {
 
     pub fn quick(self) -> Self {
         Self { is_quick: true, ..self }
+    }
+
+    pub fn rehearses(self) -> Self {
+        Self { rehearses: true, ..self }
     }
 
     pub fn method_name(&self) -> Option<&'static str> {

@@ -1,48 +1,12 @@
 //! Checked parameter values.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
-use knobwise_cache::Digest;
 use knobwise_expr::Expr;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Param, References, Type};
-
-/// A file that a study names, and its content when the study was compiled.
-#[derive(Clone, Debug)]
-pub struct InputFile {
-    /// The path as the study has it. It is in no key, so it belongs in errors only.
-    pub name: String,
-    pub path: PathBuf,
-    pub digest: Digest,
-}
-
-impl InputFile {
-    pub fn hash(name: &str, path: &Path) -> std::io::Result<Self> {
-        // Checked first, since opening a pipe blocks and reading a device never ends.
-        if !path.metadata()?.is_file() {
-            return Err(std::io::Error::other("it is not a regular file"));
-        }
-        let digest = blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into();
-        Ok(Self { name: name.to_owned(), path: path.to_owned(), digest })
-    }
-
-    /// Only ever returns the content that went into the key.
-    pub fn read(&self) -> anyhow::Result<Vec<u8>> {
-        let bytes =
-            std::fs::read(&self.path).with_context(|| format!("{}: cannot be read", self.name))?;
-        ensure!(
-            Digest::of(&bytes) == self.digest,
-            "{}: changed during the run; run again",
-            self.name
-        );
-        Ok(bytes)
-    }
-}
+use crate::{InputFile, Param, References, Type};
 
 /// One parameter's value in its normal form.
 #[derive(Clone, Debug)]
