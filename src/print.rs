@@ -113,7 +113,7 @@ pub fn damage(cache: &Cache) -> bool {
     let damage = cache.take_damage();
     for place in damage.iter().take(MESSAGES_SHOWN) {
         message(format_args!(
-            "warning: the cache is damaged at {place}; what was lost is recomputed when a run needs it"
+            "warning: the cache is damaged at {place}; unless you restore that file, a run recomputes the results and repeats the measurements that it held"
         ));
     }
     if damage.len() > MESSAGES_SHOWN {

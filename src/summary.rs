@@ -8,7 +8,7 @@ use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Coverage, Evaluation, Step};
 use knobwise_expr::spelling::counted;
 use knobwise_frame::Frame;
-use knobwise_runner::{Project, Written};
+use knobwise_runner::{Project, SetAside, Written};
 use serde_json::{Map, Value, json};
 
 use crate::{Status, print};
@@ -21,6 +21,13 @@ pub fn report(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> S
     let graph = evaluation.graph;
     for (_, cells) in graph.by_step(cells) {
         print::notes(project, &knobwise_runner::notes(evaluation, cells.iter().copied()));
+    }
+    if let lost @ 1.. = evaluation.measured_anew() {
+        let [was, is] = if lost == 1 { ["was", "is"] } else { ["were", "are"] };
+        print::message(format_args!(
+            "warning: {} {was} lost and {is} measured anew",
+            counted(lost, "measurement")
+        ));
     }
     let failures: Vec<_> = graph
         .steps()
@@ -92,9 +99,11 @@ pub fn print_totals(counts: Counts, start: Instant) {
     let Counts { cells, ran, cached, failed, blocked, .. } = counts;
     let faults =
         if failed > 0 { format!(", {failed} failed, {blocked} blocked") } else { String::new() };
+    let left = cells - ran - cached - failed - blocked;
+    let left = if left > 0 { format!(", {left} not run") } else { String::new() };
     let time = print::seconds(start.elapsed().as_secs_f64());
     print::message(format_args!(
-        "{}: {ran} ran, {cached} cached{faults}, in {time}",
+        "{}: {ran} ran, {cached} cached{faults}{left}, in {time}",
         counted(cells, "cell")
     ));
 }
@@ -114,10 +123,21 @@ pub fn note_other_overrides(project: &Project, cache: &Cache) {
 }
 
 pub fn warn_about_files(project: &Project, written: &Written) {
-    for path in &written.set_aside {
+    for file in &written.set_aside {
+        print::message(match file {
+            SetAside::Edited(path) => {
+                format!("warning: a result file had been edited; it is kept as {}", path.display())
+            }
+            SetAside::LastCopy(path) => format!(
+                "warning: a result file rests on measurements that the cache has lost; it is kept as {}",
+                path.display()
+            ),
+        });
+    }
+    for name in &written.withheld {
         print::message(format_args!(
-            "warning: a result file had been edited; it is kept as {}",
-            path.display()
+            "warning: {name} is not written, since the study reads {}; move that file, rename the step, or choose another folder with --out",
+            project.out_folder.join(name).display()
         ));
     }
     for (step, reason) in &written.unlisted {

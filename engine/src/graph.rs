@@ -29,6 +29,11 @@ impl Recipe {
     pub fn command(&self) -> Option<String> {
         self.method.stage.command(&self.params)
     }
+
+    /// Whether its result is what it observes of an outside command.
+    pub fn measures(&self) -> bool {
+        self.method.declaration.observes && self.command().is_some()
+    }
 }
 
 pub struct Step {

@@ -6,7 +6,7 @@ use std::path::absolute;
 use anyhow::{Context, Result};
 use knobwise_engine::{CellId, Evaluation, Event, RunId};
 
-use crate::slurm::{self, Array, ArrayEvent};
+use crate::slurm::{Array, ArrayEvent, Client};
 use crate::{Project, shard};
 
 pub struct Cluster {
@@ -37,12 +37,22 @@ impl Cluster {
             cells.iter().copied().filter(|&cell| graph.is_source(cell)).collect();
         for wave in 0.. {
             evaluation.run(&graph.with_ancestors(local.iter().copied()), run, observe_here)?;
+            if evaluation.has_stopped() {
+                break;
+            }
             local.iter().for_each(|&cell| is_tried[cell] = true);
             evaluation.look_up_rest();
             let mut remote = shard::distributable(evaluation, cells);
             remote.retain(|&cell| !is_tried[cell]);
             if !remote.is_empty() {
-                self.submit(project, evaluation, &remote, (run, wave), observe_array)?;
+                let failed =
+                    self.submit(project, evaluation, &remote, (run, wave), observe_array)?;
+                if let Some(failed) = failed {
+                    // Running that task's cells here finds the one that failed, and its error.
+                    local = failed;
+                    evaluation.look_up_rest();
+                    continue;
+                }
                 remote.iter().for_each(|&cell| is_tried[cell] = true);
                 evaluation.look_up_rest();
             }
@@ -59,6 +69,7 @@ impl Cluster {
         Ok(())
     }
 
+    /// In a run that fails fast, returns the cells of the first task in which one has failed.
     fn submit(
         &self,
         project: &Project,
@@ -66,10 +77,10 @@ impl Cluster {
         cells: &[CellId],
         (run, wave): (RunId, usize),
         observe: &dyn Fn(ArrayEvent),
-    ) -> Result<()> {
-        let count = self.tasks.min(slurm::max_array_size()?);
-        let tasks: BTreeSet<_> =
-            shard::leaves(evaluation.graph, cells, count).map(|(_, shard)| shard).collect();
+    ) -> Result<Option<Vec<CellId>>> {
+        let count = self.tasks.min(Client::for_options(&self.options).most_tasks()?);
+        let leaves = || shard::leaves(evaluation.graph, cells, count);
+        let tasks: BTreeSet<_> = leaves().map(|(_, shard)| shard).collect();
         let name = format!("knobwise-{}-{wave}", run.0);
         let folder = absolute(project.cache_folder.join(&name))?;
         let options: Vec<_> = [format!("--cpus-per-task={}", self.cpus)]
@@ -82,9 +93,19 @@ impl Cluster {
         );
         // The nodes must see what ran here, and afterwards this process what ran there.
         evaluation.cache.seal()?;
-        Array::new(name, &folder, &options, &command)?.run(tasks, observe)?;
-        fs_err::remove_dir_all(folder)?;
-        Ok(evaluation.cache.reload()?)
+        let failed = Array::new(name, &folder, &options, &command)?.run(
+            tasks,
+            evaluation.fails_fast,
+            observe,
+        )?;
+        // Cancelled tasks may still write there.
+        if failed.is_none() {
+            fs_err::remove_dir_all(folder)?;
+        }
+        evaluation.cache.reload()?;
+        Ok(failed.map(|task| {
+            leaves().filter(|(_, shard)| *shard == task).map(|(leaf, _)| leaf).collect()
+        }))
     }
 
     /// `knobwise run` for the steps of `cells`, quoted for a shell.
@@ -106,6 +127,7 @@ impl Cluster {
         words.extend(evaluation.graph.by_step(cells).map(|(step, _)| step.name.clone()));
         words.push(format!("--cache={}", text(project.cache_folder.clone())?));
         words.extend([format!("--jobs={}", self.cpus), format!("--part-of={}", run.0)]);
+        words.extend(evaluation.fails_fast.then(|| "--fail-fast".to_owned()));
         words.push(format!("--expect={}", project.digest()));
         words.extend(project.portable_overrides().iter().map(|text| format!("--set={text}")));
         Ok(shlex::try_join(words.iter().map(String::as_str))?)

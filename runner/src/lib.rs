@@ -62,6 +62,7 @@ mod watch;
 pub use cluster::Cluster;
 pub use filter::{Filter, rows_behind};
 pub use messages::{Message, failures, notes};
+pub use out_folder::SetAside;
 pub use project::Project;
 pub use results::{Written, write_results};
 pub use runs::started;

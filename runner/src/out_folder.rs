@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use knobwise_cache::{Digest, Key};
+use knobwise_engine::interrupt;
 use serde::{Deserialize, Serialize};
+
+use crate::temporary::removed_on_stop;
 
 const LEDGER: &str = ".knobwise-files.json";
 const STAGING: &str = ".knobwise-staging";
@@ -21,6 +24,22 @@ struct Entry {
     /// What the file may still hold if its replacement was interrupted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     replaces: Option<String>,
+    /// The results of `measure` that it was made from. Release 0.2.0 did not list them.
+    #[serde(default)]
+    measurements: Option<Vec<Digest>>,
+}
+
+/// What some files are made from.
+pub(crate) struct Source {
+    pub key: Key,
+    pub measurements: Vec<Digest>,
+}
+
+/// A file that would have been lost, at its new place.
+pub enum SetAside {
+    Edited(PathBuf),
+    /// The cache no longer holds the measurements that it was made from.
+    LastCopy(PathBuf),
 }
 
 type Ledger = BTreeMap<String, Entry>;
@@ -32,11 +51,16 @@ pub(crate) struct OutFolder<'a> {
     before: Ledger,
     after: Ledger,
     staged: Vec<String>,
+    /// The real paths of the files that the study reads.
+    inputs: BTreeSet<PathBuf>,
+    /// The names that results need but inputs have.
+    pub withheld: Vec<String>,
+    _staging: interrupt::Guard,
     _lock: fs_err::File,
 }
 
 impl<'a> OutFolder<'a> {
-    pub fn open(path: &'a Path, study: &'a str) -> Result<Self> {
+    pub fn open(path: &'a Path, study: &'a str, inputs: BTreeSet<PathBuf>) -> Result<Self> {
         fs_err::create_dir_all(path)?;
         let lock = fs_err::File::open(path)?;
         // Only runs that share the folder need it, so a file system without locks will do.
@@ -52,7 +76,17 @@ impl<'a> OutFolder<'a> {
             .iter()
             .filter(|(_, entry)| entry.study != study)
             .map(|(name, entry)| (name.clone(), entry.clone()));
-        Ok(Self { path, study, after: after.collect(), before, staged: Vec::new(), _lock: lock })
+        Ok(Self {
+            path,
+            study,
+            after: after.collect(),
+            before,
+            staged: Vec::new(),
+            inputs,
+            withheld: Vec::new(),
+            _staging: removed_on_stop(vec![path.join(STAGING)]),
+            _lock: lock,
+        })
     }
 
     fn digest_of(&self, name: &str) -> Result<Option<String>> {
@@ -63,24 +97,28 @@ impl<'a> OutFolder<'a> {
     }
 
     /// Keeps the files made from `source`, and returns their names if there are some and all are whole.
-    pub fn keep(&mut self, source: Key) -> Result<Option<Vec<String>>> {
-        let source = source.to_string();
+    pub fn keep(&mut self, source: &Source) -> Result<Option<Vec<String>>> {
+        let key = source.key.to_string();
         let (mut names, mut is_whole) = (Vec::new(), true);
-        for (name, entry) in self
-            .before
-            .iter()
-            .filter(|(_, entry)| entry.source == source && entry.study == self.study)
+        for (name, entry) in
+            self.before.iter().filter(|(_, entry)| entry.source == key && entry.study == self.study)
         {
             is_whole &= self.digest_of(name)?.as_ref() == Some(&entry.digest);
-            self.after.insert(name.clone(), entry.clone());
+            let measurements = Some(source.measurements.clone());
+            self.after.insert(name.clone(), Entry { measurements, ..entry.clone() });
             names.push(name.clone());
         }
         Ok((is_whole && !names.is_empty()).then_some(names))
     }
 
-    pub fn stage(&mut self, name: &str, source: Key, bytes: &[u8]) -> Result<()> {
+    pub fn stage(&mut self, name: &str, source: &Source, bytes: &[u8]) -> Result<()> {
         let (digest, present) = (Digest::of(bytes).to_string(), self.digest_of(name)?);
         if present.as_ref() != Some(&digest) {
+            if self.is_input(name) {
+                self.after.remove(name);
+                self.withheld.push(name.to_owned());
+                return Ok(());
+            }
             if present.is_some() && !self.before.contains_key(name) {
                 let path = self.path.join(name);
                 bail!(
@@ -88,14 +126,20 @@ impl<'a> OutFolder<'a> {
                     path.display()
                 );
             }
-            fs_err::create_dir_all(self.path.join(STAGING))?;
+            interrupt::undisturbed(|| fs_err::create_dir_all(self.path.join(STAGING)))?;
             fs_err::write(self.staging(name), bytes)?;
             self.staged.push(name.to_owned());
         }
         let replaces = present.filter(|present| *present != digest && self.is_ours(name, present));
         self.after.insert(
             name.to_owned(),
-            Entry { study: self.study.to_owned(), source: source.to_string(), digest, replaces },
+            Entry {
+                study: self.study.to_owned(),
+                source: source.key.to_string(),
+                digest,
+                replaces,
+                measurements: Some(source.measurements.clone()),
+            },
         );
         Ok(())
     }
@@ -110,26 +154,52 @@ impl<'a> OutFolder<'a> {
         })
     }
 
+    fn is_input(&self, name: &str) -> bool {
+        self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path))
+    }
+
+    /// Whether a table of ours may be all that is left of some measurements.
+    fn is_last_copy(&self, name: &str, is_lost: impl Fn(&Digest) -> bool, in_doubt: bool) -> bool {
+        let listed = self.before.get(name).and_then(|entry| entry.measurements.as_ref());
+        name.ends_with(".csv") && listed.map_or(in_doubt, |listed| listed.iter().any(is_lost))
+    }
+
     /// Puts the staged files in place, and removes those of this study that were neither kept nor
-    /// staged, unless they are among its `inputs`: those become the user's. Returns where it has
-    /// moved files that someone had edited.
-    pub fn commit(mut self, inputs: &BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
-        let is_input = |name: &String| {
-            self.path.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path))
-        };
-        let stale =
-            self.before.keys().filter(|name| !self.after.contains_key(*name) && !is_input(name));
+    /// staged, unless they are among its inputs: those become the user's. `in_doubt` says whether
+    /// measurements count as lost for a file that does not list its own.
+    pub fn commit(
+        mut self,
+        is_lost: impl Fn(&Digest) -> bool,
+        in_doubt: bool,
+    ) -> Result<Vec<SetAside>> {
+        interrupt::undisturbed(|| self.replace(is_lost, in_doubt))
+    }
+
+    fn replace(
+        &mut self,
+        is_lost: impl Fn(&Digest) -> bool,
+        in_doubt: bool,
+    ) -> Result<Vec<SetAside>> {
+        let stale = self
+            .before
+            .keys()
+            .filter(|name| !self.after.contains_key(*name) && !self.is_input(name));
         let stale: Vec<_> = stale.cloned().collect();
         let mut set_aside = Vec::new();
         for name in self.staged.iter().chain(&stale) {
             let path = self.path.join(name);
+            let move_aside = |label: &str, digest: &str| {
+                let aside = self.path.join(format!("{label}-{digest:.8}-{name}"));
+                fs_err::rename(&path, &aside).map(|()| aside)
+            };
             match self.digest_of(name)? {
                 Some(digest) if !self.is_ours(name, &digest) => {
-                    let aside = self.path.join(format!("edited-{digest:.8}-{name}"));
-                    fs_err::rename(path, &aside)?;
-                    set_aside.push(aside);
+                    set_aside.push(SetAside::Edited(move_aside("edited", &digest)?));
                 }
-                Some(_) if stale.contains(name) => fs_err::remove_file(path)?,
+                Some(digest) if self.is_last_copy(name, &is_lost, in_doubt) => {
+                    set_aside.push(SetAside::LastCopy(move_aside("earlier", &digest)?));
+                }
+                Some(_) if stale.contains(name) => fs_err::remove_file(&path)?,
                 _ => {}
             }
         }

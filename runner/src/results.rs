@@ -1,15 +1,15 @@
 //! Writing a run's result files.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use knobwise_cache::Key;
-use knobwise_engine::{Evaluation, Outcome, Step, TABLE};
+use itertools::Itertools;
+use knobwise_cache::{Digest, Key};
+use knobwise_engine::{Evaluation, Outcome, Recipe, Step, TABLE};
 use knobwise_frame::Frame;
 
 use crate::Project;
-use crate::out_folder::OutFolder;
+use crate::out_folder::{OutFolder, SetAside, Source};
 
 /// File systems allow 255 bytes, and an edited file's name grows.
 const LONGEST_STEM: usize = 200;
@@ -19,8 +19,9 @@ const REPORT: &str = "report.html";
 pub struct Written {
     /// The names of the current result files, whether written now or before.
     pub files: Vec<String>,
-    /// Result files that someone had edited, at their new places.
-    pub set_aside: Vec<PathBuf>,
+    pub set_aside: Vec<SetAside>,
+    /// The files that are not written, because the study reads a file in their place.
+    pub withheld: Vec<String>,
     /// The steps whose results make no table, each with the reason.
     pub unlisted: Vec<(usize, String)>,
 }
@@ -34,15 +35,20 @@ pub fn write_results(
     report: impl FnOnce(&Project, &Evaluation) -> Result<String>,
 ) -> Result<Written> {
     let write = || -> Result<Written> {
-        let mut folder = OutFolder::open(&project.out_folder, &project.study.name)?;
+        let inputs = project.files().into_iter().filter_map(|file| file.path.canonicalize().ok());
+        let mut folder =
+            OutFolder::open(&project.out_folder, &project.study.name, inputs.collect())?;
         let mut written = Written::default();
         for (index, step) in project.graph.steps().iter().enumerate() {
             let is_target = targets.contains(&index);
             if !is_target && !project.out_folder.join(table_name(step)).exists() {
                 continue;
             }
-            let source = source_of(evaluation, step);
-            if let Some(names) = folder.keep(source)? {
+            let source = Source {
+                key: source_of(evaluation, step),
+                measurements: measurements_behind(evaluation, index),
+            };
+            if let Some(names) = folder.keep(&source)? {
                 written.files.extend(names);
                 continue;
             }
@@ -50,26 +56,42 @@ pub fn write_results(
                 continue;
             }
             match evaluation.table(&step.cells.clone().collect::<Vec<_>>()) {
-                Ok(table) => {
-                    written.files.extend(stage_step(&mut folder, evaluation, step, &table, source)?)
-                }
+                Ok(table) => written.files.extend(stage_step(
+                    &mut folder,
+                    evaluation,
+                    step,
+                    &table,
+                    &source,
+                )?),
                 Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
                 // Such as a space that is too large to list. The other results still count.
                 Err(error) => written.unlisted.push((index, format!("{error:#}"))),
             }
         }
-        let source = source_of_report(project, evaluation);
-        if folder.keep(source)?.is_none() {
-            folder.stage(REPORT, source, report(project, evaluation)?.as_bytes())?;
+        let source =
+            Source { key: source_of_report(project, evaluation), measurements: Vec::new() };
+        if folder.keep(&source)?.is_none() {
+            folder.stage(REPORT, &source, report(project, evaluation)?.as_bytes())?;
         }
         written.files.push(REPORT.to_owned());
-        let inputs = project.files().into_iter().filter_map(|file| file.path.canonicalize().ok());
-        written.set_aside = folder.commit(&inputs.collect())?;
+        written.withheld = std::mem::take(&mut folder.withheld);
+        written.files.retain(|name| !written.withheld.contains(name));
+        let is_lost = |digest: &Digest| evaluation.cache.blob(digest).is_err();
+        written.set_aside = folder.commit(is_lost, evaluation.measured_anew() > 0)?;
         Ok(written)
     };
     write().context(
         "cannot write the results (all cells are cached, so the next run goes on from here)",
     )
+}
+
+fn measurements_behind(evaluation: &Evaluation, step: usize) -> Vec<Digest> {
+    let graph = evaluation.graph;
+    let behind = graph.steps().iter().zip(graph.steps_behind([step]));
+    let measuring =
+        behind.filter(|(step, is_behind)| *is_behind && step.recipes.iter().any(Recipe::measures));
+    let cells = measuring.flat_map(|(step, _)| step.cells.clone());
+    cells.filter_map(|cell| evaluation.output(cell)).unique().collect()
 }
 
 fn table_name(step: &Step) -> String {
@@ -109,7 +131,7 @@ fn stage_step(
     evaluation: &Evaluation,
     step: &Step,
     table: &Frame,
-    source: Key,
+    source: &Source,
 ) -> Result<Vec<String>> {
     let mut names = vec![table_name(step)];
     folder.stage(&names[0], source, &table.to_csv())?;

@@ -32,9 +32,7 @@ impl FromStr for Shard {
 
 /// Gathers need every shard's results, and measurements need one machine.
 pub(crate) fn stays_local(graph: &Graph, cell: CellId) -> bool {
-    let recipe = graph.recipe(cell);
-    graph.step_of(cell).gathers
-        || (recipe.method.declaration.observes && recipe.command().is_some())
+    graph.step_of(cell).gathers || graph.recipe(cell).measures()
 }
 
 /// Those of `cells`, which have been looked up, that shards can run now.

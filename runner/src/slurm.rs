@@ -1,12 +1,17 @@
 //! Job arrays on Slurm, through its commands.
 
+mod client;
+
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
+use itertools::Itertools;
 use knobwise_engine::interrupt;
+
+pub(crate) use client::Client;
 
 /// Users of a cluster are asked to go easy on `squeue`.
 const POLL: std::ops::Range<Duration> = Duration::from_millis(250)..Duration::from_secs(20);
@@ -34,38 +39,13 @@ pub(crate) struct Array<'a> {
     /// Shared with the nodes, for the script, its output and its exit statuses.
     folder: &'a Path,
     options: &'a [String],
+    /// For the cluster of the latest submission, or while there is none, for all that may get it.
+    client: Arc<Mutex<Client>>,
     _cancel_on_stop: interrupt::Guard,
 }
 
-fn slurm(program: &str, arguments: &[&str]) -> Result<String> {
-    let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
-    let output = output.with_context(|| {
-        format!("cannot start `{program}`; run this where Slurm's commands are installed")
-    })?;
-    ensure!(
-        output.status.success(),
-        "`{program}` failed: {}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-/// The number of tasks that one array may have. Their indexes start at 0.
-pub(crate) fn max_array_size() -> Result<usize> {
-    let settings = slurm("scontrol", &["show", "config"])?;
-    let size = |line: &str| {
-        line.strip_prefix("MaxArraySize")?.trim_start().strip_prefix('=')?.trim().parse().ok()
-    };
-    settings
-        .lines()
-        .find_map(size)
-        .filter(|&size| size > 0)
-        .context("this cluster allows no job arrays; use --shard in jobs of your own")
-}
-
-fn cancel(name: &str) {
-    // There is nothing more to try if this fails, and the tasks do no harm.
-    let _ = slurm("scancel", &["--name", name]);
+fn current(client: &Mutex<Client>) -> Client {
+    client.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
 impl<'a> Array<'a> {
@@ -81,26 +61,36 @@ impl<'a> Array<'a> {
             folder.join("task.sh"),
             format!("#!/bin/sh\n{command}\necho $? > \"$SLURM_ARRAY_TASK_ID.status\"\n"),
         )?;
-        let to_cancel = name.clone();
+        let client = Arc::new(Mutex::new(Client::for_options(options)));
+        let (to_cancel, to_ask) = (name.clone(), client.clone());
         Ok(Self {
             name,
             folder,
             options,
-            _cancel_on_stop: interrupt::on_stop(move || cancel(&to_cancel)),
+            client,
+            _cancel_on_stop: interrupt::on_stop(move || current(&to_ask).cancel(&to_cancel)),
         })
     }
 
-    /// Returns once each task has run to its end. Lost ones are submitted again.
-    pub fn run(&self, mut tasks: BTreeSet<usize>, observe: &dyn Fn(ArrayEvent)) -> Result<()> {
+    /// Returns once each task has run to its end. Lost ones are submitted again. If it
+    /// `fails_fast`, it returns the first task in which a cell fails, and waits for no other.
+    pub fn run(
+        &self,
+        mut tasks: BTreeSet<usize>,
+        fails_fast: bool,
+        observe: &dyn Fn(ArrayEvent),
+    ) -> Result<Option<usize>> {
         for attempt in 1..=ATTEMPTS {
             let job = self.submit(&tasks)?;
             observe(ArrayEvent::Submitted { job: &job, tasks: tasks.len(), attempt });
-            self.wait(tasks.len(), observe)?;
+            let failed =
+                || tasks.iter().copied().find(|&task| fails_fast && self.status(task) == "1");
+            self.wait(tasks.len(), || failed().is_some(), observe)?;
+            if let Some(task) = failed() {
+                return Ok(Some(task));
+            }
             for task in tasks.clone() {
-                match std::fs::read_to_string(self.folder.join(format!("{task}.status")))
-                    .unwrap_or_default()
-                    .trim()
-                {
+                match self.status(task).as_str() {
                     // 1 means that cells failed, which a second try would not change.
                     "0" | "1" => drop(tasks.remove(&task)),
                     "2" | "126" | "127" => bail!(
@@ -111,7 +101,7 @@ impl<'a> Array<'a> {
                 }
             }
             if tasks.is_empty() {
-                return Ok(());
+                return Ok(None);
             }
         }
         let log = self.log(tasks.first().copied().unwrap_or_default());
@@ -121,41 +111,44 @@ impl<'a> Array<'a> {
         )
     }
 
+    /// The task's exit status, or nothing if it has not come to its end.
+    fn status(&self, task: usize) -> String {
+        let status = std::fs::read_to_string(self.folder.join(format!("{task}.status")));
+        status.unwrap_or_default().trim().to_owned()
+    }
+
     fn submit(&self, tasks: &BTreeSet<usize>) -> Result<String> {
-        let indexes: Vec<_> = tasks.iter().map(usize::to_string).collect();
         let own = [
-            "--parsable".to_owned(),
             format!("--job-name={}", self.name),
-            format!("--array={}", indexes.join(",")),
+            format!("--array={}", tasks.iter().join(",")),
             format!("--chdir={}", self.folder.display()),
             "--output=%a.log".to_owned(),
             self.folder.join("task.sh").display().to_string(),
         ];
-        let reply = slurm(
-            "sbatch",
-            &self.options.iter().chain(&own).map(String::as_str).collect::<Vec<_>>(),
-        )?;
-        Ok(reply.trim().split(';').next().unwrap_or_default().to_owned())
+        let aim = |client| *self.client.lock().unwrap_or_else(PoisonError::into_inner) = client;
+        // Each submission may go to another of the clusters.
+        aim(Client::for_options(self.options));
+        let (job, client) = current(&self.client).submit(&[self.options, &own].concat())?;
+        aim(client);
+        Ok(job.unwrap_or_else(|| self.name.clone()))
     }
 
-    fn wait(&self, tasks: usize, observe: &dyn Fn(ArrayEvent)) -> Result<()> {
+    fn wait(
+        &self,
+        tasks: usize,
+        gives_up: impl Fn() -> bool,
+        observe: &dyn Fn(ArrayEvent),
+    ) -> Result<()> {
         let (mut pause, mut failures) = (POLL.start, 0);
         loop {
             std::thread::sleep(pause);
             pause = pause.mul_f64(1.15).min(POLL.end);
-            // By name, since asking for a job that Slurm has already forgotten is an error.
-            match slurm(
-                "squeue",
-                &["--noheader", "--all", "--array", "--format=%T (%r)", "--name", &self.name],
-            ) {
+            match current(&self.client).states(&self.name) {
                 Err(error) if failures == PATIENCE => return Err(error),
                 Err(_) => failures += 1,
                 Ok(queue) => {
-                    let Some(state) = queue.lines().next() else { return Ok(()) };
-                    observe(ArrayEvent::Polled {
-                        ended: tasks.saturating_sub(queue.lines().count()),
-                        state,
-                    });
+                    let Some(state) = queue.first().filter(|_| !gives_up()) else { return Ok(()) };
+                    observe(ArrayEvent::Polled { ended: tasks.saturating_sub(queue.len()), state });
                     failures = 0;
                 }
             }
@@ -179,6 +172,6 @@ impl<'a> Array<'a> {
 
 impl Drop for Array<'_> {
     fn drop(&mut self) {
-        cancel(&self.name);
+        current(&self.client).cancel(&self.name);
     }
 }

@@ -20,6 +20,9 @@ pub struct Run {
     /// Run again whenever the study or one of its files is saved
     #[arg(long, conflicts_with = "shard")]
     watch: bool,
+    /// Start no more cells once one has failed
+    #[arg(long)]
+    fail_fast: bool,
     /// Compute only part I of N into the cache; a plain run afterwards gathers
     #[arg(long, value_name = "I/N", conflicts_with = "executor")]
     shard: Option<Shard>,
@@ -135,6 +138,16 @@ impl Run {
         let cache = project.cache(Access::Write)?;
         let _flush = signals::flush_on_stop(&cache);
         let mut evaluation = Evaluation::new(&project.graph, &cache, shared.jobs());
+        evaluation.fails_fast = self.fail_fast;
+        // Told at once, while a backup can still save the measuring.
+        print::damage(&cache);
+        if self.shard.is_none() && evaluation.rehearse(&cells)? {
+            summary::report(project, &evaluation, &[]);
+            print::message(
+                "error: nothing was run, since these cells would fail whatever the commands before them give; mend them, or name the steps to run",
+            );
+            return Ok(Status::BadInput);
+        }
         let progress = Progress::new(&project.graph);
         let observe = |event: knobwise_engine::Event| progress.observe(event);
 

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use knobwise_cache::Access;
+use knobwise_engine::Recipe;
 use knobwise_runner::Filter;
 
 use crate::arguments::Shared;
@@ -46,10 +47,13 @@ impl Show {
         let unknown =
             filter.cells.iter().filter(|&&cell| evaluation.outcome(cell).is_none()).count();
         if cache.losses() > 0 || (is_damaged && unknown > 0) {
-            print::message(format_args!(
-                "error: a result of `{}` is lost; run the study to recompute it",
-                step.name
-            ));
+            let cure = match step.recipes.iter().any(Recipe::measures) {
+                true => {
+                    "restore the cache from a backup, or run the study to measure anew what is missing"
+                }
+                false => "run the study to recompute it",
+            };
+            print::message(format_args!("error: a result of `{}` is lost; {cure}", step.name));
             return Ok(Status::Faults);
         }
         if unknown > 0 && unknown == filter.cells.len() {

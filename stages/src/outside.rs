@@ -5,6 +5,7 @@ mod exchange;
 mod learner;
 mod measure;
 mod results;
+mod stand_in;
 mod transform;
 
 use std::collections::BTreeMap;

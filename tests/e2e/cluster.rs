@@ -43,8 +43,11 @@ fn submit(
         more,
     ]
     .concat();
-    let mut run =
-        Running::start(sandbox.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    // Each of these would hide the tasks from its command.
+    let habits = [("SQUEUE_STATES", "FAILED"), ("SCANCEL_PARTITION", "other")];
+    let mut run = Running::start(
+        sandbox.command(&arguments).envs(habits).stdout(Stdio::piped()).stderr(Stdio::piped()),
+    );
     let mut messages = BufReader::new(run.stderr.take().unwrap()).lines();
     let line = messages.next().unwrap().unwrap();
     let ["submitted", tasks, _, "as", "job", job] = line.split(' ').collect::<Vec<_>>()[..] else {
@@ -65,15 +68,7 @@ fn an_array_gives_the_bytes_of_a_local_run_even_if_a_task_is_cancelled() {
     sandbox.write(STUDY, sandbox.read(STUDY) + STALLING_STEP);
     let local = sandbox.ran(&["--cache", "local-cache", "--out", "local"]);
     let (mut run, mut messages, job, tasks) = submit(&sandbox, &["--tasks", "1000"]);
-    let settings = slurm("scontrol", &["show", "config"]);
-    let limit = settings
-        .lines()
-        .find(|line| line.starts_with("MaxArraySize"))
-        .unwrap()
-        .rsplit(' ')
-        .next()
-        .unwrap();
-    assert_eq!(tasks, limit.parse::<usize>().unwrap().min(24));
+    assert_eq!(tasks, 4, "the `max_array_tasks` of .ci/slurm");
 
     let first = format!("{job}_0");
     wait_until(|| sandbox.path("midway").exists());
@@ -95,6 +90,18 @@ fn ctrl_c_cancels_the_array() {
     let (mut run, _messages, job, _) = submit(&sandbox, &["--sbatch=--hold"]);
     run.signal("INT");
     assert_eq!(run.wait().unwrap().code(), Some(130));
+    wait_until(|| !slurm("squeue", &["--noheader", "--format=%F"]).lines().any(|line| line == job));
+}
+
+#[test]
+#[ignore = "needs Slurm"]
+fn failing_fast_cancels_the_other_tasks() {
+    let sandbox = toy::many_cells(12);
+    sandbox.write("stall.sh", "[ \"${SLURM_ARRAY_TASK_ID:-0}\" = 0 ] || sleep 600\nexit 7\n");
+    sandbox.write(STUDY, sandbox.read(STUDY) + STALLING_STEP);
+    let (mut run, messages, job, _) = submit(&sandbox, &["--fail-fast"]);
+    assert!(messages.map(Result::unwrap).collect::<String>().contains("exit status 7"));
+    assert_eq!(run.wait().unwrap().code(), Some(1));
     wait_until(|| !slurm("squeue", &["--noheader", "--format=%F"]).lines().any(|line| line == job));
 }
 

@@ -156,3 +156,16 @@ fn the_labels_of_a_failed_cell_are_no_observations() {
     assert!(sandbox.read("results/study/mean.csv").contains("\n2,15.0,"));
     assert_eq!(sandbox.read("results/study/points.csv").lines().count(), 1 + 2);
 }
+
+#[test]
+fn failing_fast_starts_no_cell_after_the_first_failure() {
+    let sandbox = toy::with_times(
+        "steps:
+  data: {stage: load, measurements: times.csv, target: time}
+  drawn: {stage: sample, from: data, sweep: {size: [10, 9999, 20, 30]}}",
+    );
+    let fast = sandbox.knobwise(&["run", STUDY, "--fail-fast", "--jobs", "1"]).exits(1);
+    fast.says("drawn.size=9999").says("2 ran, 0 cached, 1 failed, 0 blocked, 2 not run");
+    assert!(sandbox.read("results/study/drawn.csv").contains("not run"));
+    assert_eq!(ran(&sandbox.knobwise(&["run", STUDY, "--json"]).exits(1).json()), "drawn 2");
+}

@@ -1,6 +1,7 @@
 //! Signals, concurrent runs, damage and disks that refuse.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -123,17 +124,59 @@ fn a_run_mends_a_damaged_input_that_it_meets() {
     assert_eq!(sandbox.files("results/study"), sandbox.files("cold"));
 }
 
+/// No file may grow past 2 KiB, so a write fails half done, as on a full disk.
+fn cramped(sandbox: &Sandbox, arguments: &[&str]) -> Reply {
+    let script = ["-c", "ulimit -f 4; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_knobwise")];
+    Reply::of(Command::new("sh").args(script).args(arguments).current_dir(sandbox.path("")))
+}
+
+#[test]
+fn a_collection_that_fails_leaves_no_copy() {
+    let sandbox = toy::finished();
+    let packs = sandbox.files(PACKS);
+    cramped(&sandbox, &["cache", "gc"]).exits(2).says("cannot write to the cache");
+    assert_eq!(sandbox.files(PACKS), packs);
+}
+
+/// Opening a pipe waits for its other end, which holds a command up in the middle of its work.
+fn make_pipe(sandbox: &Sandbox, name: &str) {
+    Reply::of(Command::new("mkfifo").arg(sandbox.path(name))).succeeds();
+}
+
+#[test]
+fn ctrl_c_leaves_no_staged_result_file() {
+    let (sandbox, staging) = (toy::many_cells(2), "results/study/.knobwise-staging");
+    fs::create_dir_all(sandbox.path("results/study")).unwrap();
+    make_pipe(&sandbox, "results/study/report.html");
+    let mut run = start(&sandbox, &[]);
+    wait_until(|| sandbox.path(staging).join("ranking.csv").exists());
+    run.signal("INT");
+    assert_eq!(run.wait().unwrap().code(), Some(130));
+    assert_eq!(fs::read_dir(sandbox.path("results/study")).unwrap().count(), 1);
+}
+
+#[test]
+fn ctrl_c_leaves_nothing_of_an_import() {
+    let sandbox = toy::finished();
+    sandbox.knobwise(&["cache", "export", STUDY, "a.tgz"]).succeeds();
+    let archive = fs::read(sandbox.path("a.tgz")).unwrap();
+    make_pipe(&sandbox, "pipe");
+    let mut import = Running::start(&mut sandbox.command(&["cache", "import", "pipe", "copy"]));
+    let mut pipe = fs::File::create(sandbox.path("pipe")).unwrap();
+    pipe.write_all(&archive[..archive.len() - 4]).unwrap();
+    let entries = || fs::read_dir(sandbox.path("copy")).into_iter().flatten().flatten();
+    wait_until(|| entries().any(|staging| staging.path().join(STUDY).exists()));
+    import.signal("INT");
+    assert_eq!(import.wait().unwrap().code(), Some(130));
+    assert_eq!(entries().count(), 0);
+}
+
 #[test]
 fn a_full_disk_leaves_the_cache_and_the_results_whole() {
     let sandbox = toy::many_cells(10);
     sandbox.run(&[]);
     let results = sandbox.files("results/study");
-    // No file may grow past 2 KiB, so a write fails half done, as on a full disk.
-    let cramped = |arguments: &[&str]| {
-        let script =
-            ["-c", "ulimit -f 4; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_knobwise"), "run", STUDY];
-        Reply::of(Command::new("sh").args(script).args(arguments).current_dir(sandbox.path("")))
-    };
+    let cramped = |more: &[&str]| cramped(&sandbox, &[&["run", STUDY], more].concat());
     cramped(&["--set", "forest.trees=3"]).exits(2).says("cannot write to the cache");
     sandbox.knobwise(&["cache", "verify"]).succeeds();
     sandbox.run(&["--set", "forest.trees=3", "--out", "elsewhere"]);

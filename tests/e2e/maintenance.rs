@@ -153,6 +153,22 @@ fn a_result_file_that_the_study_reads_is_not_removed() {
 }
 
 #[test]
+fn a_result_file_that_the_study_reads_is_not_overwritten() {
+    let data = "steps:\n  data: {stage: synthesize, system: dataset-4}";
+    let sandbox = Sandbox::with_study(data);
+    sandbox.run(&[]);
+    let input = sandbox.read("results/study/data.csv");
+    let reader = ", noise: 0.5}\n  old: {stage: table, file: results/../results/study/data.csv}";
+    sandbox.edit(STUDY, "}", reader);
+    for _twice in 0..2 {
+        sandbox.knobwise(&["run", STUDY]).succeeds().says("data.csv is not written");
+        assert_eq!(sandbox.read("results/study/data.csv"), input);
+    }
+    sandbox.write(STUDY, data.replace('}', ", noise: 0.5}"));
+    sandbox.knobwise(&["run", STUDY]).exits(2).says("not written by knobwise");
+}
+
+#[test]
 fn studies_of_one_name_keep_their_results_in_a_shared_cache() {
     let sandbox = toy::many_cells(2);
     sandbox.write("b/study.yaml", "steps: {all: {stage: table, file: ../times.csv}}");

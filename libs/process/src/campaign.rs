@@ -45,6 +45,12 @@ pub struct Failure {
     earlier_attempts: usize,
 }
 
+impl Failure {
+    pub fn new(ending: Ending, reason: String) -> Self {
+        Self { ending, reason, errors: String::new(), earlier_attempts: 0 }
+    }
+}
+
 /// The values of one run: those of [`RECORDED`], then one for each pattern.
 type Run = Result<Vec<f64>, Failure>;
 

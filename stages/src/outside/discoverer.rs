@@ -23,6 +23,7 @@ impl Stage for Discoverer {
         )
         .input(&const { [&DATA, &SAMPLE] })
         .output(&SUBGROUPS)
+        .rehearses()
         .params(Weighting::params())
         .columns(&COLUMNS)
     }
@@ -39,7 +40,10 @@ impl Stage for Discoverer {
         let dataset = cell.input::<Dataset>(0)?;
         let (table, target) = (dataset.measured()?, &dataset.target()?.name);
         let input = exchange::frame_of(&table.features, Some((target, &table.target)))?;
-        let answer = exchange::run(cell, &[("input", input)], &[("target", target)])?;
+        let answer = match cell.rehearsal() {
+            Some(take) => super::stand_in::rules(take, &table.features)?,
+            None => exchange::run(cell, &[("input", input)], &[("target", target)])?,
+        };
         let texts =
             answer.values("rule").context("the command's `{output}` needs a column `rule`")?;
 

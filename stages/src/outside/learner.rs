@@ -20,6 +20,7 @@ impl Stage for Learner {
         )
         .input(&MEASURED)
         .output(&MODEL)
+        .rehearses()
         .params([Param::new("rows", Type::Choice(&["data", "valid"]), rows).default("data")])
         .columns(&["method", "settings", "train_rows", "model"])
     }
@@ -45,7 +46,10 @@ impl Stage for Learner {
             ("train", exchange::frame_of(&train.features, Some((target, &train.target)))?),
             ("test", exchange::frame_of(&test, None)?),
         ];
-        let answer = exchange::run(cell, &tables, &[("target", target)])?;
+        let answer = match cell.rehearsal() {
+            Some(take) => super::stand_in::predictions(take, test.rows())?,
+            None => exchange::run(cell, &tables, &[("target", target)])?,
+        };
         let answers = Answers { of_whole_space, values: predictions(&answer, test.rows())? };
         let notes = sample.unmeasured_note();
         Ok(Output::new(Fitted::outside(sample, train.rows.len(), &answers)).with_notes(notes))

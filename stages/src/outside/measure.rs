@@ -34,6 +34,7 @@ impl Stage for Measure {
             .input(&const { [&SAMPLE, &DATA] })
             .output(&DATA)
             .observes()
+            .rehearses()
             .params(program_params("The program and its arguments; no shell reads them. `{option}` is an option's value, `{option?--flag|--no-flag}` a text for on and one for off, and `{scratch}` an empty folder."))
             .params([
                 Param::new("repeat", count(1), "How often each configuration is measured. Each round has a new order.").default(3),
@@ -79,7 +80,10 @@ impl Stage for Measure {
         Results::check_names(&table, &properties)?;
 
         let settings = rows.iter().map(|row| settings(space.options(), row)).collect_vec();
-        let measured = campaign.measure(&settings, &mut Records::new(cell)).map_err(Error::msg)?;
+        let measured = match cell.rehearsal() {
+            Some(take) => super::stand_in::runs(take, &campaign, settings.len()),
+            None => campaign.measure(&settings, &mut Records::new(cell)).map_err(Error::msg)?,
+        };
         let target: String = params.get("target");
         let results = Results {
             properties,
