@@ -9,6 +9,7 @@ use knobwise_cache::{Cache, Digest, Key, Record};
 use knobwise_frame::Frame;
 use serde::{Deserialize, Serialize};
 
+use crate::facts::KnownFacts;
 use crate::rehearsal::Rehearsal;
 use crate::{Artifact, CellId, Decode, Graph, Handle, Kind, Loader, key};
 
@@ -77,6 +78,7 @@ pub struct Evaluation<'a> {
     pub(crate) has_stopped: AtomicBool,
     pub(crate) rehearsal: Option<Rehearsal<'a>>,
     pub(crate) measured_anew: AtomicUsize,
+    pub(crate) facts: KnownFacts,
 }
 
 impl<'a> Evaluation<'a> {
@@ -93,6 +95,7 @@ impl<'a> Evaluation<'a> {
             spent,
             fails_fast: false,
             has_stopped: AtomicBool::new(false),
+            facts: KnownFacts::default(),
             rehearsal: None,
             measured_anew: AtomicUsize::new(0),
         }
@@ -172,6 +175,7 @@ impl<'a> Evaluation<'a> {
             .inputs(cell)
             .all(is_ready)
             .then(|| key::of_cell(self.graph, cell, |input| self.done(input)))
+            .map(|key| self.key_with_facts(cell, key))
     }
 
     /// The failed cell that keeps this one from running. A gather needs only one result.

@@ -8,7 +8,7 @@ use knobwise_cache::Digest;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::{Kind, Labels, Method, Params, key};
+use crate::{Facts, Kind, Labels, Method, Params, key};
 
 /// A cell's position in the graph. Inputs stand before the cells that read them.
 pub type CellId = usize;
@@ -66,13 +66,19 @@ struct Node {
 pub struct Graph {
     /// The folder that the study's paths start from.
     pub folder: PathBuf,
+    /// What the study saw where it was exported, if it is an imported one.
+    pub(crate) pinned_facts: Facts,
     steps: Vec<Step>,
     cells: DiGraph<Node, ()>,
 }
 
 impl Graph {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, steps: Vec::new(), cells: DiGraph::new() }
+        Self { folder, pinned_facts: Facts::new(), steps: Vec::new(), cells: DiGraph::new() }
+    }
+
+    pub fn with_pinned_facts(self, pinned_facts: Facts) -> Self {
+        Self { pinned_facts, ..self }
     }
 
     /// Adds a cell to the step that [`Self::add_step`] is given next.

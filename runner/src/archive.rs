@@ -64,6 +64,7 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
 
     let study = PathBuf::from(project.study.path.file_name().unwrap_or_default());
     let (places, imported) = places(project);
+    let imported = Imported { facts: evaluation.facts(), ..imported };
 
     let partial = tempfile::Builder::new()
         .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
@@ -120,7 +121,7 @@ fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
 
 /// Where each file goes: to its own path if that lies inside the study's folder.
 fn places(project: &Project) -> (BTreeMap<PathBuf, &knobwise_engine::InputFile>, Imported) {
-    let mut imported = Imported { set: project.portable_overrides(), files: BTreeMap::new() };
+    let mut imported = Imported { set: project.portable_overrides(), ..Imported::default() };
     let mut places = BTreeMap::new();
     for file in project.files() {
         let place = match inside(Path::new(&file.name)) {

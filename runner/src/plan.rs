@@ -113,6 +113,9 @@ fn causes(
         let method = declaration.name();
         let now = RecipeView { method, version: declaration.version, settings: settings.iter() };
         let mut reasons = comparison.changes(cell, now);
+        if let Some(facts) = evaluation.facts_of(cell + step.cells.start) {
+            reasons.extend(Reason::changed_facts(evaluation.recorded_facts(), &facts));
+        }
         if let Some(key) = key {
             reasons = comparison.reasons(cell, key, reasons);
         }

@@ -78,7 +78,8 @@ impl<'a> Compiler<'a> {
         Self {
             study,
             registry,
-            graph: Graph::new(study.folder().to_owned()),
+            graph: Graph::new(study.folder().to_owned())
+                .with_pinned_facts(study.pinned_facts.clone()),
             keys,
             labels,
             columns,

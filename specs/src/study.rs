@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use knobwise_engine::Facts;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result, Source};
@@ -22,6 +23,7 @@ pub struct Study {
     pub(crate) constants: Constants,
     pub(crate) steps: Vec<StepSpec>,
     pub(crate) pins: Vec<Pin>,
+    pub(crate) pinned_facts: Facts,
     pub(crate) relocated: BTreeMap<String, String>,
 }
 
@@ -30,6 +32,9 @@ pub struct Study {
 pub struct Imported {
     /// Applied before the caller's own.
     pub set: Vec<String>,
+    /// The hardware and the versions of programs that its measurements were made with.
+    #[serde(default)]
+    pub facts: Facts,
     /// For paths that led out of the study's folder: where those files are now.
     pub files: BTreeMap<String, String>,
 }
@@ -68,9 +73,9 @@ impl Study {
     /// Each of `overrides` is `NAME=VALUE` or `STEP.PARAMETER=VALUE`.
     pub fn load(path: &Path, overrides: &[String]) -> std::result::Result<Self, Diagnostic> {
         let text = read_text(path)?;
-        let Imported { set, files } = Imported::read(path)?;
+        let Imported { set, facts, files } = Imported::read(path)?;
         let overrides: Vec<_> = set.into_iter().chain(overrides.iter().cloned()).collect();
-        Ok(Self { relocated: files, ..Self::parse(text, path, &overrides)? })
+        Ok(Self { relocated: files, pinned_facts: facts, ..Self::parse(text, path, &overrides)? })
     }
 
     /// Reads no file; `path` gives the default name and the folder that paths start from.
@@ -96,6 +101,7 @@ impl Study {
             constants,
             steps,
             pins,
+            pinned_facts: Facts::new(),
             relocated: BTreeMap::new(),
         })
     }

@@ -22,6 +22,7 @@ use knobwise_space::{Configurations, Encoding, Space};
 use serde::{Deserialize, Serialize};
 
 use rows::Rows;
+pub use runs::identity_of;
 pub use table::option_columns;
 
 pub static DATA: Kind = Kind::of::<Dataset>("data");

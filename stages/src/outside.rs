@@ -3,6 +3,8 @@
 mod discoverer;
 mod exchange;
 mod learner;
+mod ledger;
+mod machine;
 mod measure;
 mod results;
 mod stand_in;

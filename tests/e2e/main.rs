@@ -21,6 +21,7 @@ mod rehearsal;
 mod report;
 mod sampling;
 mod slurm_sites;
+mod stale_measurements;
 mod statistics;
 mod stored_formats;
 mod support;

@@ -81,6 +81,8 @@ pub struct Declaration {
     pub observes: bool,
     /// It asks for [`crate::Cell::lineage`], so the keys of all cells upstream enter its own.
     pub reads_lineage: bool,
+    /// It depends on [`crate::Stage::facts`].
+    pub has_facts: bool,
     /// It takes about as long as reading its input, so `check` may run it.
     pub is_quick: bool,
     /// When [`crate::Cell::rehearsal`] says so, it makes up a result and starts no command.
@@ -103,6 +105,7 @@ impl Declaration {
             more_columns: None,
             observes: false,
             reads_lineage: false,
+            has_facts: false,
             is_quick: false,
             rehearses: false,
         }
@@ -191,6 +194,10 @@ impl Declaration {
 
     pub fn reads_lineage(self) -> Self {
         Self { reads_lineage: true, ..self }
+    }
+
+    pub fn with_facts(self) -> Self {
+        Self { has_facts: true, ..self }
     }
 
     pub fn quick(self) -> Self {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{Cell, Declaration, Kind, Output, ParamError, Params};
+use crate::{Cell, Declaration, Facts, Kind, Output, ParamError, Params};
 
 /// One method of a stage: a pure function from parameters and inputs to a result.
 ///
@@ -23,6 +23,11 @@ pub trait Stage: Send + Sync {
     /// Refuses, for `check`, parameters that do not fit the data. The cell's inputs may be absent.
     fn check_inputs(&self, _cell: &Cell) -> anyhow::Result<()> {
         Ok(())
+    }
+
+    /// What the cell depends on outside its study, if it declares [`Declaration::with_facts`].
+    fn facts(&self, _cell: &Cell) -> anyhow::Result<Facts> {
+        Ok(Facts::new())
     }
 
     /// The outside command that a cell would run, for people to read. Only `knobwise run` ever

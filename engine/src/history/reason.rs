@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use knobwise_cache::Key;
 
 use super::{CellState, Manifest, RecipeView, Setting};
-use crate::Labels;
+use crate::{Facts, Labels};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reason {
@@ -29,6 +29,8 @@ pub enum Reason {
         to: String,
     },
     File(String),
+    /// Something outside the study, by the name of its fact.
+    Fact(String),
     Input,
     Failed,
     NotRun,
@@ -37,6 +39,13 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// The facts that had another value `before`.
+    pub fn changed_facts(before: &Facts, now: &Facts) -> Vec<Self> {
+        let changed =
+            now.iter().filter(|&(name, now)| before.get(name).is_some_and(|old| old != now));
+        changed.map(|(name, _)| Self::Fact(name.clone())).collect()
+    }
+
     /// A cell that is new only because its input is has its cause upstream of its `step`.
     pub fn lies_in(&self, step: &str) -> bool {
         let Self::NewCell(columns) = self else { return true };
@@ -53,7 +62,7 @@ impl fmt::Display for Reason {
             Self::Method { from, to } => write!(f, "method {from} → {to}"),
             Self::Version { method, from, to } => write!(f, "{method} version {from} → {to}"),
             Self::Param { name, from, to } => write!(f, "{name} {from} → {to}"),
-            Self::File(name) => write!(f, "{name} changed"),
+            Self::File(name) | Self::Fact(name) => write!(f, "{name} changed"),
             Self::Input => f.write_str("an input changed"),
             Self::Failed => f.write_str("failed in the run before"),
             Self::NotRun => f.write_str("not reached in the run before"),

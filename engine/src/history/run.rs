@@ -7,7 +7,7 @@ use knobwise_cache::{Cache, Digest, Error, Key};
 use serde::{Deserialize, Serialize};
 
 use super::{CellState, Manifest};
-use crate::{CellId, Evaluation, Failures, Outcome, RunId};
+use crate::{CellId, Evaluation, Facts, Failures, Outcome, RunId};
 
 /// Written when a run starts, and again, with its steps, when it ends.
 #[derive(Clone, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Run {
     pub host: String,
     /// Of knobwise.
     pub version: String,
+    /// What its cells saw outside the study, such as the versions of programs.
+    #[serde(default, skip_serializing_if = "Facts::is_empty")]
+    pub facts: Facts,
     /// Empty if the run was interrupted, or was one shard of several.
     pub steps: Vec<StepEntry>,
 }
@@ -86,6 +89,7 @@ impl Run {
             overrides,
             host: gethostname::gethostname().to_string_lossy().into_owned(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
+            facts: Facts::new(),
             steps: Vec::new(),
         };
         cache.put_journal(&run.to_bytes())?;
@@ -105,6 +109,7 @@ impl Run {
                 counts: Counts::of(evaluation, step.cells.clone()),
             });
         }
+        self.facts = evaluation.facts();
         evaluation.cache.put_journal(&self.to_bytes())
     }
 

@@ -3,23 +3,25 @@
 use knobwise_numeric::Random;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Ending, Outcome, Pattern, Program, Runner, SCRATCH, Setting, Settings, scratch_folder,
-};
+use crate::program::with_scratch;
+use crate::{Ending, Filled, Outcome, Pattern, Program, Runner, SCRATCH, Settings};
+
+pub const WALL_TIME: &str = "wall_time";
 
 /// What every run records, before the parsed values: seconds, seconds, bytes and bytes.
-pub const RECORDED: [&str; 4] = ["wall_time", "cpu_time", "peak_memory", "output_size"];
+pub const RECORDED: [&str; 4] = [WALL_TIME, "cpu_time", "peak_memory", "output_size"];
 
 /// How much of each end of the output the patterns search.
 const SEARCHED: usize = 256 << 10;
 /// How much is kept without patterns, for the message of a failure.
 const SHOWN: usize = 4 << 10;
 
-/// Where runs are kept. It adds the machine and the declared files to each identity.
+/// Where runs are kept. To each `place` it adds the machine, the declared files and the
+/// versions of the programs in `command`.
 pub trait Ledger {
-    fn find(&self, identity: &[u8]) -> Result<Option<Vec<u8>>, String>;
-    /// Must be durable when it returns.
-    fn record(&self, identity: &[u8], run: &[u8]) -> Result<(), String>;
+    fn find(&mut self, command: &Filled, place: &[u8]) -> Result<Option<(u128, Reading)>, String>;
+    /// Gives the run's identity. It must be durable by then.
+    fn record(&mut self, command: &Filled, place: &[u8], run: &Reading) -> Result<u128, String>;
     /// Called before each new run, with how many runs are left, this one included. It may refuse.
     fn will_run(&mut self, left: usize) -> Result<(), String>;
 }
@@ -51,30 +53,50 @@ impl Failure {
     }
 }
 
-/// The values of one run: those of [`RECORDED`], then one for each pattern.
-type Run = Result<Vec<f64>, Failure>;
+/// The values of one run: those of [`RECORDED`], then one for each pattern. Its layout is part of
+/// the cache's format.
+pub type Reading = Result<Vec<f64>, Failure>;
 
-/// The values of each repetition of a configuration, or its first failure.
-pub type Measured = Result<Vec<Vec<f64>>, Failure>;
+/// A run that succeeded.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The same in every campaign that shows this run.
+    pub identity: u128,
+    pub values: Vec<f64>,
+}
+
+/// The repetitions of a configuration, up to its first failure.
+#[derive(Clone, Debug, Default)]
+pub struct Measured {
+    pub runs: Vec<Run>,
+    pub failure: Option<Failure>,
+}
 
 struct Job<'a> {
     settings: &'a Settings<'a>,
-    /// Lacks only the number of the repetition.
-    identity: Vec<u8>,
-    /// The repetitions so far. A failure is the last.
-    runs: Vec<Run>,
+    command: Filled,
+    /// Lacks only the number of the repetition. Stored runs are found by it, so it never changes.
+    place: Vec<u8>,
+    measured: Measured,
     /// How many attempts at the next repetition have failed.
     attempts: usize,
     warm: bool,
 }
 
 impl Job<'_> {
-    fn next_identity(&self) -> Vec<u8> {
-        [&self.identity[..], &(self.runs.len() as u64).to_le_bytes()].concat()
+    fn next_place(&self) -> Vec<u8> {
+        [&self.place[..], &(self.measured.runs.len() as u64).to_le_bytes()].concat()
     }
 
     fn has_failed(&self) -> bool {
-        self.runs.last().is_some_and(Result::is_err)
+        self.measured.failure.is_some()
+    }
+
+    fn push(&mut self, identity: u128, reading: Reading) {
+        match reading {
+            Ok(values) => self.measured.runs.push(Run { identity, values }),
+            Err(failure) => self.measured.failure = Some(failure),
+        }
     }
 }
 
@@ -96,10 +118,11 @@ impl Campaign {
             .collect::<Result<Vec<_>, _>>()?;
         // When nothing worked, the fault was not with the configurations, and may be gone by now.
         if jobs.iter().all(Job::has_failed) {
-            jobs.iter_mut().for_each(|job| job.runs.retain(Result::is_ok));
+            jobs.iter_mut().for_each(|job| job.measured.failure = None);
         }
 
-        let due = |job: &Job| if job.has_failed() { 0 } else { self.repeat - job.runs.len() };
+        let due =
+            |job: &Job| if job.has_failed() { 0 } else { self.repeat - job.measured.runs.len() };
         let mut left: usize = jobs.iter().map(due).sum();
         let mut runner = Runner::default();
         let mut random = Random::new(self.seed, "measure");
@@ -108,67 +131,68 @@ impl Campaign {
             random.shuffle(&mut order);
             for &index in &order {
                 let job = &mut jobs[index];
-                while job.runs.len() == round && !job.has_failed() {
+                while job.measured.runs.len() == round && !job.has_failed() {
                     ledger.will_run(left)?;
                     let earlier_attempts = std::mem::take(&mut job.attempts);
                     let run = self.warm_up_and_run(job, &mut runner)?;
                     let run = run.map_err(|failure| Failure { earlier_attempts, ..failure });
-                    ledger.record(&job.next_identity(), &encode(&run))?;
+                    let identity = ledger.record(&job.command, &job.next_place(), &run)?;
                     if run.is_err() && earlier_attempts < self.retries {
                         job.attempts = earlier_attempts + 1;
                     } else {
                         left -= due(job);
-                        job.runs.push(run);
+                        job.push(identity, run);
                         left += due(job);
                     }
                 }
             }
         }
-        Ok(jobs.into_iter().map(|job| job.runs.into_iter().collect()).collect())
+        Ok(jobs.into_iter().map(|job| job.measured).collect())
     }
 
     /// A configuration's job, with the runs that are on record.
-    fn recall<'a>(&self, settings: &'a Settings, ledger: &dyn Ledger) -> Result<Job<'a>, String> {
-        // The folder's real name differs from run to run.
-        let named = with_scratch(settings, "/{scratch}");
-        self.program.check_names(&named.keys().copied().collect::<Vec<_>>())?;
-        let filled = self.program.fill(&named);
-        self.program.check_declared(&filled)?;
+    fn recall<'a>(
+        &self,
+        settings: &'a Settings,
+        ledger: &mut dyn Ledger,
+    ) -> Result<Job<'a>, String> {
+        let command = self.program.fill_for_record(settings)?;
+        self.program.check_declared(&command)?;
         let configuration: Vec<_> =
             settings.iter().map(|(name, value)| (name, &value.text)).collect();
         let patterns: Vec<_> = self.patterns.iter().map(Pattern::source).collect();
-        let identity = encode(&(configuration, filled, patterns));
+        let place = postcard::to_stdvec(&(configuration, &command, patterns));
+        let (place, measured) = (place.expect("plain data serializes"), Measured::default());
 
-        let mut job = Job { settings, identity, runs: Vec::new(), attempts: 0, warm: false };
-        while job.runs.len() < self.repeat && !job.has_failed() {
-            let recorded = ledger.find(&job.next_identity())?;
-            match recorded.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
-                // The time limit is no part of the identity, so raising it repeats only such runs.
-                Some(Err(Failure { ending: Ending::TimedOut(limit), .. }))
+        let mut job = Job { settings, command, place, measured, attempts: 0, warm: false };
+        while job.measured.runs.len() < self.repeat && !job.has_failed() {
+            match ledger.find(&job.command, &job.next_place())? {
+                // The time limit is no part of the place, so raising it repeats only such runs.
+                Some((_, Err(Failure { ending: Ending::TimedOut(limit), .. })))
                     if limit < self.program.timeout =>
                 {
                     break;
                 }
-                Some(Err(failure)) if failure.earlier_attempts < self.retries => {
+                Some((_, Err(failure))) if failure.earlier_attempts < self.retries => {
                     job.attempts = failure.earlier_attempts + 1;
                     break;
                 }
-                Some(run) => job.runs.push(run),
+                Some((identity, reading)) => job.push(identity, reading),
                 None => break,
             }
         }
         Ok(job)
     }
 
-    fn warm_up_and_run(&self, job: &mut Job, runner: &mut Runner) -> Result<Run, String> {
+    fn warm_up_and_run(&self, job: &mut Job, runner: &mut Runner) -> Result<Reading, String> {
         let mut warmups = if std::mem::replace(&mut job.warm, true) { 0 } else { self.warmup };
         loop {
-            let scratch = self.program.uses(SCRATCH).then(scratch_folder).transpose()?;
-            let folder =
-                scratch.as_ref().map(|folder| folder.path().to_string_lossy()).unwrap_or_default();
-            let filled = self.program.fill(&with_scratch(job.settings, &folder));
+            let scratch =
+                self.program.uses(SCRATCH).then(|| runner.scratch_folder()).transpose()?;
+            let folder = scratch.unwrap_or_default();
+            let filled = self.program.fill(&with_scratch(job.settings, &folder.to_string_lossy()));
             let keep = if self.patterns.is_empty() { SHOWN } else { SEARCHED };
-            let run = self.read(&runner.run(&self.program.invocation(filled, keep)?)?);
+            let run = self.read(&runner.run(self.program.invocation(filled, keep)?)?);
             if warmups == 0 || run.is_err() {
                 return Ok(run);
             }
@@ -176,7 +200,7 @@ impl Campaign {
         }
     }
 
-    fn read(&self, outcome: &Outcome) -> Run {
+    fn read(&self, outcome: &Outcome) -> Reading {
         let failure = |reason| Failure {
             ending: outcome.ending.clone(),
             reason,
@@ -200,15 +224,4 @@ impl Campaign {
         }
         Ok(values)
     }
-}
-
-/// An option that is itself named `scratch` keeps its value.
-fn with_scratch<'a>(settings: &Settings<'a>, folder: &str) -> Settings<'a> {
-    let mut settings = settings.clone();
-    settings.entry(SCRATCH).or_insert(Setting { text: folder.into(), on: true });
-    settings
-}
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("plain data serializes")
 }

@@ -24,8 +24,8 @@ pub struct Program {
 /// A command with no holes left.
 #[derive(Serialize)]
 pub struct Filled {
-    words: Vec<String>,
-    environment: Vec<(String, String)>,
+    pub(crate) words: Vec<String>,
+    pub(crate) environment: Vec<(String, String)>,
 }
 
 impl Program {
@@ -53,6 +53,13 @@ impl Program {
             words: self.command.iter().filter_map(|word| word.fill(&setting)).collect(),
             environment: self.environment.iter().filter_map(variable).collect(),
         }
+    }
+
+    /// The command as runs are filed under it: the real name of `{scratch}` differs from run to run.
+    pub fn fill_for_record(&self, settings: &Settings) -> Result<Filled, String> {
+        let named = with_scratch(settings, "/{scratch}");
+        self.check_names(&named.keys().copied().collect::<Vec<_>>())?;
+        Ok(self.fill(&named))
     }
 
     /// Refuses a command that names an undeclared file beside the study: after an edit to that
@@ -86,7 +93,7 @@ impl Program {
         }
         let (name, arguments) = (words.remove(0), words);
         let directory =
-            std::path::absolute(self.directory.join(".")).map_err(|error| error.to_string())?;
+            self.directory.join(".").canonicalize().map_err(|error| error.to_string())?;
         let program =
             if name.contains('/') { directory.join(&name).into() } else { name.clone().into() };
         Ok(Invocation {
@@ -104,9 +111,9 @@ impl Program {
 /// The name that stands for an empty folder, which is removed after the run.
 pub const SCRATCH: &str = "scratch";
 
-pub fn scratch_folder() -> Result<tempfile::TempDir, String> {
-    let folder = tempfile::Builder::new().prefix("knobwise-").tempdir();
-    folder.map_err(|error| {
-        format!("cannot make a scratch folder ({error}); point TMPDIR at one with room")
-    })
+/// An option that is itself named `scratch` keeps its value.
+pub(crate) fn with_scratch<'a>(settings: &Settings<'a>, folder: &str) -> Settings<'a> {
+    let mut settings = settings.clone();
+    settings.entry(SCRATCH).or_insert(Setting { text: folder.into(), on: true });
+    settings
 }

@@ -1,15 +1,17 @@
 //! The side of knobwise that asks a supervisor to run programs.
 
-use std::io::{self, Read, Write};
+use std::ffi::OsString;
+use std::io;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 
-use crate::supervisor::{ARGUMENT, SMALL_HEAP};
+use crate::channel::{ARGUMENT, Request, SMALL_HEAP, receive, send};
 use crate::{Invocation, Outcome};
 
 /// Runs programs one after another. If knobwise ends, however it does, so does the program.
@@ -21,7 +23,28 @@ pub struct Runner(Option<(Child, UnixStream)>);
 
 impl Runner {
     /// An error means that there is no outcome: the program did not start, or was interrupted.
-    pub fn run(&mut self, invocation: &Invocation) -> Result<Outcome, String> {
+    pub fn run(&mut self, invocation: Invocation) -> Result<Outcome, String> {
+        let name = invocation.name.clone();
+        self.ask(&Request::Run(invocation), &format!("`{name}` was interrupted"))?.map_err(|reason| {
+            format!(
+                "cannot run `{name}`: {reason}; the first item of `command` is the program alone, by its name in PATH or as `./file`"
+            )
+        })
+    }
+
+    /// A new empty folder. The supervisor removes it at the next call, or however knobwise ends.
+    pub fn scratch_folder(&mut self) -> Result<PathBuf, String> {
+        let folder = self.ask::<OsString>(&Request::Scratch, "the run was interrupted")?;
+        folder.map(PathBuf::from).map_err(|error| {
+            format!("cannot make a scratch folder ({error}); point TMPDIR at one with room")
+        })
+    }
+
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        if_unanswered: &str,
+    ) -> Result<Result<T, String>, String> {
         let (_, channel) = match &mut self.0 {
             Some(supervisor) => supervisor,
             none => none
@@ -29,14 +52,7 @@ impl Runner {
                     format!("cannot start the supervisor of commands: {error}")
                 })?),
         };
-        let name = &invocation.name;
-        match send(channel, invocation).and_then(|()| receive::<Result<Outcome, String>>(channel)) {
-            Ok(Ok(outcome)) => Ok(outcome),
-            Ok(Err(reason)) => Err(format!(
-                "cannot run `{name}`: {reason}; the first item of `command` is the program alone, by its name in PATH or as `./file`"
-            )),
-            Err(_) => Err(format!("`{name}` was interrupted")),
-        }
+        send(channel, request).and_then(|()| receive(channel)).map_err(|_| if_unanswered.to_owned())
     }
 }
 
@@ -61,17 +77,4 @@ impl Drop for Runner {
             let _ = supervisor.wait();
         }
     }
-}
-
-pub(crate) fn send(channel: &mut UnixStream, message: &impl Serialize) -> io::Result<()> {
-    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
-    channel.write_all(&[&(bytes.len() as u32).to_le_bytes()[..], &bytes].concat())
-}
-
-pub(crate) fn receive<T: DeserializeOwned>(channel: &mut UnixStream) -> io::Result<T> {
-    let mut length = [0; 4];
-    channel.read_exact(&mut length)?;
-    let mut bytes = vec![0; u32::from_le_bytes(length) as usize];
-    channel.read_exact(&mut bytes)?;
-    postcard::from_bytes(&bytes).map_err(io::Error::other)
 }

@@ -14,14 +14,8 @@ use std::time::Instant;
 use cpu_time::ProcessTime;
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM, WNOHANG, pid_t};
 
-use crate::runner::{receive, send};
+use crate::channel::{ARGUMENT, Request, SMALL_HEAP, receive, send};
 use crate::{Captured, Ending, Invocation, Outcome};
-
-pub(crate) const ARGUMENT: &str = "--supervise-commands";
-
-/// Set for the supervisor alone, to keep its allocator from taking huge pages. In lower case, which
-/// mimalloc also reads, so that a user's own setting still reaches the programs.
-pub(crate) const SMALL_HEAP: &str = "mimalloc_disallow_arena_alloc";
 
 /// If a [`crate::Runner`] started this process, serves it and exits.
 pub fn supervise_if_asked() {
@@ -61,10 +55,21 @@ fn serve() -> io::Result<()> {
         told_to_stop: listen_for(&[SIGTERM, SIGINT, SIGHUP])?,
         buffer: vec![0; 1 << 16],
     };
+    // Dropping it removes the folder, which happens even if knobwise is killed.
+    let mut scratch = None;
     loop {
-        let invocation = receive(&mut supervisor.channel)?;
-        let answer = supervisor.run(&invocation)?;
-        send(&mut supervisor.channel, &answer)?;
+        match receive(&mut supervisor.channel)? {
+            Request::Run(invocation) => {
+                let answer = supervisor.run(&invocation)?;
+                send(&mut supervisor.channel, &answer)?;
+            }
+            Request::Scratch => {
+                drop(scratch.take());
+                let made = tempfile::Builder::new().prefix("knobwise-").tempdir();
+                let answer = made.map(|made| scratch.insert(made).path().as_os_str().to_owned());
+                send(&mut supervisor.channel, &answer.map_err(|error| error.to_string()))?;
+            }
+        }
     }
 }
 
@@ -74,6 +79,7 @@ impl Supervisor {
         command
             .args(&invocation.arguments)
             .env_remove(SMALL_HEAP)
+            .env("PWD", &invocation.directory)
             .envs(invocation.environment.iter().cloned())
             .current_dir(&invocation.directory)
             .stdin(Stdio::null())

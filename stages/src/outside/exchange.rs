@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result, bail};
 use knobwise_engine::{Cell, Declaration, Param, ParamError, Params, Type};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::{Features, is_whole};
-use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings, scratch_folder};
+use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings};
 
 use super::{program, program_params};
 use crate::sheets::read_frame;
@@ -53,10 +53,11 @@ pub(super) fn check(params: &Params, tables: &[&str], texts: &[&str]) -> Result<
 /// Runs the cell's command on `tables`, and reads the table that it writes.
 pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)]) -> Result<Frame> {
     let program = program(cell.params, cell.folder())?;
+    let mut runner = Runner::default();
     let (folder, format) =
-        (scratch_folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
-    let file = |name: &str| folder.path().join(format!("{name}.{format}"));
-    let scratch = folder.path().join(SCRATCH);
+        (runner.scratch_folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
+    let file = |name: &str| folder.join(format!("{name}.{format}"));
+    let scratch = folder.join(SCRATCH);
     fs_err::create_dir(&scratch)?;
     let mut values = vec![
         (OUTPUT, file(OUTPUT).display().to_string()),
@@ -74,9 +75,7 @@ pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)])
 
     let filled = program.fill(&settings);
     program.check_declared(&filled).map_err(Error::msg)?;
-    let outcome = program
-        .invocation(filled, 4 << 10)
-        .and_then(|invocation| Runner::default().run(&invocation));
+    let outcome = program.invocation(filled, 4 << 10).and_then(|invocation| runner.run(invocation));
     let outcome = outcome.map_err(Error::msg)?;
     if outcome.ending != Ending::Exited(0) {
         bail!("the command failed: {}\n{}", outcome.ending, outcome.errors.last_words());

@@ -1,18 +1,19 @@
 //! `measure`: runs a program in each configuration.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
 use itertools::Itertools;
 use knobwise_data::{Data, Duplicates, Target};
-use knobwise_engine::activity::Activity;
-use knobwise_engine::{Cell, Declaration, Digest, Output, Param, ParamError, Params, Stage, Type};
+use knobwise_engine::{Cell, Declaration, Facts, Output, Param, ParamError, Params, Stage, Type};
 use knobwise_expr::spelling;
-use knobwise_process::{Campaign, Ledger, Pattern, SCRATCH, Setting, Settings};
+use knobwise_process::{Campaign, Pattern, SCRATCH, Setting, Settings};
 use knobwise_space::{ConfigOption, Configurations, Encoding};
 
+use super::ledger::Records;
+use super::machine::{Machine, this_host};
 use super::results::Results;
 use super::{program, program_params, shown};
 use crate::dataset::{DATA, Dataset, SAMPLE, option_columns};
@@ -20,21 +21,16 @@ use crate::params::{space_param, wants_only_measured};
 
 pub(super) struct Measure;
 
-/// What the name of a machine starts with if it stands for one host.
-const HOST: &str = "host:";
-
-fn this_host() -> String {
-    format!("{HOST}{}", gethostname::gethostname().display())
-}
-
 impl Stage for Measure {
     fn declaration(&self) -> Declaration {
         let count = |min| Type::Integer { min, max: 100_000 };
         Declaration::new("measure", "Runs a program in each configuration and records what it takes.")
             .input(&const { [&SAMPLE, &DATA] })
             .output(&DATA)
+            .version(2)
             .observes()
             .rehearses()
+            .with_facts()
             .params(program_params("The program and its arguments; no shell reads them. `{option}` is an option's value, `{option?--flag|--no-flag}` a text for on and one for off, and `{scratch}` an empty folder."))
             .params([
                 Param::new("repeat", count(1), "How often each configuration is measured. Each round has a new order.").default(3),
@@ -62,6 +58,16 @@ impl Stage for Measure {
         campaign(cell.params, cell.folder())?.program.check_names(&names).map_err(Error::msg)
     }
 
+    fn facts(&self, cell: &Cell) -> Result<Facts> {
+        let (input, program) = (cell.input::<Dataset>(0)?, program(cell.params, cell.folder())?);
+        let mut names = BTreeSet::new();
+        for row in input.complete_configurations()?.iter() {
+            let command = program.fill_for_record(&settings(input.space().options(), row));
+            names.extend(command.map_err(Error::msg)?.program_names());
+        }
+        Ok(Machine::of(cell)?.facts(&names))
+    }
+
     fn command(&self, params: &Params) -> Option<String> {
         shown(params)
     }
@@ -82,9 +88,10 @@ impl Stage for Measure {
         let settings = rows.iter().map(|row| settings(space.options(), row)).collect_vec();
         let measured = match cell.rehearsal() {
             Some(take) => super::stand_in::runs(take, &campaign, settings.len()),
-            None => campaign.measure(&settings, &mut Records::new(cell)).map_err(Error::msg)?,
+            None => campaign.measure(&settings, &mut Records::new(cell)?).map_err(Error::msg)?,
         };
         let target: String = params.get("target");
+        let name = target.clone();
         let results = Results {
             properties,
             measured,
@@ -96,14 +103,15 @@ impl Stage for Measure {
         table.extend(results.columns());
 
         let (succeeded, values) = results.target_values();
-        let rows = rows.take(&succeeded);
+        let (all_rows, rows) = (&rows, rows.take(&succeeded));
         let space = if wants_only_measured(params) {
             Arc::new(space.with_rows(&rows))
         } else {
             space.clone()
         };
-        let data =
-            Data::measured(space, input.encoding().clone(), rows, Target { name: target, values });
+        let data = Data::measured(space, input.encoding().clone(), rows, Target { name, values });
+        let runs = results.runs(|configuration| data.find(all_rows.row(configuration)));
+        let data = data.with_runs(runs).with_failures(results.failures(all_rows));
         Ok(Output::new(Dataset::observed(data, table)).with_notes(notes.into_iter().flatten()))
     }
 }
@@ -165,46 +173,4 @@ fn unused_note(
     (!unused.is_empty()).then(|| {
         format!("the command never mentions {unused}, so the program sees no change there")
     })
-}
-
-/// The cache, as the place where single runs are kept.
-struct Records<'a> {
-    cell: &'a Cell<'a>,
-    machine: String,
-    /// Of the declared files.
-    digests: Vec<Digest>,
-    activity: Activity,
-}
-
-impl<'a> Records<'a> {
-    fn new(cell: &'a Cell<'a>) -> Self {
-        let digests = cell.params.files("files").iter().map(|file| file.digest).collect();
-        Self { cell, machine: cell.params.get("machine"), digests, activity: Activity::start() }
-    }
-
-    fn identity(&self, of_run: &[u8]) -> String {
-        let bytes = postcard::to_stdvec(&(&self.machine, &self.digests, of_run));
-        Digest::of(&bytes.expect("plain data serializes")).to_string()
-    }
-}
-
-impl Ledger for Records<'_> {
-    fn find(&self, identity: &[u8]) -> Result<Option<Vec<u8>>, String> {
-        self.cell.recall(&self.identity(identity)).map_err(|error| format!("{error:#}"))
-    }
-
-    fn record(&self, identity: &[u8], run: &[u8]) -> Result<(), String> {
-        self.cell.keep(&self.identity(identity), run).map_err(|error| format!("{error:#}"))
-    }
-
-    fn will_run(&mut self, left: usize) -> Result<(), String> {
-        if self.machine.starts_with(HOST) && self.machine != this_host() {
-            return Err(format!(
-                "{left} runs are missing from the measurements of `{}`, and this is another machine; make them there, or remove `machine` to measure everything here",
-                self.machine
-            ));
-        }
-        self.activity.begin_run(left);
-        Ok(())
-    }
 }

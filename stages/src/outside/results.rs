@@ -2,9 +2,11 @@
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use knobwise_data::Duplicates;
+use knobwise_data::{Duplicates, Runs, Target};
 use knobwise_frame::Column;
-use knobwise_process::{Ending, Failure, Measured, Settings};
+use knobwise_process::{Ending, Failure, Measured, Settings, WALL_TIME};
+use knobwise_space::Configurations;
+use knobwise_statistics::Sample;
 
 pub(super) struct Results<'a> {
     pub properties: Vec<&'a str>,
@@ -40,14 +42,52 @@ impl Results<'_> {
 
     /// For each configuration, the values of one property, unless it failed.
     fn repetitions(&self, property: &str) -> impl Iterator<Item = Option<Vec<f64>>> {
-        let position = self
-            .properties
-            .iter()
-            .position(|known| *known == property)
-            .expect("a recorded property");
-        self.measured
-            .iter()
-            .map(move |runs| Some(runs.as_ref().ok()?.iter().map(|run| run[position]).collect()))
+        let position = self.position(property);
+        self.measured.iter().map(move |measured| {
+            let values = measured.runs.iter().map(|run| run.values[position]);
+            measured.failure.is_none().then(|| values.collect())
+        })
+    }
+
+    fn position(&self, property: &str) -> usize {
+        self.properties.iter().position(|known| *known == property).expect("a recorded property")
+    }
+
+    fn target_first(&self) -> impl Iterator<Item = &str> {
+        self.properties.iter().copied().sorted_by_key(|&property| property != self.target)
+    }
+
+    /// `row_of` gives the row in the data of a configuration that did not fail.
+    pub fn runs(&self, row_of: impl Fn(usize) -> Option<u32>) -> Runs {
+        let measured = self.measured.iter().enumerate();
+        let runs = measured
+            .filter_map(|(configuration, measured)| Some((row_of(configuration)?, measured)))
+            .sorted_by_key(|(row, _)| *row)
+            .flat_map(|(row, measured)| measured.runs.iter().map(move |run| (row, run)))
+            .collect_vec();
+        let property = |name: &str| {
+            let position = self.position(name);
+            let values = runs.iter().map(|(_, run)| run.values[position]).collect();
+            Target { name: name.to_owned(), values }
+        };
+        Runs {
+            rows: runs.iter().map(|(row, _)| *row).collect(),
+            properties: self.target_first().map(property).collect(),
+            identities: runs.iter().map(|(_, run)| run.identity).collect(),
+        }
+    }
+
+    pub fn failures(&self, rows: &Configurations) -> Vec<knobwise_data::Failure> {
+        let failure = |(row, measured): (&[u32], &Measured)| {
+            // After a run that ended in time, the limit says nothing of the average.
+            let is_bounded = self.target == WALL_TIME && measured.runs.is_empty();
+            let at_least = match measured.failure.as_ref()?.ending {
+                Ending::TimedOut(limit) if is_bounded => Some(limit),
+                _ => None,
+            };
+            Some(knobwise_data::Failure { configuration: row.to_vec(), at_least })
+        };
+        rows.iter().zip(&self.measured).filter_map(failure).collect()
     }
 
     /// The configurations that did not fail, and their targets.
@@ -58,18 +98,17 @@ impl Results<'_> {
 
     pub fn columns(&self) -> Vec<Column> {
         let mut columns = Vec::new();
-        for &property in self.properties.iter().sorted_by_key(|&&property| property != self.target)
-        {
+        for property in self.target_first() {
             let average = self.repetitions(property).map(|values| Some(self.average.of(&values?)));
             columns.push(Column::new(property, average));
             if self.repetitions(property).flatten().any(|values| values.len() > 1) {
                 let spread =
-                    self.repetitions(property).map(|values| Some(standard_deviation(&values?)));
+                    self.repetitions(property).map(|values| Sample::new(values?)?.deviation());
                 columns.push(Column::new(spread_name(property), spread));
             }
         }
-        if self.measured.iter().any(Result::is_err) {
-            let failures = || self.measured.iter().map(|runs| runs.as_ref().err());
+        if self.measured.iter().any(|measured| measured.failure.is_some()) {
+            let failures = || self.measured.iter().map(|measured| measured.failure.as_ref());
             let status = |failure: Option<&Failure>| match failure?.ending {
                 Ending::Exited(status) => Some(i64::from(status)),
                 _ => None,
@@ -90,7 +129,7 @@ impl Results<'_> {
             .measured
             .iter()
             .zip(settings)
-            .filter_map(|(runs, settings)| Some((runs.as_ref().err()?, settings)));
+            .filter_map(|(measured, settings)| Some((measured.failure.as_ref()?, settings)));
         let failures = failures.collect_vec();
         let Some((failure, settings)) = failures.first() else { return Ok(None) };
         let configuration =
@@ -105,12 +144,4 @@ impl Results<'_> {
             self.measured.len(),
         )))
     }
-}
-
-/// Not `Sample::deviation`, whose last bits differ: a new version would measure everything again.
-fn standard_deviation(values: &[f64]) -> f64 {
-    let mean = Duplicates::Mean.of(values);
-    (values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>()
-        / (values.len() - 1) as f64)
-        .sqrt()
 }

@@ -5,7 +5,7 @@ use knobwise_engine::Take;
 use knobwise_expr::Expr;
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::{Features, Random};
-use knobwise_process::{Campaign, Ending, Failure, Measured};
+use knobwise_process::{Campaign, Ending, Failure, Measured, Run};
 
 /// Repetitions are left out beyond this many runs in all.
 const MOST_RUNS: usize = 100_000;
@@ -24,10 +24,14 @@ pub(super) fn runs(take: Take, campaign: &Campaign, rows: usize) -> Vec<Measured
     let repeat = campaign.repeat.min((MOST_RUNS / rows.max(1)).max(2));
     let measured = |row| {
         if take == Take::Second && row > 0 && row + 1 == rows {
-            return Err(Failure::new(Ending::Exited(1), "made up".into()));
+            let failure = Some(Failure::new(Ending::Exited(1), "made up".into()));
+            return Measured { runs: Vec::new(), failure };
         }
-        let run = |_| (0..properties).map(|_| value(take, row, rows, &mut random)).collect();
-        Ok((0..repeat).map(run).collect())
+        let run = |number| Run {
+            identity: (row * repeat + number) as u128,
+            values: (0..properties).map(|_| value(take, row, rows, &mut random)).collect(),
+        };
+        Measured { runs: (0..repeat).map(run).collect(), failure: None }
     };
     (0..rows).map(measured).collect()
 }

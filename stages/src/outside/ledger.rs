@@ -1,0 +1,132 @@
+//! The cache, as the place where single runs are kept.
+//!
+//! A run's identity holds no version of knobwise or of a stage, and must stay as it is: a change
+//! would measure everything again.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use knobwise_engine::activity::Activity;
+use knobwise_engine::{Cell, Digest, Facts};
+use knobwise_process::{Filled, Ledger, Reading};
+use serde::{Deserialize, Serialize};
+
+use super::machine::Machine;
+use crate::dataset::identity_of;
+
+/// Its layout is part of the cache's format.
+#[derive(Serialize, Deserialize)]
+struct StoredRun {
+    reading: Reading,
+    hardware: String,
+    facts: Facts,
+}
+
+pub(super) struct Records<'a> {
+    cell: &'a Cell<'a>,
+    machine: Machine<'a>,
+    /// Of the declared files.
+    digests: Vec<Digest>,
+    /// Those in the cell's key.
+    facts: Facts,
+    /// Whether each fact is as it was when runs that record none were first read.
+    is_as_first_seen: BTreeMap<String, bool>,
+    activity: Activity,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(cell: &'a Cell<'a>) -> Result<Self> {
+        Ok(Self {
+            cell,
+            machine: Machine::of(cell)?,
+            digests: cell.params.files("files").iter().map(|file| file.digest).collect(),
+            facts: cell.facts()?,
+            is_as_first_seen: BTreeMap::new(),
+            activity: Activity::start(),
+        })
+    }
+
+    /// Those that concern one command.
+    fn facts_of(&mut self, command: &Filled) -> Facts {
+        let names = self.machine.seen_here(&command.program_names()).into_iter();
+        names.filter_map(|(name, _)| Some((name.clone(), self.facts.get(&name)?.clone()))).collect()
+    }
+
+    /// Without `facts`, it is that of a run from 0.2.0, which recorded none.
+    fn identity(&self, place: &[u8], facts: Option<&Facts>) -> Digest {
+        let filed_under = (&self.machine.name, &self.digests, place);
+        let bytes = match facts {
+            None => postcard::to_stdvec(&filed_under),
+            Some(facts) => postcard::to_stdvec(&(filed_under, facts)),
+        };
+        Digest::of(&bytes.expect("plain data serializes"))
+    }
+
+    fn look_up(&mut self, command: &Filled, place: &[u8]) -> Result<Option<(u128, Reading)>> {
+        let facts = self.facts_of(command);
+        let identity = self.identity(place, Some(&facts));
+        if let Some(bytes) = self.cell.recall(&identity.to_string())? {
+            let stored: StoredRun = postcard::from_bytes(&bytes)?;
+            return Ok(Some((identity_of(identity), stored.reading)));
+        }
+        let identity = self.identity(place, None);
+        match self.cell.recall(&identity.to_string())? {
+            Some(bytes) if self.are_as_first_seen(facts)? => {
+                Ok(Some((identity_of(identity), postcard::from_bytes(&bytes)?)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Runs without facts count as made with those that held when they were first read.
+    fn are_as_first_seen(&mut self, facts: Facts) -> Result<bool> {
+        let mut are_all = true;
+        for (name, value) in facts {
+            if !self.is_as_first_seen.contains_key(&name) {
+                let first = self.cell.recall(&("first seen", &name))?;
+                if first.is_none() {
+                    self.cell.keep(&("first seen", &name), value.as_bytes())?;
+                }
+                let is_same = first.is_none_or(|first| first == value.as_bytes());
+                self.is_as_first_seen.insert(name.clone(), is_same);
+            }
+            are_all &= self.is_as_first_seen[&name];
+        }
+        Ok(are_all)
+    }
+
+    fn store(&mut self, command: &Filled, place: &[u8], reading: &Reading) -> Result<u128> {
+        for (name, seen) in self.machine.seen_here(&command.program_names()) {
+            match (seen.as_ref(), self.facts.get(&name)) {
+                (seen, known) if seen == known => {}
+                _ if self.cell.pinned_fact(&name).is_some() => bail!(
+                    "runs are missing from this imported study, and {name} is not what it was measured with; delete the study's `.imported.json` to measure everything here"
+                ),
+                (None, _) => bail!("runs are missing, and {name} is no longer there; install it"),
+                _ => bail!("{name} changed during the run; run again"),
+            }
+        }
+        let facts = self.facts_of(command);
+        let identity = self.identity(place, Some(&facts));
+        let stored =
+            StoredRun { reading: reading.clone(), hardware: self.machine.hardware.clone(), facts };
+        self.cell.keep(&identity.to_string(), &postcard::to_stdvec(&stored)?)?;
+        Ok(identity_of(identity))
+    }
+}
+
+impl Ledger for Records<'_> {
+    fn find(&mut self, command: &Filled, place: &[u8]) -> Result<Option<(u128, Reading)>, String> {
+        self.look_up(command, place).map_err(|error| format!("{error:#}"))
+    }
+
+    fn record(&mut self, command: &Filled, place: &[u8], run: &Reading) -> Result<u128, String> {
+        self.store(command, place, run).map_err(|error| format!("{error:#}"))
+    }
+
+    fn will_run(&mut self, left: usize) -> Result<(), String> {
+        self.machine.claim(left).map_err(|error| format!("{error:#}"))?;
+        self.activity.begin_run(left);
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! The machine that measurements are filed under, and the facts of it that they depend on.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use knobwise_engine::{Cell, Facts};
+use knobwise_process::{Installed, ProgramName, hardware};
+
+/// What the name of a machine starts with if it stands for one host.
+const HOST: &str = "host:";
+
+pub(super) fn this_host() -> String {
+    format!("{HOST}{}", gethostname::gethostname().display())
+}
+
+pub(super) struct Machine<'a> {
+    cell: &'a Cell<'a>,
+    pub name: String,
+    /// Of the computer that this process runs on.
+    pub hardware: String,
+    /// For a name that several hosts share, the hardware that first measured under it.
+    shared_hardware: Option<String>,
+    installed: Installed,
+}
+
+impl<'a> Machine<'a> {
+    pub fn of(cell: &'a Cell<'a>) -> Result<Self> {
+        let name: String = cell.params.get("machine");
+        let shared_hardware = match name.starts_with(HOST) {
+            true => None,
+            false => cell.recall(&("hardware", &name))?.map(String::from_utf8).transpose()?,
+        };
+        let installed = Installed::new(cell.folder());
+        Ok(Self { cell, name, hardware: hardware(), shared_hardware, installed })
+    }
+
+    fn is_here(&self) -> bool {
+        match &self.shared_hardware {
+            Some(hardware) => *hardware == self.hardware,
+            None => !self.name.starts_with(HOST) || self.name == this_host(),
+        }
+    }
+
+    /// The name of each fact that runs of these programs depend on, and its value on this computer.
+    pub fn seen_here(&mut self, programs: &BTreeSet<ProgramName>) -> Vec<(String, Option<String>)> {
+        let machine = &self.name;
+        let hardware = (format!("the hardware of {machine}"), Some(self.hardware.clone()));
+        let program = |program| {
+            (format!("the program {program} on {machine}"), self.installed.digest(program))
+        };
+        programs.iter().map(program).chain(machine.starts_with(HOST).then_some(hardware)).collect()
+    }
+
+    /// What cannot be seen from here is taken to be as it was last seen, so that stored runs
+    /// can be read without the program or the machine.
+    pub fn facts(&mut self, programs: &BTreeSet<ProgramName>) -> Facts {
+        let (cell, is_here) = (self.cell, self.is_here());
+        let fact = |(name, seen): (String, Option<String>)| {
+            let value = cell.pinned_fact(&name).or(seen.filter(|_| is_here));
+            let value = value.or_else(|| cell.recorded_fact(&name))?;
+            Some((name, value))
+        };
+        self.seen_here(programs).into_iter().filter_map(fact).collect()
+    }
+
+    /// Refuses to add `missing` runs to the measurements of another computer.
+    pub fn claim(&mut self, missing: usize) -> Result<()> {
+        let name = &self.name;
+        match &self.shared_hardware {
+            Some(other) if !self.is_here() => bail!(
+                "{missing} runs are missing from the measurements of `{name}`, which has other hardware ({other}) than this machine ({}); make them there, or give `machine` another name to measure everything here",
+                self.hardware
+            ),
+            None if !self.is_here() => bail!(
+                "{missing} runs are missing from the measurements of `{name}`, and this is another machine; make them there, or remove `machine` to measure everything here"
+            ),
+            None if !name.starts_with(HOST) => {
+                self.cell.keep(&("hardware", name), self.hardware.as_bytes())?;
+                self.shared_hardware = Some(self.hardware.clone());
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
