@@ -3,16 +3,20 @@
 //! Each command gives a made-up result, and the cells behind it run on that, in memory. An error
 //! may be due to the made-up values, so it counts only if a second, very different take repeats it.
 
+mod conditions;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use knobwise_cache::{Access, Cache};
+use knobwise_frame::Frame;
 
-use crate::{Argument, CellId, Evaluation, Graph, Outcome, Params, RunId};
+use crate::{CellId, Evaluation, Outcome, Params, RunId};
+use conditions::{RealColumns, widened};
 
-/// A take starts no cell after this time. It works branch by branch, so it has by then seen most
-/// kinds of cell.
+/// A pass over the cells starts none after this time.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Which made-up result a method gives in a rehearsal.
@@ -20,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub enum Take {
     /// Small values that all differ, and nothing fails.
     First,
-    /// A few large values, and the columns that only failures bring. Every row passes a `where`.
+    /// A few large values, and the columns that only failures bring.
     Second,
 }
 
@@ -36,8 +40,20 @@ enum Ground {
 pub(crate) struct Rehearsal<'a> {
     pub take: Take,
     pub deadline: Instant,
-    grounds: &'a [Ground],
+    /// What some cells run with in place of their own.
+    pub params: &'a BTreeMap<CellId, Params>,
 }
+
+/// One take, and what it has computed so far.
+struct Performance<'a> {
+    real: &'a Evaluation<'a>,
+    grounds: &'a [Ground],
+    take: Take,
+    memory: Cache,
+    params: BTreeMap<CellId, Params>,
+}
+
+type Failures = BTreeMap<CellId, Arc<str>>;
 
 /// Which of the failures that a rehearsal finds are wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,29 +61,6 @@ pub(crate) enum Scope {
     /// Those of the commands themselves, and of what they read, too.
     All,
     BehindCommands,
-}
-
-impl Rehearsal<'_> {
-    /// The cell's parameters in this take, if they are not its own: each part of its `where` that
-    /// is not about sweep columns still has its names looked up, but holds for every row.
-    pub fn params(&self, graph: &Graph, cell: CellId) -> Option<Params> {
-        if self.take == Take::First || self.grounds[cell] == Ground::Real {
-            return None;
-        }
-        let params = &graph.recipe(cell).params;
-        let condition = params.value_if_declared("where")?.as_str()?;
-        let inputs = || graph.step_of(cell).from.iter().map(|&step| &graph.steps()[step]);
-        let is_label = |name| inputs().any(|step| step.labels.position(name).is_some());
-        let parts = knobwise_expr::Expr::parse(condition).ok()?.conjuncts();
-        let widened = parts.iter().map(|part| match part.names().into_iter().all(is_label) {
-            true => format!("({part})"),
-            false => format!("(({part}) or not ({part}))"),
-        });
-        let value = widened.collect_vec().join(" and ").into();
-        let widened = Arc::new(Argument { name: "where", value, files: Vec::new() });
-        let others = params.arguments().iter().filter(|argument| argument.name != "where");
-        Some(Params::new(others.cloned().chain([widened]).collect()))
-    }
 }
 
 impl Evaluation<'_> {
@@ -78,25 +71,47 @@ impl Evaluation<'_> {
     }
 
     pub(crate) fn rehearse_for(&mut self, scope: Scope, cells: &[CellId]) -> anyhow::Result<bool> {
-        let graph = self.graph;
         let Some(grounds) = self.grounds(cells) else { return Ok(false) };
-        let is_behind = |cell| graph.inputs(cell).any(|input| grounds[input] == Ground::MadeUp);
-        let is_wanted = |cell| scope == Scope::All || is_behind(cell);
-        let made_up = cells.iter().copied().filter(|&cell| grounds[cell] == Ground::MadeUp);
-        let made_up = made_up.filter(|&cell| is_wanted(cell));
-        let mut failures = self.failures_in(Take::First, made_up.collect(), &grounds)?;
-        failures.retain(|(cell, _)| is_wanted(*cell));
-
-        let doubtful = failures.iter().map(|(cell, _)| *cell).filter(|&cell| is_behind(cell));
-        let again = self.failures_in(Take::Second, doubtful.collect(), &grounds)?;
-        let is_repeated = |cell: &CellId, message: &str| {
-            let found = again.binary_search_by_key(cell, |(other, _)| *other);
-            found.is_ok_and(|position| wording(&again[position].1) == wording(message))
-        };
-        failures.retain(|(cell, message)| !is_behind(*cell) || is_repeated(cell, message));
+        let failures = self.certain_failures(scope, cells, &grounds)?;
         let has_failures = !failures.is_empty();
         failures.into_iter().for_each(|(cell, message)| self.foresee_failure(cell, message));
         Ok(has_failures)
+    }
+
+    fn certain_failures(
+        &self,
+        scope: Scope,
+        cells: &[CellId],
+        grounds: &[Ground],
+    ) -> anyhow::Result<Failures> {
+        let graph = self.graph;
+        let is_behind =
+            |cell: &CellId| graph.inputs(*cell).any(|input| grounds[input] == Ground::MadeUp);
+        let is_wanted = |cell: &CellId| scope == Scope::All || is_behind(cell);
+        let made_up = cells.iter().copied().filter(|&cell| grounds[cell] == Ground::MadeUp);
+        let cells = graph.with_ancestors(made_up.filter(is_wanted));
+        if cells.is_empty() {
+            return Ok(Failures::new());
+        }
+        let mut first = Performance::new(self, grounds, Take::First)?;
+        let mut failures = first.failures(&cells)?;
+        if failures.keys().any(is_behind) {
+            let mut second = Performance::new(self, grounds, Take::Second)?;
+            let real = first.columns_shared_with(&second, &cells)?;
+            // A `where` that no made-up row passes would hide the errors behind it.
+            while first.widen(failures.keys().copied().filter(is_behind), &real) {
+                failures = first.failures(&cells)?;
+            }
+            let doubtful = graph.with_ancestors(failures.keys().copied().filter(is_behind));
+            second.widen(doubtful.iter().copied().filter(is_behind), &real);
+            let again = second.failures(&doubtful)?;
+            failures.retain(|cell, message| {
+                !is_behind(cell)
+                    || again.get(cell).is_some_and(|again| wording(again) == wording(message))
+            });
+        }
+        failures.retain(|cell, _| is_wanted(cell));
+        Ok(failures)
     }
 
     /// For each cell of the graph, unless none of `cells` runs a command that can be rehearsed.
@@ -119,31 +134,68 @@ impl Evaluation<'_> {
         }
         Some(grounds)
     }
+}
 
-    /// Those among `cells` and their ancestors that fail although they have all that they read.
-    fn failures_in(
-        &self,
-        take: Take,
-        cells: Vec<CellId>,
-        grounds: &[Ground],
-    ) -> anyhow::Result<Vec<(CellId, Arc<str>)>> {
-        if cells.is_empty() {
-            return Ok(Vec::new());
+impl<'a> Performance<'a> {
+    fn new(real: &'a Evaluation<'a>, grounds: &'a [Ground], take: Take) -> anyhow::Result<Self> {
+        let memory = Cache::open(real.cache.folder(), Access::Read)?;
+        Ok(Self { real, grounds, take, memory, params: BTreeMap::new() })
+    }
+
+    /// `cells` must be in order, with all that they depend on.
+    fn run(&self, cells: &[CellId]) -> anyhow::Result<Evaluation<'_>> {
+        let mut staged = Evaluation::new(self.real.graph, &self.memory, self.real.jobs);
+        let deadline = Instant::now() + PATIENCE;
+        staged.rehearsal = Some(Rehearsal { take: self.take, deadline, params: &self.params });
+        // One cell of each step comes first, so that a large sweep leaves time for the other steps.
+        let graph = self.real.graph;
+        let firsts = graph.by_step(cells).map(|(_, cells)| graph.with_ancestors([cells[0]]));
+        for mut part in firsts.sorted_by_key(Vec::len).chain([cells.to_vec()]) {
+            part.retain(|&cell| staged.outcome(cell).is_none());
+            staged.run(&part, RunId::default(), &|_| {})?;
         }
-        let (graph, cells) = (self.graph, self.graph.with_ancestors(cells));
-        let memory = Cache::open(self.cache.folder(), Access::Read)?;
-        let mut staged = Evaluation::new(graph, &memory, self.jobs);
-        staged.rehearsal = Some(Rehearsal { take, deadline: Instant::now() + PATIENCE, grounds });
-        staged.run(&cells, RunId::default(), &|_| {})?;
+        Ok(staged)
+    }
 
+    /// Lets every made-up row pass the `where` of `cells`. Says whether that changes any.
+    fn widen(&mut self, cells: impl Iterator<Item = CellId>, real: &RealColumns) -> bool {
+        let (graph, before) = (self.real.graph, self.params.len());
+        self.params.extend(cells.filter_map(|cell| Some((cell, widened(graph, cell, real)?))));
+        self.params.len() > before
+    }
+
+    /// Of the commands among `cells`. What is equal in both takes has not been made up.
+    fn columns_shared_with(&self, other: &Self, cells: &[CellId]) -> anyhow::Result<RealColumns> {
+        let graph = self.real.graph;
+        let is_command =
+            |&cell: &CellId| self.grounds[cell] == Ground::MadeUp && graph.recipe(cell).measures();
+        let commands = cells.iter().copied().filter(is_command).collect_vec();
+        let needed = graph.with_ancestors(commands.iter().copied());
+        let (one, other) = (self.run(&needed)?, other.run(&needed)?);
+        let shared = |cell| {
+            let table =
+                |take: &Evaluation| -> Option<Frame> { take.artifact(cell).ok()?.frame().ok() };
+            let (one, other) = (table(&one)?, table(&other)?);
+            let names = one
+                .names()
+                .into_iter()
+                .filter(|name| one.values(name).ok() == other.values(name).ok());
+            Some((cell, names.map(str::to_owned).collect()))
+        };
+        Ok(commands.into_iter().filter_map(shared).collect())
+    }
+
+    /// Those of `cells` that fail although they have all that they read.
+    fn failures(&self, cells: &[CellId]) -> anyhow::Result<Failures> {
+        let (graph, grounds, staged) = (self.real.graph, self.grounds, self.run(cells)?);
         // Made-up values may hold no findings where real ones do.
         let is_empty = |input| {
             let start = staged.artifact(input).and_then(|result| result.frame_start(1));
             start.is_ok_and(|start| start.rows() == 0)
         };
         let mut is_whole = vec![false; graph.cell_count()];
-        let mut failures = Vec::new();
-        for cell in cells {
+        let mut failures = Failures::new();
+        for &cell in cells {
             let inputs = || graph.inputs(cell);
             let has_inputs =
                 inputs().all(|input| is_whole[input] || grounds[input] == Ground::Real);
@@ -152,7 +204,7 @@ impl Evaluation<'_> {
                 Some(Outcome::Failed { message, .. })
                     if !inputs().any(|input| grounds[input] != Ground::Real && is_empty(input)) =>
                 {
-                    failures.push((cell, message.clone()));
+                    failures.insert(cell, message.clone());
                 }
                 _ => {}
             }

@@ -288,9 +288,9 @@ impl<'a> Scheduler<'a> {
         key: Key,
     ) -> Result<(Outcome, Option<Arc<dyn Artifact>>), knobwise_cache::Error> {
         let Evaluation { graph, cache, loader, spent, rehearsal, .. } = self.evaluation;
-        let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.params(graph, cell));
+        let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.params.get(&cell));
         let mut view = Cell::new(self.evaluation, loader, cell, self.run);
-        view.params = staged.as_ref().unwrap_or(view.params);
+        view.params = staged.unwrap_or(view.params);
         let (cpu, wall) = (ThreadTime::now(), Instant::now());
         let result = Evaluation::execute(&view);
         let (cpu, wall) = (cpu.elapsed(), wall.elapsed());

@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use crate::support::{STUDY, Sandbox};
+use knobwise_cache::{Access, Cache};
+use knobwise_engine::history::History;
+
+use crate::support::{STUDY, Sandbox, repository};
 
 const PACKS: &str = ".knobwise/format-1/packs";
 const DROP: [&str; 3] = ["cache", "gc", "--drop-measurements"];
@@ -55,6 +58,19 @@ fn gc_keeps_the_runs_that_a_failed_cell_has_recalled() {
     fs::remove_file(sandbox.path("edit")).unwrap();
     sandbox.write("job.sh", script).run(&[]);
     assert_eq!(runs(&sandbox), 5 + 1 + 5);
+}
+
+#[test]
+fn gc_keeps_the_runs_that_a_result_of_0_2_0_may_use() {
+    let (sandbox, archive) = (Sandbox::new(), repository("tests/fixtures/format-1.tar.gz"));
+    sandbox.knobwise(&["cache", "import", archive.to_str().unwrap()]).succeeds();
+    // Makes them the work of no kept run, as if the kept one had found its results cached.
+    let cache = Cache::open(&sandbox.path(".knobwise"), Access::Write).unwrap();
+    let mut later = History::load(&cache).runs.pop().unwrap();
+    later.id.0 += 1;
+    cache.put_journal(&later.to_bytes()).and_then(|()| cache.seal()).unwrap();
+    drop(cache);
+    sandbox.knobwise(&DROP).succeeds().prints("removed 0 results (0 B) and the records of 1 run");
 }
 
 #[test]

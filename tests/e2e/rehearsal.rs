@@ -26,6 +26,12 @@ fn what_would_fail_on_any_measurements_is_refused_before_the_first() {
     for (steps, message) in [
         (format!("{tree}a: {{stage: recommend, from: l, better: lower, where: y < 10}}"), "`y`"),
         (format!("{tree}a: {{stage: recommend, from: l, better: lower, method: next}}"), "`cart`"),
+        (
+            format!("{tree}a: {{stage: recommend, from: l, better: lower, where: x > 100}}"),
+            "`x > 100`",
+        ),
+        ("a: {stage: summarize, from: m, metric: v, where: x == 10}".into(), "leaves no row"),
+        ("a: {stage: summarize, from: m, metric: vv, where: v > 500}".into(), "`vv`"),
         ("a: {stage: sample, from: m, size: 10}".into(), "more than the 9"),
         ("a: {stage: summarize, from: m, metric: cpu_tme}".into(), "`cpu_time`?"),
         ("a: {stage: summarize, from: m, metric: v, where: wal_time > 1}".into(), "`wall_time`?"),

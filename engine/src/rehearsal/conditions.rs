@@ -1,0 +1,45 @@
+//! A `where` on made-up values. Which rows pass it says nothing, but its names must still exist.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use knobwise_expr::Expr;
+
+use crate::{Argument, CellId, Graph, Params};
+
+const WHERE: &str = "where";
+
+/// For each command with a made-up result, the columns that are real all the same: its options.
+pub(super) type RealColumns = HashMap<CellId, Vec<String>>;
+
+/// The cell's parameters, with each part of its `where` that may be about made-up values changed
+/// to hold for every row. `None` if it has no such part.
+pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option<Params> {
+    let (step, params) = (graph.step_of(cell), &graph.recipe(cell).params);
+    let parts = Expr::parse(params.value_if_declared(WHERE)?.as_str()?).ok()?.conjuncts();
+    // In the table of a later step, a column of the same name may mean something else.
+    let sources: Vec<_> = if step.gathers {
+        graph.inputs(cell).map(|input| real.get(&input)).collect()
+    } else {
+        let ancestors = graph.with_ancestors(graph.inputs(cell));
+        ancestors.iter().filter_map(|ancestor| real.get(ancestor)).map(Some).collect()
+    };
+    let is_real = |name: &str| {
+        let has_it = |names: &Option<&Vec<String>>| {
+            names.is_some_and(|names| names.iter().any(|own| own == name))
+        };
+        step.from.iter().any(|&input| graph.steps()[input].labels.position(name).is_some())
+            || (!sources.is_empty() && sources.iter().all(has_it))
+    };
+    let (kept, doubtful): (Vec<_>, Vec<_>) =
+        parts.iter().partition(|part| part.names().into_iter().all(is_real));
+    doubtful.first()?;
+
+    let kept = kept.iter().map(|part| format!("({part})"));
+    let always = doubtful.iter().map(|part| format!("(({part}) or not ({part}))"));
+    let value = kept.chain(always).join(" and ").into();
+    let condition = Arc::new(Argument { name: WHERE, value, files: Vec::new() });
+    let others = params.arguments().iter().filter(|argument| argument.name != WHERE);
+    Some(Params::new(others.cloned().chain([condition]).collect()))
+}
