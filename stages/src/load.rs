@@ -35,7 +35,7 @@ impl Stage for LoadStage {
         };
         let inline = Type::Custom { description: "a model in YAML", normalize: inline_model };
         Declaration::new("load", ABOUT)
-            .version(2)
+            .version(3)
             .output(&DATA)
             .params([
                 Param::new("model", Type::File.or(inline), "The options and their constraints, as SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS or YAML, which may stand right here. Without it, the measured rows are the space."),

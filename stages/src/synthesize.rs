@@ -34,8 +34,12 @@ fn computed(name: &'static str, about: &'static str) -> Declaration {
             "The standard deviation of normal noise, as a share of each value.",
         )
         .default(0.0),
-        Param::new("clamp", Type::Bool, "Raises values of 0 or less to the least positive one.")
-            .default(true),
+        Param::new(
+            "clamp",
+            Type::Bool,
+            "Raises values that the noise takes to 0 or less to the least positive one.",
+        )
+        .default(true),
     ])
 }
 
@@ -75,6 +79,7 @@ impl Stage for Formula {
     fn declaration(&self) -> Declaration {
         let formula = "The value of a configuration, such as `5 + 3*fast + 0.2*level*fast`.";
         of_input(computed("formula", "Values from a formula over the options."))
+            .version(2)
             .by_default()
             .params([Param::new("formula", Type::Expression, formula).required()])
     }
@@ -95,6 +100,7 @@ impl Stage for Random {
             "random",
             "Values from random terms and interactions; a note gives the formula.",
         ))
+        .version(2)
         .params([
             Param::new(
                 "terms",

@@ -6,6 +6,7 @@
 mod data;
 mod error;
 mod load;
+mod names;
 mod order;
 mod read;
 mod sheet;
@@ -14,6 +15,7 @@ mod synthesize;
 pub use data::{Data, Details, Failure, Planted, Runs, Target};
 pub use error::{Error, Result};
 pub use load::{Duplicates, Load};
+pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};
 pub use sheet::{Sheet, TypedSheet, Values};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};

@@ -3,24 +3,27 @@
 mod bare;
 mod duplicates;
 mod filter;
+mod inactive;
 mod join;
 mod matching;
 mod suspects;
 mod table;
+mod target;
+mod values;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_expr::Expr;
-use knobwise_expr::spelling::{counted, listed, quoted};
+use knobwise_expr::spelling::{counted, quoted};
 use knobwise_space::{Encoding, FeatureModel, Space, one_hot_note};
 
+use duplicates::Combined;
 pub use duplicates::Duplicates;
-use table::{Fault, Faults, Table};
 
 use crate::error::bail;
-use crate::sheet::{Cell, Column, Role, missing_column, tidy};
-use crate::{Data, Error, Result, Sheet, Target};
+use crate::sheet::{missing_column, tidy};
+use crate::{Data, Result, Sheet, Target};
 
 /// What a study says about its data. Columns are named as they are after `rename`.
 #[derive(Clone, Debug, Default)]
@@ -94,10 +97,14 @@ impl Load {
             bail!("{}: found no rows of data; check that the file was saved whole", sheet.name());
         }
         self.rename_columns(&mut sheets)?;
-        let mut table = join::join(self, sheets)?;
-        for name in &self.ignore {
-            table.set_aside.push(table.sheet.require(name, "ignore")?);
+        let mut notes = Vec::new();
+        for sheet in &mut sheets {
+            notes.extend(sheet.drop_summaries()?);
         }
+        let mut table = join::join(self, sheets)?;
+        table.notes.extend(notes);
+        let ignored = table.sheet.with_namesakes(&self.ignore);
+        table.set_aside.extend(table.sheet.require_all(&ignored, "ignore")?);
         let tests = self.filter.iter().flat_map(Expr::conjuncts).collect();
         let (early, late) = filter::split_by_need_of_options(tests, &table.sheet, model.as_ref());
         filter::apply(&early, &mut table, &[])?;
@@ -106,10 +113,10 @@ impl Load {
         let (space, encoding, target) = match model {
             Some(space) => {
                 let encoding = matching::read_options(&space, &mut table)?;
-                (space, encoding, self.find_target(&table, true)?)
+                (space, encoding, target::find(&table, true)?)
             }
             None => {
-                let target = self.find_target(&table, false)?;
+                let target = target::find(&table, false)?;
                 (bare::read_options(self, target, &mut table)?, Encoding::default(), target)
             }
         };
@@ -129,10 +136,10 @@ impl Load {
                 quoted(&name)
             );
         }
-        let values = read_target(target, &mut table)?;
-        table.notes.extend(note_on_markers(&name, &values));
-        let (distinct, values) =
-            duplicates::combine(self.duplicates, space.options(), target, &values, &mut table)?;
+        let (values, failed) = target::read(target, &mut table)?;
+        table.notes.extend(target::note_on_markers(&name, &values));
+        let Combined { distinct, values, runs } =
+            duplicates::combine(space.options(), target, &name, &values, &mut table)?;
         let (rows, mut notes) = table.finish(&distinct);
 
         let space = if !has_model || self.only_measured {
@@ -148,23 +155,28 @@ impl Load {
             }
             space
         };
-        Ok((Data::measured(Arc::new(space), encoding, rows, Target { name, values }), notes))
+        let mut data = Data::measured(Arc::new(space), encoding, rows, Target { name, values });
+        if let Some(runs) = runs {
+            data = data.with_runs(runs);
+        }
+        let failures = target::failures(&failed, &data);
+        Ok((data.with_failures(failures), notes))
     }
 
     fn rename_columns(&self, sheets: &mut [Sheet]) -> Result<()> {
         // All are found before any is renamed, so that two names can be swapped.
         let mut changes = Vec::new();
+        let finders = sheets.iter().map(Sheet::finder).collect_vec();
         for (old, new) in &self.rename {
-            let found = sheets
-                .iter()
-                .enumerate()
-                .filter_map(|(at, sheet)| Some((at, sheet.find(old)?, new)));
+            let found =
+                finders.iter().enumerate().filter_map(|(at, find)| Some((at, find(old)?, new)));
             let found = found.collect_vec();
             if found.is_empty() {
                 return Err(missing_column(&sheets.iter().collect_vec(), old, "rename"));
             }
             changes.extend(found);
         }
+        drop(finders);
         for (sheet, column, name) in changes {
             sheets[sheet].columns[column].name = tidy(name).into();
         }
@@ -180,73 +192,6 @@ impl Load {
         }
         Ok(())
     }
-
-    /// The column that `target` names, or else the only one that can be meant.
-    fn find_target(&self, table: &Table, has_model: bool) -> Result<usize> {
-        let sheet = &table.sheet;
-        if let Some(name) = &self.target {
-            return sheet.require(name, "target");
-        }
-        let listed_options =
-            self.options.iter().flatten().filter_map(|name| sheet.find(name)).collect_vec();
-        let candidates = table.free_columns().filter(|at| {
-            let column = &sheet.columns[*at];
-            let is_property = has_model || self.options.is_some() || column.role == Role::Property;
-            is_property
-                && !listed_options.contains(at)
-                && !suspects::is_label(&column.name)
-                && column.cells.iter().any(|cell| matches!(cell, Cell::Number(_)))
-        });
-        candidates.exactly_one().map_err(|candidates| {
-            let mut shown = candidates.collect_vec();
-            if shown.is_empty() {
-                shown = table.free_columns().rev().collect();
-            }
-            Error(match listed(shown.iter().map(|&at| &sheet.columns[at].name)) {
-                names if names.is_empty() => format!(
-                    "{}: every column is an option; add the measured values, or load the model alone",
-                    sheet.name()
-                ),
-                names => format!("{}: say with `target` which column was measured, such as one of {names}", sheet.name()),
-            })
-        })
-    }
-}
-
-/// The target's finite values, once the rows without one are dropped.
-fn read_target(target: usize, table: &mut Table) -> Result<Vec<f64>> {
-    let (sheet, column) = (&table.sheet, &table.sheet.columns[target]);
-    sheet.refuse_ambiguous(column)?;
-    let mut faults = Faults::new(Fault::Missing, sheet.rows());
-    for row in finite_numbers(column).positions(|number| number.is_none()) {
-        faults.add(row, || match column.text(row) {
-            "" => format!("{}: the target is empty", sheet.place(row, column)),
-            text => format!(
-                "{}: the target is {}, which is no finite number",
-                sheet.place(row, column),
-                quoted(text)
-            ),
-        });
-    }
-    table.settle(faults)?;
-    Ok(finite_numbers(&table.sheet.columns[target]).flatten().collect())
-}
-
-/// A few values such as -1 among positive ones would spoil every relative error.
-fn note_on_markers(target: &str, values: &[f64]) -> Option<String> {
-    let others = values.iter().filter(|&&value| value <= 0.0).collect_vec();
-    (!others.is_empty() && others.iter().all_equal() && 10 * others.len() <= values.len()).then(|| {
-        format!(
-            "the target is {} in {}, and else positive; if that marks a failed run, keep only `{} > 0` with `where`",
-            others[0],
-            share_of_rows(others.len(), values.len()),
-            knobwise_expr::quote_name(target),
-        )
-    })
-}
-
-fn finite_numbers(column: &Column) -> impl Iterator<Item = Option<f64>> {
-    (0..column.rows()).map(|row| column.cell(row).number().filter(|number| number.is_finite()))
 }
 
 /// `1 of 9 rows`.

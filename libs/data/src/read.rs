@@ -3,6 +3,7 @@
 mod archive;
 mod delimited;
 mod grid;
+mod header;
 mod listing;
 mod workbook;
 mod xml;

@@ -3,22 +3,26 @@
 mod builder;
 mod cell;
 mod column;
+mod limits;
+mod lookalikes;
+mod naming;
+mod summaries;
 mod texts;
 mod typed;
 
 use itertools::Itertools;
-use knobwise_expr::spelling::{self, quoted};
+use knobwise_expr::spelling::quoted;
 
 pub(crate) use builder::{ColumnBuilder, tidy};
 pub(crate) use cell::{Cell, Marks, Numeral};
 pub(crate) use column::{Column, Occurring, Role};
+pub(crate) use limits::{check_memory, check_size};
+pub(crate) use lookalikes::{Lookalike, are_spelled_alike};
+pub(crate) use naming::missing_column;
 pub use typed::{TypedSheet, Values};
 
+use crate::Result;
 use crate::error::bail;
-use crate::{Error, Result};
-
-/// A file with more cells is refused: its codes alone would take a gigabyte.
-const MAX_CELLS: usize = 250_000_000;
 
 /// How a file holds its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,27 +71,15 @@ impl Sheet {
         layout: Layout,
         builders: Vec<ColumnBuilder>,
         lines: Vec<u32>,
-    ) -> Result<Self> {
-        let mut kept = Vec::new();
-        for (mut builder, number) in builders.into_iter().zip(1..) {
-            if builder.name.is_empty() {
-                if builder.is_blank() {
-                    continue;
-                }
-                builder.name = format!("column {number}");
-            }
-            kept.push(builder);
-        }
-        if let Some(twice) = kept.iter().map(|builder| &builder.name).duplicates().next() {
-            bail!("{name}: two columns are named {}; give each a name of its own", quoted(twice));
-        }
+    ) -> Self {
+        let kept = naming::with_distinct_names(builders);
         // A workbook may hold numbers as text, in any spelling.
         let known = Marks { point: layout == Layout::Listing, comma: false };
         let sources = vec![Source { name: name.into(), layout, lines }];
-        Ok(Self { sources, columns: builder::finish(kept, known) })
+        Self { sources, columns: builder::finish(kept, known) }
     }
 
-    pub(crate) fn rows(&self) -> usize {
+    pub fn rows(&self) -> usize {
         self.sources[0].lines.len()
     }
 
@@ -107,22 +99,20 @@ impl Sheet {
         format!("{}, column {}", self.sources[column.source].place(row), quoted(&column.name))
     }
 
-    /// The column with this name or, failing that, the only one that differs from it in case.
-    pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        let name = tidy(name);
-        let names = || self.columns.iter().map(|column| column.name.as_str());
-        names().position(|known| known == name).or_else(|| {
-            let name = name.to_lowercase();
-            names().positions(|known| known.to_lowercase() == name).exactly_one().ok()
-        })
+    pub(crate) fn refuse_damaged(&self, column: &Column) -> Result<()> {
+        if let Some(damage) = &column.damage {
+            bail!(
+                "{}: the column {} cannot be read ({damage}); save it again as numbers or text, or `ignore` it",
+                self.sources[column.source].name,
+                quoted(&column.name)
+            );
+        }
+        Ok(())
     }
 
-    /// The column that the study names in `parameter`.
-    pub(crate) fn require(&self, name: &str, parameter: &str) -> Result<usize> {
-        self.find(name).ok_or_else(|| missing_column(&[self], name, parameter))
-    }
-
-    pub(crate) fn refuse_ambiguous(&self, column: &Column) -> Result<()> {
+    /// For a column whose numbers are needed.
+    pub(crate) fn refuse_unreadable(&self, column: &Column) -> Result<()> {
+        self.refuse_damaged(column)?;
         if column.cells.contains(&Cell::Ambiguous)
             && let Some(row) = (0..self.rows()).find(|&row| column.cell(row) == Cell::Ambiguous)
         {
@@ -137,22 +127,4 @@ impl Sheet {
         }
         Ok(())
     }
-}
-
-pub(crate) fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> {
-    if rows.saturating_mul(columns) > MAX_CELLS {
-        bail!("{name}: the table has more than {MAX_CELLS} cells; split it, or leave out columns");
-    }
-    Ok(())
-}
-
-pub(crate) fn missing_column(sheets: &[&Sheet], name: &str, parameter: &str) -> Error {
-    // Properties stand last, and are what a study most often names.
-    let names = sheets.iter().flat_map(|sheet| &sheet.columns).map(|column| &column.name).rev();
-    Error(format!(
-        "{}: `{parameter}` names {}, but there is no such column{}",
-        sheets.iter().map(|sheet| sheet.name()).join(" and "),
-        quoted(name),
-        spelling::hint(name, names)
-    ))
 }

@@ -28,7 +28,7 @@ pub struct Synthesis {
     pub formula: Expr,
     /// The standard deviation of normal noise, as a share of each value.
     pub noise: f64,
-    /// Whether values of 0 or less are raised to the least positive one.
+    /// Whether values that the noise takes to 0 or less are raised to the least positive one.
     pub clamp: bool,
     pub seed: u64,
 }
@@ -49,7 +49,8 @@ impl Synthesis {
         }
         // Sorted first, so that the noise of a row does not depend on the order they came in.
         let rows = rows.take(&Order::new(space.options(), rows).indexes);
-        let mut values = formula::evaluate(&self.formula, &space, &rows)?;
+        let exact = formula::evaluate(&self.formula, &space, &rows)?;
+        let mut values = exact.clone();
         if self.noise > 0.0 {
             let mut random = Random::new(self.seed, "synthesize noise");
             values.iter_mut().for_each(|value| *value *= 1.0 + self.noise * random.normal());
@@ -57,24 +58,26 @@ impl Synthesis {
         if values.iter().any(|value| !value.is_finite()) {
             bail!("with this `noise` the values overflow; lower it");
         }
-        let notes = if self.clamp { clamp(&mut values)? } else { None };
+        let notes = if self.clamp { clamp(&mut values, &exact) } else { None };
         let target = Target { name: self.target.clone(), values };
         Ok((Data::measured(space, encoding, rows, target), notes.into_iter().collect()))
     }
 }
 
-fn clamp(values: &mut [f64]) -> Result<Option<String>> {
-    let Some(least) = values.iter().copied().filter(|&value| value > 0.0).reduce(f64::min) else {
-        bail!("`formula`: no value is above 0; add a constant, or set `clamp: false`");
-    };
-    let raised =
-        values.iter_mut().filter(|value| **value <= 0.0).map(|value| *value = least).count();
-    Ok((raised > 0).then(|| {
+/// A formula's own values of 0 or less are meant, and stay.
+fn clamp(values: &mut [f64], exact: &[f64]) -> Option<String> {
+    let least =
+        |values: &[f64]| values.iter().copied().filter(|&value| value > 0.0).reduce(f64::min);
+    let least = least(values).or_else(|| least(exact))?;
+    let pushed =
+        values.iter_mut().zip(exact).filter(|(value, exact)| **value <= 0.0 && **exact > 0.0);
+    let raised = pushed.map(|(value, _)| *value = least).count();
+    (raised > 0).then(|| {
         format!(
-            "raised {} of 0 or less to {least}, the least positive one",
+            "raised {} that the noise took to 0 or less to {least}, the least positive one",
             counted(raised, "value")
         )
-    }))
+    })
 }
 
 /// The ascending levels that each option has in `rows`.

@@ -347,3 +347,23 @@ fn notes_point_out_what_may_not_be_meant() {
     let combined = Load { duplicates: Some(Duplicates::Mean), ..fewer };
     assert!(load(&combined, None, &[&table]).unwrap().1.join("").ends_with("differ in `mode`"));
 }
+
+#[test]
+fn repeated_rows_are_single_runs_and_rows_without_a_target_are_failures() {
+    let mut rows = ["0,1,3", "1,1,", "0,5,NaN", "0,1,1", "1,1,", "0,5,7", "1,5,"];
+    let request = Load { drop_missing: true, drop_invalid: true, ..time() };
+    let read = |request: &Load, rows: &[&str]| {
+        let table = format!("fast,ref,time\n{}", rows.join("\n"));
+        load(request, Some(MODEL), &[&table]).unwrap().0
+    };
+    let data = read(&request, &rows);
+    let runs = data.runs().unwrap();
+    assert_eq!((&runs.rows, &runs.properties[0].values), (&vec![0, 0, 1], &vec![1.0, 3.0, 7.0]));
+    let failed = data.failures().iter().map(|failure| &failure.configuration);
+    assert_eq!(failed.collect_vec(), [&[1, 0]]);
+    rows.reverse();
+    assert_eq!(read(&request, &rows).to_bytes(), data.to_bytes());
+
+    assert!(read(&Load { duplicates: Some(Duplicates::Last), ..request }, &rows).runs().is_none());
+    assert!(load(&time(), None, &[NUMERIC]).unwrap().0.details().is_none());
+}

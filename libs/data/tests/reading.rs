@@ -48,10 +48,10 @@ fn named<const N: usize>(columns: [(&str, Values); N]) -> Vec<(String, Values)> 
     columns.map(|(name, values)| (name.into(), values)).into()
 }
 
-fn typed(columns: Vec<(String, Values)>) -> Sheet {
-    let mut sheet = TypedSheet::default();
-    columns.into_iter().for_each(|(name, values)| sheet.add(&name, values));
-    sheet.finish("runs").unwrap()
+fn typed(rows: usize, columns: Vec<(String, Values)>) -> Sheet {
+    let mut sheet = TypedSheet::new("runs", rows, columns.len()).unwrap();
+    columns.into_iter().for_each(|(name, values)| sheet.add(&name, values, false));
+    sheet.finish()
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn columns_get_the_narrowest_type_and_survive_a_round_trip() {
         ("time", numbers(&[1200.5, 3.25, 14.5])),
     ]);
     assert_eq!(read(CLEAN), expected);
-    assert_eq!(typed(read(CLEAN)).to_columns().unwrap(), expected);
+    assert_eq!(typed(3, read(CLEAN)).to_columns().unwrap(), expected);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn habits_of_saving_change_nothing() {
 
 #[test]
 fn texts_stay_what_they_were() {
-    let as_text = typed(named([("a", texts(&["0,5", "2.048"]))]));
+    let as_text = typed(2, named([("a", texts(&["0,5", "2.048"]))]));
     assert!(as_text.to_columns().unwrap_err().0.contains("row 2, column `a`: `2.048` could be"));
     assert_eq!(
         read("<$performance,'=name,release\n1,'-fast,1.1\n2,'tis,1.10\n"),
@@ -154,7 +154,7 @@ fn refusals_name_the_place_and_the_cause() {
         ),
         ("a,b,c\r1,2,3\r1,2\r".into(), "line 3: found 2 cells"),
         ("a,b\n1,\"x\n2,y\n".into(), "line 2: a quote is never closed"),
-        ("a,a\n1,2\n".into(), "two columns are named `a`"),
+        (format!("a{}", ",b".repeat(250_000)).into(), "more than 250000 columns"),
         ("a;b\n1;7\n2;1,200\n".into(), "line 3, column `b`: `1,200` could be 1.200 or 1200"),
         (b"a,b\n1,gr\xf6\xdfe\n".into(), "line 2: found bytes that are not UTF-8"),
         (b"PK\x03\x04 no workbook".into(), "not a readable xlsx workbook"),

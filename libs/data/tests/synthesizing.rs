@@ -41,16 +41,21 @@ fn moment(values: &[f64], order: i32) -> f64 {
 }
 
 #[test]
-fn values_of_zero_or_less_become_the_least_positive_one() {
-    let model = model("options: [{B: mandatory}, D, G]");
+fn only_what_noise_takes_to_zero_or_less_is_raised() {
+    let model = model("options: [{B: mandatory}, D, G, a, b, c]");
     let formula = synthesis(Expr::parse("5 + 3*B - 9*D + 2*G").unwrap());
     let (data, notes) = measure(&model, &formula).unwrap();
-    assert_eq!(values(&data), [8.0, 10.0, 1.0, 1.0]);
-    assert_eq!(notes, ["raised 1 value of 0 or less to 1, the least positive one"]);
-    assert_eq!(
-        values(&measure(&model, &Synthesis { clamp: false, ..formula }).unwrap().0)[2],
-        -1.0
-    );
+    assert_eq!(values(&data).iter().step_by(8).collect::<Vec<_>>(), [&8.0, &10.0, &-1.0, &1.0]);
+    assert!(notes.is_empty());
+
+    let noisy = Synthesis { noise: 2.0, ..formula };
+    let (raised, notes) = measure(&model, &noisy).unwrap();
+    let (raw, _) = measure(&model, &Synthesis { clamp: false, ..noisy }).unwrap();
+    assert!(notes[0].starts_with("raised "));
+    for (row, exact) in values(&data).iter().enumerate() {
+        let (raised, raw) = (values(&raised)[row], values(&raw)[row]);
+        assert!(if *exact > 0.0 && raw <= 0.0 { raised > 0.0 } else { raised == raw });
+    }
 }
 
 #[test]
@@ -62,11 +67,7 @@ fn a_formula_sees_values_members_and_texts() {
         values(&run("ref + 10*ref_5 + 100*(`GC mode` == 'b')").unwrap().0),
         [1.0, 101.0, 15.0, 115.0]
     );
-    for (text, expected) in [
-        ("1 / (ref - 5)", "at (ref == 5)"),
-        ("reff", "did you mean `ref`"),
-        ("-ref", "no value is above 0"),
-    ] {
+    for (text, expected) in [("1 / (ref - 5)", "at (ref == 5)"), ("reff", "did you mean `ref`")] {
         let message = run(text).unwrap_err().0;
         assert!(message.contains(expected), "{message}");
     }

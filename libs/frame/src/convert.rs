@@ -1,5 +1,7 @@
 //! Between plain columns and those of Polars.
 
+use std::sync::Arc;
+
 use polars_core::prelude::{self as pl, DataType, IntoColumn, NewChunkedArray, PolarsResult};
 
 use crate::{Column, Values};
@@ -33,7 +35,7 @@ fn numbers<T: pl::PolarsNumericType>(
     entries
 }
 
-/// Casts any other type to the nearest of the four, and gives every NaN the same bits.
+/// Gives every NaN the same bits. Fails on a type other than the four.
 pub(crate) fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
     let values = match column.dtype() {
         DataType::Boolean => column.bool()?.iter().collect(),
@@ -42,20 +44,20 @@ pub(crate) fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
             let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value };
             Values::Float(numbers(column.f64()?, canonical))
         }
-        DataType::String => {
-            // Labels come in long runs, whose entries can share one string.
-            let mut last: std::sync::Arc<str> = "".into();
-            let mut shared = |text: &str| {
-                if *last != *text {
-                    last = text.into();
-                }
-                last.clone()
-            };
-            Values::Text(column.str()?.iter().map(|text| text.map(&mut shared)).collect())
-        }
-        other if other.is_integer() => return from_polars(&column.strict_cast(&DataType::Int64)?),
-        other if other.is_float() => return from_polars(&column.cast(&DataType::Float64)?),
-        _ => return from_polars(&column.strict_cast(&DataType::String)?),
+        _ => Values::Text(shared_texts(column.str()?.iter()).collect()),
     };
     Ok(Column { name: column.name().to_string(), values })
+}
+
+/// Labels come in long runs, whose entries can share one string.
+pub(crate) fn shared_texts<'a>(
+    texts: impl Iterator<Item = Option<&'a str>>,
+) -> impl Iterator<Item = Option<Arc<str>>> {
+    let mut last: Arc<str> = "".into();
+    texts.map(move |text| {
+        if *last != *text? {
+            last = text?.into();
+        }
+        Some(last.clone())
+    })
 }

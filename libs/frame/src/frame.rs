@@ -1,5 +1,8 @@
 //! The table type and its queries.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use knobwise_expr::{Expr, quote_name, spelling};
 use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
@@ -30,7 +33,7 @@ impl Frame {
     }
 
     fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self, Error> {
-        let mut names = std::collections::BTreeSet::new();
+        let mut names = BTreeSet::new();
         if let Some(twice) = columns.iter().map(pl::Column::name).find(|name| !names.insert(*name))
         {
             return Err(Error(format!("two columns would be named `{twice}`; rename one")));
@@ -60,18 +63,17 @@ impl Frame {
         Ok(plain(self.find(name)?).values)
     }
 
-    /// A column as numbers, true being 1. Fails on text.
+    /// A column as numbers, true being 1. Fails on text, unless that is numbers which mostly
+    /// differ: measurements typed as `2.5` and `2.50` keep their spelling, as releases do.
     pub fn numbers(&self, name: &str) -> Result<Vec<Option<f64>>, Error> {
         Ok(match self.values(name)? {
             Values::Float(values) => values,
             Values::Int(values) => values.into_iter().map(|value| Some(value? as f64)).collect(),
             Values::Bool(values) => values.into_iter().map(|value| value.map(f64::from)).collect(),
             Values::Text(values) => match values.iter().flatten().next() {
-                Some(text) => {
-                    return Err(Error(format!(
-                        "column `{name}` holds text such as `{text}`, not numbers"
-                    )));
-                }
+                Some(text) => typed_numbers(&values).ok_or_else(|| {
+                    Error(format!("column `{name}` holds text such as `{text}`, not numbers"))
+                })?,
                 None => vec![None; values.len()],
             },
         })
@@ -197,17 +199,34 @@ impl Frame {
 
     /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
     pub fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(self.rows(), self.columns())).expect("columns serialize")
+        // The layout of `(usize, Vec<Column>)`, but with one plain column in memory at a time.
+        let head = postcard::to_stdvec(&(self.rows(), self.0.width()));
+        let append = |bytes, column| postcard::to_extend(&plain(column), bytes);
+        head.and_then(|head| self.0.columns().iter().try_fold(head, append))
+            .expect("columns serialize")
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
-        let (rows, columns) = decode_columns(bytes)?;
-        Self::with_rows(rows, columns)
+        let ((rows, width), mut rest): ((usize, usize), _) =
+            postcard::take_from_bytes(bytes).map_err(Error::from_library)?;
+        let next = |_| {
+            let column;
+            (column, rest) = postcard::take_from_bytes(rest).map_err(Error::from_library)?;
+            Ok(to_polars(&column))
+        };
+        Self::of(rows, (0..width).map(next).collect::<Result<_, Error>>()?)
     }
 }
 
 pub(crate) fn decode_columns(bytes: &[u8]) -> Result<(usize, Vec<Column>), Error> {
     postcard::from_bytes(bytes).map_err(Error::from_library)
+}
+
+fn typed_numbers(texts: &[Option<Arc<str>>]) -> Option<Vec<Option<f64>>> {
+    let numbers = texts.iter().map(|text| text.as_deref().map(str::parse).transpose().ok());
+    let numbers = numbers.collect::<Option<_>>()?;
+    let distinct: BTreeSet<_> = texts.iter().flatten().collect();
+    (2 * distinct.len() > texts.iter().flatten().count()).then_some(numbers)
 }
 
 fn plain(column: &pl::Column) -> Column {

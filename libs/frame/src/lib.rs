@@ -13,6 +13,7 @@ mod stack;
 pub use column::{Column, Scalar, Values};
 pub use export::defuse_formula;
 pub use frame::Frame;
+pub use parquet::{ParquetColumn, ParquetFile};
 pub use stack::Stack;
 
 /// A table that cannot be built, read or queried as asked.

@@ -1,5 +1,7 @@
 //! Many small tables on top of each other.
 
+use std::collections::HashMap;
+
 use crate::frame::decode_columns;
 use crate::{Column, Error, Frame};
 
@@ -8,6 +10,7 @@ use crate::{Column, Error, Frame};
 #[derive(Default)]
 pub struct Stack {
     columns: Vec<Column>,
+    positions: HashMap<String, usize>,
     rows: usize,
 }
 
@@ -32,11 +35,11 @@ impl Stack {
     pub fn push_columns(&mut self, rows: usize, columns: Vec<Column>) {
         for (position, Column { name, values }) in columns.into_iter().enumerate() {
             let is_in_place = self.columns.get(position).is_some_and(|column| column.name == name);
-            let known = if is_in_place {
-                Some(position)
-            } else {
-                self.columns.iter().position(|c| c.name == name)
-            };
+            let known =
+                if is_in_place { Some(position) } else { self.positions.get(&name).copied() };
+            if known.is_none() {
+                self.positions.insert(name.clone(), self.columns.len());
+            }
             if known.is_none() && self.rows == 0 {
                 self.columns.push(Column { name, values });
                 continue;

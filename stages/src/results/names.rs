@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use knobwise_engine::{Param, Params, Type};
 use knobwise_figures::{Levels, Table, Value};
 use knobwise_frame::{Frame, Scalar, Values};
@@ -39,6 +40,10 @@ impl Names {
     pub fn column(&self, name: &str, neighbours: &[&str]) -> String {
         let is_alone =
             neighbours.iter().all(|other| *other == name || key_of(other) != key_of(name));
+        self.shown(name, is_alone)
+    }
+
+    fn shown(&self, name: &str, is_alone: bool) -> String {
         let default = metrics::label(name).unwrap_or(if is_alone { key_of(name) } else { name });
         self.0.get(name).map_or(default, String::as_str).to_owned()
     }
@@ -78,6 +83,7 @@ impl Names {
             frame.rows() == 0 || column.values.iter().any(|value| value != Scalar::Null)
         });
         let headers: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+        let keys = headers.iter().map(|name| key_of(name)).counts();
         let value = |values: &Values, row| match values.get(row) {
             Scalar::Null => Value::Empty,
             Scalar::Int(integer) => Value::Integer(integer),
@@ -85,7 +91,7 @@ impl Names {
             other => Value::Text(self.value(other.to_string())),
         };
         Table {
-            columns: headers.iter().map(|name| self.column(name, &headers)).collect(),
+            columns: headers.iter().map(|name| self.shown(name, keys[key_of(name)] == 1)).collect(),
             rows: (0..frame.rows())
                 .map(|row| columns.iter().map(|column| value(&column.values, row)).collect())
                 .collect(),

@@ -7,9 +7,10 @@ use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
+use crate::names::{cannot_tell_configurations_apart, is_label};
 use crate::order::Order;
 use crate::sheet::{Cell, Column};
-use crate::{Error, Result};
+use crate::{Error, Result, Runs, Target};
 
 /// How several values for one configuration become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -49,14 +50,23 @@ impl Duplicates {
     }
 }
 
-/// A row of each distinct configuration, in their ascending order, and a value for each.
+pub(super) struct Combined {
+    /// A row of each distinct configuration, in their ascending order.
+    pub distinct: Vec<u32>,
+    pub values: Vec<f64>,
+    /// Absent if no configuration is repeated, or if the study chooses one of its rows.
+    pub runs: Option<Runs>,
+}
+
+/// `name` is the target's.
 pub(super) fn combine(
-    choice: Option<Duplicates>,
     options: &[ConfigOption],
     target: usize,
+    name: &str,
     values: &[f64],
     table: &mut Table,
-) -> Result<(Vec<u32>, Vec<f64>)> {
+) -> Result<Combined> {
+    let choice = table.load.duplicates;
     let order = Order::new(options, table.configurations());
     let repeated = order.groups().filter(|group| group.len() > 1).collect_vec();
     let telling = telling_columns(&repeated, target, table);
@@ -83,7 +93,27 @@ pub(super) fn combine(
             choice.name()
         ));
     }
-    Ok((distinct, order.groups().map(value).collect()))
+    let are_runs = !repeated.is_empty() && !matches!(choice, Duplicates::First | Duplicates::Last);
+    let runs = are_runs.then(|| single_runs(&order, name, values));
+    Ok(Combined { distinct, values: order.groups().map(value).collect(), runs })
+}
+
+/// Each configuration's values ascend, so that the order of the rows changes no byte.
+fn single_runs(order: &Order, name: &str, values: &[f64]) -> Runs {
+    let (mut rows, mut sorted) =
+        (Vec::with_capacity(values.len()), Vec::with_capacity(values.len()));
+    for (index, group) in (0..).zip(order.groups()) {
+        // Adding zero folds -0.0 into 0.0.
+        sorted.extend(group.iter().map(|&row| values[row as usize] + 0.0));
+        sorted[rows.len()..].sort_unstable_by(f64::total_cmp);
+        rows.resize(sorted.len(), index);
+    }
+    let properties = vec![Target { name: name.into(), values: sorted }];
+    Runs { rows, properties, identities: Vec::new() }
+}
+
+fn holds_labels(column: &Column) -> bool {
+    is_label(&column.name) || column.occurring().any(|value| value.cell == Cell::Text)
 }
 
 /// Rows that differ only in what was measured, or in their number, are repetitions. Any other
@@ -105,13 +135,13 @@ fn telling_columns<'a>(
         .iter()
         .enumerate()
         .filter(|(at, _)| *at != target && !table.identifying.contains(at))
-        .filter(|(_, column)| !suspects::cannot_tell_configurations_apart(&column.name));
+        .filter(|(_, column)| !cannot_tell_configurations_apart(&column.name));
     let telling = others.filter_map(|(_, column)| {
-        let (pair, values) = (differing(column)?, column.occurring().collect_vec());
-        let is_label =
-            suspects::is_label(&column.name) || values.iter().any(|value| value.cell == Cell::Text);
-        let is_noise = !is_label && values.len() > 12 && 2 * values.len() > sheet.rows();
-        (!is_noise).then_some(((!is_label, values.len()), column, pair))
+        let (pair, distinct) = (differing(column)?, column.occurring().count());
+        let is_label = holds_labels(column);
+        let is_precise = || suspects::are_precise(&suspects::distinct_numbers(column));
+        let is_noise = !is_label && 2 * distinct > sheet.rows() && (distinct > 12 || is_precise());
+        (!is_noise).then_some(((!is_label, distinct), column, pair))
     });
     telling.sorted_by_key(|(rank, ..)| *rank).map(|(_, column, pair)| (column, pair)).collect()
 }
@@ -123,9 +153,17 @@ fn told_apart(column: &Column, (left, right): (usize, usize), table: &Table) -> 
     if choice.starts_with('`') {
         choice = format!("'{}'", choice.replace('\'', "''"));
     }
+    let (combine, keep_apart) = (
+        "combine them with `duplicates: mean`",
+        format!("make it an option, or choose one value with `where: {choice}`"),
+    );
+    let cure = if holds_labels(column) {
+        format!("{keep_apart}; if they are repetitions, {combine}")
+    } else {
+        format!("if it was measured too, {combine}; if it is a setting, {keep_apart}")
+    };
     Error(format!(
-        "{} and {} hold the same configuration, but the column {} tells them apart (it holds {}); \
-         make it an option, choose one value with `where: {choice}`, or combine them with `duplicates: mean`",
+        "{} and {} hold the same configuration, but the column {} tells them apart (it holds {}); {cure}",
         source.place(left),
         source.line(right),
         quoted(&column.name),

@@ -97,7 +97,7 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
 fn passing_rows(test: &Expr, table: &Table, options: &[ConfigOption]) -> Result<Vec<u32>> {
     let (sheet, names) = (&table.sheet, test.names());
     let operands =
-        names.iter().map(|name| operand(name, test, sheet, options)).collect::<Result<Vec<_>>>()?;
+        names.iter().map(|name| operand(name, test, table, options)).collect::<Result<Vec<_>>>()?;
     let bound = test.bind(&names).expect("bound to its own names");
     let mut kept = Vec::new();
     for row in 0..sheet.rows() {
@@ -122,7 +122,7 @@ fn passing_rows(test: &Expr, table: &Table, options: &[ConfigOption]) -> Result<
 fn operand<'a>(
     name: &str,
     test: &Expr,
-    sheet: &'a Sheet,
+    table: &'a Table,
     options: &[ConfigOption],
 ) -> Result<Operand<'a>> {
     let members = options
@@ -139,10 +139,23 @@ fn operand<'a>(
         });
         return Ok(found.expect("the name is an option's or a member's"));
     }
-    let column = &sheet.columns[sheet.require(name, "where")?];
+    let (sheet, at) = (&table.sheet, table.sheet.require(name, "where")?);
+    let column = &sheet.columns[at];
+    sheet.refuse_damaged(column)?;
     if test.compared_texts().iter().any(|(other, _)| *other == name) {
         return Ok(Operand::Texts(column));
     }
-    sheet.refuse_ambiguous(column)?;
+    sheet.refuse_unreadable(column)?;
+    let is_measured = || {
+        table.load.target.as_ref().is_some_and(|target| sheet.find(target) == Some(at))
+            || column.occurring().count() > (sheet.rows() / 2).max(12)
+    };
+    if let Some(lookalike) = column.lookalike().filter(|_| !is_measured()) {
+        bail!(
+            "{}: the column {} holds {lookalike}, so `where` must compare it with text in quotes",
+            sheet.name(),
+            quoted(&column.name)
+        );
+    }
     Ok(Operand::Cells(column))
 }

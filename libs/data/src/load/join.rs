@@ -1,6 +1,6 @@
 //! A file of configurations and a file of measurements, joined on a key.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use knobwise_expr::spelling::{counted, listed, quoted};
@@ -49,6 +49,9 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
         std::mem::swap(&mut lookup, &mut measured);
     }
     let (own_keys, lookup_keys) = key_columns(load, &measured, &lookup)?;
+    for (sheet, keys) in [(&measured, &own_keys), (&lookup, &lookup_keys)] {
+        keys.iter().try_for_each(|&at| sheet.refuse_damaged(&sheet.columns[at]))?;
+    }
     check_size(&measured.name(), measured.rows(), measured.columns.len() + lookup.columns.len())?;
 
     let mut index = HashMap::default();
@@ -83,15 +86,17 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
 
     // A single key is an id. Several are the options themselves.
     table.identifying.extend(own_keys.iter().exactly_one().ok());
+    let own_keys = HashSet::from_iter(own_keys);
     for (at, column) in table.sheet.columns.iter_mut().enumerate() {
         if column.role == Role::Unknown && !own_keys.contains(&at) {
             column.role = Role::Property;
         }
     }
     lookup.take(&partners);
+    let known: HashSet<String> = table.sheet.columns.iter().map(|own| own.name.clone()).collect();
+    let lookup_keys = HashSet::from_iter(lookup_keys);
     for (at, mut column) in lookup.columns.into_iter().enumerate() {
-        let shared = table.sheet.columns.iter().any(|known| known.name == column.name);
-        if !shared && !lookup_keys.contains(&at) {
+        if !known.contains(&column.name) && !lookup_keys.contains(&at) {
             column.source = 1;
             table.sheet.columns.push(column);
         }
@@ -103,10 +108,11 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
 /// The key's columns in each of the two sheets.
 fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usize>, Vec<usize>)> {
     let both = format!("{} and {}", measured.name(), lookup.name());
-    let ignored = load.ignore.iter().filter_map(|name| measured.find(name)).collect_vec();
+    let ignored =
+        HashSet::from_iter(load.ignore.iter().map(String::as_str).filter_map(measured.finder()));
     let shared = measured.columns.iter().enumerate().filter(|(at, _)| !ignored.contains(at));
-    let shared =
-        shared.filter_map(|(at, column)| Some((at, lookup.find(&column.name)?))).collect_vec();
+    let find = lookup.finder();
+    let shared = shared.filter_map(|(at, column)| Some((at, find(&column.name)?))).collect_vec();
     let named = |name: &String| Ok((measured.require(name, "key")?, lookup.require(name, "key")?));
     let keys = if load.key.is_empty() {
         shared.clone()
@@ -125,9 +131,10 @@ fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usi
             "{both} both have the target; two files are joined side by side, so put files of further rows together first"
         );
     }
+    let known: HashSet<_> = keys.iter().collect();
     let clashes = shared
         .iter()
-        .filter(|pair| !keys.contains(pair))
+        .filter(|pair| !known.contains(pair))
         .map(|&(at, _)| &measured.columns[at].name);
     match listed(clashes) {
         names if names.is_empty() => Ok(keys.into_iter().unzip()),

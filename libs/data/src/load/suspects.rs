@@ -9,127 +9,60 @@ use itertools::Itertools;
 use knobwise_expr::spelling::listed;
 
 use crate::error::bail;
+use crate::names::{is_label, sounds_measured};
 use crate::sheet::{Cell, Column, Role};
 use crate::{Result, Sheet};
 
 /// Few options have more values than this unless they are evenly spaced.
 const MANY_VALUES: usize = 12;
 
-/// The lower-case words of `wall_time`, `GC Time` or `peakMemory`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (before, char) in " ".chars().chain(name.chars()).tuple_windows() {
-        spaced.extend((before.is_lowercase() && char.is_uppercase()).then_some(' '));
-        spaced.extend(char.to_lowercase());
-    }
-    spaced
-        .split(|char: char| !char.is_alphabetic())
-        .filter(|word| !word.is_empty())
-        .map(Into::into)
-        .collect()
+pub(super) fn cell_hash(sheet: &Sheet, column: usize, row: usize) -> u64 {
+    FixedState::default().hash_one((column, sheet.columns[column].identity(row)))
 }
 
-/// Whether a name is about the occasion of a row, not about how the program was configured.
-pub(super) fn is_label(name: &str) -> bool {
-    const LABELS: [&str; 24] = [
-        "revision",
-        "version",
-        "release",
-        "commit",
-        "workload",
-        "repetition",
-        "rep",
-        "run",
-        "trial",
-        "id",
-        "date",
-        "timestamp",
-        "host",
-        "machine",
-        "index",
-        "column",
-        "unnamed",
-        "note",
-        "notes",
-        "comment",
-        "comments",
-        "remark",
-        "remarks",
-        "description",
-    ];
-    // Not as the end of a longer name: `dry_run` and `tls_version` are options.
-    match &words(name)[..] {
-        [word] => LABELS.contains(&word.as_str()),
-        [_, last] => last == "id",
-        _ => false,
-    }
-}
-
-/// Unlike `run` or `seed`, these never name a workload or an option.
-pub(super) fn cannot_tell_configurations_apart(name: &str) -> bool {
-    matches!(&words(name)[..], [word] if ["rep", "repetition", "trial"].contains(&word.as_str()))
-}
-
-fn sounds_measured(name: &str) -> bool {
-    const PROPERTIES: [&str; 22] = [
-        "time",
-        "runtime",
-        "seconds",
-        "duration",
-        "latency",
-        "throughput",
-        "performance",
-        "perf",
-        "energy",
-        "power",
-        "cpu",
-        "memory",
-        "rss",
-        "size",
-        "bytes",
-        "score",
-        "error",
-        "errors",
-        "accuracy",
-        "loss",
-        "cost",
-        "iterations",
-    ];
-    words(name).iter().any(|word| PROPERTIES.contains(&word.as_str()))
+/// Each row's sum of [`cell_hash`], from which a column can be taken out again.
+pub(super) fn row_hashes(columns: &[usize], sheet: &Sheet) -> Vec<u64> {
+    let of_row =
+        |row| columns.iter().fold(0u64, |sum, &at| sum.wrapping_add(cell_hash(sheet, at, row)));
+    (0..sheet.rows()).map(of_row).collect()
 }
 
 pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
-    let hasher = FixedState::default();
-    let hash = |at: usize, row: usize| hasher.hash_one((at, sheet.columns[at].identity(row)));
-    let hashes = LazyCell::new(|| {
-        let of_row = |row| candidates.iter().fold(0u64, |sum, &at| sum.wrapping_add(hash(at, row)));
-        (0..sheet.rows()).map(of_row).collect_vec()
-    });
+    let hashes = LazyCell::new(|| row_hashes(candidates, sheet));
     // Whether rows that agree on all other candidates agree on this one too.
     let is_determined = |at: usize| {
         let mut seen = HashMap::default();
         hashes.iter().enumerate().all(|(row, sum)| {
             let own = sheet.columns[at].identity(row);
-            *seen.entry(sum.wrapping_sub(hash(at, row))).or_insert(own) == own
+            *seen.entry(sum.wrapping_sub(cell_hash(sheet, at, row))).or_insert(own) == own
         })
     };
     let unknown = || {
         candidates
             .iter()
             .map(|&at| (at, &sheet.columns[at]))
-            .filter(|(_, column)| column.role == Role::Unknown)
+            .filter(|(_, column)| matches!(column.role, Role::Unknown | Role::Index))
+    };
+    let is_unique = |column: &Column| column.occurring().count() == column.rows();
+    // One column without a name is a data frame's index. Several are options that nobody named.
+    let are_many_unnamed = unknown().filter(|(_, column)| column.is_unnamed()).count() > 1;
+    let is_label = |column: &Column| match column.role {
+        Role::Index if is_unique(column) => candidates.len() > 1,
+        _ if are_many_unnamed && column.is_unnamed() => is_unique(column),
+        _ => is_label(&column.name),
     };
 
-    let labels = listed(
-        unknown().filter(|(_, column)| is_label(&column.name)).map(|(_, column)| &column.name),
-    );
-    let measured = unknown().filter(|&(at, column)| {
-        !is_label(&column.name) && looks_measured(column, || is_determined(at))
-    });
+    let names = |test: &dyn Fn(&Column) -> bool| {
+        listed(unknown().filter(|(_, column)| test(column)).map(|(_, column)| &column.name))
+    };
+    let (labels, namesakes) = (names(&is_label), names(&|column| column.shared_name().is_some()));
+    let measured = unknown()
+        .filter(|&(at, column)| !is_label(column) && looks_measured(column, || is_determined(at)));
     let measured = listed(measured.map(|(_, column)| &column.name));
     let doubts = [
         (measured, "a second measurement or an id"),
         (labels, "a label, of which `where` can choose one value"),
+        (namesakes, "one column twice"),
     ];
     let doubts = doubts.iter().filter(|(names, _)| !names.is_empty());
     let doubts = doubts.map(|(names, what)| format!("{names} may be {what}")).join(", and ");
@@ -146,9 +79,7 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
     let values = column.occurring().collect_vec();
     let (distinct, rows) = (values.len(), column.rows());
     let mostly_unique = 2 * distinct > rows;
-    let numbers =
-        values.iter().filter_map(|value| value.cell.number().filter(|number| number.is_finite()));
-    let numbers = numbers.sorted_by(f64::total_cmp).dedup().collect_vec();
+    let numbers = distinct_numbers(column);
     if 2 * values.iter().filter(|value| value.cell == Cell::Text).count() > distinct {
         return distinct > MANY_VALUES && mostly_unique && is_determined();
     }
@@ -156,8 +87,7 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
         return false;
     }
     let regular = is_regular(&numbers);
-    let precise =
-        !regular && 2 * numbers.iter().filter(|&&number| !is_round(number)).count() > numbers.len();
+    let precise = are_precise(&numbers);
     // An experimenter tries each value about equally often; a measurement piles up somewhere.
     let even_share = rows as f64 / distinct as f64;
     let chi_square: f64 =
@@ -170,6 +100,18 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
             && sounds_measured(&column.name)
             && (piles_up || (!regular && mostly_unique && rows > MANY_VALUES)));
     (precise && (mostly_unique || distinct > MANY_VALUES)) || (doubtful && is_determined())
+}
+
+/// The finite ones, ascending.
+pub(super) fn distinct_numbers(column: &Column) -> Vec<f64> {
+    let numbers = column.occurring().filter_map(|value| value.cell.number());
+    knobwise_numeric::distinct_levels(numbers.filter(|number| number.is_finite()))
+}
+
+/// Whether ascending numbers have more digits than a person would choose.
+pub(super) fn are_precise(numbers: &[f64]) -> bool {
+    !is_regular(numbers)
+        && 2 * numbers.iter().filter(|&&number| !is_round(number)).count() > numbers.len()
 }
 
 /// Whether ascending numbers are powers of two, or fill most of an even grid.

@@ -1,5 +1,7 @@
 //! A sheet on its way to becoming data, and the rows that fail on the way.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use knobwise_space::Configurations;
 
@@ -9,14 +11,14 @@ use crate::sheet::Role;
 use crate::{Result, Sheet};
 
 pub(super) struct Table<'a> {
-    load: &'a Load,
+    pub load: &'a Load,
     pub sheet: Sheet,
     /// The configuration of each row of the sheet, once the options are read.
     pub rows: Option<Configurations>,
     /// The columns that say what the configuration is: those of options, and a join's key.
-    pub identifying: Vec<usize>,
+    pub identifying: BTreeSet<usize>,
     /// The columns that `ignore` names.
-    pub set_aside: Vec<usize>,
+    pub set_aside: BTreeSet<usize>,
     pub notes: Vec<String>,
 }
 
@@ -26,6 +28,8 @@ pub(super) enum Fault {
     Unmatched,
     /// A cell holds no value of its option.
     Unreadable,
+    /// An option has no value, and no other makes it inactive.
+    Empty,
     BreaksModel,
     /// The target is no finite number.
     Missing,
@@ -101,6 +105,10 @@ impl<'a> Table<'a> {
             Fault::Unreadable => {
                 ("with a cell that is no value of its option", "correct the cells")
             }
+            Fault::Empty => (
+                "with an empty option that no other explains",
+                "fill in the cells, write a `model` in which the option can be off",
+            ),
             Fault::BreaksModel => ("in conflict with the model", "correct the model or the rows"),
             Fault::Missing => ("without a finite target", "make each a plain number, with no unit"),
         };

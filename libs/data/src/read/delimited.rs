@@ -6,7 +6,7 @@ use super::Lines;
 use super::grid::{Grid, PREVIEW, is_filled};
 use super::listing::Listing;
 use crate::error::bail;
-use crate::sheet::{Layout, Numeral};
+use crate::sheet::{Layout, Numeral, check_memory};
 use crate::{Error, Result, Sheet};
 
 /// The name given to the one value of a line of selected options, which the file leaves unnamed.
@@ -20,9 +20,12 @@ pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {
     // Of equals the last wins: a comma may be a decimal mark, and a semicolon may be text.
     let separators = b"|,;\t".iter().copied();
     let separator = separators.max_by_key(|&mark| fit(&preview(text, mark))).unwrap_or(b',');
+    let count = |mark: u8| memchr::memchr_iter(mark, text.as_bytes()).count();
+    let lines = count(b'\n').max(count(b'\r'));
+    check_memory(name, lines, lines + count(separator), text.len())?;
     let mut grid = Grid::new(name, Layout::Delimited);
     each_record(name, text, separator, |line, record| grid.push(line, record.iter().map(unwrap)))?;
-    grid.finish()
+    grid.finish(|_| None)
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {

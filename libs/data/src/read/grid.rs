@@ -1,7 +1,9 @@
 //! What text tables and worksheets share: a header somewhere near the top, then rows.
 
+use foldhash::HashSet;
 use knobwise_expr::spelling::counted;
 
+use super::header;
 use crate::Result;
 use crate::error::bail;
 use crate::sheet::{ColumnBuilder, Layout, Numeral, Role, Sheet, check_size};
@@ -42,42 +44,26 @@ impl<'a> Grid<'a> {
         if !self.columns.is_empty() {
             return self.push_data(line, cells);
         }
+        check_size(self.name, 1, cells.clone().count())?;
         self.preview.push((line, cells.map(str::to_owned).collect()));
         if self.preview.len() == PREVIEW { self.find_header() } else { Ok(()) }
     }
 
-    pub fn finish(mut self) -> Result<Sheet> {
+    /// `written` gives [`ColumnBuilder::written`] by a column's position.
+    pub fn finish(
+        mut self,
+        mut written: impl FnMut(usize) -> Option<HashSet<String>>,
+    ) -> Result<Sheet> {
         if self.columns.is_empty() {
             self.find_header()?;
         }
-        Sheet::new(self.name, self.layout, self.columns, self.lines)
+        self.columns.iter_mut().enumerate().for_each(|(at, column)| column.written = written(at));
+        Ok(Sheet::new(self.name, self.layout, self.columns, self.lines))
     }
 
-    /// Titles and export details are much narrower than the table; the first wide row is the header.
     fn find_header(&mut self) -> Result<()> {
-        let width = |cells: &[String]| cells.iter().filter(|cell| is_filled(cell)).count();
         let preview = std::mem::take(&mut self.preview);
-        let mut widths: Vec<_> =
-            preview[preview.len() / 2..].iter().map(|(_, cells)| width(cells)).collect();
-        widths.sort_unstable();
-        let typical = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0);
-        let is_wide = |cells: &[String]| {
-            // Data frames write their index as a first column with no name.
-            let width = width(cells) + usize::from(!is_filled(&cells[0]) && width(cells) > 1);
-            width >= typical || width > (typical / 2).max(2)
-        };
-        let mut rows = preview.iter().skip_while(|(_, cells)| !is_wide(cells));
-        // Commas in a title can make it nearly as wide as the header below it.
-        let is_header = |cells: &[String]| {
-            width(cells) >= typical
-                && cells.iter().all(|cell| Numeral::parse(cell.trim()).is_none())
-        };
-        let mut ahead = rows.clone().map(|(_, cells)| cells);
-        if ahead.next().is_some_and(|first| width(first) < typical && is_filled(&first[0]))
-            && ahead.next().is_some_and(|next| is_header(next))
-        {
-            rows.next();
-        }
+        let mut rows = preview[header::position(&preview)..].iter();
         let Some((line, names)) = rows.next() else {
             bail!("{}: the file is empty; check that it was saved whole", self.name);
         };
@@ -88,9 +74,12 @@ impl<'a> Grid<'a> {
                 self.name
             );
         }
-        let named = names.iter().rposition(|name| is_filled(name)).map_or(0, |last| last + 1);
-        self.columns =
-            names[..named].iter().map(|name| ColumnBuilder::new(name, Role::Unknown)).collect();
+        // Unless most names are missing, a cell beyond the last is a fault of its row.
+        let is_sparse = 2 * header::width(names) <= header::extent(names);
+        let below = rows.clone().next().filter(|_| is_sparse);
+        let count = header::extent(names).max(below.map_or(0, |(_, cells)| header::extent(cells)));
+        let name = |at: usize| names.get(at).map_or("", String::as_str);
+        self.columns = (0..count).map(|at| ColumnBuilder::new(name(at), Role::Unknown)).collect();
         self.header_line = *line;
         rows.try_for_each(|(line, cells)| self.push_data(*line, cells.iter().map(String::as_str)))
     }

@@ -5,7 +5,7 @@ use knobwise_expr::spelling::quoted;
 
 use crate::Result;
 use crate::error::bail;
-use crate::sheet::{ColumnBuilder, Layout, Role, Sheet, check_size};
+use crate::sheet::{ColumnBuilder, Layout, Role, Sheet, check_memory, check_size};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -81,6 +81,7 @@ impl<'a> Listing<'a> {
         };
         let mut columns: Vec<_> = self.columns.into_values().map(complete).collect();
         columns.sort_by_key(|column| column.role == Role::Property);
-        Sheet::new(self.name, Layout::Listing, columns, self.lines)
+        check_memory(self.name, self.lines.len(), self.lines.len() * columns.len(), 0)?;
+        Ok(Sheet::new(self.name, Layout::Listing, columns, self.lines))
     }
 }

@@ -1,13 +1,15 @@
 //! Excel workbooks.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use foldhash::{HashMap, HashSet};
 use knobwise_expr::spelling::listed;
 
 use super::grid::Grid;
 use crate::error::bail;
-use crate::sheet::{Layout, check_size};
+use crate::sheet::{Layout, Numeral, check_size, tidy};
 use crate::{Error, Result, Sheet};
 
 /// The most that the format allows.
@@ -53,6 +55,9 @@ fn read_worksheet(
 ) -> (Result<Sheet>, usize) {
     let mut wide_rows = 0;
     let mut read = || {
+        let regions = workbook.merge_cells_by_sheet_name(title);
+        let mut merged = Merged::new(regions.map_err(|error| unreadable(name, error))?);
+        let mut written = HashMap::<usize, HashSet<String>>::default();
         let mut cells =
             workbook.worksheet_cells_reader(title).map_err(|error| unreadable(name, error))?;
         let mut grid = Grid::new(name, Layout::Typed);
@@ -62,21 +67,63 @@ fn read_worksheet(
             let position = cell.as_ref().map(calamine::Cell::get_position);
             if position.is_none_or(|(row, _)| row != current) {
                 wide_rows += usize::from(texts.iter().filter(|text| !text.is_empty()).count() > 1);
+                merged.fill(current, &mut texts);
                 grid.push(current.saturating_add(1), texts.iter().map(String::as_str))?;
                 texts.clear();
             }
-            let (Some(cell), Some((row, column))) = (cell, position) else { return grid.finish() };
+            let (Some(cell), Some((row, column))) = (cell, position) else {
+                return grid.finish(|column| Some(written.remove(&column).unwrap_or_default()));
+            };
             current = row;
             let text = text_of(cell.get_value());
             if !text.is_empty() {
                 let column = (column as usize).min(MAX_COLUMNS);
                 check_size(name, row as usize, column)?;
+                let is_stored = matches!(cell.get_value(), DataRef::Int(_) | DataRef::Float(_));
+                if !is_stored && Numeral::parse(&tidy(&text)).is_some() {
+                    written.entry(column).or_default().insert(tidy(&text).into());
+                }
                 texts.resize(texts.len().max(column + 1), String::new());
                 texts[column] = text;
             }
         }
     };
     (read(), wide_rows)
+}
+
+/// Cells that are merged downwards, as pandas writes the levels of an index. Only the top one
+/// holds the value. Those merged sideways are titles, and stay one cell.
+struct Merged {
+    /// The last row of each, by its first row and column.
+    ends: HashMap<(u32, u32), u32>,
+    /// By column, the last row and the text of those that have begun.
+    open: BTreeMap<usize, (u32, String)>,
+}
+
+impl Merged {
+    fn new(regions: Vec<Dimensions>) -> Self {
+        let tall = regions.iter().filter(|region| region.end.0 > region.start.0);
+        Self {
+            ends: tall.map(|region| (region.start, region.end.0)).collect(),
+            open: BTreeMap::new(),
+        }
+    }
+
+    fn fill(&mut self, row: u32, texts: &mut Vec<String>) {
+        if self.ends.is_empty() || texts.is_empty() {
+            return;
+        }
+        self.open.retain(|_, (end, _)| *end >= row);
+        for (&column, (_, text)) in &self.open {
+            texts.resize(texts.len().max(column + 1), String::new());
+            texts[column].clone_from(text);
+        }
+        for (column, text) in texts.iter().enumerate() {
+            if let Some(&end) = self.ends.get(&(row, column as u32)) {
+                self.open.insert(column, (end, text.clone()));
+            }
+        }
+    }
 }
 
 fn text_of(value: &DataRef) -> String {

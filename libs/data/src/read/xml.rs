@@ -16,6 +16,23 @@ pub(super) fn begins(text: &str) -> bool {
     let Some(rest) = text.trim_start().strip_prefix('<') else { return false };
     rest.starts_with(|char: char| char.is_alphabetic() || "?!".contains(char))
         && text.contains("</")
+        && !has_loose_text(text)
+}
+
+/// A header such as `<b>fast</b>,cache` has text in or after its first element.
+fn has_loose_text(text: &str) -> bool {
+    let (mut reader, mut depth) = (Reader::from_str(text), 0);
+    // By then a header has shown it, and a document has begun its rows.
+    for _ in 0..20 {
+        match reader.read_event() {
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth -= 1,
+            Ok(Event::Text(text)) if depth < 2 && !text.trim().is_empty() => return true,
+            Ok(Event::Decl(_) | Event::Eof) | Err(_) => break,
+            Ok(_) => {}
+        }
+    }
+    false
 }
 
 pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {

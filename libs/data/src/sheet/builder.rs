@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{Cell, Marks, Numeral};
@@ -24,6 +25,9 @@ pub(crate) struct ColumnBuilder {
     pub codes: Vec<u32>,
     /// What the codes stand for in a column of stored numbers, which has no texts.
     pub(super) numbers: Option<Vec<Cell>>,
+    /// In a worksheet, the numerals that were typed as text. Any other was stored as a number.
+    pub written: Option<HashSet<String>>,
+    pub(super) damage: Option<String>,
     interner: Interner,
     /// The codes of `0` to `9`, which most cells are and which thus need no hashing.
     digits: [Option<u32>; 10],
@@ -31,8 +35,17 @@ pub(crate) struct ColumnBuilder {
 
 impl ColumnBuilder {
     pub fn new(name: &str, role: Role) -> Self {
-        let (codes, numbers, interner, digits) = Default::default();
-        Self { name: tidy(name).into_owned(), role, codes, numbers, interner, digits }
+        let (codes, numbers, written, damage, interner, digits) = Default::default();
+        Self {
+            name: tidy(name).into_owned(),
+            role,
+            codes,
+            numbers,
+            written,
+            damage,
+            interner,
+            digits,
+        }
     }
 
     #[inline]
@@ -64,6 +77,11 @@ impl ColumnBuilder {
         self.interner.code(&tidy(text))
     }
 
+    pub fn has_cells_of(&self, other: &Self) -> bool {
+        (&self.codes, &self.numbers, &self.interner.texts)
+            == (&other.codes, &other.numbers, &other.interner.texts)
+    }
+
     pub fn is_blank(&self) -> bool {
         self.interner.texts.iter().all(str::is_empty)
             && self.numbers.iter().flatten().all(|cell| *cell == Cell::Missing)
@@ -74,7 +92,11 @@ impl ColumnBuilder {
 pub(super) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> {
     let mut in_file = known;
     let parse = |builder: &ColumnBuilder| {
-        let numerals: Vec<_> = builder.interner.texts.iter().map(Numeral::parse).collect();
+        let numeral = |text: &str| match &builder.written {
+            Some(written) if !written.contains(text) => text.parse().ok().map(Numeral::stored),
+            _ => Numeral::parse(text),
+        };
+        let numerals: Vec<_> = builder.interner.texts.iter().map(numeral).collect();
         let mut in_column = known;
         numerals.iter().flatten().for_each(|numeral| in_column.add(numeral.proves()));
         in_file.add(in_column);
@@ -82,10 +104,19 @@ pub(super) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> 
     };
     let parsed: Vec<_> = builders.iter().map(parse).collect();
     let settle = |(builder, (numerals, in_column)): (ColumnBuilder, (Vec<Option<Numeral>>, _))| {
-        let ColumnBuilder { name, role, codes, numbers, interner: Interner { texts, .. }, .. } =
-            builder;
+        let ColumnBuilder {
+            name,
+            role,
+            codes,
+            numbers,
+            damage,
+            interner: Interner { texts, .. },
+            ..
+        } = builder;
         if let Some(cells) = numbers {
-            return Column::new(name, role, cells, codes, None);
+            let mut column = Column::new(name, role, cells, codes, None);
+            column.damage = damage;
+            return column;
         }
         let cells = numerals.into_iter().enumerate().map(|(code, numeral)| match numeral {
             Some(numeral) => numeral.settle(in_column, in_file),

@@ -38,6 +38,11 @@ pub(crate) struct Numeral {
 }
 
 impl Numeral {
+    /// A number that a file stores as one. It is never in doubt, and proves no mark.
+    pub fn stored(value: f64) -> Self {
+        Self { value, mark: None, doubtful: false }
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         if let Ok(value) = text.parse() {
             let point = text.bytes().rev().position(|byte| byte == b'.');

@@ -14,6 +14,8 @@ pub(crate) enum Role {
     Unknown,
     Option,
     Property,
+    /// The index of a data frame, which may be an option or only a label.
+    Index,
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +24,10 @@ pub(crate) struct Column {
     pub role: Role,
     /// Which of the sheet's sources it is from.
     pub source: usize,
+    /// Why its cells could not be read. They are all missing then.
+    pub damage: Option<String>,
+    /// Whether the file stored floats, which have no spelling.
+    pub holds_floats: bool,
     /// In the order of first appearance. Some may be equal, and after a `take`, occur in no row.
     pub cells: Vec<Cell>,
     codes: Vec<u32>,
@@ -49,9 +55,21 @@ impl Column {
         codes: Vec<u32>,
         texts: Option<Texts>,
     ) -> Self {
+        let holds_floats = texts.is_none();
         let (texts, (firsts, tally)) =
             (texts.map(OnceLock::from).unwrap_or_default(), Default::default());
-        Self { name, role, source: 0, cells, codes, texts, firsts, tally }
+        Self {
+            name,
+            role,
+            source: 0,
+            damage: None,
+            holds_floats,
+            cells,
+            codes,
+            texts,
+            firsts,
+            tally,
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -131,5 +149,20 @@ impl Column {
     pub fn take(&mut self, rows: &[u32]) {
         self.codes = rows.iter().map(|&row| self.codes[row as usize]).collect();
         self.tally.take();
+    }
+
+    /// As if the rows that [`Self::take`] left out had never been in the file.
+    pub fn forget_absent_cells(&mut self) {
+        let (mut texts, mut cells) = (Texts::default(), Vec::new());
+        let mut recoded = vec![None; self.cells.len()];
+        let recode = |&code: &u32| {
+            *recoded[code as usize].get_or_insert_with(|| {
+                cells.push(self.cells[code as usize]);
+                texts.push(self.texts().get(code as usize))
+            })
+        };
+        self.codes = self.codes.iter().map(recode).collect();
+        (self.cells, self.texts) = (cells, texts.into());
+        (self.firsts, self.tally) = Default::default();
     }
 }

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 /// A table of more would leave the processor's cache, for texts that hardly ever come again.
 const MOST_REMEMBERED: usize = 1 << 13;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Texts {
     buffer: String,
     ends: Vec<usize>,

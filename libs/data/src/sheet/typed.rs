@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
-use super::{Cell, Column, ColumnBuilder, Layout, Role, Sheet};
+use super::{
+    Cell, Column, ColumnBuilder, Layout, Lookalike, Role, Sheet, check_memory, check_size,
+};
 use crate::Result;
+use crate::names::is_unnamed_index;
 
 /// The values of one column; `None` is an empty cell.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,25 +65,53 @@ impl Values {
 }
 
 /// A sheet that is built from typed columns of one length.
-#[derive(Default)]
-pub struct TypedSheet(Vec<ColumnBuilder>);
+pub struct TypedSheet<'a> {
+    name: &'a str,
+    rows: usize,
+    columns: Vec<ColumnBuilder>,
+}
 
-impl TypedSheet {
-    pub fn add(&mut self, name: &str, values: Values) {
-        self.0.push(values.into_builder(name));
+impl<'a> TypedSheet<'a> {
+    /// `name` is for messages. Fails if a table of this size is too large.
+    pub fn new(name: &'a str, rows: usize, columns: usize) -> Result<Self> {
+        check_size(name, rows, columns.max(1))?;
+        check_memory(name, rows, rows * columns, 0)?;
+        Ok(Self { name, rows, columns: Vec::new() })
     }
 
-    /// `name` is for messages.
-    pub fn finish(self, name: &str) -> Result<Sheet> {
-        let rows = self.0.first().map_or(0, |builder| builder.codes.len() as u32);
-        Sheet::new(name, Layout::Typed, self.0, (1..=rows).collect())
+    /// `is_index` says that a data frame had it as its index.
+    pub fn add(&mut self, name: &str, values: Values, is_index: bool) {
+        let mut builder = values.into_builder(name);
+        if is_unnamed_index(name) {
+            builder.role = Role::Property;
+        } else if is_index {
+            builder.role = Role::Index;
+        }
+        self.columns.push(builder);
+    }
+
+    /// A column that is an error only if the study uses it.
+    pub fn add_damaged(&mut self, name: &str, damage: String) {
+        let mut builder = ColumnBuilder::new(name, Role::Unknown);
+        (builder.codes, builder.numbers) = (vec![0; self.rows], Some(vec![Cell::Missing]));
+        builder.damage = Some(damage);
+        self.columns.push(builder);
+    }
+
+    pub fn finish(self) -> Sheet {
+        Sheet::new(self.name, Layout::Typed, self.columns, (1..=self.rows as u32).collect())
     }
 }
 
 impl Sheet {
     /// Each column in the narrowest type that holds all of its cells.
     pub fn to_columns(&self) -> Result<Vec<(String, Values)>> {
-        self.columns.iter().map(|column| Ok((column.name.clone(), self.values(column)?))).collect()
+        self.typed_columns().collect()
+    }
+
+    /// The same, one at a time.
+    pub fn typed_columns(&self) -> impl Iterator<Item = Result<(String, Values)>> + '_ {
+        self.columns.iter().map(|column| Ok((column.name.clone(), self.values(column)?)))
     }
 
     fn values(&self, column: &Column) -> Result<Values> {
@@ -91,9 +120,15 @@ impl Sheet {
             cells.filter(|(_, cell)| **cell != Cell::Missing)
         };
         let numeric = filled().all(|(_, cell)| matches!(cell, Cell::Number(_) | Cell::Ambiguous));
-        Ok(if numeric && !column.names_releases() {
-            self.refuse_ambiguous(column)?;
-            if filled().next().is_some() && filled().all(|(text, _)| text.parse::<i64>().is_ok()) {
+        let is_whole =
+            filled().next().is_some() && filled().all(|(text, _)| text.parse::<i64>().is_ok());
+        let loses_spelling = || match column.lookalike() {
+            Some(Lookalike::Long(_)) => !is_whole,
+            other => other.is_some(),
+        };
+        Ok(if numeric && !loses_spelling() {
+            self.refuse_unreadable(column)?;
+            if is_whole {
                 Values::Integers(column.map(|text, _| text.parse().ok()))
             } else {
                 Values::Numbers((0..column.rows()).map(|row| column.cell(row).number()).collect())
@@ -103,16 +138,5 @@ impl Sheet {
         } else {
             Values::Texts(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
         })
-    }
-}
-
-impl Column {
-    /// Whether it holds releases such as `1.1` and `1.10`, which would be equal as numbers.
-    pub(crate) fn names_releases(&self) -> bool {
-        let name = self.name.to_lowercase();
-        ["version", "revision", "release"].iter().any(|word| name.ends_with(word)) && {
-            let numbers = self.texts().iter().zip(&self.cells).unique_by(|(text, _)| *text);
-            !numbers.filter_map(|(_, cell)| cell.number()).map(f64::to_bits).all_unique()
-        }
     }
 }

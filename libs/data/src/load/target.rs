@@ -1,0 +1,91 @@
+//! The measured column.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use knobwise_expr::spelling::{listed, quoted};
+use knobwise_space::Configurations;
+
+use super::share_of_rows;
+use super::table::{Fault, Faults, Table};
+use crate::names::is_label;
+use crate::sheet::{Cell, Column, Role};
+use crate::{Data, Error, Failure, Result};
+
+/// The column that `target` names, or else the only one that can be meant.
+pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
+    let sheet = &table.sheet;
+    if let Some(name) = &table.load.target {
+        return sheet.require(name, "target");
+    }
+    let listed_options = table.load.options.as_deref().unwrap_or_default();
+    let listed_options = HashSet::from_iter(sheet.require_all(listed_options, "options")?);
+    let candidates = table.free_columns().filter(|at| {
+        let column = &sheet.columns[*at];
+        let is_property =
+            has_model || table.load.options.is_some() || column.role == Role::Property;
+        is_property
+            && !listed_options.contains(at)
+            && !is_label(&column.name)
+            && column.cells.iter().any(|cell| matches!(cell, Cell::Number(_)))
+    });
+    candidates.exactly_one().map_err(|candidates| {
+        let mut shown = candidates.collect_vec();
+        if shown.is_empty() {
+            shown = table.free_columns().rev().collect();
+        }
+        Error(match listed(shown.iter().map(|&at| &sheet.columns[at].name)) {
+            names if names.is_empty() => format!(
+                "{}: every column is an option; add the measured values, or load the model alone",
+                sheet.name()
+            ),
+            names => format!(
+                "{}: say with `target` which column was measured, such as one of {names}",
+                sheet.name()
+            ),
+        })
+    })
+}
+
+/// The target's finite values, once the rows without one are dropped, and the configurations of those.
+pub(super) fn read(target: usize, table: &mut Table) -> Result<(Vec<f64>, Configurations)> {
+    let (sheet, column) = (&table.sheet, &table.sheet.columns[target]);
+    sheet.refuse_unreadable(column)?;
+    let mut faults = Faults::new(Fault::Missing, sheet.rows());
+    let mut failed = Configurations::new(table.configurations().options().to_vec());
+    for row in finite_numbers(column).positions(|number| number.is_none()) {
+        failed.push(table.configurations().row(row));
+        faults.add(row, || match column.text(row) {
+            "" => format!("{}: the target is empty", sheet.place(row, column)),
+            text => format!(
+                "{}: the target is {}, which is no finite number",
+                sheet.place(row, column),
+                quoted(text)
+            ),
+        });
+    }
+    table.settle(faults)?;
+    Ok((finite_numbers(&table.sheet.columns[target]).flatten().collect(), failed))
+}
+
+/// A few values such as -1 among positive ones would spoil every relative error.
+pub(super) fn note_on_markers(target: &str, values: &[f64]) -> Option<String> {
+    let others = values.iter().filter(|&&value| value <= 0.0).collect_vec();
+    (!others.is_empty() && others.iter().all_equal() && 10 * others.len() <= values.len()).then(|| {
+        format!(
+            "the target is {} in {}, and else positive; if that marks a failed run, keep only `{} > 0` with `where`",
+            others[0],
+            share_of_rows(others.len(), values.len()),
+            knobwise_expr::quote_name(target),
+        )
+    })
+}
+
+fn finite_numbers(column: &Column) -> impl Iterator<Item = Option<f64>> {
+    (0..column.rows()).map(|row| column.cell(row).number().filter(|number| number.is_finite()))
+}
+
+/// The distinct ones of `failed` that no other row of `data` measures.
+pub(super) fn failures(failed: &Configurations, data: &Data) -> Vec<Failure> {
+    let unmeasured = failed.iter().unique().filter(|row| data.find(row).is_none());
+    unmeasured.map(|row| Failure { configuration: row.to_vec(), at_least: None }).collect()
+}

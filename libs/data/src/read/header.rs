@@ -1,0 +1,58 @@
+//! Which of the first rows of a table is its header.
+
+use super::grid::is_filled;
+use crate::sheet::Numeral;
+
+pub(super) fn width(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| is_filled(cell)).count()
+}
+
+/// The number of cells up to the last that is filled.
+pub(super) fn extent(cells: &[String]) -> usize {
+    cells.iter().rposition(|cell| is_filled(cell)).map_or(0, |last| last + 1)
+}
+
+fn is_number(cell: &str) -> bool {
+    Numeral::parse(cell.trim()).is_some()
+}
+
+/// Titles and export details are much narrower than the table; the first wide row is the header.
+/// No row is empty, and each comes with its line.
+pub(super) fn position(rows: &[(u32, Vec<String>)]) -> usize {
+    let mut widths: Vec<_> = rows[rows.len() / 2..].iter().map(|(_, cells)| width(cells)).collect();
+    widths.sort_unstable();
+    let typical = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0);
+    let is_wide = |cells: &[String]| {
+        // Data frames write their index as a first column with no name.
+        let width = width(cells) + usize::from(!is_filled(&cells[0]) && width(cells) > 1);
+        width >= typical || width > (typical / 2).max(2)
+    };
+    let Some(at) = rows.iter().position(|(_, cells)| is_wide(cells)) else { return 0 };
+    let first = &rows[at].1;
+    // Commas in a title can make it nearly as wide as the header below it.
+    let is_header =
+        |cells: &[String]| width(cells) >= typical && !cells.iter().any(|cell| is_number(cell));
+    if width(first) < typical
+        && is_filled(&first[0])
+        && rows.get(at + 1).is_some_and(|(_, next)| is_header(next))
+    {
+        at + 1
+    } else if at > 0 && names_some_of(&rows[at - 1].1, first) {
+        at - 1
+    } else {
+        at
+    }
+}
+
+/// Whether a narrow row such as `,,,time` names a column of numbers in the row of data below it.
+/// A title starts at the left and ends early.
+fn names_some_of(names: &[String], below: &[String]) -> bool {
+    let is_title = is_filled(&names[0]) && extent(names) < extent(below);
+    let is_over_number = |(name, cell): (&String, &String)| is_filled(name) && is_number(cell);
+    // A header such as `codec,1,2,4` may stand under a caption for its numbers.
+    let is_caption = !is_number(&below[0]) && extent(names) < extent(below);
+    !is_title
+        && !is_caption
+        && !names.iter().any(|name| is_number(name))
+        && names.iter().zip(below).any(is_over_number)
+}

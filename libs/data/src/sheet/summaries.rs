@@ -1,0 +1,192 @@
+//! Rows that a spreadsheet computed from the others, such as `Total`.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use knobwise_expr::spelling::{counted, listed, quoted};
+
+use super::{Cell, Column, Layout, Sheet};
+use crate::Result;
+use crate::error::bail;
+
+/// How many labelled rows, counted from the end, may each sum up the whole table.
+const MOST_OVERALL: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Statistic {
+    Sum,
+    Mean,
+    Median,
+    Least,
+    Greatest,
+    Deviation,
+    Count,
+}
+
+/// The words that label such a row, and what its cells may then hold.
+const LABELS: [(&str, &[Statistic]); 7] = {
+    use Statistic::*;
+    [
+        (
+            "total totals subtotal sum all overall gesamt summe ergebnis gesamtergebnis",
+            &[Sum, Mean, Count],
+        ),
+        ("mean average avg mittelwert durchschnitt", &[Mean]),
+        ("median", &[Median]),
+        ("min minimum", &[Least]),
+        ("max maximum", &[Greatest]),
+        ("sd std stdev stddev deviation", &[Deviation]),
+        ("count anzahl", &[Count]),
+    ]
+};
+
+/// Whether a label such as `Grand Total:` starts or ends with one of `words`.
+fn has_word(text: &str, words: &str) -> bool {
+    let mut own = text.split([' ', ':', '.', '(', ')']).filter(|word| !word.is_empty());
+    let mut ends = [own.next(), own.next_back()].into_iter().flatten();
+    ends.any(|end| words.split(' ').any(|word| word.eq_ignore_ascii_case(end)))
+}
+
+impl Statistic {
+    fn of(self, values: &[f64]) -> f64 {
+        let count = values.len() as f64;
+        match self {
+            Self::Sum => values.iter().sum(),
+            Self::Mean => Self::Sum.of(values) / count,
+            Self::Median => crate::Duplicates::Median.of(values),
+            Self::Least => crate::Duplicates::Min.of(values),
+            Self::Greatest => crate::Duplicates::Max.of(values),
+            Self::Deviation => {
+                let mean = Self::Mean.of(values);
+                let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+                (squares / (count - 1.0)).sqrt()
+            }
+            Self::Count => count,
+        }
+    }
+}
+
+struct Label<'a> {
+    column: &'a Column,
+    statistics: &'static [Statistic],
+}
+
+impl Sheet {
+    /// Leaves out the rows whose numbers are the sums or means of the others. Returns a note.
+    pub fn drop_summaries(&mut self) -> Result<Option<String>> {
+        if self.rows() < 3 || self.sources[0].layout == Layout::Listing {
+            return Ok(None);
+        }
+        let summaries = self.summaries()?;
+        if summaries.is_empty() {
+            return Ok(None);
+        }
+        let places =
+            listed(summaries.iter().map(|&row| self.sources[0].line(row))).replace('`', "");
+        let kept = (0..self.rows()).filter(|row| summaries.binary_search(row).is_err());
+        self.take(&kept.map(|row| row as u32).collect_vec());
+        self.columns.iter_mut().for_each(Column::forget_absent_cells);
+        Ok(Some(format!(
+            "left out {} of totals or statistics: {places}",
+            counted(summaries.len(), "row")
+        )))
+    }
+
+    fn summaries(&self) -> Result<Vec<usize>> {
+        let (labels, last) = (self.labels(), self.rows() - 1);
+        let body = (0..self.rows()).filter(|row| !labels.contains_key(row)).collect_vec();
+        let (mut found, mut start) = (Vec::new(), 0);
+        for (index, (&row, label)) in labels.iter().enumerate() {
+            let sums_up = |rows: &[usize]| self.sums_up(row, rows, label.statistics);
+            // A value such as `max` can tie with the greatest of a few rows by chance.
+            let is_total = label.statistics.len() > 1;
+            let is_footer = body.len() > 3 && body.last().is_some_and(|&end| end < row);
+            if (is_total && sums_up(&(start..row).collect_vec()))
+                || ((is_total || is_footer)
+                    && labels.len() - index <= MOST_OVERALL
+                    && sums_up(&body))
+            {
+                found.push(row);
+            } else if row == last && is_footer {
+                self.refuse_stale_total(label.column)?;
+            }
+            start = row + 1;
+        }
+        // Without a label that we know, only a sum of many digits is beyond chance.
+        let is_large = |column: &Column| matches!(column.cell(last), Cell::Number(number) if number.abs() > 256.0 || number.fract() != 0.0);
+        if labels.is_empty()
+            && last >= 6
+            && self.columns.iter().any(is_large)
+            && self.columns.iter().any(|column| column.cell(last).number().is_none())
+            && self.sums_up(last, &body[..last], &[Statistic::Sum])
+        {
+            found.push(last);
+        }
+        Ok(found)
+    }
+
+    /// The rows with a cell that names a statistic. One that comes again is a value, not a label.
+    fn labels(&self) -> BTreeMap<usize, Label<'_>> {
+        let mut labels = BTreeMap::new();
+        for column in self.columns.iter().filter(|column| column.cells.contains(&Cell::Text)) {
+            let named = column.lookup(|text, cell| {
+                let mut labels = LABELS.iter().filter(|_| cell == Cell::Text && text.len() < 60);
+                labels.find(|(words, _)| has_word(text, words)).map(|label| label.1)
+            });
+            let rows = column.codes().iter().enumerate();
+            let rows = rows.filter_map(|(row, &code)| Some((row, named[code as usize]?)));
+            for (text, rows) in rows.into_group_map_by(|(row, _)| column.text(*row)) {
+                if rows.len() == 1 || has_word(text, "subtotal") {
+                    let label = |(row, statistics)| (row, Label { column, statistics });
+                    labels.extend(rows.into_iter().map(label));
+                }
+            }
+        }
+        labels
+    }
+
+    /// Whether each number in `row` is one of the `statistics` of its column in `others`.
+    fn sums_up(&self, row: usize, others: &[usize], statistics: &[Statistic]) -> bool {
+        let mut cells = self.columns.iter().filter_map(|column| match column.cell(row) {
+            Cell::Number(number) => Some((column, number)),
+            _ => None,
+        });
+        let agrees = |(column, number): (&Column, f64)| {
+            let values = others.iter().filter_map(|&other| column.cell(other).number());
+            let values = values.filter(|value| value.is_finite()).collect_vec();
+            let rounding = if column.holds_floats { 0.0 } else { rounding(column.text(row)) };
+            let is_near = |statistic: &Statistic| {
+                // The terms of a sum were rounded too.
+                let terms = if *statistic == Statistic::Sum { values.len() } else { 1 };
+                let allowed = rounding * (1.0 + (terms as f64).sqrt()) + 1e-9 * number.abs();
+                (statistic.of(&values) - number).abs() <= allowed
+            };
+            values.len() > 1 && statistics.iter().any(is_near)
+        };
+        cells.clone().next().is_some() && cells.all(agrees)
+    }
+
+    /// A last row `Total` under values that repeat is no measurement, even if it does not add up.
+    fn refuse_stale_total(&self, column: &Column) -> Result<()> {
+        let last = self.rows() - 1;
+        if has_word(column.text(last), "total totals gesamt summe")
+            && 2 * (column.occurring().count() - 1) <= last
+        {
+            bail!(
+                "{}: the last row is labelled {}, but does not add up the others; remove it or, if it is a measurement, move it up",
+                self.place(last, column),
+                quoted(column.text(last))
+            );
+        }
+        Ok(())
+    }
+}
+
+/// How far the last digit of `526.71` may be off. A small whole number is exact.
+fn rounding(text: &str) -> f64 {
+    match text.rsplit_once(['.', ',']) {
+        Some((_, fraction)) => 0.5 * 0.1f64.powi(fraction.len() as i32),
+        None if text.len() > 3 => 0.5,
+        None => 0.0,
+    }
+}
