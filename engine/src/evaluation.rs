@@ -9,6 +9,7 @@ use knobwise_cache::{Cache, Digest, Key, Record};
 use knobwise_frame::Frame;
 use serde::{Deserialize, Serialize};
 
+use crate::descent::KnownDescents;
 use crate::facts::KnownFacts;
 use crate::rehearsal::Rehearsal;
 use crate::{Artifact, CellId, Decode, Graph, Handle, Kind, Loader, key};
@@ -79,6 +80,7 @@ pub struct Evaluation<'a> {
     pub(crate) rehearsal: Option<Rehearsal<'a>>,
     pub(crate) measured_anew: AtomicUsize,
     pub(crate) facts: KnownFacts,
+    pub(crate) descents: KnownDescents,
 }
 
 impl<'a> Evaluation<'a> {
@@ -96,6 +98,7 @@ impl<'a> Evaluation<'a> {
             fails_fast: false,
             has_stopped: AtomicBool::new(false),
             facts: KnownFacts::default(),
+            descents: KnownDescents::default(),
             rehearsal: None,
             measured_anew: AtomicUsize::new(0),
         }
@@ -123,6 +126,7 @@ impl<'a> Evaluation<'a> {
         cells: impl IntoIterator<Item = CellId>,
         failures: &Failures,
     ) {
+        self.descents = KnownDescents::default();
         for cell in cells {
             let failed = |key| Some(Outcome::Failed { key, message: failures.get(&key)?.clone() });
             let known = match (!failures.is_empty()).then(|| self.blocker(cell)).flatten() {
@@ -174,7 +178,9 @@ impl<'a> Evaluation<'a> {
         self.graph
             .inputs(cell)
             .all(is_ready)
-            .then(|| key::of_cell(self.graph, cell, |input| self.done(input)))
+            .then(|| {
+                key::of_cell(self.graph, cell, self.descent_key(cell), |input| self.done(input))
+            })
             .map(|key| self.key_with_facts(cell, key))
     }
 

@@ -68,6 +68,7 @@ pub(crate) fn of_recipe(declaration: &Declaration, params: &Params) -> Digest {
 pub(crate) fn of_cell(
     graph: &Graph,
     cell: CellId,
+    descent: Option<Key>,
     known: impl Fn(CellId) -> Option<(Key, Digest)>,
 ) -> Key {
     let recipe = graph.recipe(cell);
@@ -82,6 +83,9 @@ pub(crate) fn of_cell(
         for (_, output) in graph.inputs(cell).filter_map(&known) {
             hasher.update(output.as_bytes());
         }
+    }
+    if let Some(descent) = descent {
+        hasher.update(descent.as_bytes());
     }
     if recipe.method.declaration.reads_lineage {
         let mut lineage = Fingerprint::new("lineage");

@@ -14,6 +14,7 @@ mod artifact;
 mod cell;
 mod check;
 mod declare;
+mod descent;
 mod evaluation;
 mod facts;
 mod graph;
@@ -32,6 +33,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use artifact::{Artifact, Decode, Handle, Kind, Output, Runs, TABLE};
 pub use cell::{Cell, Gathered, Upstream};
 pub use declare::*;
+pub use descent::{Computation, Descent};
 pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};
 pub use facts::Facts;
 pub use graph::{CellId, Graph, Recipe, Step};
@@ -41,7 +43,7 @@ pub use loader::Loader;
 pub use observation::{is_single_run, runs_used_by};
 pub use rehearsal::Take;
 pub use schedule::Event;
-pub use table::{Coverage, Stacked};
+pub use table::{Coverage, Stacked, StackedRuns};
 
 /// No method runs while one of our locks is held, so a panic cannot leave its data half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

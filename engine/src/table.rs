@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use knobwise_cache::Key;
 use knobwise_frame::{Column, Frame, Stack};
 
 use crate::artifact::untagged;
 use crate::key::{self, Fingerprint};
-use crate::{CellId, Evaluation, Outcome, TABLE};
+use crate::{Cell, CellId, Evaluation, Outcome, Runs, TABLE};
 
 /// How many of the cells that a result should rest on have one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +30,23 @@ pub struct Stacked {
     pub origins: Vec<usize>,
 }
 
+/// The same with single runs in place of the results that have them.
+pub struct StackedRuns {
+    pub stacked: Stacked,
+    /// For each row that is a run, its entry of [`Runs::identities`].
+    pub identities: Vec<Option<u128>>,
+    /// The number of leading columns that are labels.
+    pub label_columns: usize,
+}
+
+impl Cell<'_> {
+    /// Like [`Self::gathered`], but with single runs, as often as cells show them. `None` if no
+    /// member has any.
+    pub fn gathered_runs(&self) -> anyhow::Result<Option<StackedRuns>> {
+        self.evaluation.stack_runs(&self.evaluation.graph.inputs(self.id).collect::<Vec<_>>())
+    }
+}
+
 impl Evaluation<'_> {
     /// The results of `cells`. If any is absent or partial, a last column `status` says so, and
     /// an absent one has a row of its labels alone: a table with holes never passes as whole.
@@ -38,7 +56,24 @@ impl Evaluation<'_> {
 
     /// The same, but a result may be cut after `rows` rows.
     fn table_start(&self, cells: &[CellId], rows: usize) -> anyhow::Result<Frame> {
-        let Stacked { frame, origins } = self.stack_start(cells, rows)?;
+        self.with_statuses(cells, self.stack_start(cells, rows)?)
+    }
+
+    /// The single runs of `cells`, each under the labels of the first cell that shows it, with a
+    /// `status` as in [`Self::table`]. A result without single runs gives its own rows.
+    pub fn runs_table(&self, cells: &[CellId]) -> anyhow::Result<Frame> {
+        let Some(StackedRuns { stacked, identities, .. }) = self.stack_runs(cells)? else {
+            return self.table(cells);
+        };
+        let mut seen = foldhash::HashSet::default();
+        let is_new = |&row: &u32| identities[row as usize].is_none_or(|run| seen.insert(run));
+        let rows: Vec<u32> = (0..identities.len() as u32).filter(is_new).collect();
+        let origins = rows.iter().map(|&row| stacked.origins[row as usize]).collect();
+        self.with_statuses(cells, Stacked { frame: stacked.frame.take(&rows), origins })
+    }
+
+    fn with_statuses(&self, cells: &[CellId], stacked: Stacked) -> anyhow::Result<Frame> {
+        let Stacked { frame, origins } = stacked;
         let statuses = self.statuses(cells);
         if statuses.iter().all(Option::is_none) {
             return Ok(frame);
@@ -77,12 +112,46 @@ impl Evaluation<'_> {
     }
 
     fn stack_start(&self, cells: &[CellId], most: usize) -> anyhow::Result<Stacked> {
+        self.stack_with(cells, most, &|_| None)
+    }
+
+    fn stack_runs(&self, cells: &[CellId]) -> anyhow::Result<Option<StackedRuns>> {
+        let mut runs = foldhash::HashMap::default();
+        for &cell in cells {
+            if self.done(cell).is_some() && *self.graph.step_of(cell).kind != TABLE {
+                runs.extend(self.artifact(cell)?.runs()?.map(|own| (cell, own)));
+            }
+        }
+        if runs.is_empty() {
+            return Ok(None);
+        }
+        let frame_of = &|cell| runs.get(&cell).map(|own: &Runs| own.frame.clone());
+        let stacked = self.stack_with(cells, usize::MAX, frame_of)?;
+        let mut identities = Vec::with_capacity(stacked.origins.len());
+        for rows in stacked.origins.chunk_by(usize::eq) {
+            let own = runs.get(&cells[rows[0]]);
+            identities.extend((0..rows.len()).map(|row| Some(own?.identities[row])));
+        }
+        let steps: Vec<_> = self.graph.by_step(cells).map(|(step, _)| step).collect();
+        let labels = steps.iter().flat_map(|step| &step.labels.columns).map(|it| &it.name);
+        let label_columns = usize::from(steps.len() > 1) + labels.unique().count();
+        Ok(Some(StackedRuns { stacked, identities, label_columns }))
+    }
+
+    /// `instead` may give a frame to stand for a cell's result.
+    fn stack_with(
+        &self,
+        cells: &[CellId],
+        most: usize,
+        instead: &dyn Fn(CellId) -> Option<Frame>,
+    ) -> anyhow::Result<Stacked> {
+        let frame_of =
+            |cell| instead(cell).map_or_else(|| self.artifact(cell)?.frame_start(most), Ok);
         // A lone result, such as a large file's, is shared instead of copied.
         if let &[cell] = cells
             && self.done(cell).is_some()
         {
-            let (step, result) =
-                (self.graph.step_of(cell), self.artifact(cell)?.frame_start(most)?);
+            let (step, result) = (self.graph.step_of(cell), frame_of(cell)?);
             let labels = step.labels.to_columns(&vec![cell - step.cells.start; result.rows()]);
             let frame = Frame::with_rows(result.rows(), labels)?.beside(&result)?;
             return Ok(Stacked { origins: vec![0; frame.rows()], frame });
@@ -101,7 +170,7 @@ impl Evaluation<'_> {
                             untagged::<Frame>(&self.cache.blob(&output)?).unwrap_or_default(),
                         )?;
                     }
-                    Some(_) => results.push(&self.artifact(cell)?.frame_start(most)?),
+                    Some(_) => results.push(&frame_of(cell)?),
                 }
                 origins.resize(results.rows(), position);
                 position += 1;

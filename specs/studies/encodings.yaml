@@ -122,6 +122,7 @@ steps:
   # The eight rows of the thesis's table 6.1.
   sampling_ranking:
     stage: rank
+    method: scott-knott
     from: sampling_cost
     sweep: {metric: [sample_size, sampling_duration, sampling_cycle_time]}
     compare: space.encoding
@@ -129,6 +130,7 @@ steps:
     average: [data.target, switches.seed, knobs.seed, switches]
   cost_ranking:
     stage: rank
+    method: scott-knott
     from: cost
     sweep: {metric: [learning_duration, learning_cycle_time, duration, cycle_time]}
     compare: $categories
@@ -136,6 +138,7 @@ steps:
     average: [forest.seed, switches.seed, knobs.seed, switches]
   error_ranking:
     stage: rank
+    method: scott-knott
     from: error
     metric: mape
     compare: $categories

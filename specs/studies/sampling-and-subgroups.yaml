@@ -104,6 +104,7 @@ steps:
     statistics: mean
   ranking:
     stage: rank
+    method: scott-knott
     from: agreement
     where: *stochastic
     metric: f1

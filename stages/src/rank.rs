@@ -8,13 +8,14 @@ use knobwise_frame::Column;
 use knobwise_statistics::{Sample, Split, fractional_ranks, rank_sum_scores, scott_knott};
 
 use crate::results::metrics::{self, Better};
-use crate::results::{Block, Comparison, STATISTICS, Treatment};
+use crate::results::{Block, Comparison, STATISTICS, Treatment, tracing};
 
 pub fn register(registry: &mut Registry) {
-    registry.add(Rank::ScottKnott).add(Rank::EffectSize).add(Rank::Mean);
+    registry.add(Rank::Welch).add(Rank::ScottKnott).add(Rank::EffectSize).add(Rank::Mean);
 }
 
 enum Rank {
+    Welch,
     ScottKnott,
     EffectSize,
     Mean,
@@ -30,22 +31,30 @@ struct Placed<'a> {
 impl Stage for Rank {
     fn declaration(&self) -> Declaration {
         let better = "Which direction is better. Built-in metrics know their own.";
-        let common =
-            Declaration::new("rank", "Groups and ranks treatments by the mean of a metric.")
-                .version(crate::results::VERSION)
-                .gathers(&[])
-                .quick()
-                .output(&STATISTICS)
-                .params(Comparison::params(Comparison::compare_param().required()))
-                .params([Param::new("better", Type::Choice(&["lower", "higher"]), better)])
-                .columns(&["n", "mean", "group", "rank", "score"])
-                .more_columns("the `within` and `compare` columns");
+        let common = tracing(Declaration::new(
+            "rank",
+            "Groups and ranks treatments by the mean of a metric.",
+        ))
+        .version(crate::results::VERSION)
+        .quick()
+        .output(&STATISTICS)
+        .params(Comparison::params(Comparison::compare_param().required()))
+        .params([Param::new("better", Type::Choice(&["lower", "higher"]), better)])
+        .columns(&["n", "mean", "group", "rank", "score"])
+        .more_columns("the `within` and `compare` columns");
+        let alpha =
+            Param::new("alpha", crate::params::share(), "The level of each test.").default(0.05);
         match self {
-            Self::ScottKnott => common
-                .method("scott-knott", "Splits the sorted means where they differ significantly.")
+            Self::Welch => common
+                .method(
+                    "scott-knott-welch",
+                    "Splits the sorted means where they differ significantly, whatever the spread and count of each treatment.",
+                )
                 .by_default()
-                .params([Param::new("alpha", crate::params::share(), "The level of each test.")
-                    .default(0.05)]),
+                .params([alpha]),
+            Self::ScottKnott => common
+                .method("scott-knott", "The test of the R package ScottKnott, for treatments with one common variance.")
+                .params([alpha]),
             Self::EffectSize => common
                 .method(
                     "scott-knott-esd",
@@ -71,6 +80,13 @@ impl Stage for Rank {
     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
         let (params, better) = (cell.params, direction(cell.params)?);
         let (split, how) = match self {
+            Self::Welch => {
+                let alpha = params.get("alpha");
+                (
+                    Split::Welch { alpha },
+                    format!("Scott-Knott groups for unequal variances (level {alpha})"),
+                )
+            }
             Self::ScottKnott => {
                 let alpha = params.get("alpha");
                 (Split::Significant { alpha }, format!("Scott-Knott groups (level {alpha})"))
@@ -84,7 +100,7 @@ impl Stage for Rank {
             }
             Self::Mean => (Split::Different, "Ranks".to_owned()),
         };
-        let comparison = Comparison::read(cell, &[])?;
+        let comparison = Comparison::read(cell, None)?;
         let blocks: Vec<Vec<Placed>> =
             comparison.blocks.iter().map(|block| place(block, better, split)).collect();
         let mut notes = comparison.notes.clone();
@@ -97,7 +113,7 @@ impl Stage for Rank {
             .collect();
         if !unrepeated.is_empty() && !matches!(self, Self::Mean) {
             notes.push(format!(
-                "each treatment has one observation{}, so noise cannot be estimated; repeat with more seeds, or use `method: mean`",
+                "each treatment has one observation{}, so noise cannot be estimated; repeat what is compared, with seeds of its own step or with `repeat` in `measure`",
                 comparison.place(&unrepeated)
             ));
         }

@@ -2,24 +2,34 @@
 //! naming its parts for readers, and giving a table back.
 
 mod average;
+mod cases;
 mod comparison;
 mod findings;
+mod input;
 pub mod metrics;
 mod names;
+mod observations;
+mod origins;
+mod selection;
 
 use anyhow::{bail, ensure};
 use itertools::Itertools;
-use knobwise_engine::{Cell, Coverage, Gathered, Param, Params, Type, Upstream};
-use knobwise_expr::{Expr, Value, spelling};
-use knobwise_frame::{Frame, Values};
+use knobwise_engine::{Cell, Coverage, Declaration, Param, Params, Type};
+use knobwise_frame::Frame;
 use knobwise_statistics::{LARGEST_VALUE, Sample};
+
+use self::input::Input;
+use self::origins::Origins;
+use crate::learn::FITTED;
 
 pub(crate) use comparison::{Block, Comparison, Treatment};
 pub use findings::{Findings, STATISTICS};
 pub use names::Names;
+pub(crate) use observations::Observations;
+pub(crate) use selection::{chosen_members, label_columns};
 
 /// The version of the methods that read results through this module.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
 /// The rows of a gather that a step works on.
 #[derive(Clone)]
@@ -27,14 +37,41 @@ pub struct Results {
     pub(crate) frame: Frame,
     /// The columns that say which case a row is, as opposed to what came out.
     pub(crate) keys: Vec<String>,
+    /// The number of leading columns that are labels, until some are averaged away.
+    label_columns: usize,
     /// The column that is known to tell the rows of one cell apart.
     row_key: Option<&'static str>,
-    /// False for a row that stands for a failed cell, and has its labels alone.
+    /// If the rows are single runs, the column that numbers those of one configuration.
+    repetition: Option<String>,
+    /// Whether nothing is known of the rows but their columns.
+    is_from_file: bool,
+    origins: Origins,
+    /// False for a row that only holds its group's place, such as that of a failed cell.
     pub(crate) is_present: Vec<bool>,
     pub(crate) coverage: Coverage,
     /// Of the cells that have a result, those whose result has no rows.
     pub(crate) empty_cells: usize,
     pub(crate) notes: Vec<String>,
+}
+
+/// The columns that a step names, by their roles.
+#[derive(Clone, Copy)]
+pub(crate) struct Design<'a> {
+    pub blocks: &'a [String],
+    /// What is set side by side within a block.
+    pub treatments: &'a [String],
+    pub metrics: &'a [String],
+}
+
+impl Design<'_> {
+    fn grouping(self) -> Vec<String> {
+        self.blocks.iter().chain(self.treatments).unique().cloned().collect()
+    }
+}
+
+/// For a method that calls [`Results::traced`].
+pub(crate) fn tracing(declaration: Declaration) -> Declaration {
+    declaration.gathers(&[]).reads_descent(&FITTED)
 }
 
 /// The parameters that [`Results::read`] and [`Names::of`] use.
@@ -64,9 +101,13 @@ impl Results {
     pub fn new(frame: Frame, coverage: Coverage) -> Self {
         Self {
             is_present: vec![true; frame.rows()],
+            origins: Origins::separate(frame.rows()),
             frame,
             keys: Vec::new(),
+            label_columns: 0,
             row_key: None,
+            repetition: None,
+            is_from_file: false,
             coverage,
             empty_cells: 0,
             notes: Vec::new(),
@@ -80,72 +121,77 @@ impl Results {
         grouping: &[String],
         metrics: &[String],
     ) -> anyhow::Result<Self> {
-        let Gathered { frame, label_columns, origins, .. } = cell.gathered()?;
-        let members = cell.members();
-        let keys: Vec<String> =
-            frame.names()[..label_columns].iter().map(|&name| name.into()).collect();
-        frame.select(&strs(grouping))?;
-        let condition = cell.params.expression("where");
-        let mut rows = match &condition {
-            Some(condition) => frame.rows_where(condition)?,
-            None => (0..frame.rows() as u32).collect(),
-        };
-        let mut notes = Vec::new();
-        for (name, text) in condition.iter().flat_map(Expr::compared_texts) {
-            if let Values::Text(entries) = frame.values(name)? {
-                notes.extend(spelling::note_on_absent(
-                    name,
-                    text,
-                    entries.iter().flatten().map(|entry| &**entry),
-                ));
-            }
-        }
-        let is_present = |row: u32| members[origins[row as usize]].is_present();
-        ensure!(
-            rows.iter().any(|&row| is_present(row)),
-            condition.as_ref().map_or("the input has no rows".into(), |condition| {
-                format!("`where` leaves no row of the input{}", frame.holdings(condition))
-            })
-        );
-
-        // A cell without results counts unless its labels alone show that `where` excludes it.
-        let mut counts = vec![None; members.len()];
-        (0..frame.rows())
-            .filter(|&row| is_present(row as u32))
-            .for_each(|row| counts[origins[row]] = Some(false));
-        rows.iter().for_each(|&row| counts[origins[row as usize]] = Some(true));
-        let counted = members.iter().zip(counts).filter(|(member, counts)| {
-            counts.unwrap_or_else(|| {
-                condition.as_ref().is_none_or(|condition| may_satisfy(member, condition, &keys))
-            })
-        });
-        let counted: Vec<_> = counted.collect();
-        let empty_cells = counted
-            .iter()
-            .filter(|(member, counts)| member.is_present() && counts.is_none())
-            .count();
-        notes.extend(
-            (empty_cells > 0)
-                .then(|| format!("{empty_cells} of the cells that it reads have no rows")),
-        );
-        let coverage = coverage_of(counted.into_iter().map(|(member, _)| member))?;
-
-        // A failed cell keeps its group in the table, as long as its labels say which that is.
-        if !grouping.iter().all(|name| keys.contains(name)) {
-            rows.retain(|&row| is_present(row));
-        }
-        let is_present = rows.iter().map(|&row| is_present(row)).collect();
-        let row_key = members.iter().find_map(|member| member.kind().row_key);
-        let results = Self {
-            frame: frame.take(&rows),
-            keys,
-            row_key,
-            is_present,
-            coverage,
-            empty_cells,
-            notes,
-        };
+        let input = Input::results(cell)?;
+        let origins = Origins::separate(input.frame.rows());
+        let results = Self::select(cell, input, origins, grouping)?;
         results.averaged(&listed(cell.params, "average"), grouping, metrics)
+    }
+
+    /// Like [`Self::read`], but with single runs, and ready for [`Self::observations`]. In a
+    /// contest, treatments keep only the cases that all have.
+    pub(crate) fn traced(cell: &Cell, design: Design, is_contest: bool) -> anyhow::Result<Self> {
+        let grouping = design.grouping();
+        let input = match Input::runs(cell, &[&grouping, design.metrics].concat())? {
+            Some(runs) => runs,
+            None if is_contest => Input::results(cell)?.with_failures(cell)?,
+            None => Input::results(cell)?,
+        };
+        let origins = Origins::trace(&input, &cell.members(), &cell.descent());
+        let mut results = Self::select(cell, input, origins, &grouping)?;
+        if is_contest {
+            results = results.on_common_cases(design)?;
+        }
+        results.averaged(&listed(cell.params, "average"), &grouping, design.metrics)
+    }
+
+    /// For a figure: a row for each observation, or else for each result that is no copy.
+    pub(crate) fn drawn(mut self, design: Design, has_intervals: bool) -> anyhow::Result<Self> {
+        let observations = self.observations(design)?;
+        let firsts = if has_intervals { &observations.firsts } else { &observations.originals };
+        let Some(note) = self.note_on_joined(firsts, "count once")? else { return Ok(self) };
+        self.notes.push(note);
+        if has_intervals {
+            self.keys = self.keys.into_iter().chain(design.grouping()).unique().collect();
+            return self.merged(&observations.groups(), design.metrics);
+        }
+        let rows = (0..firsts.len() as u32).filter(|&row| observations.is_original(row));
+        Ok(self.take(&rows.collect_vec()))
+    }
+
+    /// The first row of each observation.
+    pub(crate) fn firsts(&self, observations: &Observations) -> Self {
+        let is_first = |&row: &u32| self.is_present[row as usize] && observations.is_first(row);
+        self.take(&(0..self.frame.rows() as u32).filter(is_first).collect_vec())
+    }
+
+    fn take(&self, rows: &[u32]) -> Self {
+        Self {
+            frame: self.frame.take(rows),
+            keys: self.keys.clone(),
+            repetition: self.repetition.clone(),
+            origins: self.origins.take(rows),
+            is_present: rows.iter().map(|&row| self.is_present[row as usize]).collect(),
+            notes: self.notes.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn has_runs(&self) -> bool {
+        self.repetition.is_some()
+    }
+
+    /// Of each result among `rows`, the first row.
+    pub(crate) fn without_copies(&self, rows: &[u32]) -> Vec<u32> {
+        self.origins.without_copies(rows)
+    }
+
+    /// For each row the number of its combination of `columns`, and how many there are.
+    pub(crate) fn codes(&self, columns: &[String]) -> anyhow::Result<(Vec<usize>, usize)> {
+        let (groups, mut codes) = (self.frame.groups(&strs(columns))?, vec![0; self.frame.rows()]);
+        for (code, rows) in groups.iter().enumerate() {
+            rows.iter().for_each(|&row| codes[row as usize] = code);
+        }
+        Ok((codes, groups.len()))
     }
 
     /// A column as finite numbers; NaN and the labels of a failed cell count as empty.
@@ -182,50 +228,4 @@ pub(crate) fn sample(numbers: &[Option<f64>], rows: &[u32]) -> Option<Sample> {
 /// Such as `Rests on 29/30 cells.`
 pub fn rests_on(Coverage { present, expected }: Coverage) -> String {
     format!("Rests on {present}/{expected} cells.")
-}
-
-/// The sweep columns that any of `members` has.
-pub(crate) fn label_columns(members: &[Upstream]) -> Vec<String> {
-    let names = members.iter().flat_map(Upstream::labels).map(|(name, _)| name);
-    names.unique().map(Into::into).collect()
-}
-
-/// The members of a gather, but for those whose labels show that `where` excludes them.
-pub(crate) fn chosen_members<'a>(cell: &'a Cell) -> Vec<Upstream<'a>> {
-    let mut members = cell.members();
-    if let Some(condition) = cell.params.expression("where") {
-        let columns = label_columns(&members);
-        members.retain(|member| may_satisfy(member, &condition, &columns));
-    }
-    members
-}
-
-fn may_satisfy(member: &Upstream, condition: &Expr, label_columns: &[String]) -> bool {
-    let labels = member.labels();
-    let value = |column: usize| {
-        let label = labels.iter().find(|(name, _)| *name == label_columns[column]);
-        label.map_or(Value::Null, |(_, value)| value.operand())
-    };
-    let parts =
-        if let Expr::And(parts) = condition { parts } else { std::slice::from_ref(condition) };
-    // A cell's labels do not say which of several steps it belongs to.
-    let mut decidable = parts.iter().filter(|part| !part.names().contains(&"step"));
-    decidable.all(|part| {
-        part.bind(label_columns).map_or(true, |bound| bound.test(&value).unwrap_or(true))
-    })
-}
-
-/// Tables of statistics pass on the cells that they rest on: those of the least complete one.
-fn coverage_of<'a>(members: impl Iterator<Item = &'a Upstream<'a>>) -> anyhow::Result<Coverage> {
-    let (mut own, mut inherited) = (Coverage::default(), Vec::new());
-    for member in members {
-        own.expected += 1;
-        own.present += usize::from(member.is_present());
-        if member.is_present() && *member.kind() == STATISTICS {
-            inherited.push(member.load::<Findings>()?.coverage());
-        }
-    }
-    let worst =
-        inherited.into_iter().max_by_key(|each| (each.expected - each.present, each.expected));
-    Ok(worst.filter(|_| own.is_whole()).unwrap_or(own))
 }

@@ -11,7 +11,7 @@ use knobwise_frame::{Column, Frame, Scalar, Values};
 
 use self::statistic::{STATISTIC_NAMES, Statistic};
 use crate::params::{repeated, share};
-use crate::results::{self, Findings, Names, Results, STATISTICS, listed, strs};
+use crate::results::{self, Design, Findings, Names, Results, STATISTICS, listed, strs};
 
 const MOST_COLUMNS: usize = 1000;
 
@@ -24,9 +24,8 @@ struct Summarize;
 impl Stage for Summarize {
     fn declaration(&self) -> Declaration {
         let columns = || Type::list(Type::Column);
-        Declaration::new("summarize", "Describes columns of results by group.")
+        results::tracing(Declaration::new("summarize", "Describes columns of results by group."))
             .version(results::VERSION)
-            .gathers(&[])
             .quick()
             .output(&STATISTICS)
             .params([
@@ -99,7 +98,10 @@ impl Stage for Summarize {
         let params = cell.params;
         let (by, across, metrics) =
             (listed(params, "by"), listed(params, "across"), listed(params, "metric"));
-        let results = Results::read(cell, &[by.as_slice(), &across].concat(), &metrics)?;
+        let treatments = &[by.as_slice(), &across].concat();
+        let design = Design { blocks: &[], treatments, metrics: &metrics };
+        let results = Results::traced(cell, design, false)?;
+        let observations = results.observations(design)?;
         let statistics: Vec<Statistic> =
             if metrics.is_empty() { vec![Statistic::Rows] } else { params.get("statistics") };
         let (keys, groups) = rows_of_table(&results.frame, &by, params.get("total"))?;
@@ -112,14 +114,21 @@ impl Stage for Summarize {
         let is_plain = statistics.len() == 1 && statistics[0].is_one_column();
         let numbers =
             metrics.iter().map(|metric| results.numbers(metric)).collect::<Result<Vec<_>, _>>()?;
+        let has_interval = statistics.contains(&Statistic::Interval);
+        let means = |numbers: &Vec<_>| has_interval.then(|| observations.means(numbers));
+        let means = numbers.iter().map(means).collect_vec();
         let (mut columns, mut names) = (Vec::new(), Names::of(params));
         for (part, part_name) in parts.names.iter().enumerate() {
             let is_in_part = |row: &&u32| {
-                parts.codes[**row as usize] == part && results.is_present[**row as usize]
+                parts.codes[**row as usize] == part
+                    && results.is_present[**row as usize]
+                    && observations.is_original(**row)
             };
             let groups: Vec<Vec<u32>> = groups
                 .iter()
-                .map(|rows| rows.iter().filter(is_in_part).copied().collect())
+                .map(|rows| {
+                    results.without_copies(&rows.iter().filter(is_in_part).copied().collect_vec())
+                })
                 .collect();
             // A column is named by what varies between the columns.
             let mut add = |metric: Option<&str>, name: &str, values: Values| {
@@ -137,12 +146,17 @@ impl Stage for Summarize {
             if statistics.contains(&Statistic::Rows) {
                 add(None, "rows", groups.iter().map(Vec::len).collect());
             }
-            for (metric, numbers) in metrics.iter().zip(&numbers) {
-                let samples: Vec<_> =
-                    groups.iter().map(|rows| results::sample(numbers, rows)).collect();
+            let samples = |numbers: &[Option<f64>]| {
+                groups.iter().map(|rows| results::sample(numbers, rows)).collect_vec()
+            };
+            for ((metric, numbers), means) in metrics.iter().zip(&numbers).zip(&means) {
+                let (described, independent) = (samples(numbers), means.as_deref().map(samples));
                 for statistic in &statistics {
+                    let samples =
+                        independent.as_ref().filter(|_| *statistic == Statistic::Interval);
+                    let samples = samples.unwrap_or(&described);
                     for Column { name, values } in
-                        statistic.columns(metric, numbers, &samples, params.get("confidence"))?
+                        statistic.columns(metric, numbers, samples, params.get("confidence"))?
                     {
                         add(Some(metric), &name, values);
                     }
@@ -151,10 +165,14 @@ impl Stage for Summarize {
             ensure!(columns.len() <= MOST_COLUMNS, too_wide);
         }
 
-        let notes = metrics
+        let mut notes = metrics
             .iter()
             .map(|metric| results.note_on_gaps(metric))
             .collect::<Result<Vec<_>, _>>()?;
+        notes.push(results.note_on_joined(&observations.originals, "count once")?);
+        if has_interval && observations.firsts != observations.originals {
+            notes.push(results.note_on_joined(&observations.firsts, "count once in an interval")?);
+        }
         // The caption says what the columns' names leave out.
         let subject =
             metrics.iter().map(|metric| names.column(metric, &[])).collect::<Vec<_>>().join(", ");
@@ -170,7 +188,7 @@ impl Stage for Summarize {
         {
             caption += " Shares in percent.";
         }
-        if statistics.contains(&Statistic::Interval) {
+        if has_interval {
             caption +=
                 &format!(" Low and high bound the mean at level {}.", params.value("confidence"));
         }

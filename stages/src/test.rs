@@ -11,7 +11,7 @@ use knobwise_engine::{Declaration, Param, Registry};
 
 use self::groups::Groups;
 use self::pairs::Pairs;
-use crate::results::{Comparison, STATISTICS, VERSION};
+use crate::results::{Comparison, STATISTICS, VERSION, tracing};
 
 pub fn register(registry: &mut Registry) {
     registry
@@ -27,9 +27,8 @@ pub fn register(registry: &mut Registry) {
 }
 
 fn declare(compare: Param) -> Declaration {
-    Declaration::new("test", "Tests whether treatments differ, and by how much.")
+    tracing(Declaration::new("test", "Tests whether treatments differ, and by how much."))
         .version(VERSION)
-        .gathers(&[])
         .output(&STATISTICS)
         .params(Comparison::params(compare))
         .more_columns("the `within` columns, and those of `compare` where a row is one treatment")

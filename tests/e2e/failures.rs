@@ -118,7 +118,7 @@ fn seeds_that_change_nothing_are_pointed_out() {
         .edit(STUDY, "distance", "solver")
         .knobwise(&["run", STUDY])
         .succeeds()
-        .says("`solver` are all alike");
+        .says("across `drawn.seed` count as one observation");
 }
 
 #[test]

@@ -203,7 +203,7 @@ fn every_other_test_gives_a_result_or_a_reason() {
 #[ignore = "needs ../shared"]
 fn scott_knott_groups_equal_those_of_the_r_package() {
     let read = |name| std::fs::read_to_string(shared(name)).unwrap();
-    let settings = "stage: rank, metric: value, better: lower, compare: treatment, within: case";
+    let settings = "stage: rank, method: scott-knott, metric: value, better: lower, compare: treatment, within: case";
     let ranked = table(&read("expected/scott-knott-observations.csv"), settings);
     let line = |line: &str| [0, 1, 4].map(|field| line.split(',').nth(field).unwrap()).join(",");
     let mut found: Vec<String> = ranked.lines().map(line).collect();

@@ -79,6 +79,8 @@ pub struct Declaration {
     pub more_columns: Option<&'static str>,
     /// Its result is an observation: running it again gives other bytes.
     pub observes: bool,
+    /// It asks for [`crate::Cell::descent`].
+    pub reads_descent: Option<&'static [&'static Kind]>,
     /// It asks for [`crate::Cell::lineage`], so the keys of all cells upstream enter its own.
     pub reads_lineage: bool,
     /// It depends on [`crate::Stage::facts`].
@@ -104,6 +106,7 @@ impl Declaration {
             columns: Vec::new(),
             more_columns: None,
             observes: false,
+            reads_descent: None,
             reads_lineage: false,
             has_facts: false,
             is_quick: false,

@@ -8,6 +8,7 @@ mod correction;
 mod distributions;
 mod effect;
 mod hypothesis;
+mod paired;
 mod ranks;
 mod scott_knott;
 mod summary;
@@ -16,7 +17,8 @@ pub use bootstrap::{Bootstrap, Centre};
 pub use correction::Correction;
 pub use effect::{Dominance, cohens_d};
 pub use hypothesis::{Test, friedman, kruskal_wallis, levene, mann_whitney, spearman, wilcoxon};
-pub use ranks::{fractional_ranks, rank_sum_scores};
+pub use paired::Paired;
+pub use ranks::{fractional_ranks, rank_sum_scores, restore_ties};
 pub use scott_knott::{Split, scott_knott};
 pub use summary::{Sample, mean};
 

@@ -13,6 +13,28 @@ pub fn rank_sum_scores(blocks: &[Vec<f64>]) -> Vec<f64> {
         .collect()
 }
 
+/// The share of a value that reading it, changing its unit and averaging it can get wrong.
+pub(crate) const NOISE: f64 = 1e-14;
+
+/// Makes values equal that differ only by rounding, such as the means of 0.1, 0.5 and of 0.2, 0.4.
+pub fn restore_ties(values: &mut [f64]) {
+    let noise: Vec<f64> = values.iter().map(|value| NOISE * value.abs()).collect();
+    tie(values, &noise);
+}
+
+/// Gives each run of values that lie within the larger `noise` of its least that least value.
+pub(crate) fn tie(values: &mut [f64], noise: &[f64]) {
+    let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
+    order.sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(left.1.cmp(&right.1)));
+    let mut least = (f64::NEG_INFINITY, 0.0);
+    for (value, index) in order {
+        if value - least.0 > noise[index].max(least.1) {
+            least = (value, noise[index]);
+        }
+        values[index] = least.0;
+    }
+}
+
 pub(crate) struct Ranked {
     pub ranks: Vec<f64>,
     /// Σ (t³ − t) over the runs of t equal values: what ties take from a rank variance.

@@ -3,15 +3,20 @@
 //! The means are sorted and cut where the two parts differ most; if the cut is worth making,
 //! both parts are cut again.
 
+mod spread;
+
 use std::f64::consts::PI;
 
-use crate::distributions::chi_squared_tail;
+use crate::distributions::{chi_squared_tail, f_tail};
 use crate::summary::{squares, sum};
 use crate::{ROUNDING, Sample, cohens_d, mean};
 
 /// What makes a cut worth making.
 #[derive(Clone, Copy, Debug)]
 pub enum Split {
+    /// The means differ at level `alpha`, each weighed by its own precision. A part whose
+    /// treatments are alike in size and spread gets the F-test, which has more power there.
+    Welch { alpha: f64 },
     /// The likelihood-ratio test rejects at level `alpha`, as in the R package ScottKnott.
     Significant { alpha: f64 },
     /// Cohen's d between the outermost treatments is at least `effect`, as in ScottKnottESD 2.
@@ -33,19 +38,30 @@ pub fn scott_knott(treatments: &[Sample], split: Split) -> Vec<usize> {
 
     let mut groups = vec![0; treatments.len()];
     let mut group = 0;
-    let mut pending = Vec::new();
-    pending.push(0..treatments.len());
-    while let Some(part) = pending.pop() {
-        let (means, samples) = (&means[part.clone()], &samples[part.clone()]);
-        let cut = best_cut(means).filter(|&(_, between)| match split {
-            Split::Significant { alpha } => p_value(means, samples, between, residual) < alpha,
-            Split::NotNegligible { effect } => {
-                cohens_d(samples[samples.len() - 1], samples[0]).is_none_or(|d| d >= effect)
+    let mut pending = vec![(0..treatments.len(), None)];
+    while let Some((part, mut common)) = pending.pop() {
+        let (means, own) = (&means[part.clone()], &samples[part.clone()]);
+        let cut = best_cut(means).and_then(|(cut, between)| match split {
+            Split::Welch { alpha } => {
+                common = common.or_else(|| spread::common_residual(own));
+                match common {
+                    Some(common) => {
+                        (balanced_p_value(means, own[0].count(), common) < alpha).then_some(cut)
+                    }
+                    None => spread::significant_cut(own, &samples, alpha),
+                }
             }
-            Split::Different => true,
+            Split::Significant { alpha } => {
+                (p_value(means, own, between, residual) < alpha).then_some(cut)
+            }
+            Split::NotNegligible { effect } => {
+                cohens_d(own[own.len() - 1], own[0]).is_none_or(|d| d >= effect).then_some(cut)
+            }
+            Split::Different => Some(cut),
         });
-        if let Some((cut, _)) = cut {
-            pending.extend([part.start + cut..part.end, part.start..part.start + cut]);
+        if let Some(cut) = cut {
+            let parts = [part.start + cut..part.end, part.start..part.start + cut];
+            pending.extend(parts.map(|part| (part, common)));
         } else {
             group += 1;
             order[part].iter().for_each(|&index| groups[index] = group);
@@ -85,7 +101,15 @@ fn p_value(means: &[f64], samples: &[&Sample], between: f64, residual: Residual)
     chi_squared_tail(PI / (2.0 * (PI - 2.0)) * between / variance, count / (PI - 2.0))
 }
 
-/// The residual of a one-way analysis of variance over all treatments.
+/// The F-test of means that each have `count` observations.
+fn balanced_p_value(means: &[f64], count: usize, residual: Residual) -> f64 {
+    let freedom = (means.len() - 1) as f64;
+    let between = squares(means) * count as f64 / freedom;
+    let statistic = between / (residual.squares / residual.freedom);
+    f_tail(statistic.min(1e100), freedom, residual.freedom)
+}
+
+/// The residual of a one-way analysis of variance.
 #[derive(Clone, Copy)]
 struct Residual {
     squares: f64,

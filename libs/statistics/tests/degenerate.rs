@@ -59,3 +59,16 @@ fn no_input_gives_nan_or_an_impossible_value() {
         assert!(scott_knott(&groups, Split::Significant { alpha: 0.05 }).contains(&1));
     }
 }
+
+#[test]
+fn paired_ties_and_zeros_do_not_depend_on_the_unit() {
+    let (first, second) = ([88.0, 86.0, 30.0, 7.0], [83.0, 81.0, 35.0, 7.0]);
+    for unit in [0.01, 0.1, 1.0 / 3.0, 1e-9, 1e7] {
+        let first = first.map(|value| value * unit);
+        let second = second.map(|value| (value - 1.0) * unit + unit);
+        let paired = Paired { first: &first, second: &second };
+        let found = paired.differences();
+        assert_eq!(found, [found[0], found[0], -found[0], 0.0], "{unit}");
+        assert_eq!(paired.dominance().unwrap().cliffs_delta(), 0.25);
+    }
+}

@@ -1,10 +1,11 @@
 //! The kinds of figure that can show any table of results.
 
 use knobwise_engine::{Cell, Declaration, Output, Param, ParamError, Params, Stage, Type};
+use knobwise_figures::Band;
 
 use super::style::fields;
 use super::{Mapping, Picture, Style};
-use crate::results::{self, Results, listed};
+use crate::results::{self, Design, Results, listed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -88,8 +89,7 @@ impl Stage for Form {
             }
         };
         let free = "The axes that each panel has for itself.";
-        let declaration = super::declare()
-            .gathers(&[])
+        let declaration = results::tracing(super::declare())
             .quick()
             .method(name, about)
             .params(own)
@@ -122,7 +122,10 @@ impl Stage for Form {
     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
         let mapping: Mapping = fields(cell.params);
         let (grouping, numeric) = self.roles(&mapping);
-        let results = Results::read(cell, &grouping, &numeric)?;
+        let design = Design { blocks: &mapping.facet, treatments: &grouping, metrics: &numeric };
+        let has_intervals =
+            matches!(self, Self::Bar | Self::Point | Self::Line) && mapping.band == Band::Interval;
+        let results = Results::traced(cell, design, false)?.drawn(design, has_intervals)?;
         let figure = self.figure(&results, &mapping, &fields(cell.params))?;
         Ok(Output::new(Picture(figure)).with_notes(results.notes))
     }

@@ -10,14 +10,13 @@ use knobwise_statistics::mean;
 
 use super::style::fields;
 use super::{Picture, Side, Style, join};
-use crate::results::{self, Results, listed};
+use crate::results::{self, Design, Results, listed};
 
 pub(super) struct Importance;
 
 impl Stage for Importance {
     fn declaration(&self) -> Declaration {
-        super::declare()
-            .gathers(&[])
+        results::tracing(super::declare())
             .method(
                 "importance",
                 "The results of `explain` as bars, the most important option first.",
@@ -37,11 +36,11 @@ impl Stage for Importance {
 
     fn run(&self, cell: &Cell) -> Result<Output> {
         let facet = listed(cell.params, "facet");
-        let results = Results::read(
-            cell,
-            &[&facet[..], &["option".into()]].concat(),
-            &["importance".into()],
-        )?;
+        let (blocks, metrics) = ([&facet[..], &["option".into()]].concat(), ["importance".into()]);
+        let design = Design { blocks: &blocks, treatments: &[], metrics: &metrics };
+        let results = Results::traced(cell, design, false)?;
+        let blocks = &[facet.clone(), option_columns(&results)].concat();
+        let results = results.drawn(Design { blocks, ..design }, true)?;
         Ok(Output::new(Picture(importance(
             &results,
             &facet,
@@ -50,6 +49,12 @@ impl Stage for Importance {
         )?))
         .with_notes(results.notes))
     }
+}
+
+/// Interactions have a second option.
+fn option_columns(results: &Results) -> Vec<String> {
+    let has_other = results.frame.names().contains(&"other");
+    ["option"].into_iter().chain(has_other.then_some("other")).map(String::from).collect()
 }
 
 pub fn importance(
@@ -61,11 +66,7 @@ pub fn importance(
     let (frame, names) = (&results.frame, &style.names);
     let numbers =
         results.numbers("importance").context("this figure needs the results of `explain`")?;
-    // Interactions have a second option.
-    let columns = ["option", "other"]
-        .into_iter()
-        .filter(|name| *name == "option" || frame.names().contains(name));
-    let options = names.levels(frame, &columns.map(String::from).collect_vec())?;
+    let options = names.levels(frame, &option_columns(results))?;
     let panels = names.levels(frame, facet)?;
 
     let mut values = vec![BTreeMap::<usize, Vec<f64>>::new(); panels.names.len()];

@@ -37,7 +37,8 @@ impl Results {
             self.keys.retain(|key| {
                 grouping.contains(key) || metrics.contains(key) || !belongs_to(key, name)
             });
-            self = self.merged(metrics)?;
+            let groups = self.frame.groups(&strs(&self.keys))?;
+            self = self.merged(&groups, metrics)?;
         }
         if has_guessed && !self.keys.is_empty() {
             self.notes.push(format!(
@@ -106,29 +107,30 @@ impl Results {
         Ok(varying)
     }
 
-    /// One row for each combination of the keys, with the means of `metrics`.
-    fn merged(self, metrics: &[String]) -> anyhow::Result<Self> {
-        let groups = self.frame.groups(&strs(&self.keys))?;
+    /// One row for each of `groups`, with the keys of its first row and the means of `metrics`.
+    pub(super) fn merged(self, groups: &[Vec<u32>], metrics: &[String]) -> anyhow::Result<Self> {
+        let counted = |rows: &Vec<u32>| {
+            let present = rows.iter().copied().filter(|&row| self.is_present[row as usize]);
+            self.without_copies(&present.collect_vec())
+        };
+        let counted = groups.iter().map(counted).collect_vec();
         let mut means = Vec::new();
         for metric in metrics.iter().filter(|metric| !self.keys.contains(metric)) {
             let numbers = self.numbers(metric)?;
             means.push(Column::new(
                 metric,
-                groups.iter().map(|rows| Some(sample(&numbers, rows)?.mean())),
+                counted.iter().map(|rows| Some(sample(&numbers, rows)?.mean())),
             ));
         }
         let firsts: Vec<u32> = groups.iter().map(|rows| rows[0]).collect();
         let frame = self.frame.select(&strs(&self.keys))?.take(&firsts).with_columns(means)?;
-        let is_present = groups
-            .iter()
-            .map(|rows| rows.iter().any(|&row| self.is_present[row as usize]))
-            .collect();
-        Ok(Self { frame, is_present, ..self })
+        let is_present = counted.iter().map(|rows| !rows.is_empty()).collect();
+        Ok(Self { frame, is_present, origins: self.origins.merged(&counted), ..self })
     }
 }
 
 /// Such a column goes before other whole numbers, which may be outcomes that differ by chance.
-fn counts_repetitions(column: &str) -> bool {
+pub(super) fn counts_repetitions(column: &str) -> bool {
     const WORDS: [&str; 7] = ["seed", "run", "rep", "repeat", "repetition", "trial", "fold"];
     let name = column.to_lowercase();
     let last_word = name.rsplit(|char: char| !char.is_alphabetic()).next();
@@ -136,6 +138,6 @@ fn counts_repetitions(column: &str) -> bool {
 }
 
 /// Whether the column is `name`, or a sweep column of the step `name`.
-fn belongs_to(column: &str, name: &str) -> bool {
+pub(super) fn belongs_to(column: &str, name: &str) -> bool {
     column.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

@@ -3,9 +3,9 @@
 use knobwise_engine::{Cell, Param, ParamError, Params, Type};
 use knobwise_expr::spelling;
 use knobwise_frame::Column;
-use knobwise_statistics::Sample;
+use knobwise_statistics::{Sample, restore_ties};
 
-use super::{Findings, Names, Results, listed, names, sample, strs};
+use super::{Design, Findings, Names, Observations, Results, listed, names, sample, strs};
 use crate::params::repeated;
 
 pub(crate) struct Comparison {
@@ -13,7 +13,9 @@ pub(crate) struct Comparison {
     pub metric: String,
     pub within: Vec<String>,
     pub compare: Vec<String>,
+    /// The metric of each row.
     pub numbers: Vec<Option<f64>>,
+    pub observations: Observations,
     /// In order of first appearance, as are their treatments.
     pub blocks: Vec<Block>,
     /// The treatments of all blocks, by [`Treatment::id`].
@@ -31,7 +33,7 @@ pub(crate) struct Block {
 pub(crate) struct Treatment {
     pub id: usize,
     pub rows: Vec<u32>,
-    /// `None` if all its cells failed.
+    /// Its observations; `None` if all its cells failed.
     pub sample: Option<Sample>,
 }
 
@@ -71,14 +73,25 @@ impl Comparison {
         Ok(())
     }
 
-    /// The columns `also` survive averaging beside the metric.
-    pub fn read(cell: &Cell, also: &[String]) -> anyhow::Result<Self> {
+    /// A correlation `with` a column is no contest. That column survives averaging beside the
+    /// metric, and rows that differ in it are never one observation.
+    pub fn read(cell: &Cell, with: Option<&String>) -> anyhow::Result<Self> {
         let metric: String = cell.params.get("metric");
         let (within, compare) = (listed(cell.params, "within"), listed(cell.params, "compare"));
         let grouping = [within.as_slice(), &compare].concat();
-        let results =
-            Results::read(cell, &grouping, &[std::slice::from_ref(&metric), also].concat())?;
+        let metrics: Vec<String> = [&metric].into_iter().chain(with).cloned().collect();
+        let design = Design { blocks: &within, treatments: &compare, metrics: &metrics };
+        let results = Results::traced(cell, design, with.is_none())?;
+        let treatments = &[&compare, &metrics[1..]].concat();
+        let observations =
+            results.observations(Design { treatments, metrics: &metrics[..1], ..design })?;
         let numbers = results.numbers(&metric)?;
+        let mut means = observations.means(&numbers);
+        if !observations.are_rows() || !listed(cell.params, "average").is_empty() {
+            let mut values: Vec<f64> = means.iter().flatten().copied().collect();
+            restore_ties(&mut values);
+            means.iter_mut().flatten().zip(values).for_each(|(mean, value)| *mean = value);
+        }
         let (block_names, block_ids) =
             names::categories(&results.frame, &within, &Default::default())?;
         let (treatment_names, treatment_ids) =
@@ -88,20 +101,19 @@ impl Comparison {
         for rows in results.frame.groups(&strs(&grouping))? {
             let first = rows[0] as usize;
             let treatment =
-                Treatment { id: treatment_ids[first], sample: sample(&numbers, &rows), rows };
+                Treatment { id: treatment_ids[first], sample: sample(&means, &rows), rows };
             blocks[block_ids[first]].treatments.push(treatment);
         }
         let mut notes: Vec<_> =
             results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
-        let pooled = results.varying_keys(&grouping)?;
-        if pooled.len() > 1 || pooled.iter().any(|key| !key.ends_with(".seed")) {
+        notes.extend(results.note_on_joined(&observations.firsts, "count as one observation")?);
+        let mut pooled = results.firsts(&observations).varying_keys(&grouping)?;
+        pooled.retain(|key| Some(key) != results.repetition.as_ref());
+        if pooled.iter().any(|key| !key.ends_with(".seed")) {
             notes.push(format!(
-                "a treatment's observations differ in {}; if they are not independent repetitions, name the column in `within`, `compare` or `average`",
+                "a treatment's observations differ in {}; to treat a column's values apart, name it in `within` or `compare`",
                 spelling::listed(pooled)
             ));
-        }
-        if results.frame.names().iter().any(|name| name.ends_with(".seed")) {
-            notes.extend(note_on_copies(&blocks, &numbers, &treatment_names));
         }
         Ok(Self {
             results,
@@ -109,6 +121,7 @@ impl Comparison {
             within,
             compare,
             numbers,
+            observations,
             blocks,
             treatment_names,
             block_names,
@@ -149,22 +162,6 @@ impl Comparison {
             more => format!(" in {} and {more} more", names.join(", ")),
         }
     }
-}
-
-/// Whole numbers, such as counts, are often equal by chance, and other numbers never are.
-fn note_on_copies(blocks: &[Block], numbers: &[Option<f64>], names: &[String]) -> Option<String> {
-    let is_copied = |treatment: &&Treatment| {
-        let values: Vec<_> =
-            treatment.rows.iter().filter_map(|&row| numbers[row as usize]).collect();
-        values.len() > 1
-            && values[0].fract() != 0.0
-            && values.iter().all(|&value| value == values[0])
-    };
-    let copied = blocks.iter().flat_map(|block| &block.treatments).find(is_copied)?;
-    Some(format!(
-        "the observations of `{}` are all alike; if they are one result repeated for seeds that its method ignores, they overstate significance, so unless the test is paired, give it a grid without seeds",
-        names[copied.id]
-    ))
 }
 
 impl Block {

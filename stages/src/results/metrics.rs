@@ -39,6 +39,7 @@ const HEADINGS: &[(&str, &str)] = &[
     ("p_adjusted", "adjusted p"),
     ("a12", "A12"),
     ("cliffs_delta", "Cliff's delta"),
+    ("kendall_w", "Kendall's W"),
 ];
 
 fn find(name: &str) -> Option<&'static (&'static str, Better, &'static str)> {

@@ -47,7 +47,7 @@ impl Stage for Intervals {
     }
 
     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
-        let (params, comparison) = (cell.params, Comparison::read(cell, &[])?);
+        let (params, comparison) = (cell.params, Comparison::read(cell, None)?);
         let bootstrap = Bootstrap {
             centre: centre(params),
             confidence: params.get("confidence"),

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use knobwise_engine::{Cell, Declaration, Output, Param, ParamError, Params, Stage, Type};
 use knobwise_expr::spelling;
 use knobwise_frame::Column;
-use knobwise_statistics::{Dominance, Sample, mann_whitney, wilcoxon};
+use knobwise_statistics::{Dominance, Paired, Sample, mann_whitney, wilcoxon};
 
 use super::pairing::Pairing;
 use super::verdicts;
@@ -46,9 +46,10 @@ impl Stage for Pairs {
             Self::Wilcoxon => verdicts::declare(common)
                 .method(
                     "wilcoxon",
-                    "The signed-rank test of two paired treatments, with effect sizes.",
+                    "The signed-rank test of two paired treatments, with paired effect sizes and the change in percent.",
                 )
-                .params([Pairing::param()]),
+                .params([Pairing::param()])
+.columns(&["change"]),
             Self::VarghaDelaney => {
                 common.method("vargha-delaney", "The effect sizes alone: A12 and Cliff's delta.")
             }
@@ -63,11 +64,12 @@ impl Stage for Pairs {
     }
 
     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
-        let (params, comparison) = (cell.params, Comparison::read(cell, &[])?);
-        let pairs = pairs(&comparison, params.get("against"))?;
+        let (params, comparison) = (cell.params, Comparison::read(cell, None)?);
+        let against: Option<String> = params.get("against");
+        let (has_baseline, pairs) = (against.is_some(), pairs(&comparison, against)?);
         let mut notes = comparison.notes.clone();
         let mut outcomes = Vec::new();
-        let mut facts = Vec::new();
+        let (mut facts, mut changes) = (Vec::new(), Vec::new());
         let pairing =
             (*self == Self::Wilcoxon).then(|| Pairing::new(&comparison, params)).transpose()?;
         let mut unmatched = 0;
@@ -75,16 +77,11 @@ impl Stage for Pairs {
             if let Some(pairing) = &pairing {
                 let (matched, left_out) = pairing.matched(&[first, second]);
                 unmatched += left_out;
-                let differences =
-                    matched[0].iter().zip(&matched[1]).map(|(one, other)| one - other);
-                outcomes.push(wilcoxon(&differences.collect::<Vec<_>>()));
-                let dominance = match left_out {
-                    0 => Some(Dominance::new(first_sample, second_sample)),
-                    _ => Sample::new(matched[0].clone())
-                        .zip(Sample::new(matched[1].clone()))
-                        .map(|(first, second)| Dominance::new(&first, &second)),
-                };
-                facts.push(([matched[0].len(); 2], dominance));
+                let paired = Paired { first: &matched[0], second: &matched[1] };
+                outcomes.push(wilcoxon(&paired.differences()));
+                facts.push(([matched[0].len(); 2], paired.dominance()));
+                let reversed = Paired { first: paired.second, second: paired.first };
+                changes.push(if has_baseline { reversed } else { paired }.change());
             } else {
                 outcomes.extend(
                     (*self == Self::MannWhitney)
@@ -110,7 +107,7 @@ impl Stage for Pairs {
             Column::new("n_first", facts.iter().map(|fact| fact.0[0])),
             Column::new("n_second", facts.iter().map(|fact| fact.0[1])),
         ];
-        let effects = vec![
+        let mut effects = vec![
             Column::new("a12", facts.iter().map(|fact| fact.1.map(Dominance::a12))),
             Column::new(
                 "cliffs_delta",
@@ -118,8 +115,9 @@ impl Stage for Pairs {
             ),
             Column::new("magnitude", facts.iter().map(|fact| Some(fact.1?.magnitude().to_owned()))),
         ];
+        effects.extend((*self == Self::Wilcoxon).then(|| Column::new("change", changes)));
         let metric = comparison.subject();
-        let (caption, rest) = match self {
+        let (mut caption, rest) = match self {
             Self::VarghaDelaney | Self::CliffsDelta => {
                 (format!("Effect sizes of {metric}."), effects)
             }
@@ -135,6 +133,12 @@ impl Stage for Pairs {
                 )
             }
         };
+        if *self == Self::Wilcoxon {
+            let base = if has_baseline { "second" } else { "first" };
+            caption += &format!(
+                " Effect sizes are within pairs, and the change is in percent of the {base}."
+            );
+        }
         columns.extend(rest);
         let rows: Vec<u32> = pairs.iter().map(|pair| pair[0].0.rows[0]).collect();
         Ok(Output::new(comparison.findings(&rows, false, columns, caption)?).with_notes(notes))

@@ -28,11 +28,12 @@ impl Stage for Spearman {
 
     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
         let (params, with): (_, String) = (cell.params, cell.params.get("with"));
-        let comparison = Comparison::read(cell, std::slice::from_ref(&with))?;
+        let comparison = Comparison::read(cell, Some(&with))?;
         let others = comparison.results.numbers(&with)?;
+        let means = comparison.observations.means(&comparison.numbers);
         let (mut rows, mut counts, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
         for treatment in comparison.blocks.iter().flat_map(|block| &block.treatments) {
-            let both = |&row: &u32| comparison.numbers[row as usize].zip(others[row as usize]);
+            let both = |&row: &u32| means[row as usize].zip(others[row as usize]);
             let (first, second): (Vec<f64>, Vec<f64>) =
                 treatment.rows.iter().filter_map(both).unzip();
             rows.push(treatment.rows[0]);
