@@ -48,7 +48,7 @@ impl Stage for LoadStage {
                 names("keep_binary", "Groups that stay binary options although their names differ only in a number, each named by its parent or a member."),
                 names("key", "The columns that two files are joined on. By default, those they share."),
                 Param::new("duplicates", Type::Choice(&Duplicates::NAMES), "How the rows of one configuration become one. By default plain repetitions are averaged, and rows that another column tells apart are an error."),
-                Param::new("drop", Type::list(Type::Choice(&["invalid", "missing"])), "Which faulty rows to leave out, where they would be an error: `invalid` configurations, and those whose target is `missing`, NaN or infinite.").default(Value::Array(Vec::new())),
+                Param::new("drop", Type::list(Type::Choice(&["invalid", "missing"])), "Which faulty rows to leave out, where they would be an error: `invalid` configurations, and those whose target is `missing`, NaN or infinite, which count as failures.").default(Value::Array(Vec::new())),
                 space_param(),
                 Param::new("name", Type::Text, "Changes nothing. In a sweep that lists files, it gives the results a column to tell the systems by."),
             ])

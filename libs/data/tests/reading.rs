@@ -74,6 +74,7 @@ fn habits_of_saving_change_nothing() {
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
         CLEAN.replace('\n', "\r").into(),
         CLEAN.trim_end().into(),
+        CLEAN.replace("time\n", "time\n,-,,[ms]\n").into(),
         CLEAN.replace('\n', ",\n\n,,,,\n  \n").into(),
         CLEAN.replace(',', " , ").into(),
         CLEAN.replace(",lz4", ", \"lz4\"").into(),
@@ -105,6 +106,7 @@ fn texts_stay_what_they_were() {
             ("release", texts(&["1.1", "1.10"])),
         ])
     );
+    assert_eq!(read("n,m\n2 048,1\n4,1\n")[0].1, integers(&[2048, 4]));
     assert_eq!(read(",a,b\n0,5,6\n")[0].0, "column 1");
 }
 

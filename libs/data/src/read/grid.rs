@@ -6,7 +6,7 @@ use knobwise_expr::spelling::counted;
 use super::header;
 use crate::Result;
 use crate::error::bail;
-use crate::sheet::{ColumnBuilder, Layout, Numeral, Role, Sheet, check_size};
+use crate::sheet::{ColumnBuilder, Layout, Numeral, Role, Sheet, check_memory, check_size};
 
 /// How many rows at the top are looked at to tell the separator and the header.
 pub(super) const PREVIEW: usize = 50;
@@ -57,6 +57,9 @@ impl<'a> Grid<'a> {
         if self.columns.is_empty() {
             self.find_header()?;
         }
+        if self.layout == Layout::Typed {
+            check_memory(self.name, self.lines.len(), self.lines.len() * self.columns.len(), 0)?;
+        }
         self.columns.iter_mut().enumerate().for_each(|(at, column)| column.written = written(at));
         Ok(Sheet::new(self.name, self.layout, self.columns, self.lines))
     }
@@ -73,6 +76,11 @@ impl<'a> Grid<'a> {
                 "{}, line {line}: found numbers where the header should be; put a row with a name for each column above the data",
                 self.name
             );
+        }
+        if let [(_, first), (_, second), ..] = rows.as_slice()
+            && header::gives_units(first, second)
+        {
+            rows.next();
         }
         // Unless most names are missing, a cell beyond the last is a fault of its row.
         let is_sparse = 2 * header::width(names) <= header::extent(names);

@@ -56,3 +56,17 @@ fn names_some_of(names: &[String], below: &[String]) -> bool {
         && !names.iter().any(|name| is_number(name))
         && names.iter().zip(below).any(is_over_number)
 }
+
+/// Whether a row such as `-,MB,[ms]` only gives the units of the numbers below it.
+pub(super) fn gives_units(cells: &[String], below: &[String]) -> bool {
+    const UNITS: &str = "ns us µs ms s sec min h B kB KB MB GB KiB MiB GiB % J W";
+    let is_unit = |cell: &str| {
+        (cell.starts_with(['[', '(']) && cell.ends_with([']', ')']))
+            || UNITS.split(' ').any(|unit| unit == cell)
+    };
+    let mut filled = cells.iter().map(|cell| cell.trim()).enumerate();
+    filled.all(|(at, cell)| {
+        ["", "-", "[-]"].contains(&cell)
+            || (is_unit(cell) && below.get(at).is_some_and(|cell| is_number(cell)))
+    })
+}

@@ -1,5 +1,8 @@
 //! What the text of a cell means.
 
+/// What may set off thousands beside a point or a comma.
+pub(super) const BLANKS: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
+
 /// The meaning of a cell. Its text stays available, since `1.10` may also be a release.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell {
@@ -60,7 +63,6 @@ impl Numeral {
 
     /// `1,234,567`, `1.234,5`, `1 234,5`. Not `1.234.567`, which may be a release.
     fn parse_grouped(text: &str) -> Option<Self> {
-        const BLANKS: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
         [('.', ','), (',', '.')].into_iter().find_map(|(mark, thousands)| {
             let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
             let spaced = is_grouped(whole, &BLANKS);

@@ -22,7 +22,8 @@ pub(crate) fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> 
 /// Asks once for all the memory that a table may come to need, as a failure later would abort.
 /// `text` is the number of bytes in its cells.
 pub(crate) fn check_memory(name: &str, rows: usize, cells: usize, text: usize) -> Result<()> {
-    let needed = 96 * rows + 48 * cells + 5 * text;
+    // Above the measured peak of a whole run, which is highest if every cell differs.
+    let needed = 96 * rows + 48 * cells + 12 * text;
     let mut room = Vec::<u8>::new();
     if needed > 1 << 28 && std::hint::black_box(&mut room).try_reserve_exact(needed).is_err() {
         bail!(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cell::BLANKS;
 use super::{
     Cell, Column, ColumnBuilder, Layout, Lookalike, Role, Sheet, check_memory, check_size,
 };
@@ -121,7 +122,7 @@ impl Sheet {
         };
         let numeric = filled().all(|(_, cell)| matches!(cell, Cell::Number(_) | Cell::Ambiguous));
         let is_whole =
-            filled().next().is_some() && filled().all(|(text, _)| text.parse::<i64>().is_ok());
+            filled().next().is_some() && filled().all(|(text, _)| integer(text).is_some());
         let loses_spelling = || match column.lookalike() {
             Some(Lookalike::Long(_)) => !is_whole,
             other => other.is_some(),
@@ -129,7 +130,7 @@ impl Sheet {
         Ok(if numeric && !loses_spelling() {
             self.refuse_unreadable(column)?;
             if is_whole {
-                Values::Integers(column.map(|text, _| text.parse().ok()))
+                Values::Integers(column.map(|text, _| integer(text)))
             } else {
                 Values::Numbers((0..column.rows()).map(|row| column.cell(row).number()).collect())
             }
@@ -139,4 +140,9 @@ impl Sheet {
             Values::Texts(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
         })
     }
+}
+
+/// `2048` or `2 048`, but not `2048.0`.
+fn integer(text: &str) -> Option<i64> {
+    text.parse().or_else(|_| text.replace(BLANKS, "").parse()).ok()
 }
