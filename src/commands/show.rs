@@ -16,6 +16,9 @@ pub struct Show {
     /// Only the rows that satisfy this, such as 'data.system == "x264" and mape < 5'
     #[arg(long = "where", value_name = "EXPRESSION")]
     condition: Option<String>,
+    /// List each single run, in place of the averages of its configuration
+    #[arg(long)]
+    runs: bool,
     /// [default: table]
     #[arg(long)]
     format: Option<Format>,
@@ -42,7 +45,10 @@ impl Show {
         let cache = project.cache(Access::Inspect)?;
         summary::note_other_overrides(&project, &cache);
         let evaluation = project.as_last_run(&cache, &filter.cells);
-        let table = evaluation.table(&filter.cells);
+        let table = match self.runs {
+            true => evaluation.runs_table(&filter.cells),
+            false => evaluation.table(&filter.cells),
+        };
         let is_damaged = print::damage(&cache);
         let unknown =
             filter.cells.iter().filter(|&&cell| evaluation.outcome(cell).is_none()).count();

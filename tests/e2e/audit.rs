@@ -191,3 +191,21 @@ fn why_shows_a_rankings_row_and_how_to_list_what_is_behind_it() {
     let why = sandbox.knobwise(&["why", STUDY, "ranking", "--where", condition]).succeeds();
     why.prints(r#"knobwise show study.yaml agreement --where '`drawn.method` == "distance"'"#);
 }
+
+#[test]
+fn show_lists_single_runs_each_once() {
+    let sandbox = crate::support::Sandbox::with_study(
+        "steps:
+  space: {stage: load, model: {options: {n: [1, 2]}}}
+  timed: {stage: measure, from: space, command: [sh, -c, 'echo {n} >> log; echo v=$$(wc -l < log)'], parse: {v: 'v= *(.*)'}, target: v, repeat: 3, sweep: {average: [min, max]}}",
+    );
+    sandbox.run(&[]);
+    let values = |condition| {
+        let arguments = ["show", STUDY, "timed", "--runs", "--json", "--where", condition];
+        let rows = sandbox.knobwise(&arguments).succeeds().json();
+        let values = rows.as_array().unwrap().iter().map(|row| row["v"].as_f64().unwrap() as u8);
+        itertools::sorted(values).collect::<Vec<_>>()
+    };
+    assert_eq!(values("v > 0"), [1, 2, 3, 4, 5, 6]);
+    assert_eq!(values("v > 4 and timed.average == 'max'"), [5, 6]);
+}
