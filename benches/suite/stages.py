@@ -63,7 +63,7 @@ JOBS = [
     ("predict", "forest", "", ""),
     ("score", "forest", "", ""),
     ("explain", "forest", "permutation shap interactions", "seed: 1"),
-    ("recommend", "process", "best next", ""),
+    ("recommend", "process", "best next", "better: lower"),
     ("timings", "forest", "", ""),
     ("discover", "data", "search syflow", "subgroups: 4"),
     ("match", "[found, whole]", "", "rows: all"),

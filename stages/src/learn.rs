@@ -1,12 +1,15 @@
 //! `learn`: fits a model to the measured rows of a sample.
 
 mod answers;
+mod first_version;
 mod fitted;
 mod gaussian;
 mod kernels;
+mod knowledge;
 mod linear;
 mod method;
 mod neighbours;
+mod training;
 mod trees;
 mod tuning;
 
@@ -15,7 +18,9 @@ use knobwise_engine::{Cell, Declaration, Kind, Output, Param, Params, Registry, 
 
 pub(crate) use answers::Answers;
 pub use fitted::{Fitted, MODEL};
+pub(crate) use knowledge::evenly_drawn;
 pub(crate) use method::Method;
+pub(crate) use training::failures;
 pub(crate) use tuning::{Candidates, Scope, TUNING, Tuning};
 
 use crate::dataset::{DATA, Dataset, SAMPLE};

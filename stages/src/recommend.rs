@@ -1,9 +1,9 @@
 //! `recommend`: the best configurations by a model, and which to measure next.
 
+mod direction;
 mod search;
 
-use anyhow::Result;
-use itertools::Itertools;
+use anyhow::{Context, Result};
 use knobwise_engine::{Cell, Declaration, Output, Param, Registry, Stage, Type};
 use knobwise_expr::Expr;
 use knobwise_frame::{Column, Frame};
@@ -12,6 +12,7 @@ use knobwise_learners::{Interval, suggest};
 use crate::learn::{FITTED, Fitted};
 use crate::params::interval_param;
 use crate::predict::Predicted;
+use search::{Search, Standing};
 
 pub fn register(registry: &mut Registry) {
     registry.add(Recommend::Best).add(Recommend::Next);
@@ -55,6 +56,7 @@ impl Stage for Recommend {
             "recommend",
             "Lists valid configurations that a model finds worth using, or worth measuring.",
         )
+        .version(2)
         .input(&FITTED)
         .params([
             Param::new("count", Type::Integer { min: 1, max: 10_000 }, "How many to list.")
@@ -67,12 +69,11 @@ impl Stage for Recommend {
             Param::new(
                 "better",
                 Type::Choice(&["lower", "higher"]),
-                "Which direction of the target is better.",
-            )
-            .default("lower"),
+                "Which direction of the target is better. Only a target named like a cost, such as `wall_time`, can do without it.",
+            ),
             Param::seed(),
         ])
-        .columns(&["rank", "measured", "low", "high", "tuning"])
+        .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
         .more_columns("the options and the target");
         match self {
             Self::Best => common
@@ -103,43 +104,49 @@ impl Stage for Recommend {
             .collect();
         let restricted = (!conditions.is_empty())
             .then(|| sample.space().restrict(&Expr::all(conditions)))
-            .transpose()?;
+            .transpose()
+            .context("`where` is a condition on the options")?;
 
-        let sign = if params.value("better") == "higher" { 1.0 } else { -1.0 };
         let is_next = *self == Self::Next;
         let goal = if is_next && params.value("goal") == "accuracy" {
             Goal::Knowledge
         } else {
-            Goal::Value { sign }
+            Goal::Value { sign: direction::sign(params, &sample.target()?.name)? }
         };
-        let search = search::Search {
-            model: &model,
-            space: restricted.as_ref().unwrap_or(sample.space()),
-            seed: params.get("seed"),
-        };
+        let space = restricted.as_ref().unwrap_or(sample.space());
+        let search = Search::new(&model, space, params.get("seed"), is_next);
         let (found, mut notes) =
             search.candidates(level.filter(|_| is_next), |row| goal.promise(row, 1.0))?;
-        let listed = if is_next {
-            let open = found.take(
-                &found
-                    .is_measured
-                    .iter()
-                    .positions(|is_measured| !is_measured)
-                    .map(|row| row as u32)
-                    .collect_vec(),
-            );
-            open.take(&suggest(&open.features, &open.values, count, |row, left| {
-                goal.promise(row, left)
-            }))
+        let chosen = if is_next {
+            batch(&search, &found, count, goal)
         } else {
-            let best = search::top(&found, count, |row| goal.promise(row, 0.0));
-            Predicted::new(&model, found.configurations.take(&best), level)?
+            search.top(&found, count, |row| goal.promise(row, 0.0))
         };
+        let listed = Predicted::stated(&model, found.configurations.take(&chosen), level)?;
         let rows = listed.values.len();
         notes.extend((rows < count).then(|| format!("only {rows} configurations qualify")));
+        notes.extend(search.standings(&listed).contains(&Standing::LikelyToFail).then(|| {
+            "the last of these are like configurations that failed, and are listed for want of others".into()
+        }));
+        notes.extend(listed.unseen_note());
         let columns =
             [vec![Column::new("rank", 1..=rows)], listed.columns(&model, level.is_some())?]
                 .concat();
         Ok(Output::new(Frame::new(columns)?).with_notes(notes))
     }
+}
+
+/// Up to `count` varied rows that are not measured yet.
+fn batch(search: &Search, found: &Predicted, count: usize, goal: Goal) -> Vec<u32> {
+    let (standings, mut chosen) = (search.standings(found), Vec::new());
+    for standing in [Standing::Sound, Standing::LikelyToFail] {
+        let is_open =
+            |&row: &u32| !found.is_measured[row as usize] && standings[row as usize] == standing;
+        let rows: Vec<u32> = (0..standings.len() as u32).filter(is_open).collect();
+        let Predicted { features, values, .. } = found.take(&rows);
+        let picks =
+            suggest(&features, &values, count - chosen.len(), |row, left| goal.promise(row, left));
+        chosen.extend(picks.into_iter().map(|pick| rows[pick as usize]));
+    }
+    chosen
 }

@@ -18,12 +18,13 @@ struct ScoreModel;
 
 impl Stage for ScoreModel {
     fn declaration(&self) -> Declaration {
-        let interval = "Also gives the share of the rows inside prediction intervals of this level, and their mean width.";
+        let interval = "Also gives the share of the rows inside prediction intervals of this level, their mean width, and how many rows have one.";
         Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
+            .version(2)
             .input(&FITTED)
             .params([test_param(), interval_param(interval), Param::new("relative", Type::Bool, "Whether to give `mape`, which a measurement of 0 makes an error.").default(true)])
             .columns(&METRIC_NAMES)
-            .columns(&["train_rows", "test_rows", "coverage", "width", "tuning"])
+            .columns(&["train_rows", "test_rows", "coverage", "width", "interval_rows", "tuning"])
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
@@ -40,10 +41,10 @@ impl Stage for ScoreModel {
         // A row's prediction does not depend on its company, and copying most rows costs more
         // than predicting a few too many.
         let intervals: Vec<Interval> = if 2 * tested.len() > all.rows.len() {
-            let of_all = model.predict(&all.features, level)?;
+            let of_all = model.stated(&all.features, level)?;
             tested.iter().map(|&row| of_all[row as usize]).collect()
         } else {
-            model.predict(&all.features.take(&tested), level)?
+            model.stated(&all.features.take(&tested), level)?
         };
         let predicted: Vec<f64> = intervals.iter().map(|row| row.predicted).collect();
 
@@ -59,16 +60,21 @@ impl Stage for ScoreModel {
         columns.push(Column::new("train_rows", [model.train_rows()]));
         columns.push(Column::new("test_rows", [tested.len()]));
         if level.is_some() {
+            let is_bounded = |(row, _): &(&Interval, &f64)| (row.high - row.low).is_finite();
+            let bounded: Vec<_> = intervals.iter().zip(&measured).filter(is_bounded).collect();
             let mean = |of: fn(&Interval, f64) -> f64| {
-                let sum: f64 =
-                    intervals.iter().zip(&measured).map(|(row, &value)| of(row, value)).sum();
-                (!tested.is_empty()).then(|| sum / tested.len() as f64)
+                let sum: f64 = bounded.iter().map(|&(row, &value)| of(row, value)).sum();
+                (!bounded.is_empty()).then(|| sum / bounded.len() as f64)
             };
             columns.push(Column::new(
                 "coverage",
                 [mean(|row, value| f64::from(row.low <= value && value <= row.high))],
             ));
             columns.push(Column::new("width", [mean(|row, _| row.high - row.low)]));
+            columns.push(Column::new("interval_rows", [bounded.len()]));
+            notes.extend((bounded.len() < tested.len()).then(|| {
+                "test rows with a value outside what the sample measured, or that may reach a time limit, have no interval; `coverage` and `width` are of the other `interval_rows`".into()
+            }));
         }
         columns.extend(model.tuning_column(1));
         Ok(Output::new(Frame::new(columns)?).with_notes(notes))

@@ -68,6 +68,24 @@ fn an_influence_model_shows_its_formula() {
 }
 
 #[test]
+fn the_kernel_learners_have_the_defaults_of_scikit_learn() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  space: {stage: load, model: {options: [a, b, {n: [1, 2, 3]}]}}
+  data: {stage: synthesize, from: space, formula: 3 + 2*a + a*b*n + 0.5*n*n}
+  model: {stage: learn, from: data, standardize: false, sweep: {method: [svr, kernel-ridge], kernel: [rbf, polynomial]}}
+  error: {stage: score, from: model, test: all}
+",
+    );
+    sandbox.run(&[]);
+    // Of `SVR(kernel=…)` and `KernelRidge(alpha=0.1, kernel=…)` in scikit-learn 1.9.
+    let (errors, theirs) = (sandbox.show("error"), [1.42465, 0.41714, 0.39296, 0.10654]);
+    for (index, theirs) in theirs.into_iter().enumerate() {
+        assert!((number(&errors[index], "rmse") - theirs).abs() < 2e-4, "{}", errors[index]);
+    }
+}
+
+#[test]
 fn a_prediction_is_measured_exactly_where_sampled() {
     let sandbox = study(
         "  model: {stage: learn, from: drawn}\n  all: {stage: predict, from: model, interval: 0.9}\n",
@@ -116,7 +134,7 @@ fn explanations_find_the_options_of_the_formula_in_either_encoding() {
 fn recommendations_obey_their_condition() {
     let sandbox = study(
         "  model: {stage: learn, from: drawn}
-  best: {stage: recommend, from: model, where: a == 1 and n >= 8, count: 2}
+  best: {stage: recommend, from: model, better: lower, where: a == 1 and n >= 8, count: 2}
   next: {stage: recommend, from: model, method: next, better: higher, sweep: {goal: [optimum, accuracy]}}
 ",
     );
@@ -138,7 +156,7 @@ fn the_best_of_a_space_too_large_to_list_is_found_by_search() {
         "steps:
   data: {{stage: load, model: {{options: [{}]}}, measurements: runs.csv}}
   model: {{stage: learn, from: data, method: ridge, alpha: 1e-9}}
-  best: {{stage: recommend, from: model, count: 1, where: pa == 1}}
+  best: {{stage: recommend, from: model, better: lower, count: 1, where: pa == 1}}
 ",
         names.join(", ")
     ));

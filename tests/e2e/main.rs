@@ -31,4 +31,5 @@ mod support;
 mod table_files;
 mod toy;
 mod tuning;
+mod unseen;
 mod versions;

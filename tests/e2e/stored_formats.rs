@@ -6,37 +6,65 @@ use knobwise_engine::{Evaluation, Graph};
 
 use crate::support::{Sandbox, repository};
 
-#[test]
-fn an_archive_and_cache_of_format_1_open_whole() {
-    let sandbox = Sandbox::new();
-    sandbox
-        .knobwise(&[
-            "cache",
-            "import",
-            repository("tests/fixtures/format-1.tar.gz").to_str().unwrap(),
-        ])
-        .succeeds();
+/// Imports an archive, and gives each step's name and the CSV of each of its cells.
+fn tables_of(archive: &str) -> (Sandbox, Vec<(String, Vec<Vec<u8>>)>) {
+    let (sandbox, archive) = (Sandbox::new(), repository("tests/fixtures").join(archive));
+    sandbox.knobwise(&["cache", "import", archive.to_str().unwrap()]).succeeds();
     sandbox.knobwise(&["cache", "verify"]).succeeds();
     sandbox.knobwise(&["cache", "gc"]).succeeds().prints("removed 0 results");
-    sandbox.knobwise(&["check", "format-1.yaml"]).succeeds();
 
     // Read through the run's record, since a later release may have other keys for this study.
     let cache = Cache::open(&sandbox.path(".knobwise"), Access::Read).unwrap();
     let (graph, registry) = (Graph::new(sandbox.path("")), knobwise_stages::registry());
     let evaluation = Evaluation::new(&graph, &cache, 1);
     let run = History::load(&cache).runs.pop().unwrap();
-    let mut tables = String::new();
+    let mut tables = Vec::new();
     for step in &run.steps {
         let manifest = run.manifest(&cache, &step.name).unwrap();
         assert_eq!(manifest.keys().count(), step.counts.cells);
         let kind = registry.kind(&manifest.kind).unwrap();
         let table =
             |key| evaluation.frame_of(cache.record(&key).unwrap().output, kind).unwrap().to_csv();
-        tables += &format!(
-            "{:.16} {}\n",
-            Digest::of(&manifest.keys().flat_map(table).collect::<Vec<_>>()),
-            step.name
+        tables.push((step.name.clone(), manifest.keys().map(table).collect()));
+    }
+    (sandbox, tables)
+}
+
+#[test]
+fn an_archive_and_cache_of_format_1_open_whole() {
+    let (sandbox, tables) = tables_of("format-1.tar.gz");
+    sandbox.knobwise(&["check", "format-1.yaml"]).succeeds();
+    let line = |(step, cells): &(String, Vec<Vec<u8>>)| {
+        format!("{:.16} {step}\n", Digest::of(&cells.concat()))
+    };
+    assert_eq!(
+        tables.iter().map(line).collect::<String>(),
+        include_str!("../fixtures/format-1.txt")
+    );
+}
+
+/// `learners-1.txt` has a line for each prediction that release 0.2.0 showed: the sums of its values
+/// and bounds, each weighted by its row's number.
+#[test]
+fn the_predictions_of_release_0_2_keep_their_numbers_with_every_learner() {
+    let mut sums = Vec::new();
+    for table in tables_of("learners-1.tar.gz").1.into_iter().flat_map(|(_, cells)| cells) {
+        let table = String::from_utf8(table).unwrap();
+        let rows: Vec<Vec<&str>> = table.lines().map(|line| line.split(',').collect()).collect();
+        if let Some(marks) = rows[0].iter().position(|name| *name == "measured") {
+            for column in (marks - 1..rows[0].len()).filter(|&column| column != marks) {
+                let weighted = |row: usize| row as f64 * rows[row][column].parse::<f64>().unwrap();
+                sums.push((1..rows.len()).map(weighted).sum::<f64>());
+            }
+        }
+    }
+    let expected: Vec<&str> =
+        include_str!("../fixtures/learners-1.txt").split_whitespace().collect();
+    assert_eq!(sums.len(), expected.len());
+    for (sum, expected) in sums.iter().zip(expected) {
+        assert!(
+            (sum / expected.parse::<f64>().unwrap() - 1.0).abs() < 1e-12,
+            "{sum} for {expected}"
         );
     }
-    assert_eq!(tables, include_str!("../fixtures/format-1.txt"));
 }

@@ -12,7 +12,10 @@ mod process;
 mod sampler;
 mod warp;
 
+use std::f64::consts::SQRT_2;
+
 use knobwise_numeric::{Features, Random};
+use statrs::function::erf::erf_inv;
 
 use crate::columns::{mean, take};
 use crate::tree::Regions;
@@ -86,17 +89,6 @@ impl Processes {
     }
 }
 
-/// How many standard deviations either side of its mean hold `level` of a normal distribution.
-fn deviations_holding(level: f64) -> f64 {
-    let (mut low, mut high) = (0.0, 10.0);
-    for _ in 0..50 {
-        let middle = (low + high) / 2.0;
-        let holds_less = libm::erf(middle / std::f64::consts::SQRT_2) < level;
-        *(if holds_less { &mut low } else { &mut high }) = middle;
-    }
-    high
-}
-
 impl Learner for GaussianProcess {
     fn fit(&self, training: Training) -> Box<dyn Model> {
         self.rebuild(training, &[])
@@ -114,7 +106,7 @@ impl Model for Processes {
     }
 
     fn intervals(&self, features: &Features, level: f64) -> Option<Vec<Interval>> {
-        Some(self.predict_within(features, deviations_holding(level)))
+        Some(self.predict_within(features, SQRT_2 * erf_inv(level)))
     }
 
     fn describe(&self) -> String {

@@ -15,15 +15,23 @@ pub enum KernelForm {
     Rbf,
     /// `x · y`
     Linear,
-    /// `(gamma x · y + 1)` to this power.
-    Polynomial(u32),
+    /// `(gamma x · y + coef0)` to the power of `degree`.
+    Polynomial { degree: u32, coef0: f64 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Gamma {
+    /// 1 / (columns × the variance of all their values).
+    Scale,
+    /// 1 / columns.
+    Auto,
+    Fixed(f64),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel {
     pub form: KernelForm,
-    /// By default 1 / (columns × the variance of all their values), scikit-learn's `scale`.
-    pub gamma: Option<f64>,
+    pub gamma: Gamma,
     pub standardize: bool,
 }
 
@@ -40,13 +48,18 @@ impl KernelSpace {
         let scaling = Scaling::new(training, kernel.standardize);
         let points = scaling.points(training.features);
         let (columns, rows) = (scaling.columns.len(), training.target.len());
-        let gamma = kernel.gamma.unwrap_or_else(|| {
+        let scale = || {
             let values = || (0..columns).flat_map(|column| &points.row(column)[..rows]);
             let mean = values().sum::<f64>() / (columns * rows) as f64;
             let spread =
                 values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / rows as f64;
             if spread.is_normal() { 1.0 / spread } else { 1.0 }
-        });
+        };
+        let gamma = match kernel.gamma {
+            Gamma::Scale => scale(),
+            Gamma::Auto => 1.0 / columns.max(1) as f64,
+            Gamma::Fixed(gamma) => gamma,
+        };
         Self { form: kernel.form, gamma, scaling, points }
     }
 
@@ -62,8 +75,8 @@ impl KernelSpace {
             match self.form {
                 KernelForm::Rbf => *value = dense::exp(*value * -self.gamma),
                 KernelForm::Linear => {}
-                KernelForm::Polynomial(degree) => {
-                    let base = *value * self.gamma + 1.0;
+                KernelForm::Polynomial { degree, coef0 } => {
+                    let base = *value * self.gamma + coef0;
                     *value = base;
                     for _ in 1..degree {
                         *value *= base;

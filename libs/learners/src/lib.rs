@@ -5,9 +5,11 @@
 
 mod auto;
 mod boosting;
+mod caution;
 mod columns;
 mod dense;
 mod explain;
+mod extent;
 #[cfg(test)]
 mod fixtures;
 mod forest;
@@ -25,6 +27,7 @@ mod scaling;
 mod shape;
 mod suggestion;
 mod svr;
+mod tempered;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -32,11 +35,13 @@ mod validation;
 
 pub use auto::Auto;
 pub use boosting::GradientBoosting;
+pub use caution::Caution;
 pub use explain::{Shap, permutation_importance};
+pub use extent::Extent;
 pub use forest::{RandomForest, SharedWork};
 pub use gaussian::GaussianProcess;
 pub use influence::InfluenceModel;
-pub use kernel::{Kernel, KernelForm, KernelRidge};
+pub use kernel::{Gamma, Kernel, KernelForm, KernelRidge};
 pub use linear::{Lasso, Ridge};
 pub use logarithm::OnLogarithm;
 pub use metrics::Metric;
@@ -45,5 +50,6 @@ pub use neighbours::NearestNeighbours;
 pub use shape::{MaxFeatures, RowCount, Shape};
 pub use suggestion::suggest;
 pub use svr::SupportVectors;
+pub use tempered::Tempered;
 pub use tree::Ensemble;
 pub use validation::cross_validate;

@@ -4,12 +4,13 @@ use crate::fixtures::{Table, rugged};
 use crate::*;
 
 fn kernel(form: KernelForm, standardize: bool) -> Kernel {
-    Kernel { form, gamma: None, standardize }
+    Kernel { form, gamma: Gamma::Scale, standardize }
 }
 
 fn all_learners() -> Vec<Box<dyn Learner>> {
     let mut learners: Vec<Box<dyn Learner>> = vec![
         Box::new(Auto),
+        Box::new(Tempered(Box::new(Auto))),
         Box::new(RandomForest::default()),
         Box::new(RandomForest::cart(Shape { max_features: MaxFeatures::Log2, ..Shape::default() })),
         Box::new(GradientBoosting { subsample: 0.5, ..GradientBoosting::default() }),
@@ -23,7 +24,9 @@ fn all_learners() -> Vec<Box<dyn Learner>> {
             by_distance: true,
             standardize,
         }));
-        for form in [KernelForm::Rbf, KernelForm::Linear, KernelForm::Polynomial(3)] {
+        for form in
+            [KernelForm::Rbf, KernelForm::Linear, KernelForm::Polynomial { degree: 3, coef0: 1.0 }]
+        {
             let kernel = kernel(form, standardize);
             learners.push(Box::new(KernelRidge { alpha: 1e-20, kernel }));
             learners.push(Box::new(SupportVectors { c: 1.0, epsilon: 0.1, kernel }));
@@ -57,7 +60,8 @@ fn degenerate_tables_give_finite_predictions() {
         let test = Table::random(9, 20, &vec![40; table.features.columns().len()], |_| 1.0);
         for (index, learner) in all_learners().iter().enumerate() {
             let model = learner.fit(table.training());
-            let bounds = model.intervals(&test.features, 0.9).unwrap_or_default();
+            let mut bounds = model.intervals(&test.features, 0.9).unwrap_or_default();
+            Caution::new(table.training(), &test.features).widen(&test.features, &mut bounds);
             let mut values = model.predict(&test.features);
             values.extend(bounds.iter().flat_map(|row| [row.low, row.high]));
             assert!(values.iter().all(|value| value.is_finite()), "table {case}, learner {index}");

@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::answers::{Answers, Lookup};
+use super::knowledge::{Knowledge, once};
 use super::method::{Method, is_on_logarithm};
 use super::tuning::Scope;
+use super::{first_version, training};
 use crate::dataset::{Dataset, Measured};
 
 pub static MODEL: Kind = Kind::of::<Fitted>("model");
@@ -23,6 +25,7 @@ pub struct Fitted {
     recipe: Recipe,
     model: OnceLock<Box<dyn Model>>,
     lookup: OnceLock<Lookup>,
+    pub(super) knowledge: Knowledge,
 }
 
 /// The method of a model whose costly part is the [`Answers`] of an outside program.
@@ -55,7 +58,7 @@ impl Fitted {
         seed: u64,
         tuning: Option<Scope>,
     ) -> Result<Self> {
-        let rows = sample.measured()?;
+        let rows = training::rows(&sample)?;
         let seed = if method.is_seeded { seed } else { 0 };
         let model = method
             .for_rows(settings, &rows)?
@@ -72,7 +75,12 @@ impl Fitted {
             description: model.describe(),
             costly_part: model.costly_part(),
         };
-        Ok(Self { sample, recipe, model: model.into(), lookup: OnceLock::new() })
+        Ok(Self { model: model.into(), ..Self::of(sample, recipe) })
+    }
+
+    fn of(sample: Handle<Dataset>, recipe: Recipe) -> Self {
+        let (model, lookup, knowledge) = Default::default();
+        Self { sample, recipe, model, lookup, knowledge }
     }
 
     pub(crate) fn outside(sample: Handle<Dataset>, train_rows: usize, answers: &Answers) -> Self {
@@ -86,15 +94,13 @@ impl Fitted {
             description: format!("{} predictions of an outside program", answers.values.len()),
             costly_part: postcard::to_stdvec(answers).expect("answers serialize"),
         };
-        Self { sample, recipe, model: OnceLock::new(), lookup: OnceLock::new() }
+        Self::of(sample, recipe)
     }
 
     fn lookup(&self) -> Result<&Lookup> {
-        if let Some(lookup) = self.lookup.get() {
-            return Ok(lookup);
-        }
-        let lookup = Lookup::new(&self.sample, postcard::from_bytes(&self.recipe.costly_part)?)?;
-        Ok(self.lookup.get_or_init(|| lookup))
+        once(&self.lookup, || {
+            Lookup::new(&self.sample, postcard::from_bytes(&self.recipe.costly_part)?)
+        })
     }
 
     /// What it learnt from. It predicts features in this dataset's encoding.
@@ -106,18 +112,22 @@ impl Fitted {
         self.recipe.train_rows
     }
 
-    fn settings(&self) -> Result<(&'static Method, Params)> {
+    fn settings(&self) -> Result<(Method, Params)> {
         ensure!(
             self.recipe.method != OUTSIDE,
             "only the predictions of an outside program are known, not its model; use one of `learn`"
         );
-        let method = Method::named(&self.recipe.method)?;
+        let mut method = *Method::named(&self.recipe.method)?;
+        let mut settings = serde_json::from_str(&self.recipe.settings)?;
+        if self.recipe.version == 1 {
+            first_version::restore(&mut method, &mut settings);
+        }
         ensure!(
             method.version == self.recipe.version,
             "the model is of another version of `{}`; run the study again",
             method.name
         );
-        Ok((method, method.settings(serde_json::from_str(&self.recipe.settings)?)?))
+        Ok((method, method.settings(settings)?))
     }
 
     pub(crate) fn is_on_logarithm(&self) -> Result<bool> {
@@ -128,7 +138,7 @@ impl Fitted {
         if let Some(model) = self.model.get() {
             return Ok(model.as_ref());
         }
-        let ((method, settings), rows) = (self.settings()?, self.sample.measured()?);
+        let ((method, settings), rows) = (self.settings()?, training::rows(&self.sample)?);
         let (learner, training) =
             (method.for_rows(&settings, &rows)?, rows.training(self.recipe.seed));
         let rebuild = || match &self.recipe.costly_part[..] {
@@ -138,8 +148,8 @@ impl Fitted {
         Ok(self.model.get_or_init(rebuild).as_ref())
     }
 
-    /// With a `level`, the bounds are meant to hold that share of new measurements. Without one,
-    /// they equal the prediction.
+    /// With a `level`, the bounds are the learner's own, which [`Self::stated`] widens. Without
+    /// one, they equal the prediction.
     pub(crate) fn predict(&self, features: &Features, level: Option<f64>) -> Result<Vec<Interval>> {
         if self.recipe.method == OUTSIDE && level.is_none() {
             return Ok(self
@@ -222,11 +232,6 @@ impl Decode for Fitted {
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
         let (sample, recipe): (Digest, _) = postcard::from_bytes(bytes)?;
-        Ok(Self {
-            sample: loader.load(sample)?,
-            recipe,
-            model: OnceLock::new(),
-            lookup: OnceLock::new(),
-        })
+        Ok(Self::of(loader.load(sample)?, recipe))
     }
 }

@@ -1,7 +1,7 @@
 //! The learners with a fixed kernel.
 
 use knobwise_engine::{Param, Params, Type};
-use knobwise_learners::{Kernel, KernelForm, KernelRidge, SupportVectors};
+use knobwise_learners::{Gamma, Kernel, KernelForm, KernelRidge, SupportVectors};
 use serde_json::json;
 
 use super::method::{Method, count, standardize, transform};
@@ -9,7 +9,7 @@ use super::method::{Method, count, standardize, transform};
 pub(super) static SVR: Method = Method {
     name: "svr",
     about: "Support vector regression.",
-    version: 1,
+    version: 2,
     params: || {
         let own = vec![
             Param::new("c", Type::positive(), "The weight of errors against smoothness.")
@@ -17,7 +17,7 @@ pub(super) static SVR: Method = Method {
             Param::new("epsilon", Type::number(0.0..), "Errors up to this size are free.")
                 .default(0.1),
         ];
-        [own, kernel_params()].concat()
+        [own, kernel_params("scale", 0)].concat()
     },
     is_seeded: false,
     grid: Some(
@@ -36,8 +36,8 @@ pub(super) static SVR: Method = Method {
 pub(super) static KERNEL_RIDGE: Method = Method {
     name: "kernel-ridge",
     about: "Ridge regression with a kernel.",
-    version: 1,
-    params: || [vec![super::linear::alpha(0.1)], kernel_params()].concat(),
+    version: 2,
+    params: || [vec![super::linear::alpha(0.1)], kernel_params("auto", 1)].concat(),
     is_seeded: false,
     grid: Some(|| json!({"alpha": [0.0001, 0.001, 0.01, 0.1, 1], "gamma": [0.01, 0.1, "scale"]})),
     // The kernel matrix and its factor take 16 bytes per pair of rows.
@@ -47,8 +47,9 @@ pub(super) static KERNEL_RIDGE: Method = Method {
     },
 };
 
-fn kernel_params() -> Vec<Param> {
-    let gamma = "The factor on squared distances, or on products. `scale` is 1 / (columns × their variance).";
+/// scikit-learn's `SVR` and `KernelRidge` have different defaults.
+fn kernel_params(default_gamma: &str, default_coef0: i32) -> Vec<Param> {
+    let gamma = "The factor on squared distances, or on products. `scale` is 1 / (columns × their variance), and `auto` is 1 / columns.";
     vec![
         Param::new(
             "kernel",
@@ -56,8 +57,15 @@ fn kernel_params() -> Vec<Param> {
             "The likeness of two rows.",
         )
         .default("rbf"),
-        Param::new("gamma", Type::positive().or(Type::Choice(&["scale"])), gamma).default("scale"),
+        Param::new("gamma", Type::positive().or(Type::Choice(&["scale", "auto"])), gamma)
+            .default(default_gamma),
         Param::new("degree", count(10), "The power of the polynomial kernel.").default(3),
+        Param::new(
+            "coef0",
+            Type::number(0.0..),
+            "What the polynomial kernel adds before its power.",
+        )
+        .default(default_coef0),
         standardize(),
         transform(),
     ]
@@ -67,11 +75,14 @@ fn kernel(settings: &Params) -> Kernel {
     let form = match settings.value("kernel") {
         word if word == "rbf" => KernelForm::Rbf,
         word if word == "linear" => KernelForm::Linear,
-        _ => KernelForm::Polynomial(settings.get("degree")),
+        _ => {
+            KernelForm::Polynomial { degree: settings.get("degree"), coef0: settings.get("coef0") }
+        }
     };
-    Kernel {
-        form,
-        gamma: settings.value("gamma").as_f64(),
-        standardize: settings.get("standardize"),
-    }
+    let gamma = match settings.value("gamma") {
+        word if word == "scale" => Gamma::Scale,
+        word if word == "auto" => Gamma::Auto,
+        _ => Gamma::Fixed(settings.get("gamma")),
+    };
+    Kernel { form, gamma, standardize: settings.get("standardize") }
 }

@@ -10,10 +10,12 @@ use crate::dataset::Measured;
 /// Squares of larger numbers, and sums of them, would overflow.
 const LARGEST_LEARNT: f64 = 1e100;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Method {
     pub name: &'static str,
     pub about: &'static str,
-    /// Raised whenever the same settings and rows give other predictions.
+    /// Raised whenever the same settings and rows give other predictions. What changes must
+    /// leave version 1 within reach of [`super::first_version`].
     pub version: u32,
     /// Without `seed`.
     pub params: fn() -> Vec<Param>,

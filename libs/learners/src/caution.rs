@@ -1,0 +1,127 @@
+//! Widens intervals where the training rows do not stand for the space.
+//!
+//! A process infers its errors from how well the training rows predict each other. If they lie
+//! closer to each other than to the rest of the space, that says too little about the rest.
+
+use knobwise_numeric::{Features, Random};
+
+use crate::columns::{mean, range};
+use crate::{Extent, Interval, Training};
+
+/// Real systems have rarer and larger surprises than a normal distribution, in any sample.
+const ALLOWANCE: f64 = 1.18;
+/// Training rows are clustered if their spacing, plus this many standard errors, is still less
+/// than the space's distance from them.
+const STANDARD_ERRORS: f64 = 3.0;
+/// The factor on an interval of a row that is no further from the training rows than they are
+/// from each other, and that of any row, are at most these.
+const MOST_NEAR: f64 = 3.0;
+const MOST_FAR: f64 = 10.0;
+/// Of a logarithmic interval, only this much on each side is multiplied: a wide one doubts already.
+const MOST_MULTIPLIED: f64 = 0.3;
+/// Distances are measured to this many training rows.
+const MOST_LANDMARKS: usize = 1024;
+
+pub struct Caution {
+    /// Per column and training row.
+    landmarks: Vec<Vec<f32>>,
+    /// The mean distance from a landmark to the next.
+    spacing: f64,
+    /// How many times further a row of the space is; 1 if the training rows are spread over it.
+    clustering: f64,
+    extent: Extent,
+    /// Whether bounds are factors away from the prediction.
+    is_relative: bool,
+    /// Of the targets, or if relative of their logarithms.
+    deviation: f64,
+}
+
+/// Each column's values by rank, from 0 to 1.
+fn ranks(features: &Features) -> Vec<Vec<f32>> {
+    let columns = features.columns().iter().map(|column| {
+        let last = column.levels.len().max(2) - 1;
+        column.codes.iter().map(|&code| code as f32 / last as f32).collect()
+    });
+    columns.collect()
+}
+
+/// For each row, the distance to the nearest landmark other than itself, if there is one.
+fn distances(landmarks: &[Vec<f32>], rows: &Features) -> Vec<Option<f64>> {
+    let (ranks, mut sums) = (ranks(rows), vec![0.0; landmarks.first().map_or(0, Vec::len)]);
+    let nearest = |row: usize| {
+        sums.fill(0.0);
+        for (landmarks, ranks) in landmarks.iter().zip(&ranks) {
+            for (sum, landmark) in sums.iter_mut().zip(landmarks) {
+                *sum += (landmark - ranks[row]).abs();
+            }
+        }
+        let others = sums.iter().copied().filter(|&sum| sum > 0.0);
+        others.reduce(f32::min).map(f64::from)
+    };
+    (0..rows.rows()).map(nearest).collect()
+}
+
+fn deviation(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    mean(&values.iter().map(|value| (value - centre) * (value - centre)).collect::<Vec<_>>()).sqrt()
+}
+
+impl Caution {
+    /// `space` holds rows drawn evenly from all that may be asked about, with the training's levels.
+    pub fn new(Training { features, target, .. }: Training, space: &Features) -> Self {
+        let mut kept = (0..features.rows() as u32).collect();
+        Random::new(0, "landmarks").thin(&mut kept, MOST_LANDMARKS);
+        let kept = features.take(&kept);
+        let landmarks = ranks(&kept);
+        let [own, others] = [&kept, space]
+            .map(|rows| distances(&landmarks, rows).into_iter().flatten().collect::<Vec<_>>());
+        let spacing = mean(&own);
+        let error = deviation(&own) / (own.len() as f64).sqrt();
+        let is_relative = range(target).0 > 0.0;
+        let scaled = |&value: &f64| if is_relative { libm::log(value) } else { value };
+        Self {
+            landmarks,
+            spacing,
+            // Without distances the ratio is not a number, which `max` passes over.
+            clustering: (mean(&others) / (spacing + STANDARD_ERRORS * error)).max(1.0),
+            extent: Extent::new(features),
+            is_relative,
+            deviation: deviation(&target.iter().map(scaled).collect::<Vec<_>>()),
+        }
+    }
+
+    fn factors(&self, features: &Features) -> Vec<f64> {
+        let square = |value: f64| value * value;
+        let overall = square(square(self.clustering)).min(MOST_FAR);
+        if overall <= MOST_NEAR {
+            return vec![overall; features.rows()];
+        }
+        let factor = |distance: Option<f64>| {
+            overall.min(MOST_NEAR * square((distance.unwrap_or(0.0) / self.spacing).max(1.0)))
+        };
+        distances(&self.landmarks, features).into_iter().map(factor).collect()
+    }
+
+    /// Rows outside the [`Extent`] get the targets' deviation on top. That makes them worth
+    /// measuring, but their bounds promise nothing.
+    pub fn widen(&self, features: &Features, intervals: &mut [Interval]) {
+        let rows = self.factors(features).into_iter().zip(self.extent.unseen(features));
+        for (Interval { low, predicted, high }, (factor, is_unseen)) in
+            intervals.iter_mut().zip(rows)
+        {
+            let (centre, unknown) = (*predicted, if is_unseen { self.deviation } else { 0.0 });
+            if self.is_relative {
+                let widened = |ratio: f64| {
+                    let reach = libm::log(ratio);
+                    let reach = reach + (factor - 1.0) * reach.min(MOST_MULTIPLIED) + unknown;
+                    1.0 + ALLOWANCE * libm::expm1(reach)
+                };
+                *low = centre / widened(centre / *low);
+                *high = (centre * widened(*high / centre)).min(f64::MAX);
+            } else {
+                *low = centre - ALLOWANCE * factor * (centre - *low) - unknown;
+                *high = centre + ALLOWANCE * factor * (*high - centre) + unknown;
+            }
+        }
+    }
+}
