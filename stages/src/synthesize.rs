@@ -170,7 +170,7 @@ impl Stage for BuiltIn {
     fn declaration(&self) -> Declaration {
         let target = "Its property, named for the shape of its distribution: `bell`, which all have, `bell_tailed`, `bulks`, `dumbbell` or `irregular`.";
         let about = "One of six small built-in systems, measured completely.";
-        let declaration = computed("system", about).params([
+        let declaration = computed("system", about).version(2).params([
             Param::new(self.key(), Type::Choice(&SYSTEM_NAMES), "Which system.").required(),
             Param::new("target", Type::Text, target).default("bell"),
         ]);

@@ -135,6 +135,7 @@ fn each_property_has_the_shape_of_its_name() {
             "dumbbell" => gaps.len() == 1 && gaps[0] > 0.5 && kurtosis < 1.2,
             _ => skew > 1.2,
         };
+        assert!(sorted[0] > 0.0, "{} {name} has values that no time could be", system.name);
         assert!(fits, "{} {name}: {skew} {kurtosis} {gaps:?}", system.name);
     }
 }

@@ -32,7 +32,7 @@ impl Frame {
         Self::of(rows, columns.map(|column| to_polars(&column)).collect())
     }
 
-    fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self, Error> {
+    pub(crate) fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self, Error> {
         let mut names = BTreeSet::new();
         if let Some(twice) = columns.iter().map(pl::Column::name).find(|name| !names.insert(*name))
         {
@@ -196,30 +196,6 @@ impl Frame {
         }
         Ok(keys.0.group_by(by.iter().copied()).map_err(Error::from_library)?.get_groups().len())
     }
-
-    /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
-    pub fn encode(&self) -> Vec<u8> {
-        // The layout of `(usize, Vec<Column>)`, but with one plain column in memory at a time.
-        let head = postcard::to_stdvec(&(self.rows(), self.0.width()));
-        let append = |bytes, column| postcard::to_extend(&plain(column), bytes);
-        head.and_then(|head| self.0.columns().iter().try_fold(head, append))
-            .expect("columns serialize")
-    }
-
-    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
-        let ((rows, width), mut rest): ((usize, usize), _) =
-            postcard::take_from_bytes(bytes).map_err(Error::from_library)?;
-        let next = |_| {
-            let column;
-            (column, rest) = postcard::take_from_bytes(rest).map_err(Error::from_library)?;
-            Ok(to_polars(&column))
-        };
-        Self::of(rows, (0..width).map(next).collect::<Result<_, Error>>()?)
-    }
-}
-
-pub(crate) fn decode_columns(bytes: &[u8]) -> Result<(usize, Vec<Column>), Error> {
-    postcard::from_bytes(bytes).map_err(Error::from_library)
 }
 
 fn typed_numbers(texts: &[Option<Arc<str>>]) -> Option<Vec<Option<f64>>> {
@@ -229,7 +205,7 @@ fn typed_numbers(texts: &[Option<Arc<str>>]) -> Option<Vec<Option<f64>>> {
     (2 * distinct.len() > texts.iter().flatten().count()).then_some(numbers)
 }
 
-fn plain(column: &pl::Column) -> Column {
+pub(crate) fn plain(column: &pl::Column) -> Column {
     from_polars(column).expect("a frame holds only the four plain types")
 }
 

@@ -9,6 +9,7 @@ mod export;
 mod frame;
 mod parquet;
 mod stack;
+mod stored;
 
 pub use column::{Column, Scalar, Values};
 pub use export::defuse_formula;

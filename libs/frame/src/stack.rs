@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::frame::decode_columns;
+use crate::stored::decode_columns;
 use crate::{Column, Error, Frame};
 
 /// Builds one frame from parts whose columns may differ. Columns are matched by name, stand in

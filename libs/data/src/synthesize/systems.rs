@@ -35,7 +35,7 @@ pub const SYSTEMS: [System; 6] = [
             ("bell", "50 + 0.9*nl1 + 0.05*nl2 + 0.7*nl4"),
             ("bell_tailed", "80 + 0.5*nl1 + 0.04*nl2 + 0.3*nl4 + 0.008*nl1*nl4"),
             ("bulks", "20 + 0.0004*nl2*nl2 + 0.4*nl1 + 0.002*nl4*nl4"),
-            ("irregular", "2 + 0.0001*nl1*nl2*nl4 - 0.05*nl4"),
+            ("irregular", "max(0.1, 2 + 0.0001*nl1*nl2*nl4 - 0.05*nl4)"),
         ],
     },
     System {
