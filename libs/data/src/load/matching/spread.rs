@@ -45,7 +45,8 @@ pub(super) fn find(space: &Space, table: &Table, matched: &HashMap<&str, usize>)
         };
         let labels = [off].into_iter().chain(labels).map(String::from).collect();
         let domain = Domain::Categorical(labels);
-        let option = ConfigOption { off: Some(0), ..ConfigOption::new("", domain) };
+        let mut option = ConfigOption::new("", domain);
+        option.off = Some(0);
         let parent = parents.get(&column).copied();
         // A column of 0 and 1 is the parent itself, and says nothing of the members.
         let names_member = columns[column].occurring().any(|value| {
