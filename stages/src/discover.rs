@@ -7,7 +7,7 @@ mod wording;
 
 use anyhow::Result;
 use fixedbitset::FixedBitSet;
-use knobwise_discovery::{Discoverer, Discovery, discover, stability};
+use knobwise_discovery::{Discoverer, Discovery, discover, influential, stability};
 use knobwise_engine::{
     Cell, Declaration, Handle, Kind, Output, Param, ParamError, Params, Registry, Stage, Type,
 };
@@ -20,6 +20,8 @@ pub use subgroups::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
 
 static INPUT: [&Kind; 3] = [&DATA, &SAMPLE, &PREDICTION];
 
+const NO_EFFECT: &str = "no subgroups: in the measured rows, no option has an effect beyond chance";
+
 const METHODS: [Method; 2] = [search::METHOD, syflow::METHOD];
 
 pub fn register(registry: &mut Registry) {
@@ -28,12 +30,16 @@ pub fn register(registry: &mut Registry) {
     }
 }
 
+type Built = Result<Box<dyn Discoverer>, ParamError>;
+
 /// One method of discovery.
 struct Method {
     /// Adds its name, version and own parameters to what all methods share.
     declare: fn(Declaration) -> Declaration,
+    /// Whether it reports only what exceeds chance. If not, a column says which rules do.
+    excludes_chance: bool,
     /// Fails if parameters do not go together.
-    build: fn(&Params) -> Result<Box<dyn Discoverer>, ParamError>,
+    build: fn(&Params, is_predicted: bool) -> Built,
 }
 
 impl Stage for Method {
@@ -59,20 +65,22 @@ impl Stage for Method {
     }
 
     fn check(&self, params: &Params) -> Result<(), ParamError> {
-        (self.build)(params).map(drop)
+        (self.build)(params, false).map(drop)
     }
 
     fn run(&self, cell: &Cell) -> Result<Output> {
-        if *cell.members()[0].kind() == PREDICTION {
-            let prediction = cell.input::<Prediction>(0)?;
-            let Predicted { features, values, is_measured, .. } = prediction.table()?;
-            let target: Vec<f64> = values.iter().map(|value| value.predicted).collect();
-            let table = Table { features, target: &target, is_measured: Some(is_measured) };
-            return self.run_on(cell.params, prediction.sample().clone(), &table);
+        if *cell.members()[0].kind() != PREDICTION {
+            let dataset = cell.input::<Dataset>(0)?;
+            let measured @ Measured { features, target, .. } = &dataset.measured()?;
+            let table = Table { features, target, measured, is_measured: None };
+            return self.run_on(cell.params, dataset, &table);
         }
-        let dataset = cell.input::<Dataset>(0)?;
-        let Measured { features, target, .. } = &dataset.measured()?;
-        self.run_on(cell.params, dataset, &Table { features, target, is_measured: None })
+        let prediction = cell.input::<Prediction>(0)?;
+        let Predicted { features, values, is_measured, .. } = prediction.table()?;
+        let target: Vec<f64> = values.iter().map(|value| value.predicted).collect();
+        let measured = &prediction.sample().measured()?;
+        let table = Table { features, target: &target, measured, is_measured: Some(is_measured) };
+        self.run_on(cell.params, prediction.sample().clone(), &table)
     }
 }
 
@@ -80,16 +88,40 @@ impl Stage for Method {
 struct Table<'a> {
     features: &'a Features,
     target: &'a [f64],
+    /// The only evidence: the same rows, or those that a prediction was learnt from.
+    measured: &'a Measured,
     /// Present if some of the target is predicted.
     is_measured: Option<&'a [bool]>,
 }
 
+impl Table<'_> {
+    /// The columns that the measured rows show to matter. Any other effect is the model's own.
+    fn influential_features(&self) -> Features {
+        let verdicts = influential(&self.measured.features, &self.measured.target);
+        let columns = self.features.columns().iter().zip(verdicts);
+        let kept = columns.filter(|&(_, matters)| matters).map(|(column, _)| column.clone());
+        Features::new(self.features.rows(), kept.collect())
+    }
+}
+
 impl Method {
     fn run_on(&self, params: &Params, dataset: Handle<Dataset>, table: &Table) -> Result<Output> {
-        let (method, &Table { features, target, is_measured }) = ((self.build)(params)?, table);
-        let Discovery { rules, mut notes } = discover(&*method, features, target);
+        let &Table { target, measured, is_measured, .. } = table;
+        let method = (self.build)(params, is_measured.is_some())?;
+        let screened =
+            (self.excludes_chance && is_measured.is_some()).then(|| table.influential_features());
+        let features = screened.as_ref().unwrap_or(table.features);
+        let Discovery { rules, mut notes } = match &screened {
+            Some(features) if features.columns().is_empty() => {
+                Discovery { rules: Vec::new(), notes: vec![NO_EFFECT.to_owned()] }
+            }
+            _ => discover(&*method, features, target),
+        };
         let members = subgroups::select(&rules, features)?;
         let mut extras = Vec::new();
+        if !self.excludes_chance {
+            extras.push(subgroups::chance_column(&rules, measured));
+        }
         if let Some(is_measured) = is_measured {
             let measured =
                 |rows: &FixedBitSet| rows.ones().filter(|&row| is_measured[row]).count() as i64;

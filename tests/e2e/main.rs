@@ -1,11 +1,13 @@
 //! The built binary, run in temporary folders. One test program, so that it is linked once.
 
 mod audit;
+mod chance_subgroups;
 mod check;
 mod cluster;
 mod command;
 mod discover;
 mod example;
+mod exported_rules;
 mod failures;
 mod fair_comparisons;
 mod faults;

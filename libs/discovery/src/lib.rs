@@ -3,7 +3,9 @@
 //! A subgroup is a [`Rule`] whose rows have an exceptional target. A [`Discoverer`] finds rules,
 //! a [`Histogram`] says how exceptional they are, and [`pair_up`] compares two lists of them.
 
+mod chance;
 mod divergence;
+mod evidence;
 mod matching;
 mod rule;
 mod search;
@@ -13,7 +15,9 @@ mod target;
 
 use knobwise_numeric::{Feature, Features};
 
+pub use chance::beyond_chance;
 pub use divergence::{Divergence, Histogram};
+pub use evidence::influential;
 pub use matching::{Agreement, Assignment, Pair, pair_up};
 pub use rule::Rule;
 pub use search::{Direction, Quality, Search};

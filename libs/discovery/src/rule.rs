@@ -120,6 +120,10 @@ impl Rule {
         self.conditions.iter().map(spell).join(" and ")
     }
 
+    pub fn constrains(&self, feature: &str) -> bool {
+        self.conditions.iter().any(|condition| condition.feature == feature)
+    }
+
     /// The number of features that the rule constrains.
     pub fn conditions(&self) -> usize {
         self.conditions.len()

@@ -23,6 +23,14 @@ pub fn midranks(values: &[f64], ascending: &[u32]) -> Vec<f64> {
     ranks
 }
 
+/// The most bins that rules are scored on.
+pub const BINS: usize = 16;
+
+/// A small table gets fewer bins, as it cannot pay for learning a fine histogram.
+pub fn bins_for(rows: usize) -> usize {
+    (rows / 8).clamp(2, BINS)
+}
+
 /// Each row's bin among `bins` of equal frequency. Equal values share a bin.
 pub fn equal_frequency_bins(midranks: &[f64], bins: usize) -> Vec<u32> {
     midranks.iter().map(|rank| (rank * bins as f64 / midranks.len() as f64) as u32).collect()

@@ -7,8 +7,9 @@ pub(super) const METHOD: Method = Method {
     declare: |shared| {
         let default = Search::default();
         shared
-            .method("search", "Beam or exhaustive search over intervals of the options. It is deterministic: the seed only draws the `resamples`.")
+            .method("search", "Beam or exhaustive search over intervals of the options, for rules that exceed chance. It is deterministic: the seed only draws the `resamples`.")
             .by_default()
+            .version(2)
             .params([
                 Param::new(
                     "quality",
@@ -36,7 +37,8 @@ pub(super) const METHOD: Method = Method {
                 .default(default.cuts),
             ])
     },
-    build: |params| {
+    excludes_chance: true,
+    build: |params, is_predicted| {
         Ok(Box::new(Search {
             subgroups: params.get("subgroups"),
             quality: quality(params)?,
@@ -47,6 +49,9 @@ pub(super) const METHOD: Method = Method {
             max_overlap: params.get("max_overlap"),
             novelty: params.get("novelty"),
             cuts: params.get("cuts"),
+            // A prediction is smoother than measurements, so it splits too readily.
+            naming_weight: if is_predicted { 2.0 } else { 1.0 },
+            ..Search::default()
         }))
     },
 };

@@ -2,18 +2,18 @@
 
 use anyhow::{Result, anyhow};
 use fixedbitset::FixedBitSet;
-use knobwise_discovery::{Histogram, Rule};
+use knobwise_discovery::{Histogram, Rule, beyond_chance};
 use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Param, Params, Type};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Features;
 use serde::{Deserialize, Serialize};
 
-use super::wording;
-use crate::dataset::Dataset;
+use super::wording::{self, Spelling};
+use crate::dataset::{Dataset, Measured};
 
 pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups").with_row_key("subgroup");
 
-pub const COLUMNS: [&str; 12] = [
+pub const COLUMNS: [&str; 13] = [
     "subgroup",
     "rule",
     "conditions",
@@ -24,6 +24,7 @@ pub const COLUMNS: [&str; 12] = [
     "mean",
     "table_mean",
     "overlap",
+    "beyond_chance",
     "stability",
     "measured_rows",
 ];
@@ -31,6 +32,7 @@ pub const COLUMNS: [&str; 12] = [
 pub struct Subgroups {
     dataset: Handle<Dataset>,
     stored: Stored,
+    spelling: Spelling,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,14 +115,15 @@ impl Subgroups {
             summaries: members.iter().enumerate().map(summarise).collect(),
             extras,
         };
-        Self { dataset, stored }
+        Self { dataset, stored, spelling: Spelling::Inert }
     }
 
     /// Rules that were found elsewhere. Each selects some measured rows of `dataset`, but not all.
     pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
         let table = dataset.measured()?;
         let members = select(&rules, &table.features)?;
-        Ok(Self::new(dataset, weighting, rules, &members, &table.target, Vec::new()))
+        let extras = vec![chance_column(&rules, &table)];
+        Ok(Self::new(dataset, weighting, rules, &members, &table.target, extras))
     }
 
     /// The measured rows behind the discovery: for a prediction, the model's sample. The rules
@@ -131,7 +134,7 @@ impl Subgroups {
 
     /// Each subgroup's rule, as an expression over the dataset's table.
     pub fn texts(&self) -> Vec<String> {
-        wording::texts(&self.stored.rules, &self.dataset)
+        wording::texts(&self.stored.rules, &self.dataset, self.spelling)
     }
 
     /// If they were found on a prediction: the rows of each subgroup there, and of the whole.
@@ -151,6 +154,10 @@ impl Subgroups {
     }
 }
 
+pub(super) fn chance_column(rules: &[Rule], measured: &Measured) -> Column {
+    Column::new("beyond_chance", beyond_chance(rules, &measured.features, &measured.target))
+}
+
 pub(super) fn select(rules: &[Rule], features: &Features) -> Result<Vec<FixedBitSet>> {
     let rows = |rule: &Rule| {
         rule.select(features).map_err(|name| anyhow!("the table has no option `{name}`"))
@@ -166,7 +173,7 @@ fn mean(values: impl Iterator<Item = f64>, count: usize) -> f64 {
 
 impl Artifact for Subgroups {
     fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&self.stored).expect("subgroups serialize")
+        postcard::to_stdvec(&(&self.stored, self.spelling)).expect("subgroups serialize")
     }
 
     fn frame(&self) -> Result<Frame> {
@@ -194,7 +201,9 @@ impl Decode for Subgroups {
     const TAG: &'static str = "subgroups";
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        let stored: Stored = postcard::from_bytes(bytes)?;
-        Ok(Self { dataset: loader.load(stored.dataset)?, stored })
+        let (stored, rest): (Stored, _) = postcard::take_from_bytes(bytes)?;
+        // Results of 0.2.0 end before the spelling.
+        let spelling = if rest.is_empty() { Spelling::Bare } else { postcard::from_bytes(rest)? };
+        Ok(Self { dataset: loader.load(stored.dataset)?, stored, spelling })
     }
 }

@@ -7,7 +7,8 @@ pub(super) const METHOD: Method = Method {
     declare: |shared| {
         let default = Syflow::default();
         shared
-            .method("syflow", "Learns each rule by gradient ascent on the divergence between two normalising flows. Its result depends on the seed.")
+            .method("syflow", "Learns each rule by gradient ascent on the divergence between two normalising flows. Its result depends on the seed, and `beyond_chance` says which rules the measurements bear out.")
+            .version(2)
             .params([
                 Param::new("lambda", Type::number(0.0..=1000.0), "The reward for differing from the earlier subgroups.").default(default.lambda),
                 Param::new("epochs", Type::Integer { min: 4, max: 1_000_000 }, "The updates per subgroup, half of the flows and half of the rule.").default(default.epochs),
@@ -19,7 +20,8 @@ pub(super) const METHOD: Method = Method {
                 .default(default.grid),
             ])
     },
-    build: |params| {
+    excludes_chance: false,
+    build: |params, _| {
         Ok(Box::new(Syflow {
             subgroups: params.get("subgroups"),
             gamma: params.get("gamma"),

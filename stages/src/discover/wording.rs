@@ -2,12 +2,22 @@
 
 use knobwise_discovery::Rule;
 use knobwise_expr::{Comparison, Expr};
+use knobwise_frame::defuse_formula;
 use knobwise_space::Cells;
+use serde::{Deserialize, Serialize};
 
 use crate::dataset::Dataset;
 
+/// Stored with the rules, so that a result always shows the same table.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Spelling {
+    Bare,
+    /// In brackets if it starts with a minus, before which a CSV file would put an apostrophe.
+    Inert,
+}
+
 /// Discovery sees a text option as one switch per value, but the table has a column of text.
-pub(super) fn texts(rules: &[Rule], dataset: &Dataset) -> Vec<String> {
+pub(super) fn texts(rules: &[Rule], dataset: &Dataset, spelling: Spelling) -> Vec<String> {
     let (encoding, space) = (dataset.encoding(), dataset.space());
     let shown = encoding.columns(space, &space.all_options());
     let features = encoding.feature_columns(space, &space.all_options());
@@ -23,5 +33,9 @@ pub(super) fn texts(rules: &[Rule], dataset: &Dataset) -> Vec<String> {
         let label = Expr::Text(labels[level as usize].clone());
         Some(Expr::name(&column.name).compare(comparison, label).to_string())
     };
-    rules.iter().map(|rule| rule.spell(on_text)).collect()
+    let spell = |rule: &Rule| match rule.spell(on_text) {
+        text if spelling == Spelling::Inert && defuse_formula(&text) != text => format!("({text})"),
+        text => text,
+    };
+    rules.iter().map(spell).collect()
 }

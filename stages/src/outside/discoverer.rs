@@ -21,6 +21,7 @@ impl Stage for Discoverer {
             "Finds subgroups, which `match` takes like those of `discover`.",
             "The program and its arguments. It reads `{input}`, whose last column is named `{target}`, and writes a column `rule` to `{output}`. `{seed}` and `{scratch}` are there too.",
         )
+        .version(2)
         .input(&const { [&DATA, &SAMPLE] })
         .output(&SUBGROUPS)
         .rehearses()

@@ -176,7 +176,7 @@ impl Index {
 
 /// The codes of each segment: one level that occurs each or, if that takes more than `cuts`
 /// cuts, runs of about equal frequency.
-fn spans(column: &Feature, cuts: usize) -> Vec<Range<usize>> {
+pub fn spans(column: &Feature, cuts: usize) -> Vec<Range<usize>> {
     let counts: Vec<usize> = column.counts().into_iter().map(|count| count as usize).collect();
     let occurring: Vec<usize> = (0..counts.len()).filter(|&code| counts[code] > 0).collect();
     let (mut spans, mut below, mut current) = (Vec::<Range<usize>>::new(), 0, 0);

@@ -9,19 +9,21 @@
 //! it fits one bin, and such splinters tie with each other and change from sample to sample.
 
 use super::index::Rows;
-use super::quality::{Memo, Scorer, Strata, members};
+use super::quality::{Memo, Scorer, Strata, log_rules, members};
+use super::round::Candidate;
 use super::tally::{BINS, Layer, Tally};
-use crate::target::equal_frequency_bins;
+use crate::target::{bins_for, equal_frequency_bins};
 
 /// Log likelihoods are tallied in multiples of this.
 const UNIT: f64 = 1.0 / (1 << 24) as f64;
 const PRIOR: f64 = 0.5;
-/// A small table gets fewer bins, as it cannot pay for learning a fine histogram.
-const ROWS_PER_BIN: usize = 8;
 /// Nats that a rule is let off. Many of the rules on offer select much the same rows, so their
 /// number overstates the chances of a fluke.
 const ALLOWANCE: f64 = 1.0;
+/// A gain that noise does not reach, even where few rules are on offer and names cost little.
+const CLEAR_GAIN: f64 = 4.0;
 
+#[derive(Clone)]
 pub struct Kl {
     strata: Strata,
     /// For each model, the negative log probability of each bin.
@@ -40,10 +42,9 @@ pub struct Kl {
 
 impl Kl {
     /// `midranks` are those of the sorted target; `conditions` is the number on offer.
-    pub fn new(midranks: &[f64], conditions: usize, gamma: f64) -> Self {
+    pub fn new(midranks: &[f64], conditions: usize, gamma: f64, naming_weight: f64) -> Self {
         let rows = midranks.len();
-        let strata =
-            Strata::new(equal_frequency_bins(midranks, (rows / ROWS_PER_BIN).clamp(2, BINS)));
+        let strata = Strata::new(equal_frequency_bins(midranks, bins_for(rows)));
         let exponent = (1.0 + gamma) / 2.0;
         let counts = strata.histogram(0..rows);
         let used_bins = counts.iter().filter(|&&count| count > 0).count() as f64;
@@ -56,8 +57,7 @@ impl Kl {
             layers: Vec::new(),
             used_bins,
             rule_cost: Memo::new(conditions, move |length| {
-                let rules = length * libm::log(conditions as f64) - libm::lgamma(length + 1.0);
-                (rules - ALLOWANCE).max(0.0)
+                naming_weight * (log_rules(conditions, length) - ALLOWANCE).max(0.0)
             }),
             exponent,
             per_bin: Memo::new(rows, rising(PRIOR)),
@@ -111,5 +111,18 @@ impl Scorer for Kl {
         self.strata.assign(rows, self.surprises.len());
         self.surprises.push(counts.map(|count| libm::log(total / (f64::from(count) + PRIOR))));
         self.lay_out();
+    }
+
+    fn strata(&self) -> &Strata {
+        &self.strata
+    }
+
+    /// Once one subgroup is known to be real, a positive gain is enough.
+    fn is_clear(&self, rule: &Candidate) -> bool {
+        self.surprises.len() > 1 || rule.score > CLEAR_GAIN * self.size_weight.at(rule.size)
+    }
+
+    fn without_effects(&self) -> Box<dyn Scorer> {
+        Box::new(self.clone())
     }
 }

@@ -1,6 +1,9 @@
 //! What every quality has in common.
 
+use std::rc::Rc;
+
 use super::index::Rows;
+use super::round::Candidate;
 use super::tally::{BINS, Layer, Tally};
 
 /// A quality on one table. It scores rows against what is known of them: at first the whole
@@ -17,10 +20,24 @@ pub trait Scorer {
 
     /// Makes a subgroup known.
     fn learn(&mut self, rows: &Rows);
+
+    fn strata(&self) -> &Strata;
+
+    /// Whether a rule is so far beyond chance that shuffling the target would waste time.
+    fn is_clear(&self, rule: &Candidate) -> bool;
+
+    /// The scorer for targets that are shuffled within each model's rows.
+    fn without_effects(&self) -> Box<dyn Scorer>;
+}
+
+/// The logarithm of about how many rules have `length` of the `conditions` on offer.
+pub fn log_rules(conditions: usize, length: f64) -> f64 {
+    length * libm::log(conditions as f64) - libm::lgamma(length + 1.0)
 }
 
 /// The rows by bin of the target and by the model that explains them: 0 for the whole table,
 /// then one per subgroup.
+#[derive(Clone)]
 pub struct Strata {
     /// Ascending, as the rows are in the order of their target.
     pub bins: Vec<u32>,
@@ -64,14 +81,15 @@ pub fn members(rows: &Rows) -> impl Iterator<Item = usize> {
 }
 
 /// A function of a count, computed once for each count that is asked for.
+#[derive(Clone)]
 pub struct Memo {
     values: Vec<std::cell::Cell<f64>>,
-    function: Box<dyn Fn(f64) -> f64>,
+    function: Rc<dyn Fn(f64) -> f64>,
 }
 
 impl Memo {
     pub fn new(most: usize, function: impl Fn(f64) -> f64 + 'static) -> Self {
-        Self { values: vec![f64::NAN.into(); most + 1], function: Box::new(function) }
+        Self { values: vec![f64::NAN.into(); most + 1], function: Rc::new(function) }
     }
 
     #[inline]

@@ -44,17 +44,19 @@ pub struct Round<'a> {
     /// The fewest rows of a subgroup.
     pub least: u32,
     pub earlier: &'a [Candidate],
+    /// The score that a rule must exceed.
+    pub floor: f64,
     pub best: Option<Candidate>,
 }
 
 impl Round<'_> {
-    pub fn run(mut self) -> Option<Candidate> {
-        let table = self.candidate(Vec::new());
+    pub fn run(&self) -> Option<Candidate> {
+        let (table, mut round) = (self.candidate(Vec::new()), Round { best: None, ..*self });
         match self.settings.width {
-            Some(width) => self.beam(table, width),
-            None => self.exhaust(&table),
+            Some(width) => round.beam(table, width),
+            None => round.exhaust(&table),
         }
-        self.best
+        round.best
     }
 
     /// A parent for refinements, without a size or a score of its own.
@@ -181,7 +183,7 @@ impl Round<'_> {
     }
 
     fn beats_best(&self, score: f64) -> bool {
-        score > self.best.as_ref().map_or(0.0, |best| best.score)
+        score > self.best.as_ref().map_or(self.floor, |best| best.score)
     }
 
     fn offer_all(&mut self, parents: &[Candidate], refinements: &[Refinement]) {

@@ -6,14 +6,20 @@
 
 use super::Direction;
 use super::index::Rows;
-use super::quality::{Memo, Scorer, Strata, members};
+use super::quality::{Memo, Scorer, Strata, log_rules, members};
+use super::round::Candidate;
 use super::tally::{BINS, Layer, Tally};
 use crate::target::equal_frequency_bins;
 
 /// Values are rounded to this many binary digits of their range.
 const DIGITS: u32 = 30;
+/// Nats beyond the number of rules at which a rule needs no shuffles.
+const CLEAR_MARGIN: f64 = 6.0;
 
+#[derive(Clone)]
 pub struct Shift {
+    /// The number of conditions on offer.
+    conditions: usize,
     direction: Direction,
     /// The rounded values, ascending from zero.
     values: Vec<i64>,
@@ -29,19 +35,28 @@ pub struct Shift {
 
 impl Shift {
     /// The mean's shift times the size to the power γ. `sorted` is the standardized target.
-    pub fn of_mean(sorted: &[f64], midranks: &[f64], direction: Direction, gamma: f64) -> Self {
-        Self::new(sorted, midranks, direction, move |size| libm::pow(size, gamma - 1.0))
+    pub fn of_mean(
+        sorted: &[f64],
+        midranks: &[f64],
+        conditions: usize,
+        direction: Direction,
+        gamma: f64,
+    ) -> Self {
+        Self::new(sorted, midranks, conditions, direction, move |size| libm::pow(size, gamma - 1.0))
     }
 
     /// The z-score of the Mann-Whitney test of the subgroup against the other rows.
-    pub fn of_ranks(midranks: &[f64], direction: Direction) -> Self {
+    pub fn of_ranks(midranks: &[f64], conditions: usize, direction: Direction) -> Self {
         let rows = midranks.len() as f64;
-        Self::new(midranks, midranks, direction, move |size| 1.0 / (size * (rows - size)).sqrt())
+        Self::new(midranks, midranks, conditions, direction, move |size| {
+            1.0 / (size * (rows - size)).sqrt()
+        })
     }
 
     fn new(
         sorted: &[f64],
         midranks: &[f64],
+        conditions: usize,
         direction: Direction,
         size_weight: impl Fn(f64) -> f64 + 'static,
     ) -> Self {
@@ -56,6 +71,7 @@ impl Shift {
             Layer { words: values.chunks(64).map(word).collect(), ..Layer::new(None, 1 << digit) }
         };
         let mut shift = Self {
+            conditions,
             direction,
             strata: Strata::new(equal_frequency_bins(midranks, BINS)),
             means: vec![values.iter().sum::<i64>() / values.len() as i64],
@@ -66,6 +82,16 @@ impl Shift {
         };
         shift.lay_out();
         shift
+    }
+
+    /// For each model, the mean of `of` over the rows that it now explains.
+    fn average(&self, of: impl Fn(usize, i64) -> f64) -> Vec<f64> {
+        let mut sums = vec![(0.0, 0.0_f64); self.means.len()];
+        for (&model, &value) in self.strata.models.iter().zip(&self.values) {
+            let (sum, count) = &mut sums[model as usize];
+            (*sum, *count) = (*sum + of(model as usize, value), *count + 1.0);
+        }
+        sums.iter().map(|(sum, count)| sum / count.max(1.0)).collect()
     }
 
     fn lay_out(&mut self) {
@@ -129,5 +155,31 @@ impl Scorer for Shift {
             members(rows).map(|row| self.values[row]).sum::<i64>() / members(rows).count() as i64,
         );
         self.lay_out();
+    }
+
+    fn strata(&self) -> &Strata {
+        &self.strata
+    }
+
+    /// By Bernstein's inequality, which holds for skewed values too.
+    fn is_clear(&self, rule: &Candidate) -> bool {
+        let means = self.average(|_, value| value as f64);
+        let variances = self
+            .average(|model, value| (value as f64 - means[model]) * (value as f64 - means[model]));
+        let variance: f64 =
+            members(&rule.rows).map(|row| variances[self.strata.models[row] as usize]).sum();
+        let largest = self.extremes[0][0].0.max(self.extremes[1][0].0) as f64;
+        let shift = rule.score / self.size_weight.at(rule.size);
+        let rules = log_rules(self.conditions, rule.conditions.len() as f64);
+        shift * shift / (2.0 * (variance + largest * shift / 3.0)) > rules + CLEAR_MARGIN
+    }
+
+    /// A model's rows may have another mean than the model, as later subgroups take some away.
+    /// That is an effect too, which no shuffle among them would remove.
+    fn without_effects(&self) -> Box<dyn Scorer> {
+        let means = self.average(|_, value| value as f64).iter().map(|&mean| mean as i64).collect();
+        let mut centred = Self { means, ..self.clone() };
+        centred.lay_out();
+        Box::new(centred)
     }
 }

@@ -2,8 +2,7 @@
 //!
 //! Whole numbers add up exactly, so rules for the same rows have exactly the same quality.
 
-/// The most bins that a tally has.
-pub const BINS: usize = 16;
+pub use crate::target::BINS;
 
 #[derive(Clone, Copy)]
 pub struct Tally {

@@ -110,7 +110,15 @@ fn exhaustive_search_equals_brute_force() {
             target.iter_mut().for_each(|value| *value = (*value * 3.0).round());
         }
         let (gamma, depth, novelty) = (random.unit(), 2 + case % 3, case % 4 > 0);
-        let search = Search { quality, gamma, depth, novelty, width: None, ..Search::default() };
+        let search = Search {
+            quality,
+            gamma,
+            depth,
+            novelty,
+            width: None,
+            chance_percent: None,
+            ..Search::default()
+        };
         let rank = |value: &f64| {
             target.iter().map(|it| f64::from(it < value) + f64::from(it <= value)).sum::<f64>()
                 / 2.0

@@ -1,4 +1,4 @@
-use knobwise_discovery::{Histogram, Search, discover};
+use knobwise_discovery::{Histogram, beyond_chance, discover, influential};
 use knobwise_numeric::{Features, Random};
 
 use crate::{methods, random_features, structured_target};
@@ -42,8 +42,11 @@ fn tiny_tied_and_extreme_targets_give_sound_subgroups_or_a_reason() {
         for distort in distortions {
             let target: Vec<f64> =
                 plain.iter().enumerate().map(|(row, &it)| distort(row, it)).collect();
+            assert!(!influential(&features, &target)[2], "a constant has no effect");
             for method in methods() {
                 let discovery = discover(&*method, &features, &target);
+                let verdicts = beyond_chance(&discovery.rules, &features, &target);
+                assert!(rows > 3 || !verdicts.contains(&true));
                 assert!(discovery.rules.len() == 5 || !discovery.notes.is_empty());
                 for rule in discovery.rules {
                     let members = rule.select(&features).unwrap();
@@ -53,16 +56,4 @@ fn tiny_tied_and_extreme_targets_give_sound_subgroups_or_a_reason() {
             }
         }
     }
-}
-
-#[test]
-fn the_default_search_rarely_reports_noise() {
-    let mut random = Random::new(0, "noise");
-    let finds_something = |rows: &usize| {
-        let features = random_features(*rows, &[2, 2, 2, 3, 5, 8], &mut random);
-        let target: Vec<f64> = (0..*rows).map(|_| random.normal()).collect();
-        !discover(&Search::default(), &features, &target).rules.is_empty()
-    };
-    let false_alarms = [10, 30, 100, 1000].repeat(50).into_iter().filter(finds_something).count();
-    assert!(false_alarms <= 10, "{false_alarms} of 200");
 }

@@ -2,6 +2,7 @@
 
 mod brute_force;
 mod degenerate;
+mod noise;
 mod planted;
 mod rules;
 

@@ -30,7 +30,7 @@ fn awkward_table(random: &mut Random) -> Features {
 #[test]
 fn a_printed_rule_selects_exactly_its_rows_and_needs_every_condition() {
     let (mut random, mut checked) = (Random::new(0, "printed rules"), 0);
-    for _ in 0..20 {
+    for _ in 0..24 {
         let features = awkward_table(&mut random);
         let target = structured_target(&features, &mut random);
         for method in methods() {
