@@ -1,7 +1,7 @@
 //! What a method can see and do while it runs.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
@@ -11,7 +11,7 @@ use knobwise_frame::{Frame, Scalar};
 use crate::observation::Uses;
 use crate::{
     CellId, Coverage, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, Params, RunId,
-    Stacked, Take,
+    Stacked, Take, lock,
 };
 
 /// One point of a step's sweep, as its method sees it.
@@ -126,6 +126,19 @@ impl<'a> Cell<'a> {
             .with_ancestors(graph.inputs(self.id))
             .into_iter()
             .map(|id| Upstream { reader: self, id })
+            .collect()
+    }
+
+    /// The other cells of its method that are ready and wait to run alone.
+    pub fn waiting_peers(&self) -> Vec<Self> {
+        let (evaluation, graph) = (self.evaluation, self.evaluation.graph);
+        let is_peer =
+            |&&id: &&CellId| Arc::ptr_eq(&graph.recipe(id).method, &graph.recipe(self.id).method);
+        let waiting = lock(&evaluation.waiting_alone);
+        waiting
+            .iter()
+            .filter(is_peer)
+            .map(|&id| Self::new(evaluation, self.loader, id, self.run))
             .collect()
     }
 

@@ -1,7 +1,8 @@
 //! What is known of each cell of a graph, given a cache.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
@@ -81,6 +82,8 @@ pub struct Evaluation<'a> {
     pub(crate) measured_anew: AtomicUsize,
     pub(crate) facts: KnownFacts,
     pub(crate) descents: KnownDescents,
+    /// The ready cells that run alone. They wait until no other cell can run.
+    pub(crate) waiting_alone: Mutex<BTreeSet<CellId>>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -99,6 +102,7 @@ impl<'a> Evaluation<'a> {
             has_stopped: AtomicBool::new(false),
             facts: KnownFacts::default(),
             descents: KnownDescents::default(),
+            waiting_alone: Mutex::default(),
             rehearsal: None,
             measured_anew: AtomicUsize::new(0),
         }

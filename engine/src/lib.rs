@@ -41,7 +41,7 @@ pub use knobwise_cache::{Digest, Key};
 pub use labels::{LabelColumn, Labels};
 pub use loader::Loader;
 pub use observation::{is_single_run, runs_used_by};
-pub use rehearsal::Take;
+pub use rehearsal::{Take, Work};
 pub use schedule::Event;
 pub use table::{Coverage, Stacked, StackedRuns};
 

@@ -4,6 +4,7 @@
 //! may be due to the made-up values, so it counts only if a second, very different take repeats it.
 
 mod conditions;
+mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use knobwise_frame::Frame;
 
 use crate::{CellId, Evaluation, Outcome, Params, RunId};
 use conditions::{RealColumns, widened};
+pub use work::Work;
 
 /// A pass over the cells starts none after this time.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -7,7 +7,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
@@ -34,6 +34,8 @@ struct Task {
     cell: CellId,
     /// Keeps the input that made it ready in memory.
     _input: Option<Arc<dyn Artifact>>,
+    /// Whether it is the turn of this cell, which runs alone.
+    has_turn: bool,
 }
 
 /// What became of a key that a worker has taken up and the cache does not hold.
@@ -77,8 +79,6 @@ struct Scheduler<'a> {
     queue: Mutex<Queue>,
     more_work: Condvar,
     over: Condvar,
-    /// Held for writing by a cell that runs alone, and for reading by every other.
-    machine: RwLock<()>,
 }
 
 impl Evaluation<'_> {
@@ -146,6 +146,7 @@ impl<'a> Scheduler<'a> {
         observe: &'a (dyn Fn(Event) + Sync),
     ) -> Self {
         let graph = evaluation.graph;
+        lock(&evaluation.waiting_alone).clear();
         let mut waiting_for = vec![0; graph.cell_count()];
         let mut stacks: Vec<Vec<Task>> =
             (0..evaluation.jobs.clamp(1, pending.len())).map(|_| Vec::new()).collect();
@@ -154,7 +155,7 @@ impl<'a> Scheduler<'a> {
                 graph.inputs(cell).filter(|&input| evaluation.outcome(input).is_none()).count()
                     as u32;
             if waiting_for[cell] == 0 {
-                stacks[0].push(Task { cell, _input: None });
+                stacks[0].push(Task { cell, _input: None, has_turn: false });
             }
         }
         let claims = HashMap::default();
@@ -167,15 +168,7 @@ impl<'a> Scheduler<'a> {
             is_cut_short: false,
             fatal: None,
         });
-        Self {
-            evaluation,
-            run,
-            observe,
-            queue,
-            more_work: Condvar::new(),
-            over: Condvar::new(),
-            machine: RwLock::new(()),
-        }
+        Self { evaluation, run, observe, queue, more_work: Condvar::new(), over: Condvar::new() }
     }
 
     fn run(&self) -> anyhow::Result<()> {
@@ -204,7 +197,7 @@ impl<'a> Scheduler<'a> {
 
     fn work(&self, worker: usize) {
         while let Some(task) = self.next_task(worker) {
-            if let Err(error) = self.settle(worker, task.cell) {
+            if let Err(error) = self.settle(worker, &task) {
                 self.abort(error);
             }
         }
@@ -215,6 +208,12 @@ impl<'a> Scheduler<'a> {
         while !queue.is_over() {
             if let Some(task) = queue.take(worker) {
                 return Some(task);
+            }
+            // Nothing else is running or ready, so nothing starts until this cell has ended.
+            if queue.idle + 1 == queue.stacks.len()
+                && let Some(cell) = lock(&self.evaluation.waiting_alone).pop_first()
+            {
+                return Some(Task { cell, _input: None, has_turn: true });
             }
             queue.idle += 1;
             queue = self.more_work.wait(queue).unwrap_or_else(PoisonError::into_inner);
@@ -234,7 +233,8 @@ impl<'a> Scheduler<'a> {
         self.over.notify_all();
     }
 
-    fn settle(&self, worker: usize, cell: CellId) -> Result<(), knobwise_cache::Error> {
+    fn settle(&self, worker: usize, task: &Task) -> Result<(), knobwise_cache::Error> {
+        let cell = task.cell;
         if let Some(by) = self.evaluation.blocker(cell) {
             self.end(worker, cell, Outcome::Blocked { by }, None);
             return Ok(());
@@ -254,19 +254,19 @@ impl<'a> Scheduler<'a> {
             self.end(worker, cell, outcome, None);
             return Ok(());
         }
+        let recipe = self.evaluation.graph.recipe(cell);
+        if !task.has_turn && recipe.method.stage.runs_alone(&recipe.params) {
+            lock(&self.evaluation.waiting_alone).insert(cell);
+            return Ok(());
+        }
         queue.claims.insert(key, Claim::Running(Vec::new()));
         drop(queue);
 
-        let recipe = self.evaluation.graph.recipe(cell);
-        let alone = recipe.method.stage.runs_alone(&recipe.params);
-        let turn = (alone.then(|| self.machine.write()), (!alone).then(|| self.machine.read()));
-        // Asked only now, since a failure may have come while it waited for its turn.
         if self.evaluation.starts_no_more() {
             self.cut_short();
             return Ok(());
         }
         let (outcome, value) = self.compute(cell, key)?;
-        drop(turn);
         let claim = match &outcome {
             Outcome::Failed { message, .. } => {
                 lock(&self.queue).claims.insert(key, Claim::Failed(message.clone()))
@@ -329,7 +329,11 @@ impl<'a> Scheduler<'a> {
             if *waiting_for > 0 {
                 *waiting_for -= 1;
                 if *waiting_for == 0 {
-                    queue.stacks[worker].push(Task { cell: reader, _input: value.cloned() });
+                    queue.stacks[worker].push(Task {
+                        cell: reader,
+                        _input: value.cloned(),
+                        has_turn: false,
+                    });
                 }
             }
         }

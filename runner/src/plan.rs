@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use knobwise_engine::history::{Comparison, History, Manifest, Reason, RecipeView, Setting};
-use knobwise_engine::{CellId, Evaluation, Key, Provenance, Step};
+use knobwise_engine::{CellId, Evaluation, Key, Provenance, Step, Work};
 use serde::Serialize;
 
 use crate::Project;
@@ -29,6 +29,11 @@ pub struct StepPlan {
     pub waits_for: BTreeSet<String>,
     /// The outside commands that it may run.
     pub commands: BTreeSet<String>,
+    /// How often it will run a measured program, if that is known and none fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub builds: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -40,6 +45,9 @@ pub struct Cause {
 /// `cells` must have been looked up.
 pub fn plan(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Vec<StepPlan> {
     let history = History::load(evaluation.cache);
+    // A plan without these counts is still a plan.
+    let work = evaluation.work(cells).unwrap_or_default();
+    let mut counted = Work::default();
     let mut keys = HashSet::default();
     let mut plans: Vec<StepPlan> = Vec::new();
     for (step, cells) in project.graph.by_step(cells) {
@@ -63,7 +71,16 @@ pub fn plan(project: &Project, evaluation: &Evaluation, cells: &[CellId]) -> Vec
                 .iter()
                 .filter_map(|(cell, _)| project.graph.recipe(*cell).command())
                 .collect(),
+            runs: None,
+            builds: None,
         };
+        if !open.is_empty() && open.iter().all(|(cell, _)| work.contains_key(cell)) {
+            let own = || open.iter().map(|(cell, _)| &work[cell]);
+            let (runs, builds) =
+                (own().flat_map(|work| &work.runs), own().flat_map(|work| &work.builds));
+            plan.runs = Some(runs.filter(|&&run| counted.runs.insert(run)).count());
+            plan.builds = Some(builds.filter(|&&build| counted.builds.insert(build)).count());
+        }
         if !open.is_empty() {
             let runs = || history.of(&project.study.name).rev();
             let before = runs().find_map(|run| run.manifest(evaluation.cache, &step.name));

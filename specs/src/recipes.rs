@@ -130,7 +130,10 @@ impl<'a> RecipeMaker<'a> {
         let (mut arguments, mut reference) =
             (Vec::with_capacity(method.declaration.params.len()), None);
         for (position, param) in method.declaration.params.iter().enumerate() {
-            let given = self.given(param.name, scope)?;
+            let is_variable = param.yields_to_variable
+                && self.variables.contains(&param.name)
+                && self.step.fixed.iter().all(|setting| setting.key != param.name);
+            let given = if is_variable { None } else { self.given(param.name, scope)? };
             let key = (
                 choice,
                 position,

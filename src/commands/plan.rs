@@ -100,6 +100,13 @@ fn explanations(step: &StepPlan) -> Vec<String> {
             .get(LINES_SHOWN)
             .map(|_| format!("{name}: {}", counted(step.causes.len() - LINES_SHOWN, "more cause"))),
     );
+    lines.extend(step.runs.map(|runs| {
+        let builds = step
+            .builds
+            .filter(|&builds| builds > 0)
+            .map(|builds| format!(" and {}", counted(builds, "build")));
+        format!("{name}: makes {}{}", counted(runs, "run"), builds.unwrap_or_default())
+    }));
     // Every command is listed: this is where a user vets someone else's study.
     lines.extend(step.commands.iter().map(|command| format!("{name}: runs the command {command}")));
     lines

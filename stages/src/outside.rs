@@ -6,6 +6,8 @@ mod learner;
 mod ledger;
 mod machine;
 mod measure;
+mod plan;
+mod procedure;
 mod results;
 mod stand_in;
 mod transform;
@@ -13,6 +15,7 @@ mod transform;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use knobwise_engine::{Param, ParamError, Params, Registry, Type};
 use knobwise_process::{Program, Template};
 use serde_json::{Value, json};
@@ -53,14 +56,15 @@ fn seconds(value: &Value) -> Result<Value, String> {
     })
 }
 
-fn program(params: &Params, directory: &Path) -> Result<Program, ParamError> {
+/// `role` is the parameter that holds its words.
+fn program(params: &Params, role: &'static str, directory: &Path) -> Result<Program, ParamError> {
     let parse = |param, text: &str| {
         Template::parse(text).map_err(|message| ParamError::new(param, message))
     };
-    let words: Vec<String> = params.get("command");
+    let words: Vec<String> = params.get(role);
     if words.is_empty() {
         return Err(ParamError::new(
-            "command",
+            role,
             "the command is empty; list the program and its arguments",
         ));
     }
@@ -74,7 +78,8 @@ fn program(params: &Params, directory: &Path) -> Result<Program, ParamError> {
         Ok((name, parse("env", &value)?))
     };
     Ok(Program {
-        command: words.iter().map(|word| parse("command", word)).collect::<Result<_, _>>()?,
+        role,
+        command: words.iter().map(|word| parse(role, word)).collect::<Result<_, _>>()?,
         environment: params
             .get::<BTreeMap<_, _>>("env")
             .into_iter()
@@ -86,7 +91,7 @@ fn program(params: &Params, directory: &Path) -> Result<Program, ParamError> {
     })
 }
 
-/// The command on one line, with quotes where an argument needs them to be seen as one.
+/// The commands on one line, with quotes where an argument needs them to be seen as one.
 fn shown(params: &Params) -> Option<String> {
     let quote = |word: String| {
         let is_plain = !word.is_empty()
@@ -97,12 +102,12 @@ fn shown(params: &Params) -> Option<String> {
     let variables = params
         .get::<BTreeMap<String, String>>("env")
         .into_iter()
-        .map(|(name, value)| format!("{name}={value}"));
-    Some(
-        variables
-            .chain(params.get::<Vec<String>>("command"))
-            .map(quote)
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect_vec();
+    let line = |role| {
+        let words: Vec<String> =
+            serde_json::from_value(params.value_if_declared(role)?.clone()).ok()?;
+        Some(variables.clone().into_iter().chain(words).map(quote).join(" "))
+    };
+    Some(["build", "setup", "command", "cleanup"].into_iter().filter_map(line).join("; "))
 }

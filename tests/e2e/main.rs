@@ -22,6 +22,7 @@ mod measure;
 mod observations;
 mod parquet;
 mod plot;
+mod procedures;
 mod rehearsal;
 mod report;
 mod sampling;

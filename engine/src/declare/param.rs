@@ -14,12 +14,22 @@ pub struct Param {
     pub required: bool,
     /// The default differs between machines, so an exported study spells it out.
     pub is_local: bool,
+    /// Its name is a natural one for a variable. A swept key that is used as one does not set it.
+    pub yields_to_variable: bool,
 }
 
 impl Param {
     /// An optional parameter without a default.
     pub fn new(name: &'static str, accepts: Type, about: &'static str) -> Self {
-        Self { name, accepts, about, default: Value::Null, required: false, is_local: false }
+        Self {
+            name,
+            accepts,
+            about,
+            default: Value::Null,
+            required: false,
+            is_local: false,
+            yields_to_variable: false,
+        }
     }
 
     /// A method without it still accepts a `seed` if another method of its stage has one.
@@ -33,6 +43,10 @@ impl Param {
 
     pub fn local_default(self, value: impl Into<Value>) -> Self {
         Self { is_local: true, ..self.default(value) }
+    }
+
+    pub fn yielding_to_variable(self) -> Self {
+        Self { yields_to_variable: true, ..self }
     }
 
     pub fn required(self) -> Self {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{Cell, Declaration, Facts, Kind, Output, ParamError, Params};
+use crate::{Cell, Declaration, Facts, Kind, Output, ParamError, Params, Work};
 
 /// One method of a stage: a pure function from parameters and inputs to a result.
 ///
@@ -34,6 +34,11 @@ pub trait Stage: Send + Sync {
     /// runs such a cell.
     fn command(&self, _params: &Params) -> Option<String> {
         None
+    }
+
+    /// The single runs that the cell would make, for a plan. It makes none.
+    fn work(&self, _cell: &Cell) -> anyhow::Result<Work> {
+        Ok(Work::default())
     }
 
     /// Whether no other cell may run at the same time.

@@ -30,6 +30,7 @@ pub struct Details {
     runs: Option<Runs>,
     /// Ascending by configuration.
     failures: Vec<Failure>,
+    context: Vec<u32>,
 }
 
 /// The single runs that the target's values sum up.
@@ -110,11 +111,21 @@ impl Data {
         self
     }
 
+    pub fn with_context(mut self, options: Vec<u32>) -> Self {
+        self.details.context = options;
+        self
+    }
+
+    /// The ascending indexes of the options that say where a row was measured, and cannot be set.
+    pub fn context(&self) -> &[u32] {
+        &self.details.context
+    }
+
     pub fn with_details(self, details: Details) -> Self {
         Self { details, ..self }
     }
 
-    /// Absent if there are neither single runs nor failures.
+    /// Absent if there are no single runs, failures or context.
     pub fn details(&self) -> Option<&Details> {
         Some(&self.details).filter(|details| **details != Details::default())
     }

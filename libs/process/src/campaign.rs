@@ -1,61 +1,40 @@
 //! Measuring many configurations, each several times, without ever repeating a recorded run.
 
+use std::collections::{BTreeSet, HashSet};
+
 use knobwise_numeric::Random;
-use serde::{Deserialize, Serialize};
 
-use crate::program::with_scratch;
-use crate::{Ending, Filled, Outcome, Pattern, Program, Runner, SCRATCH, Settings};
+use crate::{Ending, Failure, Filing, Procedure, ProgramName, Reading, Settings, Workshop};
 
-pub const WALL_TIME: &str = "wall_time";
-
-/// What every run records, before the parsed values: seconds, seconds, bytes and bytes.
-pub const RECORDED: [&str; 4] = [WALL_TIME, "cpu_time", "peak_memory", "output_size"];
-
-/// How much of each end of the output the patterns search.
-const SEARCHED: usize = 256 << 10;
-/// How much is kept without patterns, for the message of a failure.
-const SHOWN: usize = 4 << 10;
-
-/// Where runs are kept. To each `place` it adds the machine, the declared files and the
-/// versions of the programs in `command`.
+/// Where runs are kept. To each `place` it adds the machine, the declared files and the versions
+/// of the `programs`.
 pub trait Ledger {
-    fn find(&mut self, command: &Filled, place: &[u8]) -> Result<Option<(u128, Reading)>, String>;
-    /// Gives the run's identity. It must be durable by then.
-    fn record(&mut self, command: &Filled, place: &[u8], run: &Reading) -> Result<u128, String>;
+    fn identity(&mut self, programs: &BTreeSet<ProgramName>, place: &[u8]) -> u128;
+    /// With the identity that the run has.
+    fn find(
+        &mut self,
+        programs: &BTreeSet<ProgramName>,
+        place: &[u8],
+    ) -> Result<Option<(u128, Reading)>, String>;
+    /// Must be durable when it returns.
+    fn record(
+        &mut self,
+        programs: &BTreeSet<ProgramName>,
+        place: &[u8],
+        run: &Reading,
+    ) -> Result<(), String>;
     /// Called before each new run, with how many runs are left, this one included. It may refuse.
     fn will_run(&mut self, left: usize) -> Result<(), String>;
 }
 
 pub struct Campaign {
-    pub program: Program,
-    pub patterns: Vec<Pattern>,
+    pub procedure: Procedure,
     pub repeat: usize,
     pub warmup: usize,
     /// How often a run that fails is made again.
     pub retries: usize,
     pub seed: u64,
 }
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    pub ending: Ending,
-    /// What was wrong, though the program may have exited with status 0.
-    pub reason: String,
-    /// The end of its error output.
-    pub errors: String,
-    /// How many attempts at the same run had failed before.
-    earlier_attempts: usize,
-}
-
-impl Failure {
-    pub fn new(ending: Ending, reason: String) -> Self {
-        Self { ending, reason, errors: String::new(), earlier_attempts: 0 }
-    }
-}
-
-/// The values of one run: those of [`RECORDED`], then one for each pattern. Its layout is part of
-/// the cache's format.
-pub type Reading = Result<Vec<f64>, Failure>;
 
 /// A run that succeeded.
 #[derive(Clone, Debug)]
@@ -72,11 +51,16 @@ pub struct Measured {
     pub failure: Option<Failure>,
 }
 
+/// A campaign's configurations, with the runs that they have so far.
+pub struct Agenda<'a> {
+    campaign: &'a Campaign,
+    ledger: &'a mut dyn Ledger,
+    jobs: Vec<Job<'a>>,
+}
+
 struct Job<'a> {
     settings: &'a Settings<'a>,
-    command: Filled,
-    /// Lacks only the number of the repetition. Stored runs are found by it, so it never changes.
-    place: Vec<u8>,
+    filing: Filing,
     measured: Measured,
     /// How many attempts at the next repetition have failed.
     attempts: usize,
@@ -84,12 +68,13 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn next_place(&self) -> Vec<u8> {
-        [&self.place[..], &(self.measured.runs.len() as u64).to_le_bytes()].concat()
+    fn place(&self, repetition: usize) -> Vec<u8> {
+        [&self.filing.place[..], &(repetition as u64).to_le_bytes()].concat()
     }
 
-    fn has_failed(&self) -> bool {
-        self.measured.failure.is_some()
+    /// The numbers of the repetitions that it lacks.
+    fn due(&self, campaign: &Campaign) -> std::ops::Range<usize> {
+        self.measured.runs.len()..if self.measured.failure.is_some() { 0 } else { campaign.repeat }
     }
 
     fn push(&mut self, identity: u128, reading: Reading) {
@@ -98,130 +83,155 @@ impl Job<'_> {
             Err(failure) => self.measured.failure = Some(failure),
         }
     }
-}
 
-impl Campaign {
-    /// The names of the values of a run.
-    pub fn properties(&self) -> Vec<&str> {
-        RECORDED.into_iter().chain(self.patterns.iter().map(Pattern::name)).collect()
-    }
-
-    /// Each round runs every configuration once, in a new order, so drift favours none of them.
-    pub fn measure(
-        &self,
-        configurations: &[Settings],
-        ledger: &mut dyn Ledger,
-    ) -> Result<Vec<Measured>, String> {
-        let mut jobs = configurations
-            .iter()
-            .map(|settings| self.recall(settings, ledger))
-            .collect::<Result<Vec<_>, _>>()?;
-        // When nothing worked, the fault was not with the configurations, and may be gone by now.
-        if jobs.iter().all(Job::has_failed) {
-            jobs.iter_mut().for_each(|job| job.measured.failure = None);
-        }
-
-        let due =
-            |job: &Job| if job.has_failed() { 0 } else { self.repeat - job.measured.runs.len() };
-        let mut left: usize = jobs.iter().map(due).sum();
-        let mut runner = Runner::default();
-        let mut random = Random::new(self.seed, "measure");
-        let mut order: Vec<usize> = (0..jobs.len()).collect();
-        for round in 0..self.repeat {
-            random.shuffle(&mut order);
-            for &index in &order {
-                let job = &mut jobs[index];
-                while job.measured.runs.len() == round && !job.has_failed() {
-                    ledger.will_run(left)?;
-                    let earlier_attempts = std::mem::take(&mut job.attempts);
-                    let run = self.warm_up_and_run(job, &mut runner)?;
-                    let run = run.map_err(|failure| Failure { earlier_attempts, ..failure });
-                    let identity = ledger.record(&job.command, &job.next_place(), &run)?;
-                    if run.is_err() && earlier_attempts < self.retries {
-                        job.attempts = earlier_attempts + 1;
-                    } else {
-                        left -= due(job);
-                        job.push(identity, run);
-                        left += due(job);
-                    }
-                }
-            }
-        }
-        Ok(jobs.into_iter().map(|job| job.measured).collect())
-    }
-
-    /// A configuration's job, with the runs that are on record.
-    fn recall<'a>(
-        &self,
-        settings: &'a Settings,
-        ledger: &mut dyn Ledger,
-    ) -> Result<Job<'a>, String> {
-        let command = self.program.fill_for_record(settings)?;
-        self.program.check_declared(&command)?;
-        let configuration: Vec<_> =
-            settings.iter().map(|(name, value)| (name, &value.text)).collect();
-        let patterns: Vec<_> = self.patterns.iter().map(Pattern::source).collect();
-        let place = postcard::to_stdvec(&(configuration, &command, patterns));
-        let (place, measured) = (place.expect("plain data serializes"), Measured::default());
-
-        let mut job = Job { settings, command, place, measured, attempts: 0, warm: false };
-        while job.measured.runs.len() < self.repeat && !job.has_failed() {
-            match ledger.find(&job.command, &job.next_place())? {
+    /// Takes in the runs that are on record.
+    fn recall(&mut self, campaign: &Campaign, ledger: &mut dyn Ledger) -> Result<(), String> {
+        while let Some(repetition) = self.due(campaign).next() {
+            match ledger.find(&self.filing.programs, &self.place(repetition))? {
                 // The time limit is no part of the place, so raising it repeats only such runs.
                 Some((_, Err(Failure { ending: Ending::TimedOut(limit), .. })))
-                    if limit < self.program.timeout =>
+                    if limit < campaign.procedure.command.timeout =>
                 {
                     break;
                 }
-                Some((_, Err(failure))) if failure.earlier_attempts < self.retries => {
-                    job.attempts = failure.earlier_attempts + 1;
+                Some((_, Err(failure))) if failure.earlier_attempts < campaign.retries => {
+                    self.attempts = failure.earlier_attempts + 1;
                     break;
                 }
-                Some((identity, reading)) => job.push(identity, reading),
+                Some((identity, reading)) => self.push(identity, reading),
                 None => break,
             }
         }
-        Ok(job)
+        Ok(())
     }
 
-    fn warm_up_and_run(&self, job: &mut Job, runner: &mut Runner) -> Result<Reading, String> {
-        let mut warmups = if std::mem::replace(&mut job.warm, true) { 0 } else { self.warmup };
+    fn warm_up_and_run(
+        &mut self,
+        campaign: &Campaign,
+        workshop: &mut Workshop,
+    ) -> Result<Reading, String> {
+        let mut warmups = if std::mem::replace(&mut self.warm, true) { 0 } else { campaign.warmup };
         loop {
-            let scratch =
-                self.program.uses(SCRATCH).then(|| runner.scratch_folder()).transpose()?;
-            let folder = scratch.unwrap_or_default();
-            let filled = self.program.fill(&with_scratch(job.settings, &folder.to_string_lossy()));
-            let keep = if self.patterns.is_empty() { SHOWN } else { SEARCHED };
-            let run = self.read(&runner.run(self.program.invocation(filled, keep)?)?);
+            let run = workshop.perform(&campaign.procedure, self.settings, &self.filing)?;
             if warmups == 0 || run.is_err() {
                 return Ok(run);
             }
             warmups -= 1;
         }
     }
+}
 
-    fn read(&self, outcome: &Outcome) -> Reading {
-        let failure = |reason| Failure {
-            ending: outcome.ending.clone(),
-            reason,
-            errors: outcome.errors.last_words(),
-            earlier_attempts: 0,
-        };
-        if outcome.ending != Ending::Exited(0) {
-            return Err(failure(outcome.ending.to_string()));
+impl<'a> Agenda<'a> {
+    /// Reads the runs that are on record, and makes none.
+    pub fn new(
+        campaign: &'a Campaign,
+        configurations: &'a [Settings<'a>],
+        ledger: &'a mut dyn Ledger,
+    ) -> Result<Self, String> {
+        let mut jobs = Vec::with_capacity(configurations.len());
+        for settings in configurations {
+            let (filing, measured) = (campaign.procedure.filing(settings)?, Measured::default());
+            let mut job = Job { settings, filing, measured, attempts: 0, warm: false };
+            job.recall(campaign, ledger)?;
+            jobs.push(job);
         }
-        let mut values = vec![
-            outcome.wall_time,
-            outcome.cpu_time,
-            outcome.peak_memory as f64,
-            outcome.output.bytes as f64,
-        ];
-        if !self.patterns.is_empty() {
-            let texts = [outcome.output.text(), outcome.errors.text()];
-            for pattern in &self.patterns {
-                values.push(pattern.find(&texts).map_err(failure)?);
+        Ok(Self { campaign, ledger, jobs })
+    }
+
+    /// When nothing worked, the fault was not with the configurations, and may be gone by now.
+    pub fn retry_if_all_failed(&mut self) {
+        if self.jobs.iter().all(|job| job.measured.failure.is_some()) {
+            self.jobs.iter_mut().for_each(|job| job.measured.failure = None);
+        }
+    }
+
+    /// The identities of the runs that are left to make, if none fails.
+    pub fn due_runs(&mut self) -> Vec<u128> {
+        let due = self
+            .jobs
+            .iter()
+            .flat_map(|job| job.due(self.campaign).map(move |repetition| (job, repetition)));
+        due.map(|(job, repetition)| {
+            self.ledger.identity(&job.filing.programs, &job.place(repetition))
+        })
+        .collect()
+    }
+
+    /// What tells apart the builds that those runs need.
+    pub fn due_builds(&self) -> impl Iterator<Item = &[u8]> {
+        let due = self.jobs.iter().filter(|job| !job.due(self.campaign).is_empty());
+        due.filter_map(|job| job.filing.build.as_deref())
+    }
+
+    /// Makes the missing runs. Each round runs every configuration once, in a new order, so drift
+    /// favours none of them. Those of `others` take part in the same rounds. One of those that
+    /// meets an error drops out.
+    pub fn measure(
+        self,
+        others: Vec<Self>,
+        workshop: &mut Workshop,
+    ) -> Result<Vec<Measured>, String> {
+        let mut random = Random::new(self.campaign.seed, "measure");
+        let mut agendas: Vec<_> = [self].into_iter().chain(others).collect();
+        let mut due: HashSet<_> = agendas.iter_mut().flat_map(Self::due_runs).collect();
+        let rounds = agendas.iter().map(|agenda| agenda.campaign.repeat).max().unwrap_or(0);
+        let mut order: Vec<_> = agendas
+            .iter()
+            .enumerate()
+            .flat_map(|(agenda, own)| (0..own.jobs.len()).map(move |job| (agenda, job)))
+            .collect();
+        let mut has_dropped_out = vec![false; agendas.len()];
+        for round in 0..rounds {
+            random.shuffle(&mut order);
+            for &(agenda, job) in &order {
+                if !has_dropped_out[agenda] {
+                    let advanced = agendas[agenda].advance(job, round, &mut due, workshop);
+                    has_dropped_out[agenda] = advanced.is_err();
+                    advanced.or_else(|error| if agenda == 0 { Err(error) } else { Ok(()) })?;
+                }
             }
         }
-        Ok(values)
+        Ok(agendas.swap_remove(0).jobs.into_iter().map(|job| job.measured).collect())
+    }
+
+    /// Gives one job its run of this round, if it lacks it.
+    fn advance(
+        &mut self,
+        job: usize,
+        round: usize,
+        due: &mut HashSet<u128>,
+        workshop: &mut Workshop,
+    ) -> Result<(), String> {
+        let (campaign, job) = (self.campaign, &mut self.jobs[job]);
+        let is_due = |job: &Job| job.due(campaign).next() == Some(round);
+        if !is_due(job) {
+            return Ok(());
+        }
+        let place = job.place(round);
+        let identity = self.ledger.identity(&job.filing.programs, &place);
+        // Another agenda has made it.
+        if !due.contains(&identity) {
+            job.recall(campaign, self.ledger)?;
+        }
+        while is_due(job) {
+            due.insert(identity);
+            self.ledger.will_run(due.len())?;
+            let earlier_attempts = std::mem::take(&mut job.attempts);
+            if earlier_attempts > 0 {
+                workshop.forget_failed_build(&job.filing);
+            }
+            let run = job.warm_up_and_run(campaign, workshop)?;
+            let run = run.map_err(|failure| Failure { earlier_attempts, ..failure });
+            self.ledger.record(&job.filing.programs, &place, &run)?;
+            if run.is_err() && earlier_attempts < campaign.retries {
+                job.attempts = earlier_attempts + 1;
+                continue;
+            }
+            for repetition in round..if run.is_err() { campaign.repeat } else { round + 1 } {
+                due.remove(&self.ledger.identity(&job.filing.programs, &job.place(repetition)));
+            }
+            job.push(identity, run);
+        }
+        Ok(())
     }
 }

@@ -19,8 +19,8 @@ pub(crate) const SMALL_HEAP: &str = "mimalloc_disallow_arena_alloc";
 pub(crate) enum Request {
     /// Gives a [`crate::Outcome`].
     Run(Invocation),
-    /// Gives the path of a new empty folder, and removes the one before.
-    Scratch,
+    /// Gives the path of a folder that is removed when the supervisor ends.
+    Folder,
 }
 
 pub(crate) fn send(channel: &mut UnixStream, message: &impl Serialize) -> io::Result<()> {

@@ -20,6 +20,14 @@ pub struct Invocation {
     pub(crate) timeout: f64,
     /// How many bytes to keep from each end of the standard output and of the error output.
     pub(crate) keep: usize,
+    pub(crate) lingers: bool,
+}
+
+impl Invocation {
+    /// What the program leaves running lives until the runner is dropped, which runs nothing more.
+    pub(crate) fn lingering(self) -> Self {
+        Self { lingers: true, ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

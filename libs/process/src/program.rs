@@ -11,6 +11,8 @@ use crate::{Invocation, Setting, Template};
 pub type Settings<'a> = BTreeMap<&'a str, Setting>;
 
 pub struct Program {
+    /// The parameter that gives it, for messages.
+    pub role: &'static str,
     pub command: Vec<Template>,
     pub environment: BTreeMap<String, Template>,
     /// Where it runs.
@@ -39,7 +41,10 @@ impl Program {
 
     pub fn check_names(&self, known: &[&str]) -> Result<(), String> {
         let check = |template: &Template| template.check_names(known);
-        self.command.iter().try_for_each(check).map_err(|error| format!("`command`: {error}"))?;
+        self.command
+            .iter()
+            .try_for_each(check)
+            .map_err(|error| format!("`{}`: {error}", self.role))?;
         self.environment.values().try_for_each(check).map_err(|error| format!("`env`: {error}"))
     }
 
@@ -53,13 +58,6 @@ impl Program {
             words: self.command.iter().filter_map(|word| word.fill(&setting)).collect(),
             environment: self.environment.iter().filter_map(variable).collect(),
         }
-    }
-
-    /// The command as runs are filed under it: the real name of `{scratch}` differs from run to run.
-    pub fn fill_for_record(&self, settings: &Settings) -> Result<Filled, String> {
-        let named = with_scratch(settings, "/{scratch}");
-        self.check_names(&named.keys().copied().collect::<Vec<_>>())?;
-        Ok(self.fill(&named))
     }
 
     /// Refuses a command that names an undeclared file beside the study: after an edit to that
@@ -104,16 +102,10 @@ impl Program {
             directory: directory.into(),
             timeout: self.timeout,
             keep,
+            lingers: false,
         })
     }
 }
 
 /// The name that stands for an empty folder, which is removed after the run.
 pub const SCRATCH: &str = "scratch";
-
-/// An option that is itself named `scratch` keeps its value.
-pub(crate) fn with_scratch<'a>(settings: &Settings<'a>, folder: &str) -> Settings<'a> {
-    let mut settings = settings.clone();
-    settings.entry(SCRATCH).or_insert(Setting { text: folder.into(), on: true });
-    settings
-}

@@ -32,12 +32,17 @@ impl Runner {
         })
     }
 
-    /// A new empty folder. The supervisor removes it at the next call, or however knobwise ends.
-    pub fn scratch_folder(&mut self) -> Result<PathBuf, String> {
-        let folder = self.ask::<OsString>(&Request::Scratch, "the run was interrupted")?;
+    /// Its own folder, empty at first. The supervisor removes it, however knobwise ends.
+    pub fn folder(&mut self) -> Result<PathBuf, String> {
+        let folder = self.ask::<OsString>(&Request::Folder, "the run was interrupted")?;
         folder.map(PathBuf::from).map_err(|error| {
             format!("cannot make a scratch folder ({error}); point TMPDIR at one with room")
         })
+    }
+
+    /// Another runner like this one, with a supervisor of its own.
+    pub(crate) fn sibling(&self) -> Self {
+        Self::default()
     }
 
     fn ask<T: DeserializeOwned>(

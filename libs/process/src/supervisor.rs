@@ -56,17 +56,17 @@ fn serve() -> io::Result<()> {
         buffer: vec![0; 1 << 16],
     };
     // Dropping it removes the folder, which happens even if knobwise is killed.
-    let mut scratch = None;
+    let mut folder = None;
     loop {
         match receive(&mut supervisor.channel)? {
             Request::Run(invocation) => {
                 let answer = supervisor.run(&invocation)?;
                 send(&mut supervisor.channel, &answer)?;
             }
-            Request::Scratch => {
-                drop(scratch.take());
-                let made = tempfile::Builder::new().prefix("knobwise-").tempdir();
-                let answer = made.map(|made| scratch.insert(made).path().as_os_str().to_owned());
+            Request::Folder => {
+                let new = || tempfile::Builder::new().prefix("knobwise-").tempdir();
+                let made = folder.take().map_or_else(new, Ok);
+                let answer = made.map(|made| folder.insert(made).path().as_os_str().to_owned());
                 send(&mut supervisor.channel, &answer.map_err(|error| error.to_string()))?;
             }
         }
@@ -120,28 +120,12 @@ impl Supervisor {
                 kill(-family.0);
                 kill(family.0);
             }
-            let sources: [Option<&dyn AsRawFd>; 5] = [
-                pipes[0].source(),
-                pipes[1].source(),
-                Some(&self.child_ended),
-                Some(&self.channel),
-                Some(&self.told_to_stop),
-            ];
-            let [output, errors, ended, hung_up, stop] =
-                ready(sources, if timed_out { 1.0 } else { left })?;
-            if hung_up || stop {
-                return Err(ErrorKind::Interrupted.into());
-            }
-            if ended
-                && self.child_ended.read(&mut self.buffer)? > 0
+            if self.attend(&mut pipes, if timed_out { 1.0 } else { left }, invocation.keep)?
                 // Orphans too: a script may be waiting for one to be gone.
                 && let Some((_, status, usage)) =
                     std::iter::from_fn(|| reap(-1, WNOHANG)).find(|end| end.0 == family.0)
             {
                 break (status, usage);
-            }
-            for (pipe, _) in pipes.iter_mut().zip([output, errors]).filter(|(_, ready)| *ready) {
-                pipe.read(&mut self.buffer, invocation.keep)?;
             }
         };
         let elapsed = start.elapsed();
@@ -150,7 +134,7 @@ impl Supervisor {
         let [forking_wall, forking_cpu] = forking.map(|micros| u64::from_le_bytes(micros) as f64);
         let wall_time = (elapsed.as_micros() as f64 - forking_wall) / 1e6;
 
-        drop(family);
+        let family = invocation.lingers.then_some(family);
         for pipe in &mut pipes {
             // Bounded, in case a writer is out of our reach.
             for _ in 0..1024 {
@@ -169,8 +153,38 @@ impl Supervisor {
         let cpu_time =
             (micros(usage.ru_utime) + micros(usage.ru_stime) - forking_cpu).max(0.0) / 1e6;
         let peak_memory = usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 };
-        let [output, errors] = pipes.map(|pipe| pipe.captured);
-        Ok(Ok(Outcome { ending, wall_time, cpu_time, peak_memory, output, errors }))
+        let [output, errors] = pipes.each_mut().map(|pipe| std::mem::take(&mut pipe.captured));
+        let answer = Ok(Outcome { ending, wall_time, cpu_time, peak_memory, output, errors });
+        if family.is_none() {
+            return Ok(answer);
+        }
+        send(&mut self.channel, &answer)?;
+        // What is left of the family may go on writing and ending, until the runner hangs up.
+        loop {
+            if self.attend(&mut pipes, 3600.0, 0)? {
+                while reap(-1, WNOHANG).is_some() {}
+            }
+        }
+    }
+
+    /// Waits up to `seconds` for something to happen, reads the output that there is, and says
+    /// whether a child has ended. Being told to stop is an error.
+    fn attend(&mut self, pipes: &mut [Pipe; 2], seconds: f64, keep: usize) -> io::Result<bool> {
+        let sources: [Option<&dyn AsRawFd>; 5] = [
+            pipes[0].source(),
+            pipes[1].source(),
+            Some(&self.child_ended),
+            Some(&self.channel),
+            Some(&self.told_to_stop),
+        ];
+        let [output, errors, ended, hung_up, stop] = ready(sources, seconds)?;
+        if hung_up || stop {
+            return Err(ErrorKind::Interrupted.into());
+        }
+        for (pipe, _) in pipes.iter_mut().zip([output, errors]).filter(|(_, ready)| *ready) {
+            pipe.read(&mut self.buffer, keep)?;
+        }
+        Ok(ended && self.child_ended.read(&mut self.buffer)? > 0)
     }
 }
 

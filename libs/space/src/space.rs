@@ -1,5 +1,7 @@
 //! A configuration space: its options and which of their combinations are valid.
 
+mod context;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 

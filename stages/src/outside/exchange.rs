@@ -36,7 +36,7 @@ pub(super) fn declaration(
 
 /// `tables` must be mentioned by the command, and `texts` may be.
 pub(super) fn check(params: &Params, tables: &[&str], texts: &[&str]) -> Result<(), ParamError> {
-    let program = program(params, Path::new(""))?;
+    let program = program(params, "command", Path::new(""))?;
     let known = [tables, &[OUTPUT], texts, &[SEED, SCRATCH]].concat();
     program.check_names(&known).map_err(|message| ParamError::new("command", message))?;
     match tables.iter().chain([&OUTPUT]).find(|name| !program.uses(name)) {
@@ -52,10 +52,10 @@ pub(super) fn check(params: &Params, tables: &[&str], texts: &[&str]) -> Result<
 
 /// Runs the cell's command on `tables`, and reads the table that it writes.
 pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)]) -> Result<Frame> {
-    let program = program(cell.params, cell.folder())?;
+    let program = program(cell.params, "command", cell.folder())?;
     let mut runner = Runner::default();
     let (folder, format) =
-        (runner.scratch_folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
+        (runner.folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
     let file = |name: &str| folder.join(format!("{name}.{format}"));
     let scratch = folder.join(SCRATCH);
     fs_err::create_dir(&scratch)?;

@@ -3,12 +3,12 @@
 //! A run's identity holds no version of knobwise or of a stage, and must stay as it is: a change
 //! would measure everything again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use knobwise_engine::activity::Activity;
 use knobwise_engine::{Cell, Digest, Facts};
-use knobwise_process::{Filled, Ledger, Reading};
+use knobwise_process::{Ledger, ProgramName, Reading};
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
@@ -47,13 +47,13 @@ impl<'a> Records<'a> {
     }
 
     /// Those that concern one command.
-    fn facts_of(&mut self, command: &Filled) -> Facts {
-        let names = self.machine.seen_here(&command.program_names()).into_iter();
-        names.filter_map(|(name, _)| Some((name.clone(), self.facts.get(&name)?.clone()))).collect()
+    fn facts_of(&mut self, programs: &BTreeSet<ProgramName>) -> Facts {
+        let names = self.machine.fact_names(programs).into_iter();
+        names.filter_map(|name| Some((name.clone(), self.facts.get(&name)?.clone()))).collect()
     }
 
     /// Without `facts`, it is that of a run from 0.2.0, which recorded none.
-    fn identity(&self, place: &[u8], facts: Option<&Facts>) -> Digest {
+    fn digest(&self, place: &[u8], facts: Option<&Facts>) -> Digest {
         let filed_under = (&self.machine.name, &self.digests, place);
         let bytes = match facts {
             None => postcard::to_stdvec(&filed_under),
@@ -62,14 +62,18 @@ impl<'a> Records<'a> {
         Digest::of(&bytes.expect("plain data serializes"))
     }
 
-    fn look_up(&mut self, command: &Filled, place: &[u8]) -> Result<Option<(u128, Reading)>> {
-        let facts = self.facts_of(command);
-        let identity = self.identity(place, Some(&facts));
+    fn look_up(
+        &mut self,
+        programs: &BTreeSet<ProgramName>,
+        place: &[u8],
+    ) -> Result<Option<(u128, Reading)>> {
+        let facts = self.facts_of(programs);
+        let identity = self.digest(place, Some(&facts));
         if let Some(bytes) = self.cell.recall(&identity.to_string())? {
             let stored: StoredRun = postcard::from_bytes(&bytes)?;
             return Ok(Some((identity_of(identity), stored.reading)));
         }
-        let identity = self.identity(place, None);
+        let identity = self.digest(place, None);
         match self.cell.recall(&identity.to_string())? {
             Some(bytes) if self.are_as_first_seen(facts)? => {
                 Ok(Some((identity_of(identity), postcard::from_bytes(&bytes)?)))
@@ -95,8 +99,13 @@ impl<'a> Records<'a> {
         Ok(are_all)
     }
 
-    fn store(&mut self, command: &Filled, place: &[u8], reading: &Reading) -> Result<u128> {
-        for (name, seen) in self.machine.seen_here(&command.program_names()) {
+    fn store(
+        &mut self,
+        programs: &BTreeSet<ProgramName>,
+        place: &[u8],
+        reading: &Reading,
+    ) -> Result<()> {
+        for (name, seen) in self.machine.seen_here(programs) {
             match (seen.as_ref(), self.facts.get(&name)) {
                 (seen, known) if seen == known => {}
                 _ if self.cell.pinned_fact(&name).is_some() => bail!(
@@ -106,22 +115,35 @@ impl<'a> Records<'a> {
                 _ => bail!("{name} changed during the run; run again"),
             }
         }
-        let facts = self.facts_of(command);
-        let identity = self.identity(place, Some(&facts));
+        let facts = self.facts_of(programs);
+        let identity = self.digest(place, Some(&facts));
         let stored =
             StoredRun { reading: reading.clone(), hardware: self.machine.hardware.clone(), facts };
-        self.cell.keep(&identity.to_string(), &postcard::to_stdvec(&stored)?)?;
-        Ok(identity_of(identity))
+        self.cell.keep(&identity.to_string(), &postcard::to_stdvec(&stored)?)
     }
 }
 
 impl Ledger for Records<'_> {
-    fn find(&mut self, command: &Filled, place: &[u8]) -> Result<Option<(u128, Reading)>, String> {
-        self.look_up(command, place).map_err(|error| format!("{error:#}"))
+    fn identity(&mut self, programs: &BTreeSet<ProgramName>, place: &[u8]) -> u128 {
+        let facts = self.facts_of(programs);
+        identity_of(self.digest(place, Some(&facts)))
     }
 
-    fn record(&mut self, command: &Filled, place: &[u8], run: &Reading) -> Result<u128, String> {
-        self.store(command, place, run).map_err(|error| format!("{error:#}"))
+    fn find(
+        &mut self,
+        programs: &BTreeSet<ProgramName>,
+        place: &[u8],
+    ) -> Result<Option<(u128, Reading)>, String> {
+        self.look_up(programs, place).map_err(|error| format!("{error:#}"))
+    }
+
+    fn record(
+        &mut self,
+        programs: &BTreeSet<ProgramName>,
+        place: &[u8],
+        run: &Reading,
+    ) -> Result<(), String> {
+        self.store(programs, place, run).map_err(|error| format!("{error:#}"))
     }
 
     fn will_run(&mut self, left: usize) -> Result<(), String> {

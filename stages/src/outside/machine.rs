@@ -41,14 +41,22 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The name of each fact that runs of these programs depend on, and its value on this computer.
-    pub fn seen_here(&mut self, programs: &BTreeSet<ProgramName>) -> Vec<(String, Option<String>)> {
+    /// Those that runs of these programs depend on: one for each, then the hardware of a host.
+    pub fn fact_names(&self, programs: &BTreeSet<ProgramName>) -> Vec<String> {
         let machine = &self.name;
-        let hardware = (format!("the hardware of {machine}"), Some(self.hardware.clone()));
-        let program = |program| {
-            (format!("the program {program} on {machine}"), self.installed.digest(program))
-        };
-        programs.iter().map(program).chain(machine.starts_with(HOST).then_some(hardware)).collect()
+        let hardware = machine.starts_with(HOST).then(|| format!("the hardware of {machine}"));
+        programs
+            .iter()
+            .map(|program| format!("the program {program} on {machine}"))
+            .chain(hardware)
+            .collect()
+    }
+
+    /// Each of those with its value on this computer.
+    pub fn seen_here(&mut self, programs: &BTreeSet<ProgramName>) -> Vec<(String, Option<String>)> {
+        let names = self.fact_names(programs);
+        let digests = programs.iter().map(|program| self.installed.digest(program));
+        names.into_iter().zip(digests.chain([Some(self.hardware.clone())])).collect()
     }
 
     /// What cannot be seen from here is taken to be as it was last seen, so that stored runs

@@ -81,10 +81,7 @@ impl Results<'_> {
         let failure = |(row, measured): (&[u32], &Measured)| {
             // After a run that ended in time, the limit says nothing of the average.
             let is_bounded = self.target == WALL_TIME && measured.runs.is_empty();
-            let at_least = match measured.failure.as_ref()?.ending {
-                Ending::TimedOut(limit) if is_bounded => Some(limit),
-                _ => None,
-            };
+            let at_least = measured.failure.as_ref()?.exceeded_time().filter(|_| is_bounded);
             Some(knobwise_data::Failure { configuration: row.to_vec(), at_least })
         };
         rows.iter().zip(&self.measured).filter_map(failure).collect()

@@ -1,0 +1,85 @@
+//! What one cell of `measure` is to run: each configuration of its input in each context.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Error, Result};
+use itertools::Itertools;
+use knobwise_engine::{Cell, Handle, Params};
+use knobwise_process::{Campaign, Setting, Settings};
+use knobwise_space::{ConfigOption, Configurations, Space};
+
+use super::procedure::campaign;
+use crate::dataset::Dataset;
+
+pub(super) struct Plan {
+    pub input: Handle<Dataset>,
+    pub campaign: Campaign,
+    /// That of the input, with the step's context as further options.
+    pub space: Arc<Space>,
+    pub rows: Configurations,
+}
+
+impl Plan {
+    pub fn of(cell: &Cell) -> Result<Self> {
+        let input = cell.input::<Dataset>(0)?;
+        let (campaign, space) = checked(cell, input.data().space())?;
+        let rows = space.in_each_context(&*input.complete_configurations()?)?;
+        Ok(Self { input, campaign, space, rows })
+    }
+
+    pub fn settings(&self) -> Vec<Settings<'_>> {
+        self.rows.iter().map(|row| settings(self.space.options(), row)).collect()
+    }
+
+    /// The indexes of the options that are context, the input's own included.
+    pub fn context(&self) -> Vec<u32> {
+        let own = self.input.space().options().len() as u32..self.space.options().len() as u32;
+        self.input.data().context().iter().copied().chain(own).collect()
+    }
+
+    pub fn unused_note(&self) -> Option<String> {
+        let is_unused = |(position, option): &(usize, &ConfigOption)| {
+            let members = option.one_hot.iter().flat_map(|group| group.members.iter().flatten());
+            !self.rows.column(*position).all_equal()
+                && !members.chain([&option.name]).any(|name| self.campaign.procedure.uses(name))
+        };
+        let unused = self.space.options().iter().enumerate().filter(is_unused);
+        let unused = unused.map(|(_, option)| format!("`{}`", option.name)).join(", ");
+        (!unused.is_empty()).then(|| {
+            format!("the command never mentions {unused}, so the program sees no change there")
+        })
+    }
+}
+
+/// The cell's campaign, if it fits the options of `space`, and that space with the cell's context.
+pub(super) fn checked(cell: &Cell, space: &Arc<Space>) -> Result<(Campaign, Arc<Space>)> {
+    let (campaign, space) =
+        (campaign(cell.params, cell.folder())?, with_context(space, cell.params)?);
+    campaign.procedure.check_names(&space.given_names().collect_vec()).map_err(Error::msg)?;
+    Ok((campaign, space))
+}
+
+fn with_context(space: &Arc<Space>, params: &Params) -> Result<Arc<Space>> {
+    let context: BTreeMap<String, Vec<String>> = params.get("context");
+    if context.is_empty() {
+        return Ok(space.clone());
+    }
+    Ok(Arc::new(space.with_context(context).context("`context`")?))
+}
+
+/// Each option by its name, and each member of a one-hot group as a switch.
+fn settings<'a>(options: &'a [ConfigOption], row: &[u32]) -> Settings<'a> {
+    let mut settings = Settings::new();
+    for (option, &level) in options.iter().zip(row) {
+        let on = if option.is_binary() { level == 1 } else { option.off != Some(level) };
+        settings.insert(&option.name, Setting { text: option.text(level), on });
+        for (member, name) in (0..).zip(option.one_hot.iter().flat_map(|group| &group.members)) {
+            let on = member == level;
+            settings.extend(
+                name.as_deref().map(|name| (name, Setting { text: u8::from(on).to_string(), on })),
+            );
+        }
+    }
+    settings
+}
