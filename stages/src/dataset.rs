@@ -230,7 +230,7 @@ impl Dataset {
         let Rows::Listed(rows) = &self.rows else { return None };
         let missing = rows.len() - self.measured_rows().ok()?.len();
         Some(format!(
-            "{missing} of the sample's {} configurations have no measurement; they are listed without a target, and nothing is learnt from them (with `space: measured` in `load`, only measured ones are drawn)",
+            "{missing} of the sample's {} configurations have no measurement; they are listed without a target (with `space: measured` in `load`, only measured ones are drawn)",
             rows.len()
         ))
     }

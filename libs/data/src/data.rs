@@ -190,8 +190,9 @@ impl Data {
         target: Target,
         planted: Vec<Planted>,
     ) -> Self {
-        // The runs were those of the old target.
-        let details = Details { runs: None, ..self.details };
+        // The runs and the bounds were those of the old target.
+        let mut details = Details { runs: None, ..self.details };
+        details.failures.iter_mut().for_each(|failure| failure.at_least = None);
         Self { encoding, target: Some(target), planted, details, ..self }
     }
 }
