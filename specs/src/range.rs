@@ -1,11 +1,17 @@
 //! The values of a sweep key: a scalar, a list, or `{first, last}` with a `step` or `factor`.
 
+use knobwise_expr::Operator;
+
 use crate::MAX_CELLS;
 use crate::diagnostic::Result;
 use crate::yaml::{Node, Yaml};
 
 /// Lets a range end on `last` although floating-point division falls just short of it.
 const SLACK: f64 = 1e-9;
+
+pub(crate) fn is_range(node: &Node) -> bool {
+    node.get("first").or(node.get("last")).is_some()
+}
 
 pub(crate) fn count(node: &Node) -> Result<usize> {
     node.items().iter().map(|item| Ok(Range::parse(item)?.map_or(1, |range| range.count))).sum()
@@ -41,7 +47,7 @@ enum Growth {
 
 impl Range {
     fn parse(node: &Node) -> Result<Option<Self>> {
-        if node.get("first").or(node.get("last")).is_none() {
+        if !is_range(node) {
             return Ok(None);
         }
         node.refuse_keys_but(&["first", "last", "step", "factor"], "a range")?;
@@ -61,10 +67,20 @@ impl Range {
                 return Err(factor.span.problem("give `step` or `factor`, not both"));
             }
             (None, Some(factor)) => Growth::Factor(in_unit(factor, "")?),
-            (step, None) => Growth::Step(step.map_or(Ok(1.0), |step| in_unit(step, &unit))?),
+            (Some(step), None) => Growth::Step(in_unit(step, &unit)?),
+            (None, None) => {
+                for (end, number) in [(end("first")?, first), (end("last")?, last)] {
+                    if number.fract() != 0.0 || end.to_string().contains('.') {
+                        return Err(end.span.problem(format!(
+                            "`{end}` is a decimal, so the range needs a `step` or a `factor`; add one, such as `step: 0.1{unit}`"
+                        )));
+                    }
+                }
+                Growth::Step(1.0)
+            }
         };
         let moves = match growth {
-            Growth::Step(step) => (last - first) / step,
+            Growth::Step(step) => Operator::Subtract.apply_exactly(last, first) / step,
             Growth::Factor(factor) if factor > 0.0 => (last / first).ln() / factor.ln(),
             Growth::Factor(_) => f64::NAN,
         };
@@ -87,15 +103,16 @@ impl Range {
     }
 
     fn value(&self, index: usize) -> Yaml {
-        let (exact, scale) = match self.growth {
-            Growth::Step(step) => (self.first + step * index as f64, step.abs()),
-            Growth::Factor(factor) => (self.first * factor.powi(index as i32), 0.0),
-        };
-        // 0.1 + 0.2 is meant as 0.3, and -0.3 + 3 * 0.1 as 0.
-        let number = match exact {
-            _ if exact.fract() == 0.0 => exact,
-            _ if exact.abs() < scale * SLACK => 0.0,
-            _ => format!("{exact:.11e}").parse().unwrap_or(exact),
+        let number = match self.growth {
+            Growth::Step(step) => {
+                let way = Operator::Multiply.apply_exactly(step, index as f64);
+                Operator::Add.apply_exactly(self.first, way)
+            }
+            Growth::Factor(factor) => match self.first * factor.powi(index as i32) {
+                whole if whole.fract() == 0.0 => whole,
+                // Each product has more digits than the one before, so twelve are kept.
+                product => format!("{product:.11e}").parse().unwrap_or(product),
+            },
         };
         match number {
             _ if !self.unit.is_empty() => Yaml::Text(format!("{number}{}", self.unit)),
@@ -137,6 +154,15 @@ mod tests {
         assert_eq!(listed("[1, {first: 5%, last: 20%, factor: 2}]"), "1 5% 10% 20% ");
         assert_eq!(listed("{first: '0.1', last: '0.5', step: '0.2'}"), "0.1 0.3 0.5 ");
         assert_eq!(listed("{first: 9, last: 2, step: -3}"), "9 6 3 ");
+        assert_eq!(
+            listed("{first: 1e7, last: 10000000.000002, step: 1e-6}"),
+            "10000000.0 10000000.000001 10000000.000002 "
+        );
+        for stepless in
+            ["{first: 0.0, last: 1.0}", "{first: 1e-3, last: 1}", "{first: 1%, last: 2.5%}"]
+        {
+            assert!(listed(stepless).contains("needs a `step`"), "{stepless}");
+        }
         for endless in [
             "{first: 3, last: 1}",
             "{first: 0, last: 1, step: 0}",

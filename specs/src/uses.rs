@@ -5,22 +5,29 @@ use serde_json::Value;
 
 use crate::Study;
 use crate::columns::Reading;
+use crate::range;
 use crate::step::StepSpec;
 use crate::template;
+use crate::yaml::{Node, Yaml, custom};
 
-/// How a parameter of `step` reads a number.
-fn reading_of(param: &str, step: &StepSpec, registry: &Registry) -> Reading {
+/// How a parameter of `step` reads a number, which may stand inside a mapping.
+fn reading_of(param: &str, is_in_mapping: bool, step: &StepSpec, registry: &Registry) -> Reading {
     let methods = registry.methods_of(&step.stage.to_string());
     let declared = methods.iter().filter_map(|method| method.declaration.param(param));
     let reading = |accepts: &Type| {
         let normal = |number: Value| accepts.normalize(&number, &mut References::default());
         match (normal(1.into()), normal(1.0.into())) {
             _ if accepts.is_text() => Reading::Text,
+            _ if is_in_mapping && custom(accepts).is_some() => Reading::Text,
             (Ok(count), Ok(share)) if count != share => Reading::CountOrShare,
             _ => Reading::Number,
         }
     };
     declared.map(|param| reading(&param.accepts)).max().unwrap_or(Reading::Number)
+}
+
+fn is_mapping(node: &Node) -> bool {
+    matches!(node.yaml, Yaml::Map(_)) && !range::is_range(node)
 }
 
 /// Whether some step uses the `key` of step `index` as a variable, and the strictest way in which
@@ -29,7 +36,7 @@ pub(crate) fn of(key: &str, index: usize, study: &Study, registry: &Registry) ->
     let owner = &study.steps[index];
     let qualified = format!("{}.{key}", owner.name);
     let is_meant = |name: &str| name == key || name == qualified;
-    let (mut is_variable, mut reading) = (false, reading_of(key, owner, registry));
+    let (mut is_variable, mut reading) = (false, reading_of(key, false, owner, registry));
     let mut readers = Vec::new();
     for step in &study.steps[index..] {
         if !readers.is_empty() && !step.from.iter().any(|from| readers.contains(&from.to_string()))
@@ -43,7 +50,12 @@ pub(crate) fn of(key: &str, index: usize, study: &Study, registry: &Registry) ->
                 is_variable = true;
                 reading = reading.max(match used.is_embedded {
                     true => Reading::Text,
-                    false => reading_of(&setting.key, step, registry),
+                    false => reading_of(
+                        &setting.key,
+                        setting.value.items().iter().any(is_mapping),
+                        step,
+                        registry,
+                    ),
                 });
             }
         }

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use knobwise_engine::{References, Type};
-use knobwise_expr::spelling::{self, quoted};
+use knobwise_expr::format_number;
+use knobwise_expr::spelling::{self, AS_WRITTEN, quoted};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
-use serde_json::Value;
+use serde_json::{Value, json};
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
 
 use crate::diagnostic::{Problem, Result, Span};
@@ -115,14 +116,33 @@ impl Node {
                 .iter()
                 .map(|(key, node)| (key.to_string(), node.to_json_as(entry)))
                 .collect(),
+            (Type::Custom { .. }, Yaml::Map(_)) => self.to_spelled_json(),
             (Type::Either(types), _) => {
                 let value = self.to_json();
                 let fits = |one: &&Type| one.normalize(&value, &mut References::default()).is_ok();
-                types.iter().find(fits).map_or_else(|| value.clone(), |one| self.to_json_as(one))
+                // Whether a mapping fits a custom type may depend on its spellings.
+                let chosen = types.iter().find(fits).or(custom(wanted));
+                chosen.map_or_else(|| value.clone(), |one| self.to_json_as(one))
             }
             (_, Yaml::Bool(..) | Yaml::Int(..) | Yaml::Float(..)) if wanted.is_text() => {
                 self.to_string().into()
             }
+            _ => self.to_json(),
+        }
+    }
+
+    /// Like [`Self::to_json`], with each unusual spelling under [`AS_WRITTEN`]. A model needs those.
+    fn to_spelled_json(&self) -> Value {
+        match &self.yaml {
+            Yaml::Float(value, written) if *written == format_number(*value) => self.to_json(),
+            Yaml::Bool(_, Some(_)) | Yaml::Int(_, Some(_)) | Yaml::Float(..) => {
+                json!({AS_WRITTEN: [self.to_json(), self.to_string()]})
+            }
+            Yaml::List(items) => items.iter().map(Self::to_spelled_json).collect(),
+            Yaml::Map(entries) => entries
+                .iter()
+                .map(|(key, node)| (key.to_string(), node.to_spelled_json()))
+                .collect(),
             _ => self.to_json(),
         }
     }
@@ -139,6 +159,15 @@ impl Node {
                 entries.iter().map(|(key, value)| (key.to_string(), value.to_json())).collect()
             }
         }
+    }
+}
+
+/// The part of a type that gets a mapping with its spellings, as an inline model does.
+pub(crate) fn custom(wanted: &Type) -> Option<&Type> {
+    match wanted {
+        Type::Custom { .. } => Some(wanted),
+        Type::Either(types) => types.iter().find_map(custom),
+        _ => None,
     }
 }
 
@@ -210,11 +239,8 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
 fn located(raw: Spanned<Raw>, whole: &str, span_of: &impl Fn(Location) -> Span) -> Node {
     let span = span_of(raw.defined);
     let node = |raw| located(raw, whole, span_of);
-    // A tag, an anchor or quotes are no part of a spelling.
-    let written = whole.get(span.start..span.end).filter(|written| {
-        !written.is_empty()
-            && written.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte))
-    });
+    let written =
+        whole.get(span.start..span.end).filter(|written| spelling::is_bare_scalar(written));
     let unless = |usual: String| written.filter(|written| *written != usual).map(Box::from);
     let yaml = match raw.value {
         Raw::Scalar(Yaml::Bool(value, _)) => Yaml::Bool(value, unless(value.to_string())),

@@ -19,6 +19,7 @@ mod lost_measurements;
 mod maintenance;
 mod manual;
 mod measure;
+mod models;
 mod observations;
 mod parquet;
 mod plot;

@@ -1,8 +1,9 @@
 //! Evaluation over rows: names are bound to column indexes once, then each row is a lookup.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
-use crate::{Comparison, Expr, Function, Operator, format_number, spelling};
+use crate::{Comparison, Expr, Function, Operator, exact, format_number, spelling};
 
 /// A cell or a result. Arithmetic with no finite answer, such as `1 / 0`, gives `Null`.
 /// As in pandas, `Null` differs from everything and is neither less nor greater.
@@ -45,8 +46,10 @@ pub struct TypeError(pub String);
 impl Expr {
     /// Binds each name to its position in `columns`.
     pub fn bind<S: AsRef<str>>(&self, columns: &[S]) -> Result<Bound, UnknownName> {
-        self.try_substitute(&mut |name| match columns.iter().position(|c| c.as_ref() == name) {
-            Some(index) => Ok(Expr::Name(Column { index, name: name.clone() })),
+        let indexes: BTreeMap<&str, usize> =
+            columns.iter().enumerate().rev().map(|(index, name)| (name.as_ref(), index)).collect();
+        self.try_substitute(&mut |name| match indexes.get(name.as_str()) {
+            Some(&index) => Ok(Expr::Name(Column { index, name: name.clone() })),
             None => Err(UnknownName { name: name.clone(), hint: spelling::hint(name, columns) }),
         })
     }
@@ -64,7 +67,7 @@ impl Bound {
             Self::Text(value) => Value::Text(value),
             Self::Name(column) => row(column.index),
             Self::Negate(_) | Self::Arithmetic(..) | Self::Power(..) | Self::Call(..) => {
-                self.number(row)?.map_or(Value::Null, Value::Number)
+                self.exact_number(row)?.map_or(Value::Null, Value::Number)
             }
             _ => Value::Bool(self.test(row)?),
         })
@@ -112,25 +115,49 @@ impl Bound {
         }
     }
 
-    /// The finite value of a formula, if it has one. True and false are 1 and 0.
+    /// The finite value of a formula in floats, if it has one. True and false are 1 and 0.
     pub fn number<'a>(&self, row: &impl Fn(usize) -> Value<'a>) -> Result<Option<f64>, TypeError> {
+        self.calculate(row, false)
+    }
+
+    /// The same as tests see it, in which `0.1 + 0.2` is `0.3`.
+    pub fn exact_number<'a>(
+        &self,
+        row: &impl Fn(usize) -> Value<'a>,
+    ) -> Result<Option<f64>, TypeError> {
+        self.calculate(row, true)
+    }
+
+    fn calculate<'a>(
+        &self,
+        row: &impl Fn(usize) -> Value<'a>,
+        exactly: bool,
+    ) -> Result<Option<f64>, TypeError> {
+        let apply = if exactly { Operator::apply_exactly } else { Operator::apply };
+        let exact_power = |base, exponent| exactly.then(|| exact::power(base, exponent)).flatten();
         // NaN stands for "no value" within one operation.
-        let operand = |expr: &Self| Ok(expr.number(row)?.unwrap_or(f64::NAN));
+        let operand = |expr: &Self| Ok(expr.calculate(row, exactly)?.unwrap_or(f64::NAN));
         let result = match self {
             Self::Negate(inner) => -operand(inner)?,
             Self::Arithmetic(first, rest) => {
                 rest.iter().try_fold(operand(first)?, |left, (operator, right)| {
-                    Ok(operator.apply(left, operand(right)?))
+                    Ok(apply(*operator, left, operand(right)?))
                 })?
             }
             Self::Power(base, exponent) => {
-                let both = base.number(row)?.zip(exponent.number(row)?);
-                both.map_or(f64::NAN, |(base, exponent)| libm::pow(base, exponent))
+                let both = base.calculate(row, exactly)?.zip(exponent.calculate(row, exactly)?);
+                both.map_or(f64::NAN, |(base, exponent)| {
+                    exact_power(base, exponent).unwrap_or_else(|| libm::pow(base, exponent))
+                })
+            }
+            Self::Call(Function::Sqrt, arguments) => {
+                let square = operand(&arguments[0])?;
+                exact_power(square, 0.5).unwrap_or(square.sqrt())
             }
             Self::Call(function, arguments) => {
                 let mut result = None;
                 for argument in arguments {
-                    let Some(value) = argument.number(row)? else { return Ok(None) };
+                    let Some(value) = argument.calculate(row, exactly)? else { return Ok(None) };
                     result = Some(call(*function, result.unwrap_or(value), value));
                 }
                 result.unwrap_or(f64::NAN)
@@ -160,6 +187,7 @@ impl Operator {
             Self::Subtract => left - right,
             Self::Multiply => left * right,
             Self::Divide => left / right,
+            Self::FloorDivide => ((left - Self::Remainder.apply(left, right)) / right).round(),
             Self::Remainder => match libm::fmod(left, right) {
                 rest if rest != 0.0 && (rest < 0.0) != (right < 0.0) => rest + right,
                 rest => rest,
@@ -231,6 +259,11 @@ fn mismatch(textual: &Bound, text: &str, (numeric, value): Operand<'_>) -> TypeE
         (Expr::Text(_), _) => format!(
             "{numeric} is a number, such as {number}, but {textual} is text; \
              write a number without quotes"
+        ),
+        // The number has lost the zero of `3.10`, and text is not ordered as releases are.
+        (_, Expr::Number(number)) if number.fract() != 0.0 => format!(
+            "{textual} is text, such as {text:?}, but is compared with a number; \
+             put it in quotes, or list the values, as in {textual} in [{text:?}]"
         ),
         (_, Expr::Number(_) | Expr::Bool(_)) => format!(
             "{textual} is text, such as {text:?}, but {numeric} is not; \

@@ -12,6 +12,7 @@
 //! ```
 
 mod evaluate;
+mod exact;
 mod parse;
 pub mod spelling;
 mod token;

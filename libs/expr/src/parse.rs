@@ -1,7 +1,7 @@
 //! A precedence-climbing parser. Operators bind as in Python, with `=>` and `<=>` loosest.
 
 use crate::token::{Token, tokens};
-use crate::{Dialect, Expr, Function, Operator, spelling};
+use crate::{Comparison, Dialect, Expr, Function, Operator, spelling};
 
 /// Bounds the depth of every tree, and so the stack of whatever walks one.
 pub const MAX_NESTING: usize = 200;
@@ -150,6 +150,14 @@ impl Parser<'_> {
                 }
                 if token == Token::And { Expr::And(parts) } else { Expr::Or(parts) }
             }
+            Token::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual))
+                if self.dialect == Dialect::Study
+                    && self.tokens[self.at + 1].1 == Token::Punctuation('[') =>
+            {
+                self.at += 1;
+                let test = Expr::In(left, self.list(']')?);
+                if comparison == Comparison::Equal { test } else { !test }
+            }
             Token::Compare(_) => {
                 let mut rest = Vec::new();
                 while let Token::Compare(comparison) = *self.peek() {
@@ -190,6 +198,14 @@ impl Parser<'_> {
 
     fn prefix(&mut self, loosest: Precedence) -> Result<Expr, ParseError> {
         let atom = match self.peek().clone() {
+            Token::Not if self.text[self.tokens[self.at].0..].starts_with('~') => {
+                // pandas reads `~a == 1` as `(~a) == 1`, which is rarely meant.
+                let inner = self.operand(Precedence::Negate)?;
+                if self.infix().is_some_and(|level| level >= Precedence::Compare) {
+                    return Err(self.error("after `~`, this reads two ways; add brackets".into()));
+                }
+                return Ok(!inner);
+            }
             Token::Not if loosest <= Precedence::Not => return Ok(!self.operand(Precedence::Not)?),
             Token::Arithmetic(Operator::Add) => return self.operand(Precedence::Negate),
             Token::Arithmetic(Operator::Subtract) => {
@@ -201,12 +217,9 @@ impl Parser<'_> {
             Token::Name(name) if self.tokens[self.at + 1].1 == Token::Punctuation('(') => {
                 return self.call(&name);
             }
-            Token::Punctuation('(') => {
-                let inner = self.operand(Precedence::Equivalent)?;
-                if *self.peek() != Token::Punctuation(')') {
-                    return Err(self.expected("`)`"));
-                }
-                inner
+            Token::Punctuation('(') => self.bracketed(')')?,
+            Token::Punctuation('[') if self.dialect == Dialect::Conqueror => {
+                Expr::Call(Function::Log10, vec![self.bracketed(']')?])
             }
             Token::Name(name) => Expr::Name(name),
             Token::Bool(value) => Expr::Bool(value),
@@ -216,6 +229,15 @@ impl Parser<'_> {
         };
         self.at += 1;
         Ok(atom)
+    }
+
+    /// Skips an opening bracket and reads up to `close`.
+    fn bracketed(&mut self, close: char) -> Result<Expr, ParseError> {
+        let inner = self.operand(Precedence::Equivalent)?;
+        if *self.peek() != Token::Punctuation(close) {
+            return Err(self.expected(&format!("`{close}`")));
+        }
+        Ok(inner)
     }
 
     fn call(&mut self, name: &str) -> Result<Expr, ParseError> {

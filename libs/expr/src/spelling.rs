@@ -79,3 +79,12 @@ pub fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
 fn folded(word: &str) -> String {
     word.trim().to_lowercase().replace(['-', ' '], "_")
 }
+
+/// The key of the JSON mapping that holds a number and its spelling, as `[3.1, "3.10"]`.
+pub const AS_WRITTEN: &str = "as written";
+
+/// Whether a piece of YAML is only a value. A tag, an anchor or quotes are no part of a spelling.
+pub fn is_bare_scalar(written: &str) -> bool {
+    !written.is_empty()
+        && written.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte))
+}

@@ -32,7 +32,7 @@ pub(crate) enum Token {
 }
 
 /// Longer symbols stand before their prefixes.
-const SYMBOLS: [(&str, Token); 21] = [
+const SYMBOLS: [(&str, Token); 22] = [
     ("<=>", Token::Equivalent),
     ("=>", Token::Implies),
     ("==", Token::Compare(Comparison::Equal)),
@@ -45,6 +45,7 @@ const SYMBOLS: [(&str, Token); 21] = [
     ("+", Token::Arithmetic(Operator::Add)),
     ("-", Token::Arithmetic(Operator::Subtract)),
     ("*", Token::Arithmetic(Operator::Multiply)),
+    ("//", Token::Arithmetic(Operator::FloorDivide)),
     ("/", Token::Arithmetic(Operator::Divide)),
     ("%", Token::Arithmetic(Operator::Remainder)),
     ("&&", Token::And),
@@ -69,6 +70,20 @@ pub(crate) fn tokens(text: &str, dialect: Dialect) -> Result<Vec<(usize, Token)>
     }
     found.push((text.trim_end().len(), Token::End));
     Ok(found)
+}
+
+impl Dialect {
+    /// The numbers in an expression, each with its spelling and without its sign.
+    pub fn numbers_in(self, text: &str) -> Vec<(f64, &str)> {
+        let tokens = tokens(text, self).unwrap_or_default();
+        let spelled = tokens.windows(2).filter_map(|pair| match *pair {
+            [(start, Token::Number(number)), (end, _)] => {
+                Some((number, text[start..end].trim_end()))
+            }
+            _ => None,
+        });
+        spelled.collect()
+    }
 }
 
 type Lexed = Result<(Token, usize), String>;
@@ -183,6 +198,19 @@ fn text(rest: &str, quote: char, dialect: Dialect) -> Lexed {
                 Some('r') => value.push('\r'),
                 Some('t') => value.push('\t'),
                 Some(next @ ('\\' | '"' | '\'')) => value.push(next),
+                Some(mark @ ('x' | 'u')) => {
+                    let length = if mark == 'x' { 2 } else { 4 };
+                    let code = rest[at + 2..]
+                        .get(..length)
+                        .and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                    match code.and_then(char::from_u32) {
+                        Some(coded) => {
+                            value.push(coded);
+                            characters.nth(length - 1);
+                        }
+                        None => value.extend(['\\', mark]),
+                    }
+                }
                 next => value.extend(['\\'].into_iter().chain(next)),
             },
             _ => value.push(character),

@@ -46,6 +46,8 @@ pub enum Operator {
     Divide,
     /// With the sign of the divisor, as in Python.
     Remainder,
+    /// Rounds down.
+    FloorDivide,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +72,7 @@ impl Comparison {
 
 impl Operator {
     pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "/", "%"][self as usize]
+        ["+", "-", "*", "/", "%", "//"][self as usize]
     }
 }
 
@@ -216,12 +218,13 @@ impl Expr {
         let operands = self.operands();
         let mut found: Vec<_> =
             operands.iter().flat_map(|operand| operand.compared_texts()).collect();
+        let texts: Vec<_> = operands
+            .iter()
+            .filter_map(|e| if let Self::Text(text) = e { Some(text) } else { None })
+            .collect();
         for name in &operands {
             let Self::Name(name) = name else { continue };
-            found.extend(operands.iter().filter_map(|other| match other {
-                Self::Text(text) => Some((name.as_str(), text.as_str())),
-                _ => None,
-            }));
+            found.extend(texts.iter().map(|text| (name.as_str(), text.as_str())));
         }
         found
     }

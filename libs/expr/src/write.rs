@@ -111,6 +111,11 @@ impl<'a, N: AsRef<str>> Written<'a, N> {
             Expr::Number(value) => write!(out, "{value}"),
             Expr::Text(text) if study => {
                 let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+                // pandas takes the quote after a doubled backslash for an escaped one.
+                let escaped = match escaped.strip_suffix("\\\\") {
+                    Some(start) => format!("{start}\\x5c"),
+                    None => escaped,
+                };
                 write!(out, "\"{}\"", escaped.replace('\n', "\\n").replace('\r', "\\r"))
             }
             Expr::Text(text) => write!(out, "'{text}'"),

@@ -18,6 +18,11 @@ fn operators_mean_what_they_do_in_python() {
         "`GC Time` < 1e+0 or level > 9 and false",
         "10 - 3 - 2 == 5 and 8 / 4 * 2 == 4 and -2 ** 2 == -4 and 2 ** 3 ** 2 == 512",
         "-1 % level == 2 and max(1, level, 2) == 3 and log10(100) == sqrt(abs(-4))",
+        "level // 2 == 1 and -level // 2 == -2 and level == [1, 3] and level != [2]",
+        "~(level == 1) & ~~fast & fast != ~fast and revision == '\\x38\\u002e0'",
+        "0.1 + 0.2 == 0.3 and 0.3 // 0.1 == 3 and 0.3 % 0.1 == 0 and 1.1 ** 2 == 1.21",
+        "1 / 49 * 49 == 1 and 1000000.1 - 1000000 == 0.1 and 1e-20 + 2e-20 == 3e-20",
+        "0.30000000000000004 > 0.1 + 0.2 and not 0.5 // 0 == 0 and not 0 ** -0.5 > 0",
         "(false => level > 9) and (fast <=> level == 3)",
         "not empty and empty != 1 and not empty == 1 and not empty + 1 > 0 and not 1 / 0 > 0",
     ];
@@ -28,8 +33,27 @@ fn operators_mean_what_they_do_in_python() {
 }
 
 #[test]
+fn tests_agree_with_arithmetic_on_whole_hundredths() {
+    for (a, b) in (-120i64..120).step_by(7).flat_map(|a| (1..400).step_by(3).map(move |b| (a, b))) {
+        let (sum, product, square) = (a + b, a * b, b * b);
+        let (floor, rest) = (a.div_euclid(b), a.rem_euclid(b));
+        let (a, b) = (format!("{a}e-2"), format!("{b}e-2"));
+        let text = format!(
+            "{a} + {b} == {sum}e-2 and {sum}e-2 - {b} == {a} and {a} * {b} == {product}e-4 and \
+             {a} / {b} * {b} == {a} and {a} // {b} == {floor} and {a} % {b} == {rest}e-2 and \
+             {b} ** 2 == {square}e-4 and sqrt({square}e-4) == {b}"
+        );
+        assert_eq!(test(&text), Ok(true), "{text}");
+    }
+    for power in -15..=15 {
+        assert_eq!(test(&format!("log10(1e{power}) == {power}")), Ok(true), "{power}");
+    }
+}
+
+#[test]
 fn mixing_text_and_numbers_names_the_cure() {
-    assert!(test("revision == 8.5").unwrap_err().ends_with("put it in quotes: \"8.5\""));
+    assert!(test("revision == 8").unwrap_err().ends_with("put it in quotes: \"8\""));
+    assert!(test("revision > 8.10").unwrap_err().ends_with("as in revision in [\"8.0\"]"));
     assert!(test("level in ['3']").unwrap_err().ends_with("without quotes"));
     assert!(test("revision").unwrap_err().ends_with("as in revision == \"8.0\""));
     assert_eq!(test("levle > 1").unwrap_err(), "unknown name `levle`; did you mean `level`?");
@@ -41,7 +65,7 @@ fn the_canonical_text_reads_back_the_same() {
         ("a&&!(b|c)", "a and not (b or c)"),
         ("(a-(b+c))*-d/(e*f)", "(a - (b + c)) * -d / (e * f)"),
         ("(-2)**(a**b)+(a**b)**-1", "(-2) ** a ** b + (a ** b) ** -1"),
-        ("not x in (1.0,'a\"\\\\',)", r#"x not in [1, "a\"\\"]"#),
+        ("not x in (1.0,'a\"\\\\',)", r#"x not in [1, "a\"\x5c"]"#),
         ("(a=>b)=>(c<=>true)", "(a => b) => (c <=> True)"),
         ("(a<b)==(not c)", "(a < b) == (not c)"),
         ("`größe`>.00000001 or data.system or `a``b`", "größe > 1e-8 or `data.system` or `a``b`"),
@@ -80,6 +104,7 @@ fn errors_point_at_the_place() {
         ("(a", 2, "`)`"),
         ("sqr(a)", 0, "did you mean `sqrt`"),
         ("a => b => c", 7, "add brackets"),
+        ("~a == 1", 3, "add brackets"),
         ("a == 'b", 5, "never closed"),
         ("", 0, "ends too early"),
     ];

@@ -154,7 +154,7 @@ impl RowIndex {
     }
 }
 
-fn hash(row: &[u32]) -> u64 {
+pub(crate) fn hash(row: &[u32]) -> u64 {
     FixedState::default().hash_one(row)
 }
 

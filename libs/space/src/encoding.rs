@@ -117,7 +117,9 @@ impl Encoding {
             }
             _ => Resolved::Plain,
         };
-        self.changed.retain(|&(other, _)| other != index);
+        if let Ok(at) = self.changed.binary_search_by_key(&index, |&(other, _)| other) {
+            self.changed.remove(at);
+        }
         if resolved != self.resolved(index, option) {
             let at = self.changed.partition_point(|&(other, _)| other < index);
             self.changed.insert(at, (index, resolved));

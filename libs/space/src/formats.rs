@@ -34,24 +34,24 @@ pub struct Written {
 impl FeatureModel {
     /// Reads a model in any supported format, which is told by content.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+        let (text, _, damaged) =
+            xml::declared_encoding(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         if damaged || text.contains('\0') {
             let before = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default();
             refuse!(before.split('\n').count() => "this is not UTF-8 text; save the file as UTF-8");
         }
-        let starts_a_line = |words: &[&str]| {
-            text.lines()
-                .any(|line| line.split_whitespace().take(words.len()).eq(words.iter().copied()))
-        };
+        let is_header = |line: &str| line.split_whitespace().take(2).eq(["p", "cnf"]);
         let model = if text.trim_start().starts_with('<') {
             read_xml(&text)?
-        } else if starts_a_line(&["p", "cnf"]) {
+        } else if text.lines().any(is_header) {
             dimacs::read(&text)?
-        } else if starts_a_line(&["features"]) {
+        } else if text.lines().any(uvl::begins_tree) {
             uvl::read(&text)?
         } else if text.contains("options:") || text.contains("\"options\"") {
             return native::read(&text);
+        } else if text.trim().is_empty() {
+            refuse!("the file is empty; write a feature model as {READABLE}");
         } else {
             refuse!("this is not a feature model in a known format; use {READABLE}");
         };
@@ -59,6 +59,7 @@ impl FeatureModel {
     }
 
     /// Reads the YAML form, as it stands inside a study. Options keep the order of their keys.
+    /// A number may come with its spelling: see [`knobwise_expr::spelling::AS_WRITTEN`].
     pub fn from_native(value: &serde_json::Value) -> Result<Self> {
         native::from_value(value)
     }

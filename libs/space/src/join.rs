@@ -60,8 +60,9 @@ impl Space {
         let mut united = DistinctRows::new(options);
         for part in parts {
             let mut both = options.iter().chain(part.options());
+            let lacks = |options: &[u32], option| options.binary_search(option).is_err();
             if let Some(&odd) =
-                both.find(|option| !options.contains(option) || !part.options().contains(option))
+                both.find(|option| lacks(options, option) || lacks(part.options(), option))
             {
                 refuse!(
                     "only some of the samples set `{}`; draw them over the same `options`, or join them instead",
@@ -69,8 +70,8 @@ impl Space {
                 );
             }
             part.iter().for_each(|row| _ = united.insert(row));
+            check_rows(&united.len().into(), options.len(), "the union", "draw smaller samples")?;
         }
-        check_rows(&united.len().into(), options.len(), "the union", "draw smaller samples")?;
         Ok(united.into())
     }
 }

@@ -194,11 +194,7 @@ pub(crate) fn stepped(
         if value == last {
             break;
         }
-        // Twelve digits undo the rounding errors of steps such as 0.1.
-        let tidy = |next: f64| {
-            if next.fract() == 0.0 { Some(next) } else { format!("{next:.11e}").parse().ok() }
-        };
-        match step(value).and_then(tidy) {
+        match step(value) {
             Some(next) if next > value => value = next,
             _ => refuse!("the step of `{name}` does not lead on from {value}; make it grow"),
         }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_expr::spelling;
+use knobwise_expr::{format_number, spelling};
 
 use crate::error::{Result, refuse};
-use crate::option::unused_name;
-use crate::{ConfigOption, Configurations, Domain, OneHot};
+use crate::option::{Spelled, unused_name};
+use crate::{ConfigOption, Configurations, OneHot};
 
 /// A name cut round one of its numbers: the text before, the number, and the text after.
 type Cut<'a> = (&'a str, f64, &'a str);
@@ -39,8 +40,7 @@ fn cuts(name: &str) -> Vec<Cut<'_>> {
 pub(crate) struct Family<'a> {
     /// What the names have in common, such as `ref`.
     pub stem: &'a str,
-    /// Ascending by number.
-    members: Vec<(f64, &'a str)>,
+    members: Vec<(Spelled, &'a str)>,
 }
 
 impl<'a> Family<'a> {
@@ -48,11 +48,14 @@ impl<'a> Family<'a> {
         cuts(names.first()?).into_iter().find_map(|(before, _, after)| {
             let member = |&name: &&'a str| {
                 let cut = cuts(name).into_iter().find(|cut| (cut.0, cut.2) == (before, after))?;
-                Some((cut.1, name))
+                // Zeros in front of a whole number only make names sort.
+                let written = &name[before.len()..name.len() - after.len()];
+                let text =
+                    if written.contains('.') { written.into() } else { format_number(cut.1) };
+                Some(((cut.1, text), name))
             };
-            let mut members: Vec<_> = names.iter().map(member).collect::<Option<_>>()?;
-            members.sort_by(|left, right| left.0.total_cmp(&right.0));
-            let distinct = members.is_sorted_by(|left, right| left.0 < right.0);
+            let members: Vec<_> = names.iter().map(member).collect::<Option<_>>()?;
+            let distinct = members.iter().map(|((number, _), _)| number.to_bits()).all_unique();
             let trimmed = [before, after].map(|text| text.trim_matches(['_', '-', '=', ' ', '.']));
             let stem = trimmed.into_iter().find(|text| !text.is_empty()).unwrap_or("value");
             (distinct && members.len() > 1).then_some(Self { stem, members })
@@ -60,10 +63,13 @@ impl<'a> Family<'a> {
     }
 
     pub fn into_option(self, name: String, has_parent: bool, can_be_off: bool) -> ConfigOption {
-        let members = self.members.iter().map(|&(_, name)| Some(name.to_owned())).collect();
-        let values = Domain::Numeric(self.members.iter().map(|&(value, _)| value).collect());
-        let one_hot = Some(OneHot { has_parent, members });
-        let mut option = ConfigOption { one_hot, ..ConfigOption::new(name, values) };
+        let values = self.members.iter().map(|(value, _)| value.clone()).collect();
+        let mut option = ConfigOption::listing(name, values);
+        let names: HashMap<&str, &str> =
+            self.members.iter().map(|((_, text), name)| (text.as_str(), *name)).collect();
+        let member = |level| Some(names[option.text(level).as_str()].to_owned());
+        option.one_hot =
+            Some(OneHot { has_parent, members: (0..option.levels()).map(member).collect() });
         if can_be_off {
             option.add_off_level();
         }
@@ -90,6 +96,12 @@ impl ConfigOption {
     pub fn level_of_member(&self, member: &str) -> Option<u32> {
         let members = &self.one_hot.as_ref()?.members;
         members.iter().position(|name| name.as_deref() == Some(member)).map(|level| level as u32)
+    }
+
+    /// Each member of the one-hot group, and the level that it stands for.
+    pub(crate) fn member_levels(&self) -> impl Iterator<Item = (&str, u32)> {
+        let members = self.one_hot.iter().flat_map(|group| group.members.iter().zip(0..));
+        members.filter_map(|(name, level)| Some((name.as_deref()?, level)))
     }
 }
 
@@ -126,6 +138,8 @@ pub fn fold_one_hot(
     }
     let mut known: BTreeSet<&str> = options.iter().map(|option| option.name.as_str()).collect();
     let mut taken: BTreeSet<String> = options.iter().map(|option| option.name.clone()).collect();
+    let by_lower_case =
+        (0..options.len()).into_group_map_by(|&at| options[at].name.to_ascii_lowercase());
     let mut folded = vec![false; options.len()];
     let mut columns = BTreeMap::new();
     for members in candidates.into_values() {
@@ -136,15 +150,15 @@ pub fn fold_one_hot(
             |row: &[u32]| (0..members.len()).filter(|&m| row[members[m]] == 1).at_most_one().ok();
         let Some(chosen) = rows.iter().map(chosen).collect::<Option<Vec<_>>>() else { continue };
         let is_guard = |&at: &usize| {
-            let free = options[at].is_binary() && !folded[at] && !members.contains(&at);
+            let free =
+                options[at].is_binary() && !folded[at] && members.binary_search(&at).is_err();
             free && rows.column(at).eq(chosen.iter().map(|member| u32::from(member.is_some())))
         };
-        let guards: Vec<usize> = (0..options.len()).filter(is_guard).collect();
-        let parent =
-            guards.iter().copied().find(|&at| options[at].name.eq_ignore_ascii_case(family.stem));
+        let named_alike = by_lower_case.get(&family.stem.to_ascii_lowercase());
+        let parent = named_alike.into_iter().flatten().copied().find(is_guard);
         let parent_name = parent.map(|at| options[at].name.as_str());
         let can_be_off = chosen.contains(&None);
-        if (can_be_off && guards.is_empty())
+        if (can_be_off && parent.is_none() && !(0..options.len()).any(|at| is_guard(&at)))
             || members.iter().any(|&at| folded[at])
             || family.is_exempt(parent_name, keep_binary)
         {
@@ -154,7 +168,8 @@ pub fn fold_one_hot(
             .map_or_else(|| unused_name(family.stem, |name| taken.contains(name)), String::from);
         taken.insert(name.clone());
         let option = family.into_option(name, parent.is_some(), can_be_off);
-        let levels: Vec<_> = names.iter().map(|name| option.level_of_member(name)).collect();
+        let levels: HashMap<&str, u32> = option.member_levels().collect();
+        let levels: Vec<_> = names.iter().map(|name| levels.get(name).copied()).collect();
         let level = |member: Option<usize>| member.map_or(option.off, |member| levels[member]);
         let codes: Vec<u32> = chosen.into_iter().filter_map(level).collect();
         members.iter().chain(&parent).for_each(|&at| folded[at] = true);

@@ -1,11 +1,16 @@
 //! Options in their natural form, whatever the encoding of the file they came from.
 
+mod spelled;
+mod stored;
+
 use foldhash::HashSet;
 use knobwise_expr::{Expr, Value, format_number};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use spelled::Spelled;
+
 /// The values of an option. A value's position is its *level*.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Domain {
     /// Level 0 is off and level 1 is on.
     Binary,
@@ -15,7 +20,7 @@ pub enum Domain {
     Categorical(Vec<String>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ConfigOption {
     pub name: String,
     pub domain: Domain,
@@ -23,6 +28,8 @@ pub struct ConfigOption {
     pub off: Option<u32>,
     /// Set if the model or table held this numeric option as a group of binary ones.
     pub one_hot: Option<OneHot>,
+    /// How the number of each level was written. Empty if all were written in the shortest way.
+    pub spellings: Vec<String>,
 }
 
 /// The binary options that a numeric option was made from.
@@ -36,7 +43,7 @@ pub struct OneHot {
 
 impl ConfigOption {
     pub fn new(name: impl Into<String>, domain: Domain) -> Self {
-        Self { name: name.into(), domain, off: None, one_hot: None }
+        Self { name: name.into(), domain, off: None, one_hot: None, spellings: Vec::new() }
     }
 
     pub fn levels(&self) -> u32 {
@@ -63,9 +70,10 @@ impl ConfigOption {
         }
     }
 
-    /// The value as a table shows it.
+    /// The value as the model spells it, which is what a command receives.
     pub fn text(&self, level: u32) -> String {
         match self.value(level) {
+            _ if let Some(spelling) = self.spellings.get(level as usize) => spelling.clone(),
             Value::Number(value) => format_number(value),
             Value::Text(label) => label.into(),
             _ => level.to_string(),
@@ -98,6 +106,9 @@ impl ConfigOption {
                 let off = if values.contains(&0.0) { below_all } else { 0.0 };
                 let level = values.partition_point(|&value| value < off);
                 values.insert(level, off);
+                if !self.spellings.is_empty() {
+                    self.spellings.insert(level, format_number(off));
+                }
                 level
             }
             Domain::Categorical(labels) => {

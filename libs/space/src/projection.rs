@@ -140,13 +140,23 @@ impl<'a> Projection<'a> {
     }
 }
 
+pub(crate) fn most_rows(options: usize) -> usize {
+    MAX_ROWS.min(MAX_CELLS / options.max(1))
+}
+
 /// Refuses more rows than the limits allow, before any is made.
 pub(crate) fn check_rows(rows: &BigUint, options: usize, what: &str, cure: &str) -> Result<usize> {
-    let limit = MAX_ROWS.min(MAX_CELLS / options.max(1));
+    let limit = most_rows(options);
     match rows.to_usize() {
         Some(rows) if rows <= limit => Ok(rows),
-        _ => refuse!(
-            "{what} would take {rows} rows, but the limit for {options} options is {limit}; {cure}"
-        ),
+        _ => {
+            let rows = match rows.to_string() {
+                digits if digits.len() > 30 => format!("over 1e{}", digits.len() - 1),
+                digits => digits,
+            };
+            refuse!(
+                "{what} would take {rows} rows, but the limit for {options} options is {limit}; {cure}"
+            )
+        }
     }
 }

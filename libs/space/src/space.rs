@@ -45,6 +45,8 @@ pub(crate) struct Place {
 
 #[derive(Default)]
 struct Memo {
+    /// Of the options, by their given names.
+    indexes: OnceLock<BTreeMap<String, u32>>,
     cnf: OnceLock<Cnf>,
     live_levels: OnceLock<Result<Vec<Vec<u32>>>>,
     all_levels: OnceLock<Vec<Vec<u32>>>,
@@ -94,9 +96,7 @@ impl Space {
             memo: Memo::default(),
         };
         let terms = space.terms();
-        let option = |node| match terms[model.name_of(node)] {
-            Term::Switch(Literal { position: index, .. }) | Term::Option(index) => index as u32,
-        };
+        let option = |node| terms[model.name_of(node)].option() as u32;
         let order =
             itertools::Itertools::unique(model.preorder().into_iter().map(option)).collect();
         space.tree_order = order;
@@ -138,22 +138,19 @@ impl Space {
         let mut terms = BTreeMap::new();
         for (index, option) in self.options.iter().enumerate() {
             terms.insert(option.name.as_str(), Term::Option(index));
-            for (level, member) in option.one_hot.iter().flat_map(|group| (0..).zip(&group.members))
-            {
-                terms.extend(
-                    member.as_deref().map(|name| (name, Term::Switch(Literal::is(index, level)))),
-                );
-            }
+            let switch = |(name, level)| (name, Term::Switch(Literal::is(index, level)));
+            terms.extend(option.member_levels().map(switch));
         }
         terms
     }
 
     /// The index of the option with this name, or with a one-hot member of this name.
     pub fn find_option(&self, name: &str) -> Result<u32> {
-        let named =
-            |option: &ConfigOption| option.name == name || option.level_of_member(name).is_some();
-        match self.options.iter().position(named) {
-            Some(index) => Ok(index as u32),
+        let index_of = |(name, term): (&str, Term)| (name.to_owned(), term.option() as u32);
+        let indexes =
+            self.memo.indexes.get_or_init(|| self.terms().into_iter().map(index_of).collect());
+        match indexes.get(name) {
+            Some(&index) => Ok(index),
             None => {
                 refuse!("`{name}` is not an option{}", spelling::hint(name, self.given_names()))
             }

@@ -168,7 +168,7 @@ impl<'a> Cheapest<'a> {
     }
 
     /// For each of `extra`, the cheapest row in which it holds as well. One pass serves them all.
-    pub fn rows_with_each(&self, extra: &[Literal]) -> Vec<Option<Vec<u32>>> {
+    pub fn rows_with_each(&self, extra: &[Literal]) -> impl Iterator<Item = Option<Vec<u32>>> {
         let layers = &self.diagram.layers;
         // The way to the top from each node, and the nodes by the preference of those ways.
         let (mut up, mut ranked) = (vec![vec![Step { cost: 0, ..NO_WAY }]], vec![vec![0]]);
@@ -187,7 +187,7 @@ impl<'a> Cheapest<'a> {
             ranked.push(kept.map(|(child, _)| child).collect());
             up.push(steps);
         }
-        let through = |literal: &Literal| {
+        let through = move |literal: &Literal| {
             let depth = self.diagram.depth_of(literal.position);
             let (mut best, mut child) = (NO_WAY, 0);
             self.for_each_edge(depth, ranked[depth].iter().copied(), |node, edge, cost| {
@@ -206,6 +206,6 @@ impl<'a> Cheapest<'a> {
             }
             Some(row)
         };
-        extra.iter().map(through).collect()
+        extra.iter().map(through)
     }
 }

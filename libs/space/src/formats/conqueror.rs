@@ -4,6 +4,8 @@
 //! their parent.
 
 mod read;
+mod undefined;
+mod values;
 mod write;
 
 pub use read::read;

@@ -1,5 +1,7 @@
 //! DIMACS CNF. A comment `c 3 name` names a variable; one without a name is called `x3`.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_expr::Expr;
@@ -16,43 +18,41 @@ const MAX_VARIABLES: usize = 1_000_000;
 
 pub fn read(text: &str) -> Result<FeatureModel> {
     let mut header = None;
-    let (mut names, mut clauses) = (Vec::new(), Vec::<(usize, Vec<i64>)>::new());
+    let (mut before, mut after, mut clauses) =
+        (Vec::new(), Vec::new(), Vec::<(usize, Vec<i64>)>::new());
     let mut open = false;
     // Some collections end a file with `%` and a stray 0.
     for (number, line) in (1..).zip(text.lines().map(str::trim).take_while(|&line| line != "%")) {
         let words: Vec<&str> = line.split_whitespace().collect();
-        match words[..] {
-            ["c", "p", "show", ..] | ["c", "ind", .., "0"] => {
+        let literals = match (&words[..], header) {
+            (["c", "p", "show", ..] | ["c", "ind", .., "0"], _) => {
                 refuse!(number => "a projection (`c p show` or `c ind`) is not supported; remove it to count all variables")
             }
-            ["c", index, _, ..]
-                if let Ok(variable) = index.trim_end_matches('$').parse::<usize>() =>
+            _ if let Some(comment) = line.strip_prefix('c') => {
+                let comments = if clauses.is_empty() { &mut before } else { &mut after };
+                comments.extend(Naming::of(comment, number));
+                continue;
+            }
+            (["p", "cnf", variables, clauses, rest @ ..], None)
+                if let (Ok(variables @ 1..=MAX_VARIABLES), Ok(clauses)) =
+                    (variables.parse(), clauses.parse::<usize>()) =>
             {
-                names.push((variable, line[1..].trim_start()[index.len()..].trim(), number));
+                header = Some((variables, clauses, number));
+                rest
             }
-            _ if line.starts_with('c') => {}
-            ["p", ..] => match (&words[1..], header) {
-                (["cnf", variables, clauses], None)
-                    if let (Ok(variables @ 1..=MAX_VARIABLES), Ok(clauses)) =
-                        (variables.parse(), clauses.parse::<usize>()) =>
-                {
-                    header = Some((variables, clauses, number));
-                }
-                _ => {
-                    refuse!(number => "found `{line}`; write one line `p cnf VARIABLES CLAUSES`, with 1 to {MAX_VARIABLES} variables")
-                }
-            },
-            _ => {
-                for word in words {
-                    let Ok(literal) = word.parse::<i64>() else {
-                        refuse!(number => "found `{word}` in a clause; write whole numbers that end in 0, and start a comment with `c`");
-                    };
-                    if !std::mem::replace(&mut open, literal != 0) {
-                        clauses.push((number, Vec::new()));
-                    }
-                    clauses.last_mut().expect("an open clause").1.extend(open.then_some(literal));
-                }
+            (["p", ..], _) => {
+                refuse!(number => "found `{line}`; write one line `p cnf VARIABLES CLAUSES`, with 1 to {MAX_VARIABLES} variables")
             }
+            (all, _) => all,
+        };
+        for word in literals {
+            let Ok(literal) = word.parse::<i64>() else {
+                refuse!(number => "found `{word}` in a clause; write whole numbers that end in 0, and start a comment with `c`");
+            };
+            if !std::mem::replace(&mut open, literal != 0) {
+                clauses.push((number, Vec::new()));
+            }
+            clauses.last_mut().expect("an open clause").1.extend(open.then_some(literal));
         }
     }
     let Some((variables, promised, line)) = header else {
@@ -61,24 +61,23 @@ pub fn read(text: &str) -> Result<FeatureModel> {
     if clauses.len() != promised {
         refuse!(line => "the header promises {promised} clauses, but there are {}; complete the file or correct the header", clauses.len());
     }
-    if let Some((line, _)) = clauses.last().filter(|_| open) {
+    // The last 0 may be left out, but a file that also lacks its last line break was cut short.
+    if let Some((line, _)) = clauses.last().filter(|_| open && !text.ends_with('\n')) {
         refuse!(*line => "the last clause does not end in 0; complete the file");
     }
 
     let mut model = FeatureModel::default();
-    let taken: HashSet<&str> = names.iter().map(|&(_, name, _)| name).collect();
+    // Comments among the clauses are prose, unless they alone name the variables, and name them all.
+    let names = match (chosen(&before, variables), chosen(&after, variables)) {
+        (early, late) if early.is_empty() && late.len() == variables => late,
+        (early, _) => early,
+    };
+    let taken: HashSet<&str> = names.values().map(|naming| naming.name).collect();
     for variable in 1..=variables {
-        model.add(
-            binary(&unused_name(&format!("x{variable}"), |name| taken.contains(name))),
-            None,
-            false,
-            line,
-        );
-    }
-    for (variable, name, line) in names {
-        if let Some(node) = model.nodes.get_mut(variable.wrapping_sub(1)) {
-            (node.option.name, node.line) = (name.into(), Some(line));
-        }
+        let unnamed = || (unused_name(&format!("x{variable}"), |name| taken.contains(name)), line);
+        let (name, line) =
+            names.get(&variable).map_or_else(unnamed, |it| (it.name.into(), it.line));
+        model.add(binary(&name), None, false, line);
     }
     model.finish_tree()?;
     for (line, clause) in clauses {
@@ -93,6 +92,35 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         model.constrain(clause, line);
     }
     Ok(model)
+}
+
+/// A comment that begins with a number.
+#[derive(Clone, Copy)]
+struct Naming<'a> {
+    variable: usize,
+    name: &'a str,
+    line: usize,
+}
+
+impl<'a> Naming<'a> {
+    fn of(comment: &'a str, line: usize) -> Option<Self> {
+        let (index, name) = comment.trim().split_once(char::is_whitespace)?;
+        Some(Self { variable: index.trim_end_matches('$').parse().ok()?, name: name.trim(), line })
+    }
+}
+
+/// For each variable, its first comment. Prose may begin with a number too, so one that stands in
+/// a run of ascending numbers goes before the others.
+fn chosen<'a>(comments: &[Naming<'a>], variables: usize) -> BTreeMap<usize, Naming<'a>> {
+    let runs = comments.chunk_by(|one, next| next.variable.checked_sub(one.variable) == Some(1));
+    let (listed, lone): (Vec<_>, Vec<_>) = runs.partition(|run| run.len() > 1);
+    let mut names = BTreeMap::new();
+    for naming in listed.into_iter().chain(lone).flatten() {
+        if (1..=variables).contains(&naming.variable) {
+            names.entry(naming.variable).or_insert(*naming);
+        }
+    }
+    names
 }
 
 pub fn write(model: &FeatureModel) -> Result<Written> {

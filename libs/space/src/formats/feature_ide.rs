@@ -1,5 +1,6 @@
 //! FeatureIDE's XML. Abstract and hidden features are options like any other.
 
+use foldhash::HashMap;
 use knobwise_expr::{Comparison, Expr, Operator};
 
 use super::xml::Element;
@@ -8,7 +9,7 @@ use crate::error::{Result, refuse};
 use crate::model::binary;
 
 /// Elements that do not bear on which configurations are valid.
-const REMARKS: [&str; 8] = [
+const REMARKS: [&str; 9] = [
     "attribute",
     "calculations",
     "comments",
@@ -16,6 +17,7 @@ const REMARKS: [&str; 8] = [
     "featureOrder",
     "graphics",
     "properties",
+    "property",
     "tags",
 ];
 
@@ -42,6 +44,16 @@ pub fn read(document: &Element) -> Result<FeatureModel> {
         }
     }
     model.finish_tree()?;
+    // Space round a name belongs to it, unless it is only the layout of a rule.
+    let names = || model.nodes.iter().map(|node| node.option.name.clone());
+    let trimmed = names().map(|name| (name.trim().to_owned(), name));
+    let names: HashMap<_, _> = trimmed.chain(names().zip(names())).collect();
+    for constraint in &mut model.constraints {
+        constraint.expr = constraint.expr.substitute(|text| {
+            let name = names.get(text).or_else(|| names.get(text.trim()));
+            Expr::name(name.map_or(text.trim(), String::as_str))
+        });
+    }
     Ok(model)
 }
 
@@ -75,7 +87,7 @@ fn formula(element: &Element) -> Result<Expr> {
     let mut parts = content(element).map(formula).collect::<Result<Vec<_>>>()?;
     let count = parts.len();
     Ok(match (element.tag.as_str(), count) {
-        ("var", 0) => Expr::name(&element.text),
+        ("var", 0) => Expr::name(&element.untrimmed_text),
         ("not", 1) => !parts.remove(0),
         ("conj", 1..) => Expr::all(parts),
         ("disj", 1..) => Expr::any(parts),

@@ -1,10 +1,14 @@
 //! The YAML form of a model, which is short enough to stand inside a study.
 
-use knobwise_expr::{Expr, spelling};
+mod written;
+
+use itertools::Itertools;
+use knobwise_expr::{Expr, Operator, spelling};
 use serde_json::{Map, Value};
 
+use self::written::bare;
 use crate::error::{Result, refuse};
-use crate::model::stepped;
+use crate::model::{binary, stepped};
 use crate::{ConfigOption, Domain, Error, FeatureModel};
 
 const CHILDREN: [&str; 4] = ["options", "alternative", "or", "group"];
@@ -13,8 +17,7 @@ const VALUES: [&str; 5] = ["values", "first", "last", "step", "factor"];
 type Fields = Map<String, Value>;
 
 pub fn read(text: &str) -> Result<FeatureModel> {
-    let options = serde_saphyr::options! { strict_booleans: true };
-    let value = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+    let value = written::parse(text).map_err(|error| {
         let line = error.location().map(|location| location.line() as usize);
         let reason =
             error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
@@ -31,6 +34,7 @@ pub fn from_value(value: &Value) -> Result<FeatureModel> {
     model.finish_tree()?;
     for constraint in fields.get("constraints").map(items).unwrap_or_default() {
         let Some(text) = constraint.as_str() else {
+            let constraint = written::spelling(constraint);
             refuse!("the constraint `{constraint}` is not text; put it in quotes");
         };
         let expr = Expr::parse(text)
@@ -50,6 +54,7 @@ fn items(value: &Value) -> &[Value] {
 }
 
 fn fields<'a>(value: &'a Value, place: &str, known: &[&str]) -> Result<&'a Fields> {
+    let value = bare(value);
     let Some(fields) = value.as_object() else {
         refuse!("{place} is `{value}`, but must be a mapping with keys such as `{}`", known[0]);
     };
@@ -74,7 +79,7 @@ fn add_children(
             _ => {
                 let group = fields(value, &place, &["options", "min", "max"])?;
                 let bound = |key, default| {
-                    group.get(key).map_or(Some(default), |v| Some(v.as_u64()? as usize))
+                    group.get(key).map_or(Some(default), |v| Some(bare(v).as_u64()? as usize))
                 };
                 match (bound("min", 0), bound("max", usize::MAX)) {
                     (Some(min), Some(max)) if min <= max => {
@@ -85,7 +90,7 @@ fn add_children(
             }
         };
         let mut added = Vec::new();
-        for item in items(members) {
+        for item in items(members).iter().map(bare) {
             match item {
                 Value::String(name) => added.push(add_option(model, name, &Value::Null, parent)?),
                 Value::Object(options) => {
@@ -115,6 +120,7 @@ fn add_option(
 ) -> Result<usize> {
     let place = format!("the option `{name}`");
     let short = |key: &str, value: Value| Fields::from_iter([(key.to_owned(), value)]);
+    let value = bare(value);
     let fields = match value {
         Value::Null => &Fields::new(),
         Value::String(word) if word == "optional" || word == "mandatory" => {
@@ -128,52 +134,67 @@ fn add_option(
             "{place} is `{value}`; write `optional`, `mandatory`, a list of values, or a mapping"
         ),
     };
-    let domain = domain(fields, name, &place)?;
-    let mandatory = match (fields.get("mandatory"), fields.get("optional")) {
-        (None, None) => domain != Domain::Binary,
+    let option = option(fields, name, &place)?;
+    let mandatory = match (fields.get("mandatory").map(bare), fields.get("optional").map(bare)) {
+        (None, None) => !option.is_binary(),
         (Some(Value::Bool(mandatory)), None) => *mandatory,
         (None, Some(Value::Bool(optional))) => !optional,
         _ => refuse!("{place} needs just one of `optional` and `mandatory`, set to true or false"),
     };
-    let node = model.add(ConfigOption::new(name, domain), parent, mandatory, None);
+    let node = model.add(option, parent, mandatory, None);
     add_children(model, fields, Some(node), &place)?;
     Ok(node)
 }
 
-fn domain(fields: &Fields, name: &str, place: &str) -> Result<Domain> {
+fn option(fields: &Fields, name: &str, place: &str) -> Result<ConfigOption> {
     let given: Vec<&str> = VALUES.into_iter().filter(|&key| fields.contains_key(key)).collect();
     let number = |key: &str| {
-        let value = &fields[key];
+        let value = bare(&fields[key]);
         value
             .as_f64()
             .ok_or_else(|| Error::new(format!("`{key}` of {place} is `{value}`; write a number")))
     };
     let (step, factor) = match given[..] {
-        [] => return Ok(Domain::Binary),
-        ["values"] => return listed(items(&fields["values"]), place),
-        ["first", "last"] => (1.0, 1.0),
-        ["first", "last", "step"] => (number("step")?, 1.0),
-        ["first", "last", "factor"] => (0.0, number("factor")?),
+        [] => return Ok(binary(name)),
+        ["values"] => return listed(items(&fields["values"]), name, place),
+        ["first", "last"] => {
+            for end in given {
+                let written = written::spelling(&fields[end]);
+                if number(end)?.fract() != 0.0 || written.contains('.') {
+                    refuse!(
+                        "`{end}` of {place} is the decimal `{written}`, so the range needs a `step` or a `factor`; add one, such as `step: 0.1`"
+                    );
+                }
+            }
+            (1.0, None)
+        }
+        ["first", "last", "step"] => (number("step")?, None),
+        ["first", "last", "factor"] => (0.0, Some(number("factor")?)),
         _ => refuse!(
             "{place} needs either `values`, or `first` and `last` with at most one of `step` and `factor`"
         ),
     };
-    stepped(name, number("first")?, number("last")?, |value| Some(value * factor + step))
-        .map(Domain::numeric)
+    let next = |value: f64| match factor.map(|factor| value * factor) {
+        None => Some(Operator::Add.apply_exactly(value, step)),
+        Some(next) if next.fract() == 0.0 => Some(next),
+        // Each product has more digits than the one before, so twelve are kept.
+        Some(next) => format!("{next:.11e}").parse().ok(),
+    };
+    let values = stepped(name, number("first")?, number("last")?, next)?;
+    Ok(ConfigOption::new(name, Domain::numeric(values)))
 }
 
-fn listed(values: &[Value], place: &str) -> Result<Domain> {
-    if matches!(values, [Value::Bool(first), Value::Bool(second)] if first != second) {
-        return Ok(Domain::Binary);
+fn listed(values: &[Value], name: &str, place: &str) -> Result<ConfigOption> {
+    let meanings = values.iter().map(bare).collect_vec();
+    if matches!(meanings[..], [Value::Bool(first), Value::Bool(second)] if first != second) {
+        return Ok(binary(name));
     }
-    if let Some(numbers) = values.iter().map(Value::as_f64).collect::<Option<Vec<_>>>() {
-        return Ok(Domain::numeric(numbers));
+    if let Some(value) = meanings.iter().find(|v| v.is_null() || v.is_array() || v.is_object()) {
+        refuse!("{place} has the value `{value}`; list numbers or text");
     }
-    let label = |value: &Value| match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
-        _ => refuse!("{place} has the value `{value}`; list numbers or text"),
-    };
-    let labels = values.iter().map(label).collect::<Result<Vec<_>>>()?;
-    Ok(Domain::Categorical(itertools::Itertools::unique(labels.into_iter()).collect()))
+    let spellings = values.iter().map(written::spelling);
+    Ok(match meanings.into_iter().map(Value::as_f64).collect::<Option<Vec<_>>>() {
+        Some(numbers) => ConfigOption::listing(name, numbers.into_iter().zip(spellings).collect()),
+        None => ConfigOption::new(name, Domain::Categorical(spellings.unique().collect())),
+    })
 }

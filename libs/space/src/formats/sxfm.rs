@@ -3,7 +3,8 @@
 //! Real files are often not well-formed XML, so the two sections are found as text.
 
 use foldhash::{HashMap, HashSet};
-use knobwise_expr::Expr;
+use itertools::Itertools;
+use knobwise_expr::{Expr, quote_name};
 
 use super::{Outline, cardinality};
 use crate::FeatureModel;
@@ -20,6 +21,7 @@ enum Item {
 }
 
 pub fn read(text: &str) -> Result<FeatureModel> {
+    let text = &without_comments(text);
     let mut model = FeatureModel::default();
     let mut outline = Outline(Vec::new());
     let mut groups: Vec<(usize, Vec<usize>, (usize, usize))> = Vec::new();
@@ -30,7 +32,8 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         let (kind, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
         let parent = match (kind, outer) {
             (":g", Some(Item::Feature(parent))) => {
-                let bounds = rest.rsplit_once('[').and_then(|(_, bounds)| bounds.strip_suffix(']'));
+                let bounds =
+                    rest.rsplit_once('[').and_then(|(_, bounds)| Some(bounds.split_once(']')?.0));
                 groups.push((
                     parent,
                     Vec::new(),
@@ -40,8 +43,8 @@ pub fn read(text: &str) -> Result<FeatureModel> {
                 continue;
             }
             (":r", None) => None,
-            (":m" | ":o", Some(Item::Feature(parent))) => Some(parent),
-            (":", Some(Item::Group(group))) => {
+            (":m" | ":o" | ":", Some(Item::Feature(parent))) => Some(parent),
+            (":m" | ":o" | ":", Some(Item::Group(group))) => {
                 groups[group].1.push(model.nodes.len());
                 Some(groups[group].0)
             }
@@ -57,7 +60,7 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         let wanted = id.filter(|_| label.is_empty() || taken.contains(label)).unwrap_or(label);
         let wanted = quick_xml::escape::unescape(wanted).unwrap_or(wanted.into());
         let name = unused_name(&wanted, |name| taken.contains(name));
-        let node = model.add(binary(&name), parent, matches!(kind, ":r" | ":m"), number);
+        let node = model.add(binary(&name), parent, kind != ":o", number);
         taken.insert(name);
         if let Some(id) = id.filter(|id| ids.insert(id, node).is_some()) {
             refuse!(number => "there is already a feature with the id `{id}`; rename one");
@@ -70,17 +73,44 @@ pub fn read(text: &str) -> Result<FeatureModel> {
     model.finish_tree()?;
     for (number, line) in section(text, "<constraints>")? {
         let clause = line.split_once(':').map_or(line, |(_, clause)| clause);
+        let name = |id: &str| Expr::name(ids.get(id).map_or(id, |&node| model.name_of(node)));
         let words: Vec<&str> = clause.split_whitespace().collect();
         let literal = |words: &[&str]| {
             let text = words.join(" ");
             let id = text.trim_start_matches(['~', ' ']);
-            let name = Expr::name(ids.get(id).map_or(id, |&node| model.name_of(node)));
-            if text.starts_with('~') { !name } else { name }
+            let is_negated = text[..text.len() - id.len()].matches('~').count() % 2 == 1;
+            if is_negated { !name(id) } else { name(id) }
         };
-        let clause = Expr::any(words.split(|word| word.eq_ignore_ascii_case("or")).map(literal));
-        model.constrain(clause, number);
+        // A label may hold brackets or the word `and`, so a plain clause is tried first.
+        let plain = Expr::any(words.split(|word| word.eq_ignore_ascii_case("or")).map(literal));
+        let is_plain = plain.names().iter().all(|&name| taken.contains(name));
+        let formula = (!is_plain).then(|| formula(clause)).flatten();
+        let expr = formula.map_or(plain, |formula| formula.substitute(|id| name(id)));
+        model.constrain(expr, number);
     }
     Ok(model)
+}
+
+/// Ids joined by `~`, `and`, `or` and brackets.
+fn formula(text: &str) -> Option<Expr> {
+    let spaced = text.replace('(', " ( ").replace(')', " ) ").replace('~', " ~ ");
+    let word = |word: &str| match word.to_ascii_lowercase().as_str() {
+        operator @ ("(" | ")" | "~" | "and" | "or") => operator.to_owned(),
+        _ => quote_name(word).into(),
+    };
+    Expr::parse(&spaced.split_whitespace().map(word).join(" ")).ok()
+}
+
+/// Line numbers stay as they are.
+fn without_comments(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, rest)) = text.split_once("<!--")
+        && let Some((comment, after)) = rest.split_once("-->")
+    {
+        kept.extend([before].into_iter().chain(comment.matches('\n')));
+        text = after;
+    }
+    kept + text
 }
 
 /// The numbered lines with content between the tag `open` and its end tag.

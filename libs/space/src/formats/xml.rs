@@ -1,5 +1,6 @@
 //! An XML document as a plain tree whose elements know their lines.
 
+use encoding_rs::Encoding;
 use knobwise_expr::MAX_NESTING;
 use quick_xml::events::Event;
 
@@ -11,6 +12,7 @@ pub struct Element {
     pub line: usize,
     /// The text directly inside, trimmed.
     pub text: String,
+    pub untrimmed_text: String,
     pub children: Vec<Element>,
     attributes: Vec<(String, String)>,
 }
@@ -26,10 +28,21 @@ impl Element {
         found.map(|(_, value)| value.as_str())
     }
 
-    /// The text of the first child with this tag, unless that is empty.
+    /// The first text inside a child with this tag.
     pub fn field(&self, tag: &str) -> Option<&str> {
-        let child = self.children.iter().find(|child| child.is(tag))?;
-        Some(child.text.as_str()).filter(|text| !text.is_empty())
+        self.texts(tag).first().map(|element| element.text.as_str())
+    }
+
+    /// The elements that hold text among the children with this tag, and all below them.
+    pub fn texts(&self, tag: &str) -> Vec<&Element> {
+        let mut pending: Vec<_> =
+            self.children.iter().rev().filter(|child| child.is(tag)).collect();
+        let mut found = Vec::new();
+        while let Some(element) = pending.pop() {
+            found.extend((!element.text.is_empty()).then_some(element));
+            pending.extend(element.children.iter().rev());
+        }
+        found
     }
 
     /// The children of all children with this tag.
@@ -38,14 +51,28 @@ impl Element {
     }
 }
 
+/// The encoding that an XML declaration names, if the bytes are not UTF-8.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let mut reader = quick_xml::Reader::from_reader(bytes);
+    let Event::Decl(declaration) = reader.read_event().ok()? else { return None };
+    let label = declaration.encoding()?.ok()?;
+    // Editors that save as UTF-8 leave the declaration as it was.
+    Encoding::for_label(label.as_bytes()).filter(|_| str::from_utf8(bytes).is_err())
+}
+
 pub fn parse(text: &str) -> Result<Element> {
     // A declaration must come first, but files that were pasted together have space before it.
     let body = text.trim_start();
     let skipped = text[..text.len() - body.len()].matches('\n').count();
     let line_ends: Vec<usize> = body.match_indices('\n').map(|(at, _)| at).collect();
     let line = |offset: usize| skipped + 1 + line_ends.partition_point(|&end| end < offset);
+    // An entity could hide any depth and any size.
+    if let Some(at) = body.find("<!ENTITY") {
+        refuse!(line(at) => "entities of a DOCTYPE are not supported; write their text where they are used");
+    }
     check_depth(body, line)?;
-    let document = roxmltree::Document::parse(body).map_err(|error| {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let document = roxmltree::Document::parse_with_options(body, options).map_err(|error| {
         let position = error.pos();
         let reason = error.to_string().replace(&format!(" at {position}"), "");
         let is_placed = error.to_string().contains(&position.to_string());
@@ -79,6 +106,7 @@ fn element(node: roxmltree::Node<'_, '_>, line: &impl Fn(usize) -> usize) -> Ele
         tag: node.tag_name().name().into(),
         line: line(node.range().start),
         text: text.trim().into(),
+        untrimmed_text: text,
         children: node.children().filter(|n| n.is_element()).map(|n| element(n, line)).collect(),
         attributes: node.attributes().map(|a| (a.name().into(), a.value().into())).collect(),
     }

@@ -27,6 +27,14 @@ pub enum Term {
     Option(usize),
 }
 
+impl Term {
+    /// The index of the option that it reads.
+    pub fn option(self) -> usize {
+        let (Self::Switch(Literal { position: index, .. }) | Self::Option(index)) = self;
+        index
+    }
+}
+
 /// A constant, as a number (NaN for "no value") or as text.
 type Cases = Vec<(Bound, Wire)>;
 
@@ -195,9 +203,12 @@ impl Builder<'_> {
         self.check_size(left, right)?;
         let mut ways: BTreeMap<u64, Vec<Wire>> = BTreeMap::new();
         for ((a, when_a), (b, when_b)) in itertools::iproduct!(left, right) {
-            let value = apply(a.clone(), b.clone()).number(&|_| Value::Null).map_err(|_| {
-                Error::new("text is used in arithmetic; a categorical option can only be compared")
-            })?;
+            let value =
+                apply(a.clone(), b.clone()).exact_number(&|_| Value::Null).map_err(|_| {
+                    Error::new(
+                        "text is used in arithmetic; a categorical option can only be compared",
+                    )
+                })?;
             let when = self.and([*when_a, *when_b]);
             if when != Wire::FALSE {
                 ways.entry(value.map_or(f64::NAN, |value| value + 0.0).to_bits())

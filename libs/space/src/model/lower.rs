@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_expr::{Column, Expr};
 use serde::{Deserialize, Serialize};
@@ -147,6 +148,8 @@ impl FeatureModel {
         }
         let (mut options, mut terms) = (Vec::new(), Vec::new());
         let mut positions = vec![None; hidden.len()];
+        let levels: HashMap<&str, u32> =
+            hidden.iter().flat_map(|hidden| hidden.option.member_levels()).collect();
         for (node, folded_into) in self.nodes.iter().zip(folded_into) {
             let mut add = |option: &ConfigOption| {
                 options.push(option.clone());
@@ -156,7 +159,7 @@ impl FeatureModel {
                 Some(index) => {
                     let option = &hidden[index].option;
                     let position = *positions[index].get_or_insert_with(|| add(option));
-                    let level = option.level_of_member(&node.option.name);
+                    let level = levels.get(node.option.name.as_str()).copied();
                     Term::Switch(
                         level.map_or(option.on(position), |level| Literal::is(position, level)),
                     )

@@ -15,6 +15,7 @@ use super::{Sample, Sampler};
 use crate::diagram::Narrowing;
 use crate::error::Result;
 use crate::option::Literal;
+use crate::projection::check_rows;
 
 const MAX_PASSES: usize = 8;
 /// Further passes are made while all of them together go through at most this many combinations.
@@ -51,6 +52,11 @@ impl Sampler<'_> {
                 literals.extend(own.into_iter().map(|literal| (per_column.len(), literal)));
             }
         }
+        let check = |rows: usize| {
+            let cure = "lower `t`, or sample fewer `options`";
+            check_rows(&rows.into(), self.positions().len(), "the covering array", cure)
+        };
+        check(per_column.iter().copied().max().unwrap_or(0))?;
         let (columns, literals): (Vec<usize>, Vec<Literal>) = literals.into_iter().unzip();
         let mut cover = Cover {
             oracle: self.search_oracle(seed)?,
@@ -97,6 +103,7 @@ impl Sampler<'_> {
             while by_row.is_empty() || !cover.uncovered.is_empty() {
                 let (row, covered) = cover.next_row(reached)?;
                 rows.insert(&row);
+                check(rows.len())?;
                 by_row.push(covered);
             }
             if pass > 0 && rows.len() == previous.len() {

@@ -9,6 +9,7 @@ use crate::error::{Result, refuse};
 
 /// Of a larger space, this many random rows are the candidates, or twice the size if that is more.
 const CANDIDATES: usize = 8192;
+const FIRST_CANDIDATES: usize = 32;
 const MAX_TERMS: usize = 1000;
 /// The most multiplications in one pass over the design.
 const MAX_WORK: usize = 20_000_000_000;
@@ -30,10 +31,17 @@ pub enum Terms {
 impl Sampler<'_> {
     pub fn d_optimal(&self, size: Size, terms: Terms, seed: u64) -> Result<Sample> {
         let wanted = self.rows_for(size)?;
-        let available = self.projection.count()?.min(CANDIDATES.max(2 * wanted).into());
-        let candidates =
-            self.random(Size::rows(available.try_into().expect("at most the limit")), seed)?.rows;
-        let basis = Basis::new(&self.encoding.features(self.projection.space, &candidates), terms)?;
+        let draw = |most: usize| {
+            let size =
+                self.projection.count()?.min(most.into()).try_into().expect("at most `most`");
+            let rows = self.random(Size::rows(size), seed)?.rows;
+            let features = self.encoding.features(self.projection.space, &rows);
+            check_terms(&features, terms).map(|()| (rows, features))
+        };
+        // The first candidates already show whether far too many columns vary.
+        draw(FIRST_CANDIDATES)?;
+        let (candidates, features) = draw(CANDIDATES.max(2 * wanted))?;
+        let basis = Basis::new(&features, terms);
         let work = wanted * basis.values.len();
         if work > MAX_WORK {
             refuse!(
@@ -60,6 +68,18 @@ impl Sampler<'_> {
     }
 }
 
+fn check_terms(features: &Features, terms: Terms) -> Result<()> {
+    let varying = features.columns().iter().filter(|column| !column.is_constant()).count();
+    let pairs = varying * varying.saturating_sub(1) / 2;
+    let count = 1 + varying + [0, pairs, pairs + varying][terms as usize];
+    if count > MAX_TERMS {
+        refuse!(
+            "the regression model has at least {count} terms, but the limit is {MAX_TERMS}; use simpler `terms` or fewer `options`"
+        );
+    }
+    Ok(())
+}
+
 /// Four sums in a fixed order: fast with vector instructions, and the same bits without.
 fn dot(left: &[f64], right: &[f64]) -> f64 {
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
@@ -79,7 +99,7 @@ struct Basis {
 }
 
 impl Basis {
-    fn new(features: &Features, terms: Terms) -> Result<Self> {
+    fn new(features: &Features, terms: Terms) -> Self {
         let rows = features.rows();
         let mut basis = vec![vec![1.0; rows]];
         let mut add = |mut term: Vec<f64>| {
@@ -95,16 +115,8 @@ impl Basis {
             let (low, high) = (column.levels[0], column.levels[column.levels.len() - 1]);
             column.values().map(|value| share(value, low, high)).collect_vec()
         };
-        let varying =
-            features.columns().iter().filter(|column| !column.is_constant()).collect_vec();
-        let pairs = varying.len() * varying.len().saturating_sub(1) / 2;
-        let count = 1 + varying.len() + [0, pairs, pairs + varying.len()][terms as usize];
-        if count > MAX_TERMS {
-            refuse!(
-                "the regression model has {count} terms, but the limit is {MAX_TERMS}; use simpler `terms` or fewer `options`"
-            );
-        }
-        let columns = varying.into_iter().map(scaled).collect_vec();
+        let varying = features.columns().iter().filter(|column| !column.is_constant());
+        let columns = varying.map(scaled).collect_vec();
         columns.iter().for_each(|column| add(column.clone()));
         let pairs = columns.iter().tuple_combinations().take_while(|_| terms != Terms::Linear);
         let squares = columns.iter().zip(&columns).take_while(|_| terms == Terms::Quadratic);
@@ -112,7 +124,7 @@ impl Basis {
             add(first.iter().zip(second).map(|(a, b)| a * b).collect());
         }
         let values = (0..rows).flat_map(|row| basis.iter().map(move |term| term[row])).collect();
-        Ok(Self { terms: basis.len(), values })
+        Self { terms: basis.len(), values }
     }
 
     fn rows(&self) -> std::slice::ChunksExact<'_, f64> {

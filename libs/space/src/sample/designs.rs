@@ -121,7 +121,13 @@ impl Sampler<'_> {
                 refuse!("`base` names `{name}`, which this design does not vary{hint}");
             };
             let Factor { option, levels, .. } = factors[at];
-            let Some(level) = option.level_of(value).filter(|level| levels.contains(level)) else {
+            // A release such as `3.10` arrives here as a number, unless it stood in quotes.
+            let is_meant =
+                |&&level: &&u32| option.text(level).parse().map(Value::Number) == Ok(value);
+            let release = || levels.iter().filter(is_meant).exactly_one().ok().copied();
+            let Some(level) =
+                option.level_of(value).or_else(release).filter(|level| levels.contains(level))
+            else {
                 let values = levels.iter().take(20).map(|&level| option.text(level)).join(", ");
                 refuse!("`base` gives `{name}` a value that it never has; use one of {values}");
             };

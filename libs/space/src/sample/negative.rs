@@ -12,6 +12,17 @@ impl Sampler<'_> {
     /// lack, and for each optional option the nearest configuration without it.
     pub fn negative_option_wise(&self, all_largest: bool) -> Result<Sample> {
         let diagram = self.projection.diagram()?;
+        let (live, options) = (self.live_levels()?, self.positions().len());
+        let check = |rows: usize| {
+            check_rows(
+                &rows.into(),
+                options,
+                "the sample",
+                "sample fewer `options`, or use a method with a `size`",
+            )
+        };
+        let varies = |column: &&Column| self.is_optional(column) && live[column.position].len() > 1;
+        check(self.columns.iter().filter(varies).count() + 1)?;
         let costs = self.size_costs(-1)?;
         let largest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
         let mut rows = self.no_rows();
@@ -35,15 +46,18 @@ impl Sampler<'_> {
         let switches = self.switches()?;
         let mut holders = Vec::new();
         for (switch, own) in switches.iter().zip(largest.rows_with_each(&switches)) {
-            let first = rows.rows.iter().find(|row| switch.holds(row)).map(<[u32]>::to_vec);
-            let holder = first.or(own);
-            holder.iter().for_each(|row| _ = rows.insert(row));
-            holders.push(holder);
+            let first = rows.rows.iter().position(|row| switch.holds(row));
+            holders.push(first.or_else(|| {
+                rows.insert(&own?);
+                Some(rows.len() - 1)
+            }));
+            check(rows.len())?;
         }
 
         let weights = self.weights()?;
         for ((column, &switch), holder) in self.columns.iter().zip(&switches).zip(holders) {
             let Some(holder) = holder.filter(|_| self.is_optional(column)) else { continue };
+            let holder = rows.rows.row(holder).to_vec();
             // The number of columns that differ, where a number differs by a share of its range.
             let change = |position: usize, level: u32| {
                 let (from, to) = (
@@ -61,6 +75,7 @@ impl Sampler<'_> {
             };
             if let Some(nearest) = Cheapest::new(diagram, &self.costs(change), &[without]) {
                 rows.insert(&nearest.row());
+                check(rows.len())?;
             }
         }
         Ok(rows.into())

@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::oracle::Oracle;
 use super::{Sample, Sampler};
-use crate::configurations::DistinctRows;
+use crate::configurations::hash;
 use crate::error::{Result, refuse};
 use crate::option::Literal;
-use crate::projection::check_rows;
+use crate::projection::most_rows;
 
 /// The most sets of options that a sampler goes through.
 const MAX_COMBINATIONS: f64 = 50e6;
@@ -22,12 +22,7 @@ impl Sampler<'_> {
     /// A smallest configuration for each set of `t` options that can be selected together, unless
     /// one of them is an ancestor of another or implies it by a constraint `a => b`.
     pub fn t_option_wise(&self, t: usize) -> Result<Sample> {
-        let mut sets = Sets {
-            switches: self.switches()?,
-            related: self.related_columns(),
-            oracle: self.oracle()?,
-            rows: self.no_rows(),
-        };
+        let (mut sets, mut rows) = (self.sets()?, self.no_rows());
         // Two columns of one option are related or exclusive, so a set has at most one of them.
         let per_option: Vec<usize> = self
             .columns
@@ -37,18 +32,44 @@ impl Sampler<'_> {
             .collect();
         let mut reached = t.clamp(1, per_option.len().max(1));
         loop {
-            if reached == 1 {
-                sets.oracle.smallest(&[])?.into_iter().for_each(|row| _ = sets.rows.insert(&row));
+            if check_combinations(&per_option, reached)? >= most_rows(self.positions().len()) {
+                self.check_distinct_rows(reached)?;
             }
-            check_combinations(&per_option, reached)?;
-            sets.extend(&mut Vec::new(), &(0..sets.switches.len()).collect_vec(), reached)?;
-            if sets.rows.len() > 0 {
+            sets.for_each_row(reached, &mut |row| {
+                rows.insert(row);
+                Ok(())
+            })?;
+            if rows.len() > 0 {
                 break;
             }
             reached -= 1;
         }
         let notes = self.lowered_note(t, reached).into_iter().chain(sets.oracle.note());
-        Ok(Sample::from(sets.rows).noting(notes))
+        Ok(Sample::from(rows).noting(notes))
+    }
+
+    fn sets(&self) -> Result<Sets<'_>> {
+        Ok(Sets {
+            switches: self.switches()?,
+            related: self.related_columns(),
+            oracle: self.oracle()?,
+        })
+    }
+
+    /// Many sets may share a row, so this counts the rows, and keeps only their hashes.
+    fn check_distinct_rows(&self, t: usize) -> Result<()> {
+        let options = self.positions().len();
+        let (limit, mut seen) = (most_rows(options), HashSet::default());
+        self.sets()?.for_each_row(t, &mut |row| {
+            if seen.insert(hash(row)) && seen.len() > limit {
+                let lower = if t > 1 { "lower `t`, " } else { "" };
+                refuse!(
+                    "the sample would take more than {limit} rows, which is the limit for {options} \
+                     options; {lower}sample fewer `options`, or use a method with a `size`"
+                );
+            }
+            Ok(())
+        })
     }
 
     pub(super) fn lowered_note(&self, t: usize, reached: usize) -> Option<String> {
@@ -88,8 +109,8 @@ impl Sampler<'_> {
     }
 }
 
-/// Refuses more than the limit of ways to choose one thing each from `t` of the groups.
-pub(super) fn check_combinations(group_sizes: &[usize], t: usize) -> Result<()> {
+/// The number of ways to choose one thing each from `t` of the groups, unless it is past the limit.
+pub(super) fn check_combinations(group_sizes: &[usize], t: usize) -> Result<usize> {
     let mut ways = vec![0.0; t + 1];
     ways[0] = 1.0;
     for &size in group_sizes {
@@ -102,29 +123,39 @@ pub(super) fn check_combinations(group_sizes: &[usize], t: usize) -> Result<()> 
             ways[t].min(f64::MAX)
         );
     }
-    Ok(())
+    Ok(ways[t] as usize)
 }
+
+type Visit<'a> = &'a mut dyn FnMut(&[u32]) -> Result<()>;
 
 struct Sets<'a> {
     switches: Vec<Literal>,
     related: HashSet<(usize, usize)>,
     oracle: Oracle<'a>,
-    rows: DistinctRows,
 }
 
 impl Sets<'_> {
-    /// Adds the rows of all sets that continue `chosen` with `missing` of the columns `open`.
-    fn extend(&mut self, chosen: &mut Vec<Literal>, open: &[usize], missing: usize) -> Result<()> {
+    /// Shows `visit` the row of each set of `t` columns, repeats included.
+    fn for_each_row(&mut self, t: usize, visit: Visit<'_>) -> Result<()> {
+        if t == 1
+            && let Some(row) = self.oracle.smallest(&[])?
+        {
+            visit(&row)?;
+        }
+        self.extend(&mut Vec::new(), &(0..self.switches.len()).collect_vec(), t, visit)
+    }
+
+    /// The same for the sets that continue `chosen` with `missing` of the columns `open`.
+    fn extend(
+        &mut self,
+        chosen: &mut Vec<Literal>,
+        open: &[usize],
+        missing: usize,
+        visit: Visit<'_>,
+    ) -> Result<()> {
         if missing == 1 {
             let last: Vec<Literal> = open.iter().map(|&column| self.switches[column]).collect();
-            self.oracle
-                .smallest_with_each(chosen, &last)?
-                .iter()
-                .flatten()
-                .for_each(|row| _ = self.rows.insert(row));
-            let options = self.rows.rows.options().len();
-            return check_rows(&self.rows.len().into(), options, "the sample", "lower `t`")
-                .map(drop);
+            return self.oracle.smallest_with_each(chosen, &last, visit);
         }
         for (at, &column) in open.iter().enumerate() {
             let position = |column: usize| self.switches[column].position;
@@ -135,7 +166,7 @@ impl Sets<'_> {
             let options_left = rest.iter().map(|&other| position(other)).dedup().count();
             chosen.push(self.switches[column]);
             if options_left + 1 >= missing && self.oracle.any(chosen)?.is_some() {
-                self.extend(chosen, &rest, missing - 1)?;
+                self.extend(chosen, &rest, missing - 1, visit)?;
             }
             chosen.pop();
         }

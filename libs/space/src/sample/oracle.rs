@@ -66,21 +66,22 @@ impl Oracle<'_> {
         }
     }
 
-    /// For each of `extra`, the smallest row in which it holds as well.
+    /// For each of `extra`, shows `visit` the smallest row in which it holds as well, if any.
     pub fn smallest_with_each(
         &mut self,
         fixed: &[Literal],
         extra: &[Literal],
-    ) -> Result<Vec<Option<Vec<u32>>>> {
+        mut visit: impl FnMut(&[u32]) -> Result<()>,
+    ) -> Result<()> {
+        let mut visit = |row: Option<Vec<u32>>| row.map_or(Ok(()), |row| visit(&row));
         match self {
-            Self::Diagram { diagram, sizes, .. } => Ok(Cheapest::new(diagram, sizes, fixed)
-                .map_or_else(
-                    || vec![None; extra.len()],
-                    |cheapest| cheapest.rows_with_each(extra),
-                )),
-            Self::Solver(solver) => {
-                extra.iter().map(|literal| solver.solve(&[fixed, &[*literal]].concat())).collect()
-            }
+            Self::Diagram { diagram, sizes, .. } => match Cheapest::new(diagram, sizes, fixed) {
+                Some(cheapest) => cheapest.rows_with_each(extra).try_for_each(visit),
+                None => Ok(()),
+            },
+            Self::Solver(solver) => extra
+                .iter()
+                .try_for_each(|literal| visit(solver.solve(&[fixed, &[*literal]].concat())?)),
         }
     }
 

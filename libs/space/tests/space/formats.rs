@@ -88,7 +88,7 @@ fn uvl_has_groups_attributes_and_typed_features() {
     );
     assert_refused(&UVL.replace(" & threads <= 4", ""), "line 17 … `threads` … not supported");
     assert_refused(&UVL.replace("  z\n", "z\n"), "line 15 … indented");
-    assert_refused(&format!("{UVL}    len(codec) > 3"), "line 22 … `len` is not supported");
+    assert_eq!(count(&format!("{UVL}    len(codec) > 3")), 3 * 6 * 4);
     assert_refused(&format!("{UVL}    cahce"), "line 22 … did you mean `cache`?");
 }
 

@@ -6,11 +6,12 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_expr::{Comparison, Dialect, Expr, Value};
 
-use super::{ROOT, stripped};
+use super::values::{number, numeric_values, shortest};
+use super::{ROOT, stripped, undefined};
 use crate::error::{Result, refuse};
 use crate::formats::xml::Element;
-use crate::model::{binary, stepped};
-use crate::{ConfigOption, Domain, Error, FeatureModel};
+use crate::model::binary;
+use crate::{ConfigOption, Error, FeatureModel};
 
 const SECTIONS: [&str; 6] = [
     "binaryOptions",
@@ -52,13 +53,13 @@ pub fn read(document: &Element) -> Result<FeatureModel> {
     reader.model.finish_tree()?;
     for entry in binaries.iter().chain(&roots) {
         let option = reader.look_up(entry.field("name").unwrap_or_default(), entry.line)?;
-        for implied in entry.entries("impliedOptions").filter(|implied| !implied.text.is_empty()) {
+        for implied in entry.texts("impliedOptions") {
             let consequence = reader.boolean(implied)?;
             reader.model.constrain(option.clone().implies(consequence), implied.line);
         }
     }
     for section in &SECTIONS[2..] {
-        for entry in document.entries(section).filter(|entry| !entry.text.is_empty()) {
+        for entry in document.texts(section) {
             let expr = match *section {
                 "booleanConstraints" => reader.boolean(entry)?,
                 _ => reader.arithmetic(entry)?,
@@ -115,14 +116,16 @@ impl Reader {
     fn add_numeric(&mut self, entry: &Element) -> Result<()> {
         let name = entry.field("name").unwrap_or_default();
         for list in ["impliedOptions", "excludedOptions"] {
-            if let Some(item) = entry.entries(list).find(|item| !item.text.is_empty()) {
+            if let Some(item) = entry.texts(list).first() {
                 refuse!(item.line => "`<{list}>` of the numeric option `{name}` is not supported; use a mixed constraint");
             }
         }
         let mut values = numeric_values(entry, name).map_err(|error| error.on(entry.line))?;
         if let Some(flag) = entry.field("deselectedFlag") {
             let flag = number(flag, name).map_err(|error| error.on(entry.line))?;
-            values.push(flag);
+            if values.iter().all(|value| value.0 != flag) {
+                values.push(shortest(flag));
+            }
             for (prefix, comparison) in
                 [("Enabled", Comparison::NotEqual), ("Disabled", Comparison::Equal)]
             {
@@ -132,7 +135,7 @@ impl Reader {
                 );
             }
         }
-        self.add(ConfigOption::new(name, Domain::numeric(values)), true, entry);
+        self.add(ConfigOption::listing(name, values), true, entry);
         Ok(())
     }
 
@@ -141,7 +144,7 @@ impl Reader {
     fn exclusions(&mut self, binaries: &[&Element]) -> Result<()> {
         let mut excluded = vec![Vec::new(); binaries.len()];
         for (node, entry) in binaries.iter().enumerate() {
-            for item in entry.entries("excludedOptions").filter(|item| !item.text.is_empty()) {
+            for item in entry.texts("excludedOptions") {
                 if item.text.contains('|') && !self.indexes.contains_key(&item.text) {
                     refuse!(item.line => "an exclusion of several options, `{}`, is not supported, as SPL Conqueror ignores it; give each its own entry", item.text);
                 }
@@ -216,7 +219,12 @@ impl Reader {
     fn arithmetic(&self, entry: &Element) -> Result<Expr> {
         let parsed = Expr::parse_in(&entry.text, Dialect::Conqueror)
             .map_err(|error| Error::at(entry.line, format!("in `{}`: {error}", entry.text)))?;
-        let mut expr = parsed.try_substitute(&mut |name| self.look_up(name, entry.line))?;
+        let expr = parsed.try_substitute(&mut |name| self.look_up(name, entry.line))?;
+        let can_be_zero = |name: &str| {
+            self.model.nodes[self.indexes[name]].option.level_of(Value::Number(0.0)).is_some()
+        };
+        let mut expr =
+            undefined::as_zero(&expr, &can_be_zero).map_err(|error| error.on(entry.line))?;
         let setting = |name: &str, allowed: [&str; 2]| {
             let value = entry.attribute(name).unwrap_or(allowed[0]);
             match allowed.iter().position(|known| known.eq_ignore_ascii_case(value.trim())) {
@@ -243,36 +251,4 @@ fn flag(entry: &Element, tag: &str) -> Result<bool> {
         Some("true") => Ok(true),
         Some(other) => refuse!(entry.line => "`<{tag}>` holds `{other}`; write `True` or `False`"),
     }
-}
-
-fn number(text: &str, name: &str) -> Result<f64> {
-    match text.trim().replace(',', ".").parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok(value),
-        _ => refuse!(
-            "`{name}` has the value `{text}`, which is not a number; separate values with `;`"
-        ),
-    }
-}
-
-fn numeric_values(entry: &Element, name: &str) -> Result<Vec<f64>> {
-    if let Some(list) = entry.field("values") {
-        let values =
-            list.split(';').filter(|text| !text.trim().is_empty()).map(|text| number(text, name));
-        return values.collect();
-    }
-    let bound = |tag, default| entry.field(tag).map_or(Ok(default), |text| number(text, name));
-    let (min, max) = (bound("minValue", 0.0)?, bound("maxValue", 10.0)?);
-    let Some(text) = entry.field("stepFunction") else {
-        refuse!("`{name}` has neither `<values>` nor `<stepFunction>`; give one of them");
-    };
-    let odd_name = stripped(name) != name;
-    let text = if odd_name { text.replace(name, "n") } else { text.into() }.replace(',', ".");
-    let step = Expr::parse_in(&text, Dialect::Conqueror)
-        .map_err(|error| error.to_string())
-        .and_then(|step| {
-            step.bind(&[stripped(name).as_str(), "n"]).map_err(|error| error.to_string())
-        })
-        .map_err(|reason| Error::new(format!("in the step function of `{name}`: {reason}")))?;
-    let next = |value| step.number(&|_| Value::Number(value)).ok().flatten();
-    stepped(name, min, max, |value| Some((next(value)? * 1000.0).round_ties_even() / 1000.0))
 }

@@ -32,7 +32,10 @@ pub fn write(model: &FeatureModel) -> Result<Written> {
     for (node, rivals) in rivals.into_iter().enumerate() {
         match &model.nodes[node].option.domain {
             Domain::Numeric(values) if writer.is_numeric[node] => {
-                numeric += &numeric_option(&writer.names[node], values)
+                let option = &model.nodes[node].option;
+                let texts =
+                    (0..).zip(values).map(|(level, &value)| option.decimal_text(level, value));
+                numeric += &numeric_option(&writer.names[node], &texts.collect_vec())
             }
             _ => binary += &writer.binary_options(node, rivals),
         }
@@ -262,7 +265,7 @@ fn binary_option(name: &str, parent: &str, optional: bool, rivals: &[&String]) -
     option(name, &fields)
 }
 
-fn numeric_option(name: &str, values: &[f64]) -> String {
+fn numeric_option(name: &str, values: &[String]) -> String {
     option(
         name,
         &[

@@ -70,6 +70,15 @@ pub fn logical(text: &str) -> Result<Vec<(usize, String)>> {
     }
 }
 
+/// Whether a line holds the keyword `features`, which comments may touch on either side.
+pub fn begins_tree(line: &str) -> bool {
+    let first_word = |code: &str| {
+        code.trim_start().split(|next: char| next.is_whitespace() || next == '/').next()
+            == Some("features")
+    };
+    line.split("*/").any(first_word)
+}
+
 /// The characters outside quotes, with their offsets.
 pub fn code(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut quotes = Quotes::default();

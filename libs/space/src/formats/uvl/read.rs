@@ -1,9 +1,7 @@
 //! Reads UVL's sections, its tree and its constraints.
 
-use foldhash::HashMap;
-use knobwise_expr::{Dialect, Expr, Operator};
-
-use super::lines::{code, logical, split_commas, split_name};
+use super::constraint::{Attributes, Scope};
+use super::lines::{logical, split_commas, split_name};
 use super::typed::{self, Type};
 use crate::error::{Result, refuse};
 use crate::formats::{Outline, cardinality};
@@ -24,8 +22,7 @@ struct Reader<'a> {
     model: FeatureModel,
     groups: Vec<(usize, Vec<usize>, (usize, usize))>,
     types: Vec<(usize, Type)>,
-    /// By key: the features that have a number for it.
-    attributes: HashMap<&'a str, Vec<(usize, f64)>>,
+    attributes: Attributes<'a>,
     constraints: Vec<(usize, &'a str)>,
 }
 
@@ -45,15 +42,16 @@ pub fn read(text: &str) -> Result<FeatureModel> {
     for (parent, members, (min, max)) in std::mem::take(&mut reader.groups) {
         reader.model.group(Some(parent), members, min, max);
     }
-    let indexes = reader.model.indexes();
+    let scope = Scope::new(&reader.model, &reader.attributes);
     let constraints = reader.constraints.iter().map(|&(line, text)| {
-        let expr = reader.constraint(text, &indexes);
+        let expr = scope.constraint(text);
         Ok((expr.map_err(|reason| Error::at(line, format!("in `{text}`: {reason}")))?, line))
     });
     for (expr, line) in constraints.collect::<Result<Vec<_>>>()? {
         reader.model.constrain(expr, line);
     }
-    typed::finish(&mut reader.model, &reader.types)?;
+    let texts: Vec<&str> = reader.constraints.iter().map(|&(_, text)| text).collect();
+    typed::finish(&mut reader.model, &reader.types, &texts)?;
     Ok(reader.model)
 }
 
@@ -141,108 +139,13 @@ impl<'a> Reader<'a> {
                     let list = split_commas(bracketed(list, '[', ']').unwrap_or(list));
                     self.constraints.extend(list.into_iter().map(|text| (line, text)));
                 }
-                (_, (key, value)) => {
-                    let number = value.parse().ok().filter(|number: &f64| number.is_finite());
-                    self.attributes
-                        .entry(key)
-                        .or_default()
-                        .extend(number.map(|number| (node, number)));
-                }
+                (_, (key, value)) => self.attributes.add(node, key, value),
             }
         }
         Ok(node)
-    }
-
-    fn constraint(
-        &self,
-        text: &str,
-        indexes: &HashMap<&str, usize>,
-    ) -> std::result::Result<Expr, String> {
-        let parsed =
-            Expr::parse_in(&quote_aggregates(text), Dialect::Uvl).map_err(|error| error.message)?;
-        parsed.try_substitute(&mut |name: &String| {
-            if indexes.contains_key(name.as_str()) {
-                return Ok(Expr::name(name));
-            }
-            if let Some((function, arguments)) =
-                name.strip_suffix(')').and_then(|call| call.split_once('('))
-            {
-                return self.aggregate(function == "avg", arguments, indexes);
-            }
-            let attribute = name.rsplit_once('.').and_then(|(feature, key)| {
-                let feature = indexes.get(feature)?;
-                self.attributes.get(key)?.iter().find(|(node, _)| node == feature)
-            });
-            Ok(attribute.map_or(Expr::name(name), |&(node, value)| self.weighted(node, value)))
-        })
-    }
-
-    /// An attribute counts while its feature is selected, and is 0 otherwise.
-    fn weighted(&self, node: usize, value: f64) -> Expr {
-        // The double negation makes a test of a typed feature too.
-        let selected = !!Expr::name(self.model.name_of(node));
-        Expr::Arithmetic(Box::new(Expr::Number(value)), vec![(Operator::Multiply, selected)])
-    }
-
-    /// `sum(key)` or `avg(key)` over the selected features, or over those from one feature down.
-    fn aggregate(
-        &self,
-        average: bool,
-        arguments: &str,
-        indexes: &HashMap<&str, usize>,
-    ) -> std::result::Result<Expr, String> {
-        let (top, key) = match split_commas(arguments)[..] {
-            [key] => (None, key),
-            [feature, key] | [key, feature] if let Some(&top) = indexes.get(feature) => {
-                (Some(top), key)
-            }
-            _ => {
-                return Err(format!(
-                    "`{arguments}` is neither an attribute, nor a feature and an attribute"
-                ));
-            }
-        };
-        let is_below = |node| {
-            std::iter::successors(Some(node), |&at: &usize| self.model.nodes[at].parent)
-                .any(|at| Some(at) == top)
-        };
-        let holders = self.attributes.get(key).filter(|holders| !holders.is_empty());
-        let holders =
-            holders.ok_or_else(|| format!("no feature has a number for the attribute `{key}`"))?;
-        let sum = |counting: bool| {
-            let inside = holders.iter().filter(|&&(node, _)| top.is_none() || is_below(node));
-            let terms = inside.map(|&(node, value)| {
-                (Operator::Add, self.weighted(node, if counting { 1.0 } else { value }))
-            });
-            Expr::Arithmetic(Box::new(Expr::Number(0.0)), terms.collect())
-        };
-        Ok(if average {
-            Expr::Arithmetic(Box::new(sum(false)), vec![(Operator::Divide, sum(true))])
-        } else {
-            sum(false)
-        })
     }
 }
 
 fn bracketed(text: &str, open: char, close: char) -> Option<&str> {
     text.strip_prefix(open)?.strip_suffix(close)
-}
-
-/// Turns `sum(price)` into the name `"sum(price)"`, as its argument is no expression.
-fn quote_aggregates(text: &str) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
-    for (at, _) in code(text).filter(|&(_, character)| character == '(') {
-        let before = text[..at].trim_end();
-        let start = before
-            .trim_end_matches(|character: char| character.is_alphanumeric() || character == '_')
-            .len();
-        if let (function @ ("sum" | "avg"), Some(length), true) =
-            (&before[start..], text[at..].find(')'), start >= copied)
-        {
-            let arguments = text[at..=at + length].replace('"', "");
-            result += &format!("{}\"{function}{arguments}\"", &text[copied..start]);
-            copied = at + length + 1;
-        }
-    }
-    result + &text[copied..]
 }

@@ -2,12 +2,12 @@
 //! found from the constraints that compare one such feature with constants.
 
 use itertools::Itertools;
-use knobwise_expr::{Comparison, Expr, Value};
+use knobwise_expr::{Comparison, Dialect, Expr, Operator, Value, format_number};
 
 use crate::error::{Result, refuse};
 use crate::model::MAX_VALUES;
 use crate::option::unused_name;
-use crate::{Domain, FeatureModel};
+use crate::{ConfigOption, Domain, FeatureModel};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Type {
@@ -29,11 +29,24 @@ impl Type {
     }
 }
 
-/// Gives the typed features their values, and completes the tree.
-pub fn finish(model: &mut FeatureModel, types: &[(usize, Type)]) -> Result<()> {
+/// Gives the typed features their values, and completes the tree. `texts` are those of the constraints.
+pub fn finish(model: &mut FeatureModel, types: &[(usize, Type)], texts: &[&str]) -> Result<()> {
+    let only_name = |index: usize| {
+        let names = model.constraints[index].expr.names();
+        Some((names.into_iter().exactly_one().ok()?.to_owned(), index))
+    };
+    let about = (0..model.constraints.len()).filter_map(only_name).into_group_map();
+    let mut is_taken = vec![false; model.constraints.len()];
     for &(node, kind) in types {
-        model.nodes[node].option.domain = take_domain(model, node, kind)?;
+        let candidates = about.get(model.name_of(node)).map_or(&[][..], Vec::as_slice);
+        let (domain, taken) = domain(model, node, kind, candidates)?;
+        taken.iter().for_each(|&index| is_taken[index] = true);
+        let (name, line) = (model.name_of(node), model.nodes[node].line);
+        let option = spelled(name, domain, taken.iter().map(|&index| texts[index]));
+        model.nodes[node].option = option.map_err(|error| error.on(line))?;
     }
+    let mut is_taken = is_taken.into_iter();
+    model.constraints.retain(|_| is_taken.next() == Some(false));
     model.finish_tree()?;
     if !types.is_empty() {
         let exprs: Vec<Expr> = {
@@ -45,10 +58,18 @@ pub fn finish(model: &mut FeatureModel, types: &[(usize, Type)]) -> Result<()> {
                 };
                 Some(Expr::name(name).compare(Comparison::NotEqual, option.constant(off)))
             };
+            let measured = |name: &String| {
+                let feature = name.strip_prefix("len(").and_then(|rest| rest.strip_suffix(')'));
+                let node = feature.and_then(|feature| indexes.get(feature));
+                node.and_then(|&node| length(&model.nodes[node].option))
+                    .unwrap_or_else(|| Expr::name(name))
+            };
             model
                 .constraints
                 .iter()
-                .map(|constraint| with_selection(&constraint.expr, true, &selected))
+                .map(|constraint| {
+                    with_selection(&constraint.expr, true, &selected).substitute(measured)
+                })
                 .collect()
         };
         model
@@ -58,6 +79,44 @@ pub fn finish(model: &mut FeatureModel, types: &[(usize, Type)]) -> Result<()> {
             .for_each(|(constraint, expr)| constraint.expr = expr);
     }
     Ok(())
+}
+
+/// An option whose numbers are spelled as in the constraints that list them.
+fn spelled<'a>(
+    name: &str,
+    domain: Domain,
+    texts: impl Iterator<Item = &'a str>,
+) -> Result<ConfigOption> {
+    let Domain::Numeric(values) = domain else { return Ok(ConfigOption::new(name, domain)) };
+    let written = texts
+        .flat_map(|text| Dialect::Uvl.numbers_in(text))
+        .map(|(size, text)| (size.to_bits(), text));
+    let written = written.into_group_map();
+    let spell = |value: f64| {
+        let Some(texts) = written.get(&value.abs().to_bits()) else {
+            return Ok((value, format_number(value)));
+        };
+        if let Some(other) = texts.iter().find(|&&text| text != texts[0] && value.fract() != 0.0) {
+            refuse!(
+                "`{name}` has the values {} and {other}, which are one number; spell them alike, or make it a `String`",
+                texts[0]
+            );
+        }
+        Ok((value, format!("{}{}", if value < 0.0 { "-" } else { "" }, texts[0])))
+    };
+    Ok(ConfigOption::spelled(name, values.into_iter().map(spell).try_collect()?))
+}
+
+/// The length of a `String` feature's value, which is 0 while it is not selected.
+fn length(option: &ConfigOption) -> Option<Expr> {
+    let Domain::Categorical(labels) = &option.domain else { return None };
+    let by_length =
+        option.on_levels().into_group_map_by(|&level| labels[level as usize].chars().count());
+    let terms = by_length.into_iter().sorted().map(|(length, levels)| {
+        let factor = vec![(Operator::Multiply, option.among(levels))];
+        (Operator::Add, Expr::Arithmetic(Box::new(Expr::Number(length as f64)), factor))
+    });
+    Some(Expr::Arithmetic(Box::new(Expr::Number(0.0)), terms.collect()))
 }
 
 /// A typed feature that stands as a test asks whether it is selected.
@@ -93,12 +152,17 @@ fn constants<'a>(expr: &'a Expr, name: &str) -> Option<Vec<&'a Expr>> {
     (!found.is_empty()).then_some(found)
 }
 
-/// Removes the constraints that only list or bound the values of `node`, and gives those values.
-fn take_domain(model: &mut FeatureModel, node: usize, kind: Type) -> Result<Domain> {
+/// The values of `node`, and those of the `candidates` among the constraints that only list or bound them.
+fn domain(
+    model: &FeatureModel,
+    node: usize,
+    kind: Type,
+    candidates: &[usize],
+) -> Result<(Domain, Vec<usize>)> {
     let (name, line) = (model.name_of(node).to_owned(), model.nodes[node].line);
     let mut bounds = Vec::new();
-    for (index, constraint) in model.constraints.iter().enumerate() {
-        let expr = match &constraint.expr {
+    for &index in candidates {
+        let expr = match &model.constraints[index].expr {
             Expr::Implies(condition, consequence) if **condition == Expr::name(&name) => {
                 consequence
             }
@@ -163,8 +227,8 @@ fn take_domain(model: &mut FeatureModel, node: usize, kind: Type) -> Result<Doma
             }
         }
     }
-    for index in taken.into_iter().rev() {
-        model.constraints.remove(index);
-    }
-    Ok(if kind == Type::String { Domain::Categorical(texts) } else { Domain::numeric(values) })
+    Ok((
+        if kind == Type::String { Domain::Categorical(texts) } else { Domain::numeric(values) },
+        taken,
+    ))
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use knobwise_expr::{Comparison, Dialect, Expr, Operator};
 
+use super::constraint::divides;
 use super::typed::is_logic;
 use crate::error::{Result, refuse};
 use crate::formats::Written;
@@ -22,11 +23,10 @@ pub fn write(model: &FeatureModel) -> Result<Written> {
     let clauses = Clauses::new(model, &empty_groups, &rewritten)?;
     notes.extend(helper_note(&clauses.helpers));
 
-    let mut constraints = Vec::new();
-    for option in model.nodes.iter().map(|node| &node.option).filter(|option| !option.is_binary()) {
-        constraints.push(Expr::any(option.on_levels().map(|level| equals(option, level))));
-    }
-    constraints.extend(plain.iter().map(|&at| model.constraints[at].expr.clone()));
+    let valued = model.nodes.iter().map(|node| &node.option).filter(|option| !option.is_binary());
+    let mut constraints = valued.map(list_of_values).collect_vec();
+    let written = |expr: &Expr| expr.display_in(Dialect::Uvl).to_string();
+    constraints.extend(plain.iter().map(|&at| written(&model.constraints[at].expr)));
     let literal = |(atom, negated): (Atom<'_>, bool)| {
         let test = match atom {
             Atom::Helper(name) => Expr::name(name),
@@ -34,7 +34,7 @@ pub fn write(model: &FeatureModel) -> Result<Written> {
         };
         if negated { !test } else { test }
     };
-    constraints.extend(clauses.iter().map(|clause| Expr::any(clause.map(literal))));
+    constraints.extend(clauses.iter().map(|clause| written(&Expr::any(clause.map(literal)))));
 
     let mut text = String::new();
     if !model.name.is_empty() && !model.name.contains(['"', '.', '\n']) {
@@ -44,9 +44,7 @@ pub fn write(model: &FeatureModel) -> Result<Written> {
     text += &tree(model, &clauses.helpers);
     if !constraints.is_empty() {
         text += "\nconstraints\n";
-        text.extend(
-            constraints.iter().map(|expr| format!("\t{}\n", expr.display_in(Dialect::Uvl))),
-        );
+        text.extend(constraints.iter().map(|constraint| format!("\t{constraint}\n")));
     }
     Ok(Written { text, notes })
 }
@@ -70,6 +68,18 @@ fn check_names(model: &FeatureModel) -> Result<Vec<String>> {
     ))
 }
 
+fn list_of_values(option: &ConfigOption) -> String {
+    let test = |level| match option.constant::<String>(level) {
+        Expr::Number(number) => format!(
+            "{} == {}",
+            Dialect::Uvl.quote(&option.name),
+            option.decimal_text(level, number)
+        ),
+        _ => equals(option, level).display_in(Dialect::Uvl).to_string(),
+    };
+    option.on_levels().map(test).join(" | ")
+}
+
 fn equals(option: &ConfigOption, level: u32) -> Expr {
     Expr::name(&option.name).compare(Comparison::Equal, option.constant(level))
 }
@@ -89,8 +99,10 @@ fn has_level(option: &ConfigOption, level: u32) -> Expr {
 fn is_plain_test<'a>(expr: &Expr, option: &impl Fn(&str) -> &'a ConfigOption) -> bool {
     match expr {
         Expr::Name(name) => option(name).is_binary(),
-        Expr::Compare(first, rest) if let [(_, second)] = &rest[..] => {
-            is_plain_value(first, option) && is_plain_value(second, option)
+        Expr::Compare(first, rest) if let [(comparison, second)] = &rest[..] => {
+            is_plain_value(first, option)
+                && is_plain_value(second, option)
+                && !(*comparison == Comparison::NotEqual && divides(expr))
         }
         _ => {
             is_logic(expr)
@@ -105,8 +117,9 @@ fn is_plain_value<'a>(expr: &Expr, option: &impl Fn(&str) -> &'a ConfigOption) -
         Expr::Text(text) => !text.contains(['\'', '\n']),
         Expr::Name(name) => !option(name).is_binary() && option(name).off.is_none(),
         Expr::Arithmetic(_, rest) => {
-            rest.iter().all(|(operator, _)| *operator != Operator::Remainder)
-                && expr.operands().into_iter().all(|operand| is_plain_value(operand, option))
+            rest.iter().all(|(operator, _)| {
+                !matches!(operator, Operator::Remainder | Operator::FloorDivide)
+            }) && expr.operands().into_iter().all(|operand| is_plain_value(operand, option))
         }
         _ => false,
     }
