@@ -195,9 +195,12 @@ impl Declaration {
     }
 }
 
-/// By members and recipe kinds, since a study's gathers mostly read the same cells.
+/// The members of a gather, and the names of the kinds that it takes for recipes.
+type Reading = (Vec<CellId>, Vec<&'static str>);
+
+/// A study's gathers mostly read the same cells, whose descent is then traced once.
 #[derive(Default)]
-pub(crate) struct KnownDescents(Mutex<HashMap<(Vec<CellId>, Vec<&'static str>), Key>>);
+pub(crate) struct KnownDescents(Mutex<HashMap<Reading, Key>>);
 
 impl Evaluation<'_> {
     /// The part of a cell's key that covers its descent, if it reads that.

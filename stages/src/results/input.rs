@@ -37,10 +37,13 @@ impl Input {
 
     /// Single runs, unless there are none or they lack a column that the step names.
     pub fn runs(cell: &Cell, named: &[String]) -> Result<Option<Self>> {
+        let members = cell.members();
+        if !members.iter().any(is_measurement) {
+            return Ok(None);
+        }
         let Some(StackedRuns { stacked, identities, label_columns }) = cell.gathered_runs()? else {
             return Ok(None);
         };
-        let members = cell.members();
         let mut options = Vec::new();
         for member in members.iter().filter(|member| is_measurement(member)) {
             let dataset = member.load::<Dataset>()?;
