@@ -69,7 +69,7 @@ JOBS = [
     ("match", "[found, whole]", "", "rows: all"),
     ("match", "[sought, truth]", "", ""),
     ("score", "pairs", "", ""),
-    ("rank", "runs", "scott-knott scott-knott-esd mean", BY),
+    ("rank", "runs", "scott-knott-welch scott-knott scott-knott-esd mean", BY),
     ("summarize", "runs", "", "metric: mape, by: [system, method]"),
     ("test", "runs", "mann-whitney wilcoxon vargha-delaney cliffs-delta", BY),
     ("test", "runs", "kruskal-wallis friedman levene bootstrap", BY),

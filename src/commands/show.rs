@@ -14,7 +14,7 @@ pub struct Show {
     study: PathBuf,
     step: String,
     /// Only the rows that satisfy this, such as 'data.system == "x264" and mape < 5'
-    #[arg(long = "where", value_name = "EXPRESSION")]
+    #[arg(long = "where", allow_hyphen_values = true, value_name = "EXPRESSION")]
     condition: Option<String>,
     /// List each single run, in place of the averages of its configuration
     #[arg(long)]

@@ -15,7 +15,7 @@ pub struct Why {
     study: PathBuf,
     step: String,
     /// Picks the cell, such as 'data.system == "x264" and drawn.seed == 3' [default: the first]
-    #[arg(long = "where", value_name = "EXPRESSION")]
+    #[arg(long = "where", allow_hyphen_values = true, value_name = "EXPRESSION")]
     condition: Option<String>,
 }
 

@@ -6,8 +6,11 @@ use knobwise_engine::{Evaluation, Graph};
 
 use crate::support::{Sandbox, repository};
 
-/// Imports an archive, and gives each step's name and the CSV of each of its cells.
-fn tables_of(archive: &str) -> (Sandbox, Vec<(String, Vec<Vec<u8>>)>) {
+/// A step's name, and the CSV of each of its cells.
+type StepTables = (String, Vec<Vec<u8>>);
+
+/// Imports an archive, and reads all that it holds.
+fn tables_of(archive: &str) -> (Sandbox, Vec<StepTables>) {
     let (sandbox, archive) = (Sandbox::new(), repository("tests/fixtures").join(archive));
     sandbox.knobwise(&["cache", "import", archive.to_str().unwrap()]).succeeds();
     sandbox.knobwise(&["cache", "verify"]).succeeds();
