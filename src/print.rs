@@ -8,10 +8,10 @@ use comfy_table::{CellAlignment, Table, presets};
 use indexmap::IndexMap;
 use knobwise_cache::Cache;
 use knobwise_engine::Graph;
-use knobwise_expr::spelling::counted;
 use knobwise_frame::{Frame, Scalar, Values};
 use knobwise_runner::{Message, Project};
 use knobwise_specs::Diagnostic;
+use knobwise_wording::counted;
 
 /// How many different messages of one step, or places of damage, are spelled out.
 const MESSAGES_SHOWN: usize = 5;

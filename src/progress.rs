@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 use knobwise_engine::{Event, Graph, activity};
-use knobwise_expr::spelling::counted;
 use knobwise_runner::ArrayEvent;
+use knobwise_wording::counted;
 
 use crate::print;
 

@@ -5,10 +5,10 @@ use std::time::Instant;
 use anyhow::Result;
 use knobwise_cache::Cache;
 use knobwise_engine::history::Counts;
-use knobwise_engine::{CellId, Coverage, Evaluation, Step};
-use knobwise_expr::spelling::counted;
+use knobwise_engine::{CellId, Completeness, Evaluation, Step};
 use knobwise_frame::Frame;
 use knobwise_runner::{Project, SetAside, Written};
+use knobwise_wording::counted;
 use serde_json::{Map, Value, json};
 
 use crate::{Status, print};
@@ -57,7 +57,7 @@ pub struct Preview<'a> {
     head: Frame,
     is_cut: bool,
     /// Of its own cells or, for a gather, of those that it reads.
-    coverage: Coverage,
+    coverage: Completeness,
 }
 
 pub fn previews<'a>(evaluation: &Evaluation<'a>, steps: &[usize]) -> Result<Vec<Preview<'a>>> {

@@ -177,8 +177,8 @@ impl Output {
 
     /// Things that the user should know, such as dropped rows. They are cached with the result
     /// and shown on every run, so they must not name paths or steps.
-    pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        self.notes.extend(notes);
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item: Into<crate::Message>>) -> Self {
+        self.notes.extend(notes.into_iter().map(|note| note.into().to_string()));
         self
     }
 

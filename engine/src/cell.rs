@@ -10,13 +10,13 @@ use knobwise_frame::{Frame, Scalar};
 
 use crate::observation::Uses;
 use crate::{
-    CellId, Coverage, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, Params, RunId,
-    Stacked, Take, lock,
+    Arguments, CellId, Completeness, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output,
+    RunId, Stacked, Take, lock,
 };
 
 /// One point of a step's sweep, as its method sees it.
 pub struct Cell<'a> {
-    pub params: &'a Params,
+    pub params: &'a Arguments,
     pub(crate) evaluation: &'a Evaluation<'a>,
     loader: &'a Loader<'a>,
     pub(crate) id: CellId,
@@ -33,7 +33,7 @@ pub struct Gathered {
     pub label_columns: usize,
     /// For each row, the position of its cell among [`Cell::members`].
     pub origins: Vec<usize>,
-    pub coverage: Coverage,
+    pub coverage: Completeness,
 }
 
 /// A cell that a gather reads, or one upstream of a cell that reads its lineage.
@@ -56,14 +56,19 @@ impl<'a> Cell<'a> {
     pub(crate) fn execute(&self) -> anyhow::Result<Output> {
         let recipe = self.evaluation.graph.recipe(self.id);
         if recipe.command().is_none() {
-            return recipe.method.stage.run(self);
+            return recipe.method.code.run(self);
         }
         let may_run = self.rehearsal().is_none() || recipe.method.declaration.rehearses;
         anyhow::ensure!(may_run, "the result of an outside command is missing; run the study");
         // A command reads its files itself, so they are compared with the key around it.
         self.refuse_changed_files()?;
-        let output = recipe.method.stage.run(self);
+        let output = recipe.method.code.run(self);
         self.refuse_changed_files().and(output)
+    }
+
+    /// Its parameters, as its own method's type or as one that is part of it.
+    pub fn parameters<P: crate::Parameters>(&self) -> anyhow::Result<P> {
+        P::read(self.params)
     }
 
     /// The inputs in the order of `from`, or for a gather, every cell that it reads.
@@ -82,7 +87,7 @@ impl<'a> Cell<'a> {
         self.members()[position].load()
     }
 
-    /// For [`crate::Stage::check_inputs`]: the nearest known result along the first inputs, unless
+    /// For [`crate::Method::check_inputs`]: the nearest known result along the first inputs, unless
     /// an outside command, which may change anything, lies between.
     pub fn nearest_result<T: Decode>(&'a self) -> anyhow::Result<Option<Handle<T>>> {
         let graph = self.evaluation.graph;

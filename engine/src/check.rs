@@ -25,7 +25,7 @@ impl Evaluation<'_> {
         self.run(&quick, RunId::default(), &|_| {})?;
         for cell in others {
             let view = Cell::new(self, &self.loader, cell, RunId::default());
-            if let Err(error) = graph.recipe(cell).method.stage.check_inputs(&view) {
+            if let Err(error) = graph.recipe(cell).method.code.check_inputs(&view) {
                 self.foresee_failure(cell, format!("{error:#}").into());
             }
         }

@@ -1,16 +1,21 @@
 //! How a method describes itself. One declaration gives parsing, defaults, the cache key, the
 //! JSON Schema and the reference page.
 
+mod arguments;
 mod declaration;
 mod input_file;
+mod method;
 mod param;
-mod params;
+mod parameters;
 mod registry;
 mod types;
 
+pub use arguments::{Argument, Arguments};
 pub use declaration::{Declaration, Inputs};
 pub use input_file::{InputFile, Stamp};
+pub(crate) use method::Conduct;
+pub use method::{Method, Registered};
 pub use param::Param;
-pub use params::{Argument, ParamError, Params};
-pub use registry::{Method, Registry, Stage};
+pub use parameters::{Condition, Declare, Field, Files, Group, Parameters, name_of};
+pub use registry::Registry;
 pub use types::{References, Type};

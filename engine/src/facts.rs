@@ -30,7 +30,7 @@ impl Evaluation<'_> {
         let facts = known.map(|(_, facts)| facts).or_else(|| {
             let view = Cell::new(self, &self.loader, cell, RunId::default());
             // The cell will report an error itself, when it runs.
-            let facts = recipe.method.stage.facts(&view).ok()?;
+            let facts = recipe.method.code.facts(&view).ok()?;
             lock(&self.facts.of_cells).insert(cell, (key, facts.clone()));
             Some(facts)
         });
@@ -56,12 +56,12 @@ impl Evaluation<'_> {
 }
 
 impl Cell<'_> {
-    /// What [`crate::Stage::facts`] said when the cell got its key.
+    /// What [`crate::Method::facts`] said when the cell got its key.
     pub fn facts(&self) -> anyhow::Result<Facts> {
         if let Some(facts) = self.evaluation.facts_of(self.id) {
             return Ok(facts);
         }
-        self.evaluation.graph.recipe(self.id).method.stage.facts(self)?;
+        self.evaluation.graph.recipe(self.id).method.code.facts(self)?;
         anyhow::bail!("the program or its input changed during the run; run again")
     }
 

@@ -8,26 +8,29 @@ use knobwise_cache::Digest;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::{Facts, Kind, Labels, Method, Params, key};
+use crate::{Arguments, Conduct, Facts, Kind, Labels, Message, Registered, key};
 
 /// A cell's position in the graph. Inputs stand before the cells that read them.
 pub type CellId = usize;
 
 /// A method with its parameters: all that a cell's result depends on but its inputs.
 pub struct Recipe {
-    pub method: Arc<Method>,
-    pub params: Params,
+    pub method: Arc<Registered>,
+    pub params: Arguments,
     pub(crate) digest: Digest,
+    pub(crate) conduct: Conduct,
 }
 
 impl Recipe {
-    pub fn new(method: Arc<Method>, params: Params) -> Self {
-        Self { digest: key::of_recipe(&method.declaration, &params), method, params }
+    /// Fails if the method refuses the arguments.
+    pub fn new(method: Arc<Registered>, params: Arguments) -> Result<Self, Message> {
+        let conduct = method.code.check(&params)?;
+        Ok(Self { digest: key::of_recipe(&method.declaration, &params), conduct, method, params })
     }
 
     /// The outside command that it runs, if any.
     pub fn command(&self) -> Option<String> {
-        self.method.stage.command(&self.params)
+        self.conduct.command.as_deref().map(Into::into)
     }
 
     /// Whether its result is what it observes of an outside command.

@@ -7,7 +7,7 @@ use std::io::{BufWriter, Write};
 use knobwise_cache::{Digest, FORMAT, Key};
 use serde::Serialize;
 
-use crate::{CellId, Declaration, Graph, Params};
+use crate::{Arguments, CellId, Declaration, Graph};
 
 /// Hashes values in postcard's encoding, which puts a length before everything of variable size.
 pub(crate) struct Fingerprint(BufWriter<blake3::Hasher>);
@@ -49,7 +49,7 @@ impl Write for Unflushed<'_> {
     }
 }
 
-pub(crate) fn of_recipe(declaration: &Declaration, params: &Params) -> Digest {
+pub(crate) fn of_recipe(declaration: &Declaration, params: &Arguments) -> Digest {
     let mut bytes = Vec::with_capacity(256);
     let write = |bytes: &mut Vec<u8>| -> serde_json::Result<()> {
         // JSON, since postcard would not tell 1 from true. Its values end unambiguously too.

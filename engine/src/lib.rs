@@ -1,11 +1,11 @@
-//! The graph of cells, their keys, the [`Stage`] trait and the scheduler. It knows no statistics.
+//! The graph of cells, their keys, the [`Method`] trait and the scheduler. It knows no statistics.
 //!
 //! One law governs it: cold, warm, resumed and sharded runs give the same digests, on any number
 //! of threads.
 //!
 //! # A stage of your own
 //!
-//! Implement [`Stage`], and add it to a [`Registry`]. `knobwise_specs::Study::compile` makes a
+//! Implement [`Method`], and add it to a [`Registry`]. `knobwise_specs::Study::compile` makes a
 //! [`Graph`] with that registry, and an [`Evaluation`] runs it. The documentation of
 //! `knobwise_runner` has a whole example.
 
@@ -30,6 +30,8 @@ mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[doc(hidden)]
+pub use anyhow;
 pub use artifact::{Artifact, Decode, Handle, Kind, Output, Runs, TABLE};
 pub use cell::{Cell, Gathered, Upstream};
 pub use declare::*;
@@ -38,12 +40,13 @@ pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};
 pub use facts::Facts;
 pub use graph::{CellId, Graph, Recipe, Step};
 pub use knobwise_cache::{Digest, Key};
+pub use knobwise_wording::Message;
 pub use labels::{LabelColumn, Labels};
 pub use loader::Loader;
 pub use observation::{is_single_run, runs_used_by};
 pub use rehearsal::{Take, Work};
 pub use schedule::Event;
-pub use table::{Coverage, Stacked, StackedRuns};
+pub use table::{Completeness, Stacked, StackedRuns};
 
 /// No method runs while one of our locks is held, so a panic cannot leave its data half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

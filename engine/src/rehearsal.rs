@@ -14,7 +14,7 @@ use itertools::Itertools;
 use knobwise_cache::{Access, Cache};
 use knobwise_frame::Frame;
 
-use crate::{CellId, Evaluation, Outcome, Params, RunId};
+use crate::{Arguments, CellId, Evaluation, Outcome, RunId};
 use conditions::{RealColumns, widened};
 pub use work::Work;
 
@@ -43,7 +43,7 @@ pub(crate) struct Rehearsal<'a> {
     pub take: Take,
     pub deadline: Instant,
     /// What some cells run with in place of their own.
-    pub params: &'a BTreeMap<CellId, Params>,
+    pub params: &'a BTreeMap<CellId, Arguments>,
 }
 
 /// One take, and what it has computed so far.
@@ -52,7 +52,7 @@ struct Performance<'a> {
     grounds: &'a [Ground],
     take: Take,
     memory: Cache,
-    params: BTreeMap<CellId, Params>,
+    params: BTreeMap<CellId, Arguments>,
 }
 
 type Failures = BTreeMap<CellId, Arc<str>>;

@@ -255,7 +255,7 @@ impl<'a> Scheduler<'a> {
             return Ok(());
         }
         let recipe = self.evaluation.graph.recipe(cell);
-        if !task.has_turn && recipe.method.stage.runs_alone(&recipe.params) {
+        if !task.has_turn && recipe.conduct.runs_alone {
             lock(&self.evaluation.waiting_alone).insert(cell);
             return Ok(());
         }

@@ -12,12 +12,12 @@ use crate::{Cell, CellId, Evaluation, Outcome, Runs, TABLE};
 
 /// How many of the cells that a result should rest on have one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Coverage {
+pub struct Completeness {
     pub present: usize,
     pub expected: usize,
 }
 
-impl Coverage {
+impl Completeness {
     pub fn is_whole(self) -> bool {
         self.present == self.expected
     }
@@ -191,7 +191,7 @@ impl Evaluation<'_> {
     /// What is amiss with each of `cells`, if anything.
     fn statuses(&self, cells: &[CellId]) -> Vec<Option<String>> {
         let gaps = self.gaps(cells);
-        let partial = |Coverage { present, expected }: &Coverage| {
+        let partial = |Completeness { present, expected }: &Completeness| {
             format!("partial: rests on {present}/{expected} cells")
         };
         cells
@@ -214,7 +214,7 @@ impl Evaluation<'_> {
 
     /// Among `cells` and those upstream, the ones whose results rest on a gather with holes, each
     /// with the first such gather's coverage.
-    fn gaps(&self, cells: &[CellId]) -> foldhash::HashMap<CellId, Coverage> {
+    fn gaps(&self, cells: &[CellId]) -> foldhash::HashMap<CellId, Completeness> {
         let mut gaps = foldhash::HashMap::default();
         let own = self.graph.by_step(cells).map(|(_, cells)| self.graph.step_index(cells[0]));
         for (step, is_behind) in self.graph.steps().iter().zip(self.graph.steps_behind(own)) {
@@ -233,8 +233,8 @@ impl Evaluation<'_> {
         gaps
     }
 
-    pub fn coverage(&self, cells: impl IntoIterator<Item = CellId>) -> Coverage {
-        cells.into_iter().fold(Coverage::default(), |so_far, cell| Coverage {
+    pub fn coverage(&self, cells: impl IntoIterator<Item = CellId>) -> Completeness {
+        cells.into_iter().fold(Completeness::default(), |so_far, cell| Completeness {
             present: so_far.present + usize::from(self.done(cell).is_some()),
             expected: so_far.expected + 1,
         })

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::{Artifact, CellId, Step};
-use knobwise_stages::dataset::Dataset;
-use knobwise_stages::discover::Subgroups;
-use knobwise_stages::plot::Picture;
-use knobwise_stages::results::{Findings, Names};
+use knobwise_stages::analysis::plot::Picture;
+use knobwise_stages::analysis::results::{Findings, Names};
+use knobwise_stages::data::dataset::Dataset;
+use knobwise_stages::subgroups::discover::Subgroups;
 use minijinja::{Value, context};
 
 use crate::page::Page;

@@ -2,14 +2,14 @@
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use knobwise_engine::{Artifact, CellId, Coverage, Evaluation, Handle, Params, Step};
+use knobwise_engine::{Arguments, Artifact, CellId, Completeness, Evaluation, Handle, Step};
 use knobwise_figures::Figure;
 use knobwise_frame::{Column, Frame};
-use knobwise_stages::dataset::Dataset;
-use knobwise_stages::discover::Subgroups;
-use knobwise_stages::learn::Fitted;
-use knobwise_stages::plot::{self, Form, Mapping, Shown, Side, Style, is_wide};
-use knobwise_stages::results::{Findings, Names, Results, listed};
+use knobwise_stages::analysis::plot::{self, Form, Mapping, Shown, Side, Style, is_wide};
+use knobwise_stages::analysis::results::{Findings, Names, Results, listed};
+use knobwise_stages::data::dataset::Dataset;
+use knobwise_stages::prediction::learn::Fitted;
+use knobwise_stages::subgroups::discover::Subgroups;
 
 /// The cache holds a model's recipe, so drawing its predictions means fitting it again.
 const MOST_TRAINING_ROWS: usize = 5000;
@@ -18,7 +18,7 @@ const MOST_POINTS: usize = 800;
 const MOST_BLOCKS: usize = 12;
 
 /// Each treatment's mean, coloured by its group; or for many blocks, the scores that sum them up.
-pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
+pub fn ranking(findings: &Findings, params: &Arguments) -> Result<Figure> {
     let frame = findings.frame()?;
     let labels =
         |param| listed(params, param).iter().map(|name| findings.label(name)).collect_vec();
@@ -55,7 +55,7 @@ pub fn ranking(findings: &Findings, params: &Params) -> Result<Figure> {
     Form::Bar.figure(&Results::new(frame, findings.coverage()), &mapping, &style)
 }
 
-pub fn subgroups(found: Handle<Subgroups>, coverage: Coverage) -> Result<Figure> {
+pub fn subgroups(found: Handle<Subgroups>, coverage: Completeness) -> Result<Figure> {
     let log = is_wide(&found.dataset().target()?.values).then_some(Side::X);
     let style = Style { log: Vec::from_iter(log), height: Some(110.0), ..Style::default() };
     plot::subgroups(&Shown::new(vec![(Vec::new(), found)], coverage, &style.names)?, &style)
@@ -96,7 +96,7 @@ pub fn importance(evaluation: &Evaluation, cell: CellId, frame: Frame) -> Result
 }
 
 /// The distribution of the target.
-pub fn measurements(dataset: &Dataset, coverage: Coverage) -> Result<Figure> {
+pub fn measurements(dataset: &Dataset, coverage: Completeness) -> Result<Figure> {
     let target = dataset.target()?;
     let values: Vec<_> =
         dataset.measured_rows()?.iter().map(|&row| target.values[row as usize]).collect();

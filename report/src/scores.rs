@@ -5,8 +5,8 @@ use itertools::Itertools;
 use knobwise_engine::{Evaluation, Step};
 use knobwise_figures::Figure;
 use knobwise_frame::Frame;
-use knobwise_stages::plot::{Form, Mapping, Side, Style, is_wide};
-use knobwise_stages::results::{Names, Results};
+use knobwise_stages::analysis::plot::{Form, Mapping, Side, Style, is_wide};
+use knobwise_stages::analysis::results::{Names, Results};
 
 /// The figure reads every cell of its step.
 const MOST_CELLS: usize = 60_000;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use knobwise_engine::history::{Counts, Setting};
 use knobwise_engine::{Step, TABLE};
 use knobwise_runner::Message;
-use knobwise_stages::results::{Names, rests_on};
+use knobwise_stages::analysis::results::{Names, rests_on};
 use minijinja::{Value, context};
 
 use crate::page::Page;

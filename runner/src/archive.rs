@@ -14,8 +14,8 @@ use flate2::write::GzEncoder;
 use knobwise_cache::{Access, Cache, FORMAT, Selection};
 use knobwise_engine::history::History;
 use knobwise_engine::{Evaluation, Provenance};
-use knobwise_expr::spelling::counted;
 use knobwise_specs::{Imported, folder_of};
+use knobwise_wording::counted;
 use serde::{Deserialize, Serialize};
 
 use crate::Project;

@@ -4,19 +4,21 @@
 //!
 //! ```
 //! use knobwise_cache::Access;
-//! use knobwise_engine::{Cell, Declaration, Evaluation, Output, Param, Registry, Stage, Type};
+//! use knobwise_engine::{Arguments, Cell, Declaration, Evaluation, Output, Param, Registry, Method, Type};
 //! use knobwise_frame::{Column, Frame};
 //! use knobwise_runner::{Project, write_results};
 //!
 //! struct Square;
 //!
-//! impl Stage for Square {
+//! impl Method for Square {
+//!     type Parameters = Arguments;
+//!
 //!     fn declaration(&self) -> Declaration {
 //!         let number = Param::new("of", Type::number(..), "The number.").required();
 //!         Declaration::new("square", "Squares a number.").params([number]).columns(&["square"])
 //!     }
 //!
-//!     fn run(&self, cell: &Cell) -> anyhow::Result<Output> {
+//!     fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
 //!         let number: f64 = cell.params.get("of");
 //!         Ok(Output::new(Frame::new(vec![Column::new("square", [number * number])])?))
 //!     }

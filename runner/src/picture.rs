@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use knobwise_engine::{Evaluation, Step};
-use knobwise_expr::spelling::counted;
+use knobwise_wording::counted;
 use serde::Serialize;
 
 /// Sizes in pixels. The font is monospaced, so that the width of text is known without it.

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use knobwise_cache::{Access, Cache, Digest};
 use knobwise_engine::history::{History, Run};
 use knobwise_engine::{CellId, Evaluation, Event, Graph, InputFile, Registry, RunId};
-use knobwise_expr::spelling;
 use knobwise_specs::{Compiled, Diagnostic, Study, folder_of};
+use knobwise_wording as wording;
 
 pub struct Project {
     pub study: Study,
@@ -47,7 +47,7 @@ impl Project {
     pub fn step(&self, name: &str) -> Result<usize> {
         let names = self.graph.steps().iter().map(|step| &step.name);
         let unknown =
-            || anyhow!("the study has no step `{name}`{}", spelling::hint(name, names.clone()));
+            || anyhow!("the study has no step `{name}`{}", wording::hint(name, names.clone()));
         names.clone().position(|other| other == name).ok_or_else(unknown)
     }
 

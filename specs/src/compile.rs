@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_engine::{Graph, Inputs, Kind, LabelColumn, Labels, Method, Recipe, Registry, Step};
+use knobwise_engine::{
+    Graph, Inputs, Kind, LabelColumn, Labels, Recipe, Registered, Registry, Step,
+};
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result};
@@ -139,7 +141,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn rows(&self, spec: &StepSpec, method: &Method, from: &[usize]) -> Result<Rows> {
+    fn rows(&self, spec: &StepSpec, method: &Registered, from: &[usize]) -> Result<Rows> {
         let inputs: Vec<_> = from.iter().map(|&step| self.input(step)).collect();
         let Inputs::Gathered { by, .. } = method.declaration.inputs else {
             self.refuse_lone_cells(spec, from)?;
@@ -194,7 +196,7 @@ impl<'a> Compiler<'a> {
     fn sweep(
         &mut self,
         index: usize,
-        methods: &[Arc<Method>],
+        methods: &[Arc<Registered>],
         from: &[usize],
         references: &[usize],
         rows: &Rows,

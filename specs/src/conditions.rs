@@ -1,7 +1,7 @@
 //! Finds values of `when` that no cell has. A slip there would silently drop a grid.
 
 use knobwise_engine::Registry;
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result};
@@ -35,7 +35,7 @@ pub(crate) fn check(
                     column.nodes().iter().take(1000).map(ToString::to_string).collect();
                 return Err(value.span.problem(format!(
                     "`{name}` is never `{text}`{}",
-                    spelling::hint(&text, &taken)
+                    wording::hint(&text, &taken)
                 )));
             }
         }

@@ -1,6 +1,6 @@
 //! The points of a step's own sweep, and what its variables stand for at each.
 
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result, Span};
@@ -67,7 +67,7 @@ fn upstream_position(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<
 /// The column upstream that a key of `when`, or the like, names.
 pub(crate) fn named_column(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<usize> {
     upstream_position(upstream, name, span)?.ok_or_else(|| {
-        let hint = spelling::hint(name, upstream.iter().map(|column| &column.name));
+        let hint = wording::hint(name, upstream.iter().map(|column| &column.name));
         span.problem(format!("no step upstream sweeps `{name}`{hint}"))
     })
 }

@@ -1,7 +1,7 @@
 //! The columns that a gather will see, as far as they are known before anything runs.
 
 use knobwise_engine::Graph;
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::diagnostic::{Result, Span};
 
@@ -60,7 +60,7 @@ impl GatheredColumns {
             .find(|known| known.split_once('.').is_some_and(|(_, key)| key == name))
         {
             Some(column) => format!("; did you mean `{column}`?"),
-            None => spelling::hint(name, &self.known),
+            None => wording::hint(name, &self.known),
         };
         Err(span.problem(format!("the input has no column `{name}`{hint}")))
     }

@@ -1,6 +1,6 @@
 //! Puts steps after the steps that they read.
 
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::diagnostic::Result;
 use crate::step::StepSpec;
@@ -9,7 +9,7 @@ use crate::yaml::Node;
 pub(crate) fn position(steps: &[StepSpec], name: &Node) -> Result<usize> {
     let text = name.to_string();
     steps.iter().position(|step| step.name == text).ok_or_else(|| {
-        let hint = spelling::hint(&text, steps.iter().map(|step| &step.name));
+        let hint = wording::hint(&text, steps.iter().map(|step| &step.name));
         name.span.problem(format!("unknown step `{text}`{hint}"))
     })
 }

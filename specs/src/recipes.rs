@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use knobwise_engine::{
-    Argument, InputFile, Kind, Method, Param, Params, Recipe, References, Registry,
+    Argument, Arguments, InputFile, Kind, Param, Recipe, References, Registered, Registry,
 };
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::Study;
 use crate::diagnostic::{Result, Span};
@@ -23,11 +23,11 @@ pub(crate) fn candidates(
     registry: &Registry,
     step: &StepSpec,
     inputs: &[&'static Kind],
-) -> Result<Vec<Arc<Method>>> {
+) -> Result<Vec<Arc<Registered>>> {
     let stage = step.stage.name("the name of a stage")?;
     let methods = registry.methods_of(stage);
     if methods.is_empty() {
-        let hint = spelling::hint(stage, registry.stage_names());
+        let hint = wording::hint(stage, registry.stage_names());
         return Err(step.stage.span.problem(format!("unknown stage `{stage}`{hint}")));
     }
     let fitting: Vec<_> =
@@ -81,7 +81,7 @@ fn path_hint(path: &Path) -> String {
         siblings.sort();
         Some(format!(
             "; did you mean `{}`?",
-            spelling::nearest(missing.file_name()?.to_str()?, &siblings)?
+            wording::nearest(missing.file_name()?.to_str()?, &siblings)?
         ))
     };
     hint().unwrap_or_else(|| "; paths start from the study's folder".to_owned())
@@ -109,7 +109,7 @@ type Checked = (Arc<Argument>, Option<String>);
 pub(crate) struct RecipeMaker<'a> {
     pub study: &'a Study,
     pub step: &'a StepSpec,
-    pub methods: &'a [Arc<Method>],
+    pub methods: &'a [Arc<Registered>],
     /// The step's sweep keys that some step uses as variables.
     pub variables: Vec<&'a str>,
     /// For a gather.
@@ -147,14 +147,16 @@ impl<'a> RecipeMaker<'a> {
             arguments.push(argument.clone());
             reference = reference.or_else(|| step.clone());
         }
-        let params = Params::new(arguments);
-        if let Err(error) = method.stage.check(&params) {
-            return Err(self
-                .given(error.param, scope)?
-                .map_or(self.step.span, |given| given.key_span)
-                .problem(error.message));
+        match Recipe::new(method, Arguments::new(arguments)) {
+            Ok(recipe) => Ok((recipe, reference)),
+            Err(refusal) => {
+                let given =
+                    refusal.parameter.map(|name| self.given(name, scope)).transpose()?.flatten();
+                Err(given
+                    .map_or(self.step.span, |given| given.key_span)
+                    .problem(refusal.to_string()))
+            }
         }
-        Ok((Recipe::new(method, params), reference))
     }
 
     fn given<'s>(&self, key: &str, scope: &Scope<'s>) -> Result<Option<Given<'s>>>
@@ -202,7 +204,7 @@ impl<'a> RecipeMaker<'a> {
     }
 
     fn choose_method(&self, scope: &Scope) -> Result<usize> {
-        let find = |wanted: &dyn Fn(&Method) -> bool| {
+        let find = |wanted: &dyn Fn(&Registered) -> bool| {
             self.methods.iter().position(|method| wanted(method))
         };
         let stage = self.methods[0].declaration.stage;
@@ -212,18 +214,18 @@ impl<'a> RecipeMaker<'a> {
                 find(&|method| method.declaration.method_name() == Some(name)).ok_or_else(|| {
                     node.span.problem(format!(
                         "`{stage}` has no method `{name}`{}",
-                        spelling::hint(name, self.method_names())
+                        wording::hint(name, self.method_names())
                     ))
                 })
             }
             None => {
-                let is_default = |method: &Method| {
+                let is_default = |method: &Registered| {
                     method.declaration.is_default || method.declaration.method.is_none()
                 };
                 let is_given = |param: &Param| {
                     self.given(param.name, scope).is_ok_and(|given| given.is_some())
                 };
-                let is_complete = |method: &Method| {
+                let is_complete = |method: &Registered| {
                     method.declaration.params.iter().filter(|param| param.required).all(is_given)
                 };
                 // Of several defaults, such as those of `plot`, the first that lacks nothing.
@@ -232,7 +234,7 @@ impl<'a> RecipeMaker<'a> {
                     .ok_or_else(|| {
                         let keys = self.step.fixed.iter().chain(self.step.swept());
                         slip_for(&["method", "sweep"], keys).unwrap_or_else(|| {
-                            let hint = spelling::hint("", self.method_names());
+                            let hint = wording::hint("", self.method_names());
                             self.step.span.problem(format!("`{stage}` needs a `method`{hint}"))
                         })
                     })
@@ -240,7 +242,7 @@ impl<'a> RecipeMaker<'a> {
         }
     }
 
-    fn refuse_unknown_keys(&self, method: &Method, scope: &Scope) -> Result<()> {
+    fn refuse_unknown_keys(&self, method: &Registered, scope: &Scope) -> Result<()> {
         let declaration = &method.declaration;
         let owners = |key: &'a str| {
             self.methods.iter().filter(move |other| other.declaration.param(key).is_some())
@@ -279,21 +281,21 @@ impl<'a> RecipeMaker<'a> {
         let owners: Vec<_> =
             owners(key).filter_map(|other| other.declaration.method_name()).collect();
         let cure =
-            match spelling::nearest(key, STEP_KEYS.into_iter().chain(is_swept.then_some("when"))) {
+            match wording::nearest(key, STEP_KEYS.into_iter().chain(is_swept.then_some("when"))) {
                 _ if !owners.is_empty() => format!(
                     "; it belongs to `{}`, so put it in a grid of its own",
                     owners.join("`, `")
                 ),
                 _ if key.starts_with("rep")
                     && names.contains(&"seed")
-                    && spelling::nearest(key, &names).is_none() =>
+                    && wording::nearest(key, &names).is_none() =>
                 {
                     "; to repeat a step, give it `sweep: {seed: {first: 0, last: 9}}`".to_owned()
                 }
-                Some(near) if spelling::nearest(key, &names).is_none() => {
+                Some(near) if wording::nearest(key, &names).is_none() => {
                     format!("; did you mean `{near}`?")
                 }
-                _ => spelling::hint(key, &names),
+                _ => wording::hint(key, &names),
             };
         let unused = if is_swept { format!(", and no step uses `${key}`") } else { String::new() };
         Err(span.problem(format!("`{subject}` has no parameter `{key}`{unused}{cure}")))

@@ -1,6 +1,6 @@
 //! A step as it is written.
 
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::diagnostic::{Problem, Result, Span};
 use crate::template::{self, Constants, Use};
@@ -51,7 +51,7 @@ pub(crate) fn slip_for<'a>(
     settings: impl IntoIterator<Item = &'a Setting>,
 ) -> Option<Problem> {
     settings.into_iter().find_map(|Setting { key, span, .. }| {
-        let meant = spelling::nearest(key, missing).filter(|meant| meant != key)?;
+        let meant = wording::nearest(key, missing).filter(|meant| meant != key)?;
         Some(span.problem(format!("unknown key `{key}`; did you mean `{meant}`?")))
     })
 }

@@ -1,6 +1,6 @@
 //! Variables: `$name`, `${name}`, `${step.key}`, and `$$` for a dollar sign.
 
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 use crate::diagnostic::{Problem, Result, Span};
 use crate::yaml::{Node, Yaml};
@@ -121,7 +121,7 @@ pub(crate) fn unknown<'a>(
     span: Span,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Problem {
-    let hint = spelling::hint(name, known);
+    let hint = wording::hint(name, known);
     span.problem(format!("unknown variable `${name}` (write `$$` for a dollar sign){hint}"))
 }
 

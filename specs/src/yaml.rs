@@ -4,7 +4,7 @@ use std::fmt;
 
 use knobwise_engine::{References, Type};
 use knobwise_expr::format_number;
-use knobwise_expr::spelling::{self, AS_WRITTEN, quoted};
+use knobwise_wording::{self as wording, AS_WRITTEN, quoted};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_json::{Value, json};
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
@@ -84,10 +84,9 @@ impl Node {
             .iter()
             .find(|(key, _)| !key.as_str().is_some_and(|key| known.contains(&key)))
         {
-            Some((key, _)) => Err(key.span.problem(format!(
-                "unknown key `{key}`{}",
-                spelling::hint(&key.to_string(), known)
-            ))),
+            Some((key, _)) => Err(key
+                .span
+                .problem(format!("unknown key `{key}`{}", wording::hint(&key.to_string(), known)))),
             None => Ok(()),
         }
     }
@@ -240,7 +239,7 @@ fn located(raw: Spanned<Raw>, whole: &str, span_of: &impl Fn(Location) -> Span) 
     let span = span_of(raw.defined);
     let node = |raw| located(raw, whole, span_of);
     let written =
-        whole.get(span.start..span.end).filter(|written| spelling::is_bare_scalar(written));
+        whole.get(span.start..span.end).filter(|written| wording::is_bare_scalar(written));
     let unless = |usual: String| written.filter(|written| *written != usual).map(Box::from);
     let yaml = match raw.value {
         Raw::Scalar(Yaml::Bool(value, _)) => Yaml::Bool(value, unless(value.to_string())),

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use knobwise_engine::{Cell, Declaration, Graph, Kind, Output, Param, Registry, Stage, Type};
+use knobwise_engine::{
+    Arguments, Cell, Declaration, Graph, Kind, Method, Output, Param, Registry, Type,
+};
 use knobwise_frame::Frame;
 use knobwise_specs::Study;
 
@@ -11,12 +13,14 @@ static ONLY_ROWS: [&Kind; 1] = [&ROWS];
 
 struct Declared(Declaration);
 
-impl Stage for Declared {
+impl Method for Declared {
+    type Parameters = Arguments;
+
     fn declaration(&self) -> Declaration {
         self.0.clone()
     }
 
-    fn run(&self, _: &Cell) -> anyhow::Result<Output> {
+    fn run(&self, _: &Cell, _: Arguments) -> anyhow::Result<Output> {
         anyhow::bail!("compiling runs nothing")
     }
 }

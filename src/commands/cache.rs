@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use knobwise_cache::{Access, FORMAT};
 use knobwise_engine::history::{History, Run};
-use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
 use knobwise_runner::collect::{self, Policy};
 use knobwise_runner::{Project, Verification, archive, started};
+use knobwise_wording::counted;
 use serde_json::json;
 
 use crate::arguments::Shared;

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::Evaluation;
-use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
+use knobwise_wording::counted;
 use serde_json::json;
 
 use crate::arguments::Shared;

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::Evaluation;
-use knobwise_expr::spelling::counted;
 use knobwise_frame::Scalar;
 use knobwise_runner::diff::{Change, RunSummary, StepDiff, diff};
+use knobwise_wording::counted;
 use serde_json::Value;
 
 use crate::arguments::Shared;

@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 use clap::CommandFactory;
-use knobwise_expr::spelling;
 use knobwise_specs::reference;
+use knobwise_wording as wording;
 
 use crate::arguments::Arguments;
 use crate::{Status, print};
@@ -46,7 +46,7 @@ impl Help {
                     bail!(
                         "there is no help on `{}`{}",
                         self.topic.join(" "),
-                        spelling::hint(first, topics)
+                        wording::hint(first, topics)
                     );
                 }
             },

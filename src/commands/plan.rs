@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use knobwise_cache::Access;
 use knobwise_engine::Evaluation;
-use knobwise_expr::spelling::counted;
 use knobwise_frame::{Column, Frame};
 use knobwise_runner::plan::{StepPlan, plan};
+use knobwise_wording::counted;
 use serde_json::{Map, json};
 
 use crate::arguments::Shared;

@@ -5,8 +5,8 @@ use anyhow::{Result, ensure};
 use knobwise_cache::Access;
 use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Evaluation, RunId};
-use knobwise_expr::spelling::counted;
 use knobwise_runner::{Cluster, Project, Shard, Snapshot, write_results};
+use knobwise_wording::counted;
 
 use crate::arguments::Shared;
 use crate::progress::Progress;

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_expr::spelling::counted;
 use knobwise_runner::lineage::{Origin, lineage};
 use knobwise_runner::{Filter, rows_behind};
+use knobwise_wording::counted;
 use serde_json::json;
 
 use crate::arguments::Shared;

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use itertools::Itertools;
-use knobwise_engine::{Param, ParamError, Params, Registry, Type};
+use knobwise_engine::{Arguments, Message, Param, Registry, Type};
 use knobwise_process::{Program, Template};
 use serde_json::{Value, json};
 
@@ -57,23 +57,22 @@ fn seconds(value: &Value) -> Result<Value, String> {
 }
 
 /// `role` is the parameter that holds its words.
-fn program(params: &Params, role: &'static str, directory: &Path) -> Result<Program, ParamError> {
+fn program(params: &Arguments, role: &'static str, directory: &Path) -> Result<Program, Message> {
     let parse = |param, text: &str| {
-        Template::parse(text).map_err(|message| ParamError::new(param, message))
+        Template::parse(text).map_err(|message| Message::new(message).about(param))
     };
     let words: Vec<String> = params.get(role);
     if words.is_empty() {
-        return Err(ParamError::new(
-            role,
-            "the command is empty; list the program and its arguments",
-        ));
+        return Err(
+            Message::new("the command is empty; list the program and its arguments").about(role)
+        );
     }
     let variable = |(name, value): (String, String)| {
         if name.is_empty() || name.contains(['=', '\0']) {
-            return Err(ParamError::new(
-                "env",
-                format!("`{name}` is no name for a variable; write `NAME: value`"),
-            ));
+            return Err(Message::new(format!(
+                "`{name}` is no name for a variable; write `NAME: value`"
+            ))
+            .about("env"));
         }
         Ok((name, parse("env", &value)?))
     };
@@ -92,7 +91,7 @@ fn program(params: &Params, role: &'static str, directory: &Path) -> Result<Prog
 }
 
 /// The commands on one line, with quotes where an argument needs them to be seen as one.
-fn shown(params: &Params) -> Option<String> {
+fn shown(params: &Arguments) -> Option<String> {
     let quote = |word: String| {
         let is_plain = !word.is_empty()
             && !word

@@ -2,7 +2,7 @@
 
 use std::ops::Bound::Excluded;
 
-use knobwise_engine::{Param, Params, Type};
+use knobwise_engine::{Arguments, Param, Type};
 use knobwise_learners::Metric;
 use serde_json::Value;
 
@@ -51,13 +51,18 @@ pub(crate) fn chosen<T, const N: usize>(
     names.iter().zip(meanings).find_map(|(name, meaning)| (value == name).then_some(meaning))
 }
 
+knobwise_engine::choice! {
+    /// What later steps take for the valid configurations.
+    pub(crate) enum Reach { Model = "model", Measured = "measured" }
+}
+
 /// Whether samples of a step's data are drawn from the whole model.
 pub(crate) fn space_param() -> Param {
     let about = "What later steps sample and predict: all valid configurations of the model, or only the measured ones.";
-    Param::new("space", Type::Choice(&["model", "measured"]), about).default("model")
+    Param::new("space", Reach::TYPE, about).default("model")
 }
 
-pub(crate) fn wants_only_measured(params: &Params) -> bool {
+pub(crate) fn wants_only_measured(params: &Arguments) -> bool {
     params.value("space") == "measured"
 }
 

@@ -83,7 +83,7 @@ pub struct Declaration {
     pub reads_descent: Option<&'static [&'static Kind]>,
     /// It asks for [`crate::Cell::lineage`], so the keys of all cells upstream enter its own.
     pub reads_lineage: bool,
-    /// It depends on [`crate::Stage::facts`].
+    /// It depends on [`crate::Method::facts`].
     pub has_facts: bool,
     /// It takes about as long as reading its input, so `check` may run it.
     pub is_quick: bool,

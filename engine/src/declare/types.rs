@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
-use knobwise_expr::{Expr, spelling};
+use knobwise_expr::Expr;
+use knobwise_wording as wording;
 use serde_json::{Map, Value, json};
 
 use crate::Param;
@@ -58,6 +59,11 @@ pub struct References {
 }
 
 impl Type {
+    /// An optional parameter of this type, which [`crate::parameters!`] names after its field.
+    pub fn about(self, about: &'static str) -> Param {
+        Param::new("", self, about)
+    }
+
     /// The integers from `min` on.
     pub fn integer(min: i64) -> Self {
         Self::Integer { min, max: i64::MAX }
@@ -203,7 +209,7 @@ impl Type {
             Value::String(word) if is_range(word) => {
                 Some("; a range stands under `sweep`, as in `{first: 0, last: 9}`".to_owned())
             }
-            Value::String(word) => spelling::nearest(word, self.choices())
+            Value::String(word) => wording::nearest(word, self.choices())
                 .map(|near| format!("; did you mean `{near}`?")),
             Value::Array(_) => Some("; to try several values, put it under `sweep`".to_owned()),
             _ => None,
@@ -220,7 +226,7 @@ fn normalize_fields(
 ) -> Result<Value, String> {
     let names = || fields.iter().map(|field| field.name);
     if let Some(key) = given.keys().find(|key| !names().any(|name| name == *key)) {
-        return Err(format!("unknown key `{key}`{}", spelling::hint(key, names())));
+        return Err(format!("unknown key `{key}`{}", wording::hint(key, names())));
     }
     let normal =
         |field: &Param| Ok((field.name.to_owned(), field.normalize(given.get(field.name), found)?));

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_expr::Expr;
 
-use crate::{Argument, CellId, Graph, Params};
+use crate::{Argument, Arguments, CellId, Graph};
 
 const WHERE: &str = "where";
 
@@ -15,7 +15,7 @@ pub(super) type RealColumns = HashMap<CellId, Vec<String>>;
 
 /// The cell's parameters, with each part of its `where` that may be about made-up values changed
 /// to hold for every row. `None` if it has no such part.
-pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option<Params> {
+pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option<Arguments> {
     let (step, params) = (graph.step_of(cell), &graph.recipe(cell).params);
     let parts = Expr::parse(params.value_if_declared(WHERE)?.as_str()?).ok()?.conjuncts();
     // In the table of a later step, a column of the same name may mean something else.
@@ -41,5 +41,5 @@ pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option
     let value = kept.chain(always).join(" and ").into();
     let condition = Arc::new(Argument { name: WHERE, value, files: Vec::new() });
     let others = params.arguments().iter().filter(|argument| argument.name != WHERE);
-    Some(Params::new(others.cloned().chain([condition]).collect()))
+    Some(Arguments::new(others.cloned().chain([condition]).collect()))
 }

@@ -29,7 +29,7 @@ impl Evaluation<'_> {
         let staged = performance.run(&graph.with_ancestors(inputs))?;
         for cell in cells.into_iter().filter(|&cell| staged.key(cell).is_some()) {
             let view = Cell::new(&staged, &staged.loader, cell, RunId::default());
-            all.extend(graph.recipe(cell).method.stage.work(&view).map(|work| (cell, work)));
+            all.extend(graph.recipe(cell).method.code.work(&view).map(|work| (cell, work)));
         }
         Ok(all)
     }

@@ -31,6 +31,7 @@ pub struct Details {
     /// Ascending by configuration.
     failures: Vec<Failure>,
     context: Vec<u32>,
+    properties: Vec<Target>,
 }
 
 /// The single runs that the target's values sum up.
@@ -111,6 +112,17 @@ impl Data {
         self
     }
 
+    /// Further properties, each with a value for each of [`Self::rows`], or NaN where it has none.
+    pub fn with_properties(mut self, properties: Vec<Target>) -> Self {
+        self.details.properties = properties;
+        self
+    }
+
+    /// The target, then the further properties.
+    pub fn properties(&self) -> impl Iterator<Item = &Target> {
+        self.target.iter().chain(&self.details.properties)
+    }
+
     pub fn with_context(mut self, options: Vec<u32>) -> Self {
         self.details.context = options;
         self
@@ -125,7 +137,7 @@ impl Data {
         Self { details, ..self }
     }
 
-    /// Absent if there are no single runs, failures or context.
+    /// Absent if there are no single runs, failures, context or further properties.
     pub fn details(&self) -> Option<&Details> {
         Some(&self.details).filter(|details| **details != Details::default())
     }

@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_expr::Expr;
-use knobwise_expr::spelling::{counted, quoted};
 use knobwise_space::{Encoding, FeatureModel, Space, one_hot_note};
+use knobwise_wording::{counted, quoted};
 
 use duplicates::Combined;
 pub use duplicates::Duplicates;

@@ -11,7 +11,7 @@ mod texts;
 mod typed;
 
 use itertools::Itertools;
-use knobwise_expr::spelling::quoted;
+use knobwise_wording::quoted;
 
 pub(crate) use builder::{ColumnBuilder, tidy};
 pub(crate) use cell::{Cell, Marks, Numeral};

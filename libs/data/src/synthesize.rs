@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_expr::Expr;
-use knobwise_expr::spelling::{counted, quoted};
 use knobwise_numeric::Random;
 use knobwise_space::{Configurations, Encoding, Space};
+use knobwise_wording::{counted, quoted};
 
 pub use planting::Planting;
 pub use systems::{SYSTEMS, System};

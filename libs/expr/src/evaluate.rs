@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use crate::{Comparison, Expr, Function, Operator, exact, format_number, spelling};
+use crate::{Comparison, Expr, Function, Operator, exact, format_number};
+use knobwise_wording as wording;
 
 /// A cell or a result. Arithmetic with no finite answer, such as `1 / 0`, gives `Null`.
 /// As in pandas, `Null` differs from everything and is neither less nor greater.
@@ -34,7 +35,7 @@ pub type Bound = Expr<Column>;
 #[error("unknown name `{name}`{hint}")]
 pub struct UnknownName {
     pub name: String,
-    /// From [`spelling::hint`].
+    /// From [`wording::hint`].
     pub hint: String,
 }
 
@@ -50,7 +51,7 @@ impl Expr {
             columns.iter().enumerate().rev().map(|(index, name)| (name.as_ref(), index)).collect();
         self.try_substitute(&mut |name| match indexes.get(name.as_str()) {
             Some(&index) => Ok(Expr::Name(Column { index, name: name.clone() })),
-            None => Err(UnknownName { name: name.clone(), hint: spelling::hint(name, columns) }),
+            None => Err(UnknownName { name: name.clone(), hint: wording::hint(name, columns) }),
         })
     }
 }

@@ -14,7 +14,6 @@
 mod evaluate;
 mod exact;
 mod parse;
-pub mod spelling;
 mod token;
 mod tree;
 mod write;

@@ -1,7 +1,8 @@
 //! A precedence-climbing parser. Operators bind as in Python, with `=>` and `<=>` loosest.
 
 use crate::token::{Token, tokens};
-use crate::{Comparison, Dialect, Expr, Function, Operator, spelling};
+use crate::{Comparison, Dialect, Expr, Function, Operator};
+use knobwise_wording as wording;
 
 /// Bounds the depth of every tree, and so the stack of whatever walks one.
 pub const MAX_NESTING: usize = 200;
@@ -243,7 +244,7 @@ impl Parser<'_> {
     fn call(&mut self, name: &str) -> Result<Expr, ParseError> {
         let offset = self.tokens[self.at].0;
         let Some(function) = Function::ALL.into_iter().find(|known| known.name() == name) else {
-            let hint = spelling::hint(name, Function::ALL.map(Function::name));
+            let hint = wording::hint(name, Function::ALL.map(Function::name));
             return Err(self.error(format!("the function `{name}` is not supported{hint}")));
         };
         self.at += 1;

@@ -1,4 +1,5 @@
-use knobwise_expr::{Dialect, Expr, Value, quote_name, spelling};
+use knobwise_expr::{Dialect, Expr, Value, quote_name};
+use knobwise_wording as wording;
 
 const COLUMNS: [&str; 5] = ["level", "fast", "revision", "GC Time", "empty"];
 const ROW: [Value; 5] =
@@ -125,7 +126,7 @@ fn depth_is_limited_but_length_is_not() {
 #[test]
 fn only_close_words_are_suggested() {
     let known = ["trees", "max_depth", "Performance", "t"];
-    let nearest = |word| spelling::nearest(word, known);
+    let nearest = |word| wording::nearest(word, known);
     assert_eq!(nearest("tress"), Some("trees"));
     assert_eq!(nearest("MAX-DEPTH"), Some("max_depth"));
     assert_eq!(nearest("perf"), Some("Performance"));

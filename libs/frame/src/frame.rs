@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use knobwise_expr::{Expr, quote_name, spelling};
+use knobwise_expr::{Expr, quote_name};
+use knobwise_wording as wording;
 use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
 use crate::convert::{from_polars, to_polars};
@@ -55,7 +56,7 @@ impl Frame {
 
     fn find(&self, name: &str) -> Result<&pl::Column, Error> {
         let unknown =
-            |_| Error(format!("unknown column `{name}`{}", spelling::hint(name, self.names())));
+            |_| Error(format!("unknown column `{name}`{}", wording::hint(name, self.names())));
         self.0.column(name).map_err(unknown)
     }
 
@@ -151,11 +152,11 @@ impl Frame {
             let held = groups.iter().map(|rows| values.get(rows[0] as usize).to_string());
             let is_switch = values.iter().all(|value| matches!(value, Scalar::Int(0 | 1)));
             let is_member = |other: &&str| is_switch && *other != name && other.starts_with(name);
-            let members = match spelling::listed(self.names().into_iter().filter(is_member)) {
+            let members = match wording::listed(self.names().into_iter().filter(is_member)) {
                 members if members.is_empty() => members,
                 members => format!(", and its values may be the one-hot columns {members}"),
             };
-            Some(format!("; `{name}` holds {}{members}", spelling::listed(held)))
+            Some(format!("; `{name}` holds {}{members}", wording::listed(held)))
         };
         condition.names().into_iter().filter_map(holding).collect()
     }

@@ -143,7 +143,7 @@ pub fn hardware() -> String {
     let bytes = unsafe {
         libc::sysconf(libc::_SC_PHYS_PAGES) as f64 * libc::sysconf(libc::_SC_PAGESIZE) as f64
     };
-    let cores = knobwise_expr::spelling::counted(cores, "core");
+    let cores = knobwise_wording::counted(cores, "core");
     format!(
         "{}, {processor}, {cores}, {:.0} GiB",
         std::env::consts::ARCH,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knobwise_expr::spelling::quoted;
+use knobwise_wording::quoted;
 
 use crate::{Filled, Probe, Program, ProgramName, RECORDED, SCRATCH, Setting, Settings, Template};
 

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use knobwise_expr::spelling;
+use knobwise_wording as wording;
 
 const MAX_NESTING: usize = 16;
 
@@ -50,7 +50,7 @@ impl Template {
 
     pub(crate) fn check_names(&self, known: &[&str]) -> Result<(), String> {
         match self.names().into_iter().find(|name| !known.contains(name)) {
-            Some(name) => Err(format!("unknown name `{{{name}}}`{}", spelling::hint(name, known))),
+            Some(name) => Err(format!("unknown name `{{{name}}}`{}", wording::hint(name, known))),
             None => Ok(()),
         }
     }

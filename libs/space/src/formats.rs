@@ -59,7 +59,7 @@ impl FeatureModel {
     }
 
     /// Reads the YAML form, as it stands inside a study. Options keep the order of their keys.
-    /// A number may come with its spelling: see [`knobwise_expr::spelling::AS_WRITTEN`].
+    /// A number may come with its spelling: see [`knobwise_wording::AS_WRITTEN`].
     pub fn from_native(value: &serde_json::Value) -> Result<Self> {
         native::from_value(value)
     }

@@ -3,7 +3,8 @@
 mod lower;
 
 use foldhash::HashMap;
-use knobwise_expr::{Expr, spelling};
+use knobwise_expr::Expr;
+use knobwise_wording as wording;
 
 pub(crate) use lower::{Lowered, Rule};
 
@@ -169,7 +170,7 @@ impl FeatureModel {
     }
 
     pub(crate) fn hint(&self, name: &str) -> String {
-        spelling::hint(name, self.nodes.iter().map(|node| &node.option.name))
+        wording::hint(name, self.nodes.iter().map(|node| &node.option.name))
     }
 }
 

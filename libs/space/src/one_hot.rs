@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_expr::{format_number, spelling};
+use knobwise_expr::format_number;
+use knobwise_wording as wording;
 
 use crate::error::{Result, refuse};
 use crate::option::{Spelled, unused_name};
@@ -85,7 +86,7 @@ impl<'a> Family<'a> {
 
 pub(crate) fn check_keep_binary(keep_binary: &[String], known: &BTreeSet<&str>) -> Result<()> {
     if let Some(name) = keep_binary.iter().find(|name| !known.contains(name.as_str())) {
-        let hint = spelling::hint(name, known);
+        let hint = wording::hint(name, known);
         refuse!("`keep_binary` names `{name}`, which is not an option or a group{hint}");
     }
     Ok(())

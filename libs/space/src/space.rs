@@ -5,7 +5,8 @@ mod context;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use knobwise_expr::{Expr, Value, spelling};
+use knobwise_expr::{Expr, Value};
+use knobwise_wording as wording;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
@@ -152,7 +153,7 @@ impl Space {
         match indexes.get(name) {
             Some(&index) => Ok(index),
             None => {
-                refuse!("`{name}` is not an option{}", spelling::hint(name, self.given_names()))
+                refuse!("`{name}` is not an option{}", wording::hint(name, self.given_names()))
             }
         }
     }

@@ -2,19 +2,21 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use knobwise_discovery::Rule;
-use knobwise_engine::{Cell, Declaration, Output, ParamError, Params, Stage};
+use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output};
 use knobwise_frame::Scalar;
 
 use super::{exchange, shown};
-use crate::dataset::{DATA, Dataset, SAMPLE};
-use crate::discover::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
+use crate::data::dataset::{DATA, Dataset, SAMPLE};
+use crate::subgroups::discover::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
 
 /// Each rule is compared with every earlier one.
 const MOST_RULES: usize = 10_000;
 
 pub(super) struct Discoverer;
 
-impl Stage for Discoverer {
+impl Method for Discoverer {
+    type Parameters = Arguments;
+
     fn declaration(&self) -> Declaration {
         exchange::declaration(
             "discoverer",
@@ -29,15 +31,15 @@ impl Stage for Discoverer {
         .columns(&COLUMNS)
     }
 
-    fn check(&self, params: &Params) -> Result<(), ParamError> {
+    fn check(&self, params: &Arguments) -> Result<(), Message> {
         exchange::check(params, &["input"], &["target"])
     }
 
-    fn command(&self, params: &Params) -> Option<String> {
+    fn command(&self, params: &Arguments) -> Option<String> {
         shown(params)
     }
 
-    fn run(&self, cell: &Cell) -> Result<Output> {
+    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
         let dataset = cell.input::<Dataset>(0)?;
         let (table, target) = (dataset.measured()?, &dataset.target()?.name);
         let input = exchange::frame_of(&table.features, Some((target, &table.target)))?;

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail};
-use knobwise_engine::{Cell, Declaration, Param, ParamError, Params, Type};
+use knobwise_engine::{Arguments, Cell, Declaration, Message, Param, Type};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::{Features, is_whole};
 use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings};
 
 use super::{program, program_params};
-use crate::sheets::read_frame;
+use crate::data::sheets::read_frame;
 
 const OUTPUT: &str = "output";
 const SEED: &str = "seed";
@@ -35,17 +35,15 @@ pub(super) fn declaration(
 }
 
 /// `tables` must be mentioned by the command, and `texts` may be.
-pub(super) fn check(params: &Params, tables: &[&str], texts: &[&str]) -> Result<(), ParamError> {
+pub(super) fn check(params: &Arguments, tables: &[&str], texts: &[&str]) -> Result<(), Message> {
     let program = program(params, "command", Path::new(""))?;
     let known = [tables, &[OUTPUT], texts, &[SEED, SCRATCH]].concat();
-    program.check_names(&known).map_err(|message| ParamError::new("command", message))?;
+    program.check_names(&known).map_err(|message| Message::new(message).about("command"))?;
     match tables.iter().chain([&OUTPUT]).find(|name| !program.uses(name)) {
-        Some(name) => Err(ParamError::new(
-            "command",
-            format!(
-                "the command never gets the file `{{{name}}}`; add it as an argument, in quotes"
-            ),
-        )),
+        Some(name) => Err(Message::new(format!(
+            "the command never gets the file `{{{name}}}`; add it as an argument, in quotes"
+        ))
+        .about("command")),
         None => Ok(()),
     }
 }

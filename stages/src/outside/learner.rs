@@ -1,16 +1,18 @@
 //! An outside program that learns and predicts.
 
 use anyhow::{Context, Result, bail, ensure};
-use knobwise_engine::{Cell, Declaration, Output, Param, ParamError, Params, Stage, Type};
+use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output, Param, Type};
 use knobwise_frame::Frame;
 
 use super::{exchange, shown};
-use crate::dataset::Dataset;
-use crate::learn::{Answers, Fitted, MEASURED, MODEL};
+use crate::data::dataset::Dataset;
+use crate::prediction::learn::{Answers, Fitted, MEASURED, MODEL};
 
 pub(super) struct Learner;
 
-impl Stage for Learner {
+impl Method for Learner {
+    type Parameters = Arguments;
+
     fn declaration(&self) -> Declaration {
         let rows = "What the program is asked to predict: the rows of the data, which `score` needs, or all valid configurations, for `predict` and `recommend`.";
         exchange::declaration(
@@ -25,15 +27,15 @@ impl Stage for Learner {
         .columns(&["method", "settings", "train_rows", "model"])
     }
 
-    fn check(&self, params: &Params) -> Result<(), ParamError> {
+    fn check(&self, params: &Arguments) -> Result<(), Message> {
         exchange::check(params, &["train", "test"], &["target"])
     }
 
-    fn command(&self, params: &Params) -> Option<String> {
+    fn command(&self, params: &Arguments) -> Option<String> {
         shown(params)
     }
 
-    fn run(&self, cell: &Cell) -> Result<Output> {
+    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
         let sample = cell.input::<Dataset>(0)?;
         let (train, target) = (sample.measured()?, &sample.target()?.name);
         ensure!(

@@ -12,7 +12,7 @@ use knobwise_process::{Ledger, ProgramName, Reading};
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
-use crate::dataset::identity_of;
+use crate::data::dataset::identity_of;
 
 /// Its layout is part of the cache's format.
 #[derive(Serialize, Deserialize)]

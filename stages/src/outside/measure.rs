@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use itertools::{Itertools, izip};
 use knobwise_data::{Data, Target};
 use knobwise_engine::{
-    Cell, Declaration, Digest, Facts, Output, Param, ParamError, Params, Stage, Type, Work,
+    Arguments, Cell, Declaration, Digest, Facts, Message, Method, Output, Param, Type, Work,
 };
 use knobwise_process::{Agenda, Campaign, Measured, Settings, Workshop};
 use knobwise_space::Encoding;
@@ -19,12 +19,14 @@ use super::plan::{Plan, checked};
 use super::procedure::{campaign, procedure_params};
 use super::results::Results;
 use super::{program_params, shown};
-use crate::dataset::{DATA, Dataset, SAMPLE, identity_of, option_columns};
+use crate::data::dataset::{DATA, Dataset, SAMPLE, identity_of, option_columns};
 use crate::params::{space_param, wants_only_measured};
 
 pub(super) struct Measure;
 
-impl Stage for Measure {
+impl Method for Measure {
+    type Parameters = Arguments;
+
     fn declaration(&self) -> Declaration {
         let count = |min| Type::Integer { min, max: 100_000 };
         Declaration::new("measure", "Runs a program in each configuration and records what it takes.")
@@ -52,16 +54,16 @@ impl Stage for Measure {
             .more_columns("the options, and each property with its standard deviation as `NAME_sd`")
     }
 
-    fn check(&self, params: &Params) -> Result<(), ParamError> {
+    fn check(&self, params: &Arguments) -> Result<(), Message> {
         campaign(params, Path::new("")).map(drop)
     }
 
-    fn check_inputs(&self, cell: &Cell) -> Result<()> {
+    fn check_inputs(&self, cell: &Cell, _: Arguments) -> Result<()> {
         let Some(input) = cell.nearest_result::<Dataset>()? else { return Ok(()) };
         checked(cell, input.data().space()).map(drop)
     }
 
-    fn facts(&self, cell: &Cell) -> Result<Facts> {
+    fn facts(&self, cell: &Cell, _: Arguments) -> Result<Facts> {
         let (plan, mut names) = (Plan::of(cell)?, BTreeSet::new());
         for settings in plan.settings() {
             names.extend(plan.campaign.procedure.filing(&settings).map_err(Error::msg)?.programs);
@@ -69,15 +71,15 @@ impl Stage for Measure {
         Ok(Machine::of(cell)?.facts(&names))
     }
 
-    fn command(&self, params: &Params) -> Option<String> {
+    fn command(&self, params: &Arguments) -> Option<String> {
         shown(params)
     }
 
-    fn runs_alone(&self, params: &Params) -> bool {
+    fn runs_alone(&self, params: &Arguments) -> bool {
         !params.get::<bool>("concurrent")
     }
 
-    fn work(&self, cell: &Cell) -> Result<Work> {
+    fn work(&self, cell: &Cell, _: Arguments) -> Result<Work> {
         let (plan, mut records) = (Plan::of(cell)?, Records::new(cell)?);
         let settings = plan.settings();
         let mut agenda =
@@ -87,7 +89,7 @@ impl Stage for Measure {
         Ok(Work { runs: agenda.due_runs().into_iter().collect(), builds })
     }
 
-    fn run(&self, cell: &Cell) -> Result<Output> {
+    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
         let (plan, params) = (Plan::of(cell)?, cell.params);
         let (properties, settings) = (plan.campaign.procedure.properties(), plan.settings());
         // As the model has them, so that the table loads beside it.

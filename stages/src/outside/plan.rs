@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Error, Result};
 use itertools::Itertools;
-use knobwise_engine::{Cell, Handle, Params};
+use knobwise_engine::{Arguments, Cell, Handle};
 use knobwise_process::{Campaign, Setting, Settings};
 use knobwise_space::{ConfigOption, Configurations, Space};
 
 use super::procedure::campaign;
-use crate::dataset::Dataset;
+use crate::data::dataset::Dataset;
 
 pub(super) struct Plan {
     pub input: Handle<Dataset>,
@@ -60,7 +60,7 @@ pub(super) fn checked(cell: &Cell, space: &Arc<Space>) -> Result<(Campaign, Arc<
     Ok((campaign, space))
 }
 
-fn with_context(space: &Arc<Space>, params: &Params) -> Result<Arc<Space>> {
+fn with_context(space: &Arc<Space>, params: &Arguments) -> Result<Arc<Space>> {
     let context: BTreeMap<String, Vec<String>> = params.get("context");
     if context.is_empty() {
         return Ok(space.clone());

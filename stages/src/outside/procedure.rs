@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use knobwise_engine::{Param, ParamError, Params, Type};
-use knobwise_expr::spelling;
+use knobwise_engine::{Arguments, Message, Param, Type};
 use knobwise_process::{Campaign, FileTemplate, Probe, Procedure};
+use knobwise_wording as wording;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -45,7 +45,7 @@ fn probe(name: &str, parsed: &Parsed) -> Result<Probe, String> {
     }
 }
 
-fn templates(params: &Params) -> Result<Vec<FileTemplate>> {
+fn templates(params: &Arguments) -> Result<Vec<FileTemplate>> {
     let names: BTreeMap<String, String> = params.get("templates");
     let template = |(name, file): (&String, &knobwise_engine::InputFile)| {
         let text = String::from_utf8(file.read()?)
@@ -56,7 +56,7 @@ fn templates(params: &Params) -> Result<Vec<FileTemplate>> {
     names.keys().zip(params.files("templates")).map(template).collect()
 }
 
-pub(super) fn campaign(params: &Params, directory: &Path) -> Result<Campaign, ParamError> {
+pub(super) fn campaign(params: &Arguments, directory: &Path) -> Result<Campaign, Message> {
     let parsed: BTreeMap<String, Parsed> = params.get("parse");
     let probes = parsed.iter().map(|(name, parsed)| probe(name, parsed));
     let optional = |role| {
@@ -68,16 +68,16 @@ pub(super) fn campaign(params: &Params, directory: &Path) -> Result<Campaign, Pa
         setup: optional("setup")?,
         cleanup: optional("cleanup")?,
         templates: templates(params)
-            .map_err(|error| ParamError::new("templates", error.to_string()))?,
-        probes: probes.try_collect().map_err(|message| ParamError::new("parse", message))?,
+            .map_err(|error| Message::new(error.to_string()).about("templates"))?,
+        probes: probes.try_collect().map_err(|message| Message::new(message).about("parse"))?,
     };
     let (target, properties) = (params.get::<String>("target"), procedure.properties());
     if !properties.contains(&target.as_str()) {
-        let hint = spelling::hint(&target, &properties);
-        return Err(ParamError::new(
-            "target",
-            format!("`{target}` is neither recorded nor under `parse`{hint}"),
-        ));
+        let hint = wording::hint(&target, &properties);
+        return Err(Message::new(format!(
+            "`{target}` is neither recorded nor under `parse`{hint}"
+        ))
+        .about("target"));
     }
     Ok(Campaign {
         procedure,

@@ -1,13 +1,15 @@
 //! An outside program that turns one table into another.
 
 use anyhow::Result;
-use knobwise_engine::{Cell, Declaration, Output, ParamError, Params, Stage};
+use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output};
 
 use super::{exchange, shown};
 
 pub(super) struct Transform;
 
-impl Stage for Transform {
+impl Method for Transform {
+    type Parameters = Arguments;
+
     fn declaration(&self) -> Declaration {
         exchange::declaration(
             "table",
@@ -18,15 +20,15 @@ impl Stage for Transform {
         .more_columns("those that the program writes")
     }
 
-    fn check(&self, params: &Params) -> Result<(), ParamError> {
+    fn check(&self, params: &Arguments) -> Result<(), Message> {
         exchange::check(params, &["input"], &[])
     }
 
-    fn command(&self, params: &Params) -> Option<String> {
+    fn command(&self, params: &Arguments) -> Option<String> {
         shown(params)
     }
 
-    fn run(&self, cell: &Cell) -> Result<Output> {
+    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
         Ok(Output::new(exchange::run(cell, &[("input", cell.gathered()?.frame)], &[])?))
     }
 }

@@ -1,8 +1,8 @@
 //! The options of a table that has no model.
 
 use itertools::Itertools;
-use knobwise_expr::spelling::{listed, quoted};
 use knobwise_space::{ConfigOption, Configurations, Space, fold_one_hot};
+use knobwise_wording::{listed, quoted};
 
 use super::inactive::Inactive;
 use super::table::{Fault, Faults, Table};

@@ -1,8 +1,8 @@
 //! Rows that hold the same configuration become one, so that it is never both trained and tested on.
 
 use itertools::Itertools;
-use knobwise_expr::spelling::{counted, listed, quoted};
 use knobwise_space::ConfigOption;
+use knobwise_wording::{counted, listed, quoted};
 use serde::Deserialize;
 
 use super::table::Table;

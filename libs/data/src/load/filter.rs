@@ -1,9 +1,10 @@
 //! `where`: tests on columns choose rows, and tests on options also restrict the space.
 
 use itertools::Itertools;
-use knobwise_expr::spelling::{listed, quoted};
-use knobwise_expr::{Expr, Value, spelling};
+use knobwise_expr::{Expr, Value};
 use knobwise_space::{ConfigOption, Space};
+use knobwise_wording as wording;
+use knobwise_wording::{listed, quoted};
 
 use super::table::Table;
 use crate::error::bail;
@@ -81,7 +82,7 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
             );
         }
         let absent = test.compared_texts().into_iter().filter_map(|(name, text)| {
-            spelling::note_on_absent(
+            wording::note_on_absent(
                 name,
                 text,
                 table.sheet.columns[table.sheet.find(name)?].texts().iter(),

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use knobwise_expr::spelling::{counted, listed, quoted};
+use knobwise_wording::{counted, listed, quoted};
 
 use super::Load;
 use super::table::{Fault, Faults, Table};

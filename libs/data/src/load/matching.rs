@@ -5,8 +5,8 @@ mod spread;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use knobwise_expr::spelling::{self, quoted};
 use knobwise_space::{ConfigOption, Configurations, Encoding, Form, Space};
+use knobwise_wording::{self as wording, quoted};
 
 use reader::Reader;
 
@@ -83,7 +83,7 @@ pub(super) fn read_options(space: &Space, table: &mut Table) -> Result<Encoding>
         for row in column.map(|text, _| !["", "0"].contains(&text)).iter().positions(|&named| named)
         {
             faults.add(row, || {
-                let hint = spelling::nearest(&column.name, space.given_names())
+                let hint = wording::nearest(&column.name, space.given_names())
                     .map(|near| format!(" (did you mean `{near}`?)"));
                 let place = table.sheet.sources[column.source].place(row);
                 format!(
@@ -150,7 +150,7 @@ fn lacks(name: &str, table: &Table, matched: &HashMap<&str, usize>) -> Error {
     }
     let taken: HashSet<_> = matched.values().collect();
     let unused = table.free_columns().filter(|at| !taken.contains(at));
-    let cure = match spelling::nearest(name, unused.map(|at| &table.sheet.columns[at].name)) {
+    let cure = match wording::nearest(name, unused.map(|at| &table.sheet.columns[at].name)) {
         Some(near) => format!("if {} is meant, `rename` it", quoted(near)),
         None => "add it, or `rename` the column that holds it".into(),
     };

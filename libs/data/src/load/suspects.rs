@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 
 use foldhash::{HashMap, quality::FixedState};
 use itertools::Itertools;
-use knobwise_expr::spelling::listed;
+use knobwise_wording::listed;
 
 use crate::error::bail;
 use crate::names::{is_label, sounds_measured};

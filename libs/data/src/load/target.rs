@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use knobwise_expr::spelling::{listed, quoted};
 use knobwise_space::Configurations;
+use knobwise_wording::{listed, quoted};
 
 use super::share_of_rows;
 use super::table::{Fault, Faults, Table};

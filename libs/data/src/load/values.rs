@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_expr::spelling::{listed, quoted};
 use knobwise_space::{ConfigOption, Domain};
+use knobwise_wording::{listed, quoted};
 use unicode_normalization::UnicodeNormalization;
 
 use super::inactive::add_off_level;

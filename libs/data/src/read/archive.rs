@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use flate2::bufread::MultiGzDecoder;
-use knobwise_expr::spelling::listed;
+use knobwise_wording::listed;
 
 use crate::{Error, Result};
 

@@ -1,7 +1,7 @@
 //! What text tables and worksheets share: a header somewhere near the top, then rows.
 
 use foldhash::HashSet;
-use knobwise_expr::spelling::counted;
+use knobwise_wording::counted;
 
 use super::header;
 use crate::Result;

@@ -1,7 +1,7 @@
 //! Rows that name what they hold, as SPL Conqueror writes them.
 
 use indexmap::IndexMap;
-use knobwise_expr::spelling::quoted;
+use knobwise_wording::quoted;
 
 use crate::Result;
 use crate::error::bail;

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use foldhash::{HashMap, HashSet};
-use knobwise_expr::spelling::listed;
+use knobwise_wording::listed;
 
 use super::grid::Grid;
 use crate::error::bail;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use knobwise_expr::spelling::quoted;
+use knobwise_wording::quoted;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use knobwise_expr::spelling::quoted;
+use knobwise_wording::quoted;
 
 use super::{Cell, Column};
 use crate::names::{sounds_like_release, sounds_measured};

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use knobwise_expr::spelling::{self, listed, quoted};
+use knobwise_wording::{self as wording, listed, quoted};
 
 use super::{Column, ColumnBuilder, Sheet, tidy};
 use crate::{Error, Result};
@@ -118,6 +118,6 @@ pub(crate) fn missing_column(sheets: &[&Sheet], name: &str, parameter: &str) -> 
         "{}: `{parameter}` names {}, but there is no such column{}",
         sheets.iter().map(|sheet| sheet.name()).join(" and "),
         quoted(name),
-        spelling::hint(name, names)
+        wording::hint(name, names)
     ))
 }

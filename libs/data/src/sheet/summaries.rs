@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use knobwise_expr::spelling::{counted, listed, quoted};
+use knobwise_wording::{counted, listed, quoted};
 
 use super::{Cell, Column, Layout, Sheet};
 use crate::Result;

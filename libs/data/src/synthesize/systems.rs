@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use knobwise_expr::spelling::listed;
-use knobwise_expr::{Expr, spelling};
+use knobwise_expr::Expr;
 use knobwise_space::{Encoding, FeatureModel, Space};
+use knobwise_wording as wording;
+use knobwise_wording::listed;
 
 use crate::error::bail;
 use crate::{Data, Result};
@@ -89,7 +90,7 @@ impl System {
             Some(system) => Ok(system),
             None => bail!(
                 "there is no system `{name}`{}",
-                spelling::hint(name, SYSTEMS.iter().map(|system| system.name))
+                wording::hint(name, SYSTEMS.iter().map(|system| system.name))
             ),
         }
     }

@@ -3,7 +3,8 @@
 mod written;
 
 use itertools::Itertools;
-use knobwise_expr::{Expr, Operator, spelling};
+use knobwise_expr::{Expr, Operator};
+use knobwise_wording as wording;
 use serde_json::{Map, Value};
 
 use self::written::bare;
@@ -59,7 +60,7 @@ fn fields<'a>(value: &'a Value, place: &str, known: &[&str]) -> Result<&'a Field
         refuse!("{place} is `{value}`, but must be a mapping with keys such as `{}`", known[0]);
     };
     if let Some(key) = fields.keys().find(|key| !known.contains(&key.as_str())) {
-        refuse!("{place} has the unknown key `{key}`{}", spelling::hint(key, known));
+        refuse!("{place} has the unknown key `{key}`{}", wording::hint(key, known));
     }
     Ok(fields)
 }

@@ -114,10 +114,8 @@ impl Sampler<'_> {
         let mut start = factors.iter().map(Factor::centre).collect_vec();
         for &(name, value) in base {
             let Some(at) = factors.iter().position(|factor| factor.option.name == name) else {
-                let hint = knobwise_expr::spelling::hint(
-                    name,
-                    factors.iter().map(|factor| &factor.option.name),
-                );
+                let hint =
+                    knobwise_wording::hint(name, factors.iter().map(|factor| &factor.option.name));
                 refuse!("`base` names `{name}`, which this design does not vary{hint}");
             };
             let Factor { option, levels, .. } = factors[at];

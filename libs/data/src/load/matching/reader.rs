@@ -1,8 +1,8 @@
 //! The level that each cell stands for in a model's option.
 
 use itertools::Itertools;
-use knobwise_expr::spelling::{listed, quoted};
 use knobwise_space::{ConfigOption, Domain};
+use knobwise_wording::{listed, quoted};
 
 use crate::load::table::Faults;
 use crate::sheet::{Cell, Lookalike, are_spelled_alike, tidy};

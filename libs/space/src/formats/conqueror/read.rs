@@ -27,7 +27,7 @@ pub fn read(document: &Element) -> Result<FeatureModel> {
         !section.children.is_empty() && !SECTIONS.iter().any(|tag| section.is(tag))
     };
     if let Some(section) = document.children.iter().find(is_unknown) {
-        let hint = knobwise_expr::spelling::hint(&section.tag, SECTIONS);
+        let hint = knobwise_wording::hint(&section.tag, SECTIONS);
         refuse!(section.line => "the section `<{}>` is not supported{hint}", section.tag);
     }
     let mut reader = Reader::default();

@@ -5,7 +5,7 @@
 use std::fmt;
 
 use knobwise_expr::format_number;
-use knobwise_expr::spelling::{AS_WRITTEN, is_bare_scalar};
+use knobwise_wording::{AS_WRITTEN, is_bare_scalar};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::{Value, json};

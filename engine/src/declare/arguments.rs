@@ -1,0 +1,105 @@
+//! Checked parameter values.
+
+use std::sync::Arc;
+
+use knobwise_expr::Expr;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{InputFile, Param, References, Type};
+
+/// One parameter's value in its normal form.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: &'static str,
+    pub value: Value,
+    pub files: Vec<InputFile>,
+}
+
+impl Argument {
+    /// Checks `given`, or fills in the default. The caller adds the files that `found` names.
+    pub fn new(
+        param: &Param,
+        given: Option<&Value>,
+        found: &mut References,
+    ) -> Result<Self, String> {
+        Ok(Self { name: param.name, value: param.normalize(given, found)?, files: Vec::new() })
+    }
+}
+
+/// A value for every parameter that a method declares, sorted by name.
+#[derive(Clone, Debug)]
+pub struct Arguments(Box<[Arc<Argument>]>);
+
+impl Arguments {
+    pub fn new(mut arguments: Vec<Arc<Argument>>) -> Self {
+        arguments.sort_unstable_by_key(|argument| argument.name);
+        Self(arguments.into())
+    }
+
+    /// Checks settings that arise while a cell runs, such as a point of a tuning grid.
+    pub fn from_json(declared: &[Param], given: &Map<String, Value>) -> Result<Self, String> {
+        let mut normal = Type::Fields(declared.to_vec())
+            .normalize(&given.clone().into(), &mut References::default())?;
+        let argument = |param: &Param| Argument {
+            name: param.name,
+            value: normal[param.name].take(),
+            files: Vec::new(),
+        };
+        Ok(Self::new(declared.iter().map(argument).map(Arc::new).collect()))
+    }
+
+    pub fn to_json(&self) -> Map<String, Value> {
+        self.0.iter().map(|argument| (argument.name.to_owned(), argument.value.clone())).collect()
+    }
+
+    pub fn arguments(&self) -> &[Arc<Argument>] {
+        &self.0
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Argument> {
+        self.0.iter().find(|argument| argument.name == name).map(Arc::as_ref)
+    }
+
+    fn argument(&self, name: &str) -> &Argument {
+        self.find(name).unwrap_or_else(|| panic!("the parameter `{name}` is not declared"))
+    }
+
+    /// For a parameter that only some methods have.
+    pub fn value_if_declared(&self, name: &str) -> Option<&Value> {
+        self.find(name).map(|argument| &argument.value)
+    }
+
+    /// The normal form; `Null` if it was not given and has no default.
+    pub fn value(&self, name: &str) -> &Value {
+        &self.argument(name).value
+    }
+
+    /// Ask for an `Option` where there is no default.
+    ///
+    /// # Panics
+    /// If the parameter is not declared, or `T` cannot hold what its type accepts.
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> T {
+        T::deserialize(self.value(name))
+            .unwrap_or_else(|error| panic!("the parameter `{name}`: {error}"))
+    }
+
+    pub fn expression(&self, name: &str) -> Option<Expr> {
+        self.value(name).as_str().map(|text| Expr::parse(text).expect("the normal form parses"))
+    }
+
+    /// The files that the value names, in the order of its normal form.
+    pub fn files(&self, name: &str) -> &[InputFile] {
+        &self.argument(name).files
+    }
+}
+
+impl crate::Parameters for Arguments {
+    fn declared() -> crate::Group {
+        crate::Group::default()
+    }
+
+    fn read(arguments: &Self) -> anyhow::Result<Self> {
+        Ok(arguments.clone())
+    }
+}

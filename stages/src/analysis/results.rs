@@ -1,0 +1,231 @@
+//! What `rank`, `summarize`, `test` and `plot` share: reading a table of results, averaging it,
+//! naming its parts for readers, and giving a table back.
+
+mod average;
+mod cases;
+mod comparison;
+mod findings;
+mod input;
+pub mod metrics;
+mod names;
+mod observations;
+mod origins;
+mod selection;
+
+use anyhow::{bail, ensure};
+use itertools::Itertools;
+use knobwise_engine::{Arguments, Cell, Completeness, Declaration, Param, Type};
+use knobwise_frame::Frame;
+use knobwise_statistics::{LARGEST_VALUE, Sample};
+
+use self::input::Input;
+use self::origins::Origins;
+use crate::prediction::learn::FITTED;
+
+pub(crate) use comparison::{Block, Comparison, Treatment};
+pub use findings::{Findings, STATISTICS};
+pub use names::Names;
+pub(crate) use observations::Observations;
+pub(crate) use selection::{chosen_members, label_columns};
+
+/// The version of the methods that read results through this module.
+pub(crate) const VERSION: u32 = 3;
+
+/// The rows of a gather that a step works on.
+#[derive(Clone)]
+pub struct Results {
+    pub(crate) frame: Frame,
+    /// The columns that say which case a row is, as opposed to what came out.
+    pub(crate) keys: Vec<String>,
+    /// The number of leading columns that are labels, until some are averaged away.
+    label_columns: usize,
+    /// The column that is known to tell the rows of one cell apart.
+    row_key: Option<&'static str>,
+    /// If the rows are single runs, the column that numbers those of one configuration.
+    repetition: Option<String>,
+    /// Whether nothing is known of the rows but their columns.
+    is_from_file: bool,
+    origins: Origins,
+    /// False for a row that only holds its group's place, such as that of a failed cell.
+    pub(crate) is_present: Vec<bool>,
+    pub(crate) coverage: Completeness,
+    /// Of the cells that have a result, those whose result has no rows.
+    pub(crate) empty_cells: usize,
+    pub(crate) notes: Vec<String>,
+}
+
+/// The columns that a step names, by their roles.
+#[derive(Clone, Copy)]
+pub(crate) struct Design<'a> {
+    pub blocks: &'a [String],
+    /// What is set side by side within a block.
+    pub treatments: &'a [String],
+    pub metrics: &'a [String],
+}
+
+impl Design<'_> {
+    fn grouping(self) -> Vec<String> {
+        self.blocks.iter().chain(self.treatments).unique().cloned().collect()
+    }
+}
+
+/// For a method that calls [`Results::traced`].
+pub(crate) fn tracing(declaration: Declaration) -> Declaration {
+    declaration.gathers(&[]).reads_descent(&FITTED)
+}
+
+/// The parameters that [`Results::read`] and [`Names::of`] use.
+pub(crate) fn params() -> [Param; 3] {
+    [
+        Param::new("where", Type::Expression, "Keeps only the rows that satisfy it."),
+        Param::new(
+            "average",
+            Type::list(Type::ColumnOrStep),
+            "Columns, or whole steps, to average away first, in this order.",
+        ),
+        Names::param(),
+    ]
+}
+
+/// A list parameter; empty if it was left out.
+pub fn listed(params: &Arguments, name: &str) -> Vec<String> {
+    params.get::<Option<_>>(name).unwrap_or_default()
+}
+
+pub(crate) fn strs(names: &[String]) -> Vec<&str> {
+    names.iter().map(String::as_str).collect()
+}
+
+impl Results {
+    /// All rows of a table that has no failed cells in it.
+    pub fn new(frame: Frame, coverage: Completeness) -> Self {
+        Self {
+            is_present: vec![true; frame.rows()],
+            origins: Origins::separate(frame.rows()),
+            frame,
+            keys: Vec::new(),
+            label_columns: 0,
+            row_key: None,
+            repetition: None,
+            is_from_file: false,
+            coverage,
+            empty_cells: 0,
+            notes: Vec::new(),
+        }
+    }
+
+    /// The cell's input after `where` and `average`. The step will group it by the columns
+    /// `grouping`, and summarise the columns `metrics`.
+    pub(crate) fn read(
+        cell: &Cell,
+        grouping: &[String],
+        metrics: &[String],
+    ) -> anyhow::Result<Self> {
+        let input = Input::results(cell)?;
+        let origins = Origins::separate(input.frame.rows());
+        let results = Self::select(cell, input, origins, grouping)?;
+        results.averaged(&listed(cell.params, "average"), grouping, metrics)
+    }
+
+    /// Like [`Self::read`], but with single runs, and ready for [`Self::observations`]. In a
+    /// contest, treatments keep only the cases that all have.
+    pub(crate) fn traced(cell: &Cell, design: Design, is_contest: bool) -> anyhow::Result<Self> {
+        let grouping = design.grouping();
+        let input = match Input::runs(cell, &[&grouping, design.metrics].concat())? {
+            Some(runs) => runs,
+            None if is_contest => Input::results(cell)?.with_failures(cell)?,
+            None => Input::results(cell)?,
+        };
+        let origins = Origins::trace(&input, &cell.members(), &cell.descent());
+        let mut results = Self::select(cell, input, origins, &grouping)?;
+        if is_contest {
+            results = results.on_common_cases(design)?;
+        }
+        results.averaged(&listed(cell.params, "average"), &grouping, design.metrics)
+    }
+
+    /// For a figure: a row for each observation, or else for each result that is no copy.
+    pub(crate) fn drawn(mut self, design: Design, has_intervals: bool) -> anyhow::Result<Self> {
+        let observations = self.observations(design)?;
+        let firsts = if has_intervals { &observations.firsts } else { &observations.originals };
+        let Some(note) = self.note_on_joined(firsts, "count once")? else { return Ok(self) };
+        self.notes.push(note);
+        if has_intervals {
+            self.keys = self.keys.into_iter().chain(design.grouping()).unique().collect();
+            return self.merged(&observations.groups(), design.metrics);
+        }
+        let rows = (0..firsts.len() as u32).filter(|&row| observations.is_original(row));
+        Ok(self.take(&rows.collect_vec()))
+    }
+
+    /// The first row of each observation.
+    pub(crate) fn firsts(&self, observations: &Observations) -> Self {
+        let is_first = |&row: &u32| self.is_present[row as usize] && observations.is_first(row);
+        self.take(&(0..self.frame.rows() as u32).filter(is_first).collect_vec())
+    }
+
+    fn take(&self, rows: &[u32]) -> Self {
+        Self {
+            frame: self.frame.take(rows),
+            keys: self.keys.clone(),
+            repetition: self.repetition.clone(),
+            origins: self.origins.take(rows),
+            is_present: rows.iter().map(|&row| self.is_present[row as usize]).collect(),
+            notes: self.notes.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn has_runs(&self) -> bool {
+        self.repetition.is_some()
+    }
+
+    /// Of each result among `rows`, the first row.
+    pub(crate) fn without_copies(&self, rows: &[u32]) -> Vec<u32> {
+        self.origins.without_copies(rows)
+    }
+
+    /// For each row the number of its combination of `columns`, and how many there are.
+    pub(crate) fn codes(&self, columns: &[String]) -> anyhow::Result<(Vec<usize>, usize)> {
+        let (groups, mut codes) = (self.frame.groups(&strs(columns))?, vec![0; self.frame.rows()]);
+        for (code, rows) in groups.iter().enumerate() {
+            rows.iter().for_each(|&row| codes[row as usize] = code);
+        }
+        Ok((codes, groups.len()))
+    }
+
+    /// A column as finite numbers; NaN and the labels of a failed cell count as empty.
+    pub fn numbers(&self, name: &str) -> anyhow::Result<Vec<Option<f64>>> {
+        let mut numbers = self.frame.numbers(name)?;
+        for (number, is_present) in numbers.iter_mut().zip(&self.is_present) {
+            *number = number.filter(|value| *is_present && !value.is_nan());
+            if let Some(value) = number.filter(|value| value.abs() > LARGEST_VALUE) {
+                bail!(
+                    "column `{name}` holds {value:e}, beyond ±{LARGEST_VALUE:e}; leave such rows out with `where`"
+                );
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Says how many rows lack a number in the column, if any do.
+    pub(crate) fn note_on_gaps(&self, name: &str) -> anyhow::Result<Option<String>> {
+        let numbers = self.numbers(name)?;
+        let present =
+            || numbers.iter().zip(&self.is_present).filter(|(_, is_present)| **is_present);
+        let (empty, rows) =
+            (present().filter(|(number, _)| number.is_none()).count(), present().count());
+        ensure!(empty < rows, "column `{name}` is empty in every row");
+        Ok((empty > 0).then(|| format!("{empty} of {rows} rows have no `{name}` and are left out")))
+    }
+}
+
+/// The numbers in some rows of a column.
+pub(crate) fn sample(numbers: &[Option<f64>], rows: &[u32]) -> Option<Sample> {
+    Sample::new(rows.iter().filter_map(|&row| numbers[row as usize]).collect())
+}
+
+/// Such as `Rests on 29/30 cells.`
+pub fn rests_on(Completeness { present, expected }: Completeness) -> String {
+    format!("Rests on {present}/{expected} cells.")
+}

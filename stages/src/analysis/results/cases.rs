@@ -1,0 +1,136 @@
+//! Comparing treatments only on the cases that all have, so that failing on hard ones never pays.
+
+use anyhow::{Result, ensure};
+use foldhash::HashSet;
+use itertools::Itertools;
+use knobwise_frame::{Scalar, Values};
+use knobwise_wording as wording;
+
+use super::average::counts_repetitions;
+use super::{Design, Results, strs};
+
+/// The rows of each treatment that has any value, by block.
+type Blocks = [Vec<Vec<u32>>];
+
+impl Results {
+    /// Takes the values out of the rows whose case another treatment of their block lacks.
+    pub(super) fn on_common_cases(mut self, design: Design) -> Result<Self> {
+        let has_value = self.numbers(&design.metrics[0])?.iter().map(Option::is_some).collect_vec();
+        let has_gaps = has_value.contains(&false);
+        if !has_gaps && !self.is_from_file {
+            return Ok(self);
+        }
+        let mut blocks = self.blocks(design)?;
+        for block in &mut blocks {
+            block.retain(|rows| rows.iter().any(|&row| has_value[row as usize]));
+        }
+        if !has_gaps && blocks.iter().all(|block| block.iter().map(Vec::len).all_equal()) {
+            return Ok(self);
+        }
+        let (grouping, mut keyed) = (design.grouping(), self.clone());
+        keyed.complete_keys(&grouping, &[], design.metrics)?;
+        let keys = keyed.shared_keys(&grouping, &blocks)?;
+
+        let mut is_lost = vec![false; has_value.len()];
+        let mut lose = |columns: &[String], lacking: fn(&[Cases]) -> HashSet<usize>| {
+            let (case_of_row, _) = self.codes(columns)?;
+            for block in &blocks {
+                let cases = block.iter().map(|rows| Cases::new(rows, &case_of_row, &has_value));
+                let lacking = lacking(&cases.collect_vec());
+                for row in block.iter().flatten().map(|&row| row as usize) {
+                    is_lost[row] |= has_value[row] && lacking.contains(&case_of_row[row]);
+                }
+            }
+            anyhow::Ok(())
+        };
+        if has_gaps {
+            // A failed cell has labels alone, and stands for all the rows that it would have had.
+            let is_label =
+                |key: &&String| self.frame.names()[..self.label_columns].contains(&key.as_str());
+            lose(&keys.iter().filter(is_label).cloned().collect_vec(), failed)?;
+            lose(&keys, failed)?;
+        }
+        if self.is_from_file {
+            lose(&keyed.case_columns(&keys)?, absent)?;
+        }
+
+        let lost = is_lost.iter().filter(|is_lost| **is_lost).count();
+        if lost > 0 {
+            ensure!(
+                lost < has_value.iter().filter(|has_value| **has_value).count(),
+                "no case has a value of `{}` for every treatment, so they cannot be compared; leave out those that failed with `where`",
+                design.metrics[0]
+            );
+            self.is_present.iter_mut().zip(is_lost).for_each(|(own, is_lost)| *own &= !is_lost);
+            self.notes.push(format!(
+                "treatments are compared on the cases that all have, which leaves out {}; to use more, leave out the treatment that lacks them with `where`",
+                wording::counted(lost, "row")
+            ));
+        }
+        Ok(self)
+    }
+
+    /// The keys that say which case a row is in every treatment, unlike a method's own settings.
+    fn shared_keys(&self, grouping: &[String], blocks: &Blocks) -> Result<Vec<String>> {
+        let mut shared = Vec::new();
+        let others = self.keys.iter().filter(|key| !grouping.contains(key));
+        for key in others.filter(|&key| Some(key) != self.repetition.as_ref()) {
+            let values = self.frame.values(key)?;
+            let has_it =
+                |rows: &Vec<u32>| rows.iter().any(|&row| values.get(row as usize) != Scalar::Null);
+            let is_shared = blocks.iter().all(|block| block.iter().map(has_it).all_equal());
+            shared.extend(is_shared.then(|| key.clone()));
+        }
+        Ok(shared)
+    }
+
+    /// Those of `keys` that a file needs to tell its rows apart, other than repetitions. The rest
+    /// may be outcomes.
+    fn case_columns(&self, keys: &[String]) -> Result<Vec<String>> {
+        let is_unique =
+            |keys: &[&str]| anyhow::Ok(self.frame.count_groups(keys)? == self.frame.rows());
+        let (mut needed, mut columns) = (strs(&self.keys), Vec::new());
+        if !is_unique(&needed)? {
+            return Ok(columns);
+        }
+        for key in keys.iter().rev().filter(|key| !counts_repetitions(key)) {
+            let others = needed.iter().copied().filter(|other| other != key).collect_vec();
+            if is_unique(&others)? {
+                needed = others;
+            } else if !matches!(self.frame.values(key)?, Values::Float(_)) {
+                columns.push(key.clone());
+            }
+        }
+        Ok(columns)
+    }
+}
+
+/// Of one treatment.
+struct Cases {
+    tried: HashSet<usize>,
+    with_value: HashSet<usize>,
+}
+
+impl Cases {
+    fn new(rows: &[u32], case_of_row: &[usize], has_value: &[bool]) -> Self {
+        let case = |&row: &u32| case_of_row[row as usize];
+        let with_value = rows.iter().filter(|&&row| has_value[row as usize]).map(case).collect();
+        Self { tried: rows.iter().map(case).collect(), with_value }
+    }
+}
+
+/// The cases that some treatment was tried on without giving a value.
+fn failed(treatments: &[Cases]) -> HashSet<usize> {
+    treatments.iter().flat_map(|own| own.tried.difference(&own.with_value)).copied().collect()
+}
+
+/// The cases that some treatment has no value for. Treatments that share few cases were never
+/// meant to have the same ones.
+fn absent(treatments: &[Cases]) -> HashSet<usize> {
+    let counts = treatments.iter().flat_map(|own| &own.with_value).counts();
+    let common = counts.values().filter(|count| **count == treatments.len()).count();
+    let fewest = treatments.iter().map(|own| own.with_value.len()).min().unwrap_or(0);
+    let is_lacked =
+        |&(_, count): &(&usize, usize)| count < treatments.len() && 2 * common >= fewest;
+    counts.into_iter().filter(is_lacked).map(|(&case, _)| case).collect()
+}

@@ -1,0 +1,101 @@
+//! The result of `rank`, `summarize` and `test`: a table that can go into a paper.
+
+use knobwise_engine::{Artifact, Completeness, Decode, Kind, Loader};
+use knobwise_figures::Table;
+use knobwise_frame::{Column, Frame};
+use serde::{Deserialize, Serialize};
+
+use super::{Names, rests_on};
+
+pub static STATISTICS: Kind = Kind::of::<Findings>("statistics").always_written();
+
+pub struct Findings {
+    frame: Frame,
+    about: About,
+}
+
+#[derive(Serialize, Deserialize)]
+struct About {
+    cells: (usize, usize),
+    caption: String,
+    names: Names,
+    best_rows: Vec<usize>,
+}
+
+impl Findings {
+    /// The caption is one or more sentences on what the numbers are. A label that has the name of
+    /// one of the `numbers` gets a trailing `_`.
+    pub(crate) fn new(
+        labels: &Frame,
+        numbers: Vec<Column>,
+        coverage: Completeness,
+        caption: String,
+        mut names: Names,
+    ) -> anyhow::Result<Self> {
+        let mut columns = labels.columns();
+        for Column { name, .. } in &mut columns {
+            if numbers.iter().any(|column| column.name == *name) {
+                names = names.with(&format!("{name}_"), name.clone());
+                name.push('_');
+            }
+        }
+        columns.extend(numbers);
+        let cells = (coverage.present, coverage.expected);
+        let about = About { cells, caption, names, best_rows: Vec::new() };
+        Ok(Self { frame: Frame::with_rows(labels.rows(), columns)?, about })
+    }
+
+    /// The name that a column of the input has in this table.
+    pub fn label(&self, column: &str) -> String {
+        let renamed = format!("{column}_");
+        if self.frame.names().contains(&&*renamed) { renamed } else { column.to_owned() }
+    }
+
+    pub(crate) fn with_best_rows(mut self, rows: Vec<usize>) -> Self {
+        self.about.best_rows = rows;
+        self
+    }
+
+    pub fn coverage(&self) -> Completeness {
+        Completeness { present: self.about.cells.0, expected: self.about.cells.1 }
+    }
+
+    pub fn names(&self) -> &Names {
+        &self.about.names
+    }
+
+    /// With display names, and without the columns that are empty throughout.
+    pub fn table(&self) -> Table {
+        let About { caption, names, best_rows, .. } = &self.about;
+        let note = format!("{caption} {}", rests_on(self.coverage())).trim_start().to_owned();
+        Table { bold: best_rows.clone(), note, ..names.table(&self.frame) }
+    }
+}
+
+impl Artifact for Findings {
+    fn encode(&self) -> Vec<u8> {
+        [postcard::to_stdvec(&self.about).expect("findings serialize"), self.frame.encode()]
+            .concat()
+    }
+
+    fn frame(&self) -> anyhow::Result<Frame> {
+        Ok(self.frame.clone())
+    }
+
+    fn files(&self, notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+        // What follows a semicolon is advice to the author.
+        let facts = notes.iter().filter_map(|note| note.split("; ").next());
+        let caveats = facts.map(|fact| format!("Note: {}.", fact.replace('`', ""))).collect();
+        let table = Table { caveats, ..self.table() };
+        Ok(vec![("tex".into(), table.latex().into()), ("md".into(), table.markdown().into())])
+    }
+}
+
+impl Decode for Findings {
+    const TAG: &'static str = "statistics";
+
+    fn decode(bytes: &[u8], _: &Loader) -> anyhow::Result<Self> {
+        let (about, rest) = postcard::take_from_bytes(bytes)?;
+        Ok(Self { frame: Frame::decode(rest)?, about })
+    }
+}

@@ -1,0 +1,193 @@
+//! Which rows are independent observations.
+//!
+//! Rows that rest on one draw, such as one sample, share its luck, so they are one observation.
+//! A draw that all treatments have alike and that is never repeated is a given, like the data.
+
+use anyhow::Result;
+use foldhash::HashMap;
+use itertools::Itertools;
+use knobwise_statistics::{Sample, mean};
+use knobwise_wording as wording;
+
+use super::origins::{Draws, NO_DRAW, distinct};
+use super::{Design, Results, strs};
+
+/// For each row of a table.
+pub(crate) struct Observations {
+    /// The first row of its observation.
+    pub firsts: Vec<u32>,
+    /// The first row of its treatment that shows the same result.
+    pub originals: Vec<u32>,
+}
+
+impl Observations {
+    pub fn is_first(&self, row: u32) -> bool {
+        self.firsts[row as usize] == row
+    }
+
+    pub fn is_original(&self, row: u32) -> bool {
+        self.originals[row as usize] == row
+    }
+
+    /// Whether each row is an observation.
+    pub fn are_rows(&self) -> bool {
+        (0..self.firsts.len() as u32).all(|row| self.is_first(row))
+    }
+
+    /// The rows of each observation, without copies.
+    pub(super) fn groups(&self) -> Vec<Vec<u32>> {
+        let mut groups = vec![Vec::new(); self.firsts.len()];
+        for row in (0..self.firsts.len() as u32).filter(|&row| self.is_original(row)) {
+            groups[self.firsts[row as usize] as usize].push(row);
+        }
+        groups.retain(|rows| !rows.is_empty());
+        groups
+    }
+
+    /// Each observation's mean in its first row, and nothing in its others.
+    pub fn means(&self, numbers: &[Option<f64>]) -> Vec<Option<f64>> {
+        if self.are_rows() {
+            return numbers.to_vec();
+        }
+        let mut means = vec![None; numbers.len()];
+        for rows in self.groups() {
+            means[rows[0] as usize] = super::sample(numbers, &rows).map(|own| own.mean());
+        }
+        means
+    }
+}
+
+impl Results {
+    /// The rows of each treatment of each block.
+    pub(super) fn blocks(&self, design: Design) -> Result<Vec<Vec<Vec<u32>>>> {
+        let (block_of_row, count) = self.codes(design.blocks)?;
+        let mut blocks = vec![Vec::new(); count];
+        for rows in self.frame.groups(&strs(&design.grouping()))? {
+            blocks[block_of_row[rows[0] as usize]].push(rows);
+        }
+        Ok(blocks)
+    }
+
+    pub(crate) fn observations(&self, design: Design) -> Result<Observations> {
+        // Each row's first metric that has a value stands for it.
+        let mut values = vec![design.metrics.is_empty().then_some(0.0); self.frame.rows()];
+        for metric in design.metrics {
+            values.iter_mut().zip(self.numbers(metric)?).for_each(|(own, new)| *own = own.or(new));
+        }
+        let has_seeds = self.is_from_file
+            && self.frame.names().iter().any(|name| name.to_lowercase().ends_with("seed"));
+        let mut firsts = (0..values.len() as u32).collect_vec();
+        let mut originals = firsts.clone();
+        for mut block in self.blocks(design)? {
+            for rows in &mut block {
+                let is_constant = has_seeds && is_one_value_repeated(&values, rows);
+                let mut known = HashMap::default();
+                for &row in rows.iter() {
+                    let result = self.origins.results[row as usize];
+                    let is_copy = is_constant && values[row as usize].is_some();
+                    let result = (!is_copy).then_some(result);
+                    originals[row as usize] = *known.entry(result).or_insert(row);
+                }
+                rows.retain(|&row| {
+                    originals[row as usize] == row && values[row as usize].is_some()
+                });
+            }
+            block.retain(|rows| !rows.is_empty());
+            let steps = self.deciding_steps(&block, &values);
+            for rows in block.iter().filter(|_| !steps.is_empty()) {
+                self.join_rows(rows, &steps, &mut firsts);
+            }
+        }
+        let firsts = originals.iter().map(|&original| firsts[original as usize]).collect();
+        Ok(Observations { firsts, originals })
+    }
+
+    /// The steps whose draws may be the observations of a block, the least certain first.
+    fn deciding_steps(&self, block: &[Vec<u32>], values: &[Option<f64>]) -> Vec<&Draws> {
+        let steps = &self.origins.steps;
+        let (mut binding, mut own) = (Vec::new(), Vec::new());
+        for (position, step) in steps.iter().enumerate() {
+            let draws = block.iter().map(|rows| distinct(&step.draws, rows)).collect_vec();
+            let is_repeated = block.iter().zip(&draws).any(|(rows, draws)| {
+                draws.len() > if step.is_sample { 1 } else { distinct(&step.families, rows).len() }
+            });
+            let is_own = !draws.iter().all_equal() && (is_repeated || !step.is_data);
+            binding.extend((is_own || is_repeated).then_some(position));
+            own.extend(is_own.then_some(position));
+        }
+        let outermost = |among: &[usize]| {
+            let is_outermost =
+                |&&step: &&usize| !among.iter().any(|it| steps[step].upstream.contains(it));
+            among.iter().filter(is_outermost).copied().collect_vec()
+        };
+        // A seed on another branch does not draw again what the treatments differ in.
+        let compared = outermost(&own);
+        let redraws = |&step: &usize| {
+            let is_behind = |&own: &usize| own == step || steps[own].upstream.contains(&step);
+            compared.is_empty() || compared.iter().any(is_behind)
+        };
+        let deciding = outermost(&binding).into_iter().filter(redraws);
+        let mut deciding = deciding.map(|step| &steps[step]).collect_vec();
+        if deciding.len() > 1 {
+            let doubt =
+                |step| block.iter().map(|rows| uncertainty(step, rows, values)).sum::<f64>();
+            deciding.sort_by(|left, right| doubt(right).total_cmp(&doubt(left)));
+        }
+        deciding
+    }
+
+    /// Joins the rows of one treatment that rest on one draw.
+    fn join_rows(&self, rows: &[u32], steps: &[&Draws], firsts: &mut [u32]) {
+        let is_single = |step: &&&Draws| distinct(&step.draws, rows).len() < 2;
+        let steps = steps.iter().sorted_by_key(is_single).collect_vec();
+        let (mut known, mut places) = (HashMap::default(), HashMap::default());
+        for &row in rows {
+            let draws = steps.iter().map(|step| step.draws[row as usize]);
+            let Some(draw) = draws.enumerate().find(|&(_, draw)| draw != NO_DRAW) else { continue };
+            // The subgroups of a cell are one outcome. Its configurations or options are not, so
+            // each is joined only with its like in other cells.
+            let place = places.entry(self.origins.cells[row as usize]).or_insert(0);
+            *place += usize::from(self.row_key.is_none());
+            firsts[row as usize] = *known.entry((draw, *place)).or_insert(row);
+        }
+    }
+
+    /// Names the columns in which the rows of one observation differ, if any has several.
+    pub(crate) fn note_on_joined(&self, firsts: &[u32], counted: &str) -> Result<Option<String>> {
+        let joined = (0..).zip(firsts).filter(|(row, first)| row != *first).collect_vec();
+        if joined.is_empty() {
+            return Ok(None);
+        }
+        let mut columns = Vec::new();
+        for key in &self.keys {
+            let values = self.frame.values(key)?;
+            let differs = |&(row, &first): &(u32, &u32)| {
+                values.get(row as usize) != values.get(first as usize)
+            };
+            columns.extend(joined.iter().any(differs).then_some(key));
+        }
+        Ok(Some(match &columns[..] {
+            [] => format!("{} rows are not independent of others, and {counted}", joined.len()),
+            _ => format!(
+                "rows that are not independent across {} {counted}",
+                wording::listed(columns)
+            ),
+        }))
+    }
+}
+
+/// The variance of a treatment's mean if the draws of this step are its observations.
+fn uncertainty(step: &Draws, rows: &[u32], values: &[Option<f64>]) -> f64 {
+    let of_row = |&row: &u32| Some((step.draws[row as usize], values[row as usize]?));
+    let by_draw = rows.iter().filter_map(of_row).into_group_map();
+    let means = Sample::new(by_draw.values().map(|own| mean(own)).collect());
+    means.and_then(|means| Some(means.deviation()?.powi(2) / means.count() as f64)).unwrap_or(0.0)
+}
+
+/// A file does not say which of its rows are copies. Counts and rounded numbers are often equal by
+/// chance, but all seeds give one number of over six digits only if they are ignored.
+fn is_one_value_repeated(values: &[Option<f64>], rows: &[u32]) -> bool {
+    let mut own = rows.iter().filter_map(|&row| values[row as usize]);
+    own.all_equal_value()
+        .is_ok_and(|value| value.fract() != 0.0 && format!("{value:.5e}").parse() != Ok(value))
+}

@@ -1,0 +1,81 @@
+//! A dataset as a table: a column for each encoded option, then the target.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use knobwise_data::Data;
+use knobwise_expr::Value;
+use knobwise_frame::{Column, Frame, Scalar, Values};
+use knobwise_numeric::is_whole;
+use knobwise_space::{ConfigOption, Configurations, Encoding, Space};
+use knobwise_wording::{counted, listed};
+
+use super::Dataset;
+use super::rows::is_complete;
+
+/// Its first `most` rows.
+pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
+    let (data, mut rows) = (dataset.data(), dataset.configurations()?);
+    if rows.len() > most {
+        rows = Cow::Owned(rows.take(&(0..most as u32).collect::<Vec<_>>()));
+    }
+    let target = data.target().filter(|_| is_complete(data, &rows)).map(|target| {
+        // The rows of whole data are at their own places, so no index need be built.
+        let index = |(place, row): (usize, &[u32])| match place < data.rows().len()
+            && data.rows().row(place) == row
+        {
+            true => Some(place),
+            false => data.find(row).map(|index| index as usize),
+        };
+        let values = rows.iter().enumerate().map(|row| Some(target.values[index(row)?]));
+        Column::new(&target.name, values)
+    });
+    let options = option_columns(dataset.space(), dataset.encoding(), &rows);
+    Ok(Frame::from_lazy(rows.len(), &mut options.chain(target))?)
+}
+
+/// Options whose values are all whole get integer columns.
+pub fn option_columns(
+    space: &Space,
+    encoding: &Encoding,
+    rows: &Configurations,
+) -> impl Iterator<Item = Column> {
+    let entry = |value: Value| match value {
+        Value::Number(number) if is_whole(number) => Scalar::Int(number as i64),
+        Value::Number(number) => Scalar::Float(number),
+        Value::Text(text) => Scalar::text(text),
+        Value::Bool(value) => Scalar::Bool(value),
+        Value::Null => Scalar::Null,
+    };
+    // The columns of a one-hot option follow each other, and share one pass over the rows.
+    let (mut position, mut codes) = (None, Vec::new());
+    let column = move |column: knobwise_space::Column| {
+        if position.replace(column.position) != position {
+            codes = rows.column(column.position).collect();
+        }
+        let levels = 0..space.options()[column.option as usize].levels();
+        let by_level: Values = levels.map(|level| entry(column.value(level))).collect();
+        let values = by_level.take(codes.iter().map(|&level| level as usize));
+        Column { name: column.name, values }
+    };
+    encoding.columns(space, rows.options()).into_iter().map(column)
+}
+
+/// Such as `` `time` of 8 configurations; on/off: `fast`; numeric: `level` ``.
+pub(super) fn overview(data: &Data) -> String {
+    let kind = |option: &ConfigOption| match option {
+        _ if option.is_binary() => "on/off",
+        _ if option.is_numeric() => "numeric",
+        _ => "categorical",
+    };
+    let of_kind = |wanted| {
+        let options = data.space().options().iter().filter(|option| kind(option) == wanted);
+        let names = listed(options.map(|option| &option.name));
+        (!names.is_empty()).then(|| format!("; {wanted}: {names}"))
+    };
+    let measured = data.target().map_or("nothing measured".to_owned(), |target| {
+        format!("`{}` of {}", target.name, counted(data.rows().len(), "configuration"))
+    });
+    measured
+        + &["on/off", "numeric", "categorical"].into_iter().filter_map(of_kind).collect::<String>()
+}

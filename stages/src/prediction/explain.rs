@@ -1,0 +1,59 @@
+//! `explain`: which options, and which pairs of them, a model's predictions rest on.
+
+mod permutation;
+mod shap;
+
+use anyhow::Result;
+use itertools::Itertools;
+use knobwise_engine::{Arguments, Declaration, Param, Registry, Type};
+use knobwise_frame::{Column, Frame};
+use knobwise_numeric::Random;
+
+use crate::prediction::learn::{FITTED, Fitted};
+
+pub fn register(registry: &mut Registry) {
+    registry.add(permutation::Permutation).add(shap::Values).add(shap::Interactions);
+}
+
+fn declaration(default_rows: u32) -> Declaration {
+    let rows = "The most rows to use. If there are more, they are drawn at random.";
+    Declaration::new("explain", "Says which options a model's predictions rest on. The columns of a one-hot encoded option count as one.")
+        .input(&FITTED)
+        .params([Param::new("rows", Type::integer(1), rows).default(default_rows), Param::seed()])
+        .columns(&["option", "importance", "tuning"])
+}
+
+/// As many of `rows` as the parameter allows, ascending.
+fn draw(mut rows: Vec<u32>, params: &Arguments) -> Vec<u32> {
+    Random::new(params.get("seed"), "explain").thin(&mut rows, params.get("rows"));
+    rows
+}
+
+/// The names of a model's options, and for each of its columns the index of one.
+fn options(model: &Fitted) -> (Vec<&str>, Vec<usize>) {
+    let space = model.sample().space();
+    let columns = model.sample().encoding().feature_columns(space, &space.all_options());
+    let shown: Vec<u32> = columns.iter().map(|column| column.option).dedup().collect();
+    let groups =
+        columns.iter().map(|column| shown.partition_point(|&option| option < column.option));
+    (
+        shown.iter().map(|&option| &*space.options()[option as usize].name).collect(),
+        groups.collect(),
+    )
+}
+
+/// `labels`, `importance` and `more`, the most important row first.
+fn by_importance(
+    model: &Fitted,
+    labels: Vec<Column>,
+    importance: &[f64],
+    more: Vec<Column>,
+) -> Result<Frame> {
+    let own = Column::new("importance", importance.iter().copied());
+    let columns =
+        labels.into_iter().chain([own]).chain(more).chain(model.tuning_column(importance.len()));
+    let order = (0..importance.len() as u32).sorted_by(|&left, &right| {
+        importance[right as usize].total_cmp(&importance[left as usize])
+    });
+    Ok(Frame::new(columns.collect())?.take(&order.collect::<Vec<_>>()))
+}

@@ -1,0 +1,120 @@
+//! `predict`: a value for every configuration, measured where the sample has one.
+
+mod predicted;
+mod stored;
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use knobwise_engine::{
+    Arguments, Artifact, Cell, Declaration, Decode, Digest, Handle, Kind, Loader, Method, Output,
+    Param, Registry, Type,
+};
+use knobwise_frame::Frame;
+
+use crate::data::dataset::Dataset;
+use crate::params::interval_param;
+use crate::prediction::learn::{FITTED, Fitted};
+pub use predicted::Predicted;
+use stored::Stored;
+
+pub static PREDICTION: Kind = Kind::of::<Prediction>("prediction");
+
+pub fn register(registry: &mut Registry) {
+    registry.add(Predict);
+}
+
+pub struct Prediction {
+    model: Handle<Fitted>,
+    is_of_whole_space: bool,
+    level: Option<f64>,
+    /// Absent from those of release 0.2.0, which only name their model.
+    stored: Option<Stored>,
+    table: OnceLock<Predicted>,
+}
+
+impl Prediction {
+    /// What the model learnt from.
+    pub fn sample(&self) -> &Handle<Dataset> {
+        self.model.sample()
+    }
+
+    pub fn table(&self) -> Result<&Predicted> {
+        if let Some(table) = self.table.get() {
+            return Ok(table);
+        }
+        let table = match &self.stored {
+            Some(stored) => stored.table(self.sample()),
+            None => {
+                let rows = self.sample().predictable(self.is_of_whole_space)?;
+                Predicted::bare(&self.model, rows, self.level)?
+            }
+        };
+        Ok(self.table.get_or_init(|| table))
+    }
+}
+
+impl Artifact for Prediction {
+    fn encode(&self) -> Vec<u8> {
+        let head = (self.model.digest(), self.is_of_whole_space, self.level);
+        let bytes = match &self.stored {
+            Some(stored) => postcard::to_stdvec(&(head, stored)),
+            None => postcard::to_stdvec(&head),
+        };
+        bytes.expect("a prediction serializes")
+    }
+
+    fn frame(&self) -> Result<Frame> {
+        Ok(Frame::new(self.table()?.columns(&self.model, self.level.is_some())?)?)
+    }
+}
+
+impl Decode for Prediction {
+    const TAG: &'static str = "prediction";
+
+    fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
+        let ((model, is_of_whole_space, level), rest): ((Digest, _, _), _) =
+            postcard::take_from_bytes(bytes)?;
+        let stored = (!rest.is_empty()).then(|| postcard::from_bytes(rest)).transpose()?;
+        Ok(Self {
+            model: loader.load(model)?,
+            is_of_whole_space,
+            level,
+            stored,
+            table: OnceLock::new(),
+        })
+    }
+}
+
+struct Predict;
+
+impl Method for Predict {
+    type Parameters = Arguments;
+
+    fn declaration(&self) -> Declaration {
+        let rows = "Which configurations: all valid ones, or those that the data has a row for.";
+        Declaration::new("predict", "Gives every configuration a value: its measurement if it is in the sample, else the model's prediction.")
+            .version(2)
+            .input(&FITTED)
+            .output(&PREDICTION)
+            .params([
+                Param::new("rows", Type::Choice(&["valid", "data"]), rows).default("valid"),
+                interval_param("Adds the bounds of prediction intervals of this level."),
+            ])
+            .columns(&["measured", "unseen", "failed", "low", "high", "tuning"])
+            .more_columns("the options and the target")
+    }
+
+    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+        let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get::<Option<f64>>("interval"));
+        let is_of_whole_space = cell.params.value("rows") == "valid";
+        let table =
+            Predicted::stated(&model, model.sample().predictable(is_of_whole_space)?, level)?;
+        // Few rows, but every column, so that a clash of names fails the cell.
+        Frame::new(table.with_each_mark(&model).columns(&model, level.is_some())?)?;
+        let (note, stored) = (table.unseen_note(), Some(Stored::of(&table, level.is_some())));
+        let prediction =
+            Prediction { model, is_of_whole_space, level, stored, table: table.into() };
+        Ok(Output::new(prediction).with_notes(note))
+    }
+}

@@ -1,0 +1,154 @@
+//! The configurations that a recommendation chooses among.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use itertools::Itertools;
+use knobwise_learners::{Interval, Learner, Model, RandomForest, Training};
+use knobwise_numeric::Random;
+use knobwise_space::{BigUint, Configurations, Space};
+
+use crate::prediction::learn::{Fitted, evenly_drawn, failures};
+use crate::prediction::predict::Predicted;
+
+/// Spaces with up to this many configurations times options are predicted whole.
+const MOST_LISTED_VALUES: usize = 10_000_000;
+const DRAWN: usize = 5000;
+/// Each round changes the best so many configurations, in so many ways in all.
+const PARENTS: usize = 20;
+const CHILDREN: usize = 5000;
+const MOST_ROUNDS: usize = 100;
+const PATIENCE: usize = 3;
+
+/// What goes before any promise, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Sound,
+    /// Its prediction is a guess.
+    Unseen,
+    LikelyToFail,
+}
+
+pub(super) struct Search<'a> {
+    model: &'a Fitted,
+    space: &'a Space,
+    seed: u64,
+    /// Whether unseen values are wanted, to measure them.
+    explores: bool,
+    /// Predicts the chance of a failure, if any is known.
+    failing: Option<Box<dyn Model>>,
+}
+
+/// It learns which configurations gave a value, and never sees the values.
+fn chance_of_failure(model: &Fitted) -> Option<Box<dyn Model>> {
+    let sample = model.sample();
+    let mut rows = failures(sample);
+    if rows.is_empty() {
+        return None;
+    }
+    let mut target = vec![1.0; rows.len()];
+    sample.all_rows().into_iter().for_each(|row| rows.push(sample.data().rows().row(row as usize)));
+    target.resize(rows.len(), 0.0);
+    let features = sample.encoding().features(sample.space(), &rows);
+    Some(RandomForest::default().fit(Training { features: &features, target: &target, seed: 0 }))
+}
+
+impl<'a> Search<'a> {
+    pub fn new(model: &'a Fitted, space: &'a Space, seed: u64, explores: bool) -> Self {
+        Self { model, space, seed, explores, failing: chance_of_failure(model) }
+    }
+
+    pub fn standings(&self, rows: &Predicted) -> Vec<Standing> {
+        let chances = self.failing.as_ref().map(|failing| failing.predict(&rows.features));
+        let standing = |row: usize| match &chances {
+            Some(chances) if chances[row] > 0.5 && !rows.is_measured[row] => Standing::LikelyToFail,
+            _ if rows.is_unseen[row] && !self.explores => Standing::Unseen,
+            _ => Standing::Sound,
+        };
+        (0..rows.values.len()).map(standing).collect()
+    }
+
+    /// The `count` rows of the best standing that promise most. Of equals, measured ones come
+    /// first, then earlier ones.
+    pub fn top(
+        &self,
+        rows: &Predicted,
+        count: usize,
+        promise: impl Fn(Interval) -> f64,
+    ) -> Vec<u32> {
+        let standings = self.standings(rows);
+        let order = |&left: &usize, &right: &usize| {
+            (standings[left].cmp(&standings[right]))
+                .then_with(|| promise(rows.values[right]).total_cmp(&promise(rows.values[left])))
+                .then((!rows.is_measured[left], left).cmp(&(!rows.is_measured[right], right)))
+        };
+        (0..standings.len()).k_smallest_by(count, order).map(|row| row as u32).collect()
+    }
+
+    /// Those of `rows` that are not known to fail.
+    fn predict(&self, rows: Configurations, level: Option<f64>) -> Result<Predicted> {
+        let works =
+            |&row: &u32| self.model.sample().data().failure(rows.row(row as usize)).is_none();
+        let working = (0..rows.len() as u32).filter(works).collect_vec();
+        Predicted::widened(self.model, rows.take(&working), level)
+    }
+
+    /// All valid configurations or, in a large space, those that a local search for `promise` meets.
+    pub fn candidates(
+        &self,
+        level: Option<f64>,
+        promise: impl Fn(Interval) -> f64,
+    ) -> Result<(Predicted, Vec<String>)> {
+        let (sample, options) = (self.model.sample(), self.space.all_options());
+        let most_listed = BigUint::from((MOST_LISTED_VALUES / options.len().max(1)).max(DRAWN));
+        if self.space.count().is_ok_and(|count| count <= most_listed) {
+            return Ok((self.predict(self.space.enumerate()?, level)?, vec![]));
+        }
+        let (mut seen, mut random) = (BTreeSet::new(), Random::new(self.seed, "recommend"));
+        let mut pool = Configurations::new(options);
+        let mut arrivals = evenly_drawn(self.space, sample.encoding(), DRAWN, self.seed)?;
+        sample
+            .data()
+            .rows()
+            .take(&sample.measured_rows()?)
+            .iter()
+            .for_each(|row| arrivals.push(row));
+        let (mut record, mut idle) = (f64::NEG_INFINITY, 0);
+        for _ in 0..MOST_ROUNDS {
+            for (row, broken) in arrivals.iter().zip(self.space.broken_rules(&arrivals)) {
+                if broken.is_none() && seen.insert(row.to_vec()) {
+                    pool.push(row);
+                }
+            }
+            let predicted = self.predict(pool, level)?;
+            let best = self.top(&predicted, 2 * DRAWN, &promise);
+            let parents = &best[..PARENTS.min(best.len())];
+            let total: f64 =
+                parents.iter().map(|&row| promise(predicted.values[row as usize])).sum();
+            (record, idle) = if total > record { (total, 0) } else { (record, idle + 1) };
+            pool = predicted.configurations.take(&best);
+            if idle == PATIENCE || pool.is_empty() {
+                break;
+            }
+            arrivals = self.children(&predicted.configurations.take(parents), &mut random);
+        }
+        let note = "the space is too large to predict whole, so these come from a local search, and better ones may exist";
+        Ok((self.predict(pool, level)?, vec![note.into()]))
+    }
+
+    /// Parents with one to three options changed, since constraints often tie options together.
+    fn children(&self, parents: &Configurations, random: &mut Random) -> Configurations {
+        let (mut children, live) =
+            (Configurations::new(parents.options().to_vec()), self.space.live_levels());
+        let free: Vec<usize> = live.iter().positions(|levels| levels.len() > 1).collect();
+        for parent in parents.iter().cycle().take(if free.is_empty() { 0 } else { CHILDREN }) {
+            let mut child = parent.to_vec();
+            for _ in 0..=random.below(3) {
+                let option = free[random.below(free.len())];
+                child[option] = live[option][random.below(live[option].len())];
+            }
+            children.push(&child);
+        }
+        children
+    }
+}

@@ -1,0 +1,84 @@
+//! `score` of a model: its errors on measured rows.
+
+use anyhow::{Result, ensure};
+use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Registry, Type};
+use knobwise_frame::{Column, Frame};
+use knobwise_learners::Interval;
+
+use crate::params::{
+    METRIC_NAMES, METRICS, NOTHING_LEFT, interval_param, test_param, why_undefined,
+};
+use crate::prediction::learn::{FITTED, Fitted};
+
+pub fn register(registry: &mut Registry) {
+    registry.add(ScoreModel);
+}
+
+struct ScoreModel;
+
+impl Method for ScoreModel {
+    type Parameters = Arguments;
+
+    fn declaration(&self) -> Declaration {
+        let interval = "Also gives the share of the rows inside prediction intervals of this level, their mean width, and how many rows have one.";
+        Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
+            .version(2)
+            .input(&FITTED)
+            .params([test_param(), interval_param(interval), Param::new("relative", Type::Bool, "Whether to give `mape`, which a measurement of 0 makes an error.").default(true)])
+            .columns(&METRIC_NAMES)
+            .columns(&["train_rows", "test_rows", "coverage", "width", "interval_rows", "tuning"])
+    }
+
+    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+        let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get("interval"));
+        let (all, tested) = (model.all_rows()?, model.test_positions(cell.params)?);
+        let measured: Vec<f64> = tested.iter().map(|&row| all.target[row as usize]).collect();
+        let is_relative = cell.params.get::<bool>("relative");
+        let zeros = measured.iter().filter(|&&value| value == 0.0).count();
+        ensure!(
+            !is_relative || zeros == 0,
+            "the target is 0 in {zeros} of the {} test rows, so there is no relative error; leave those rows out with `where` in `load`, or set `relative: false` and use `mae` or `rmse`",
+            measured.len()
+        );
+        // A row's prediction does not depend on its company, and copying most rows costs more
+        // than predicting a few too many.
+        let intervals: Vec<Interval> = if 2 * tested.len() > all.rows.len() {
+            let of_all = model.stated(&all.features, level)?;
+            tested.iter().map(|&row| of_all[row as usize]).collect()
+        } else {
+            model.stated(&all.features.take(&tested), level)?
+        };
+        let predicted: Vec<f64> = intervals.iter().map(|row| row.predicted).collect();
+
+        let (mut columns, mut notes) = (vec![], vec![]);
+        notes.extend(tested.is_empty().then(|| NOTHING_LEFT.to_owned()));
+        for (name, metric) in
+            METRIC_NAMES.into_iter().zip(METRICS).filter(|(name, _)| is_relative || *name != "mape")
+        {
+            let value = metric.of(&measured, &predicted);
+            notes.extend((value.is_none() && !tested.is_empty()).then(|| why_undefined(name)));
+            columns.push(Column::new(name, [value]));
+        }
+        columns.push(Column::new("train_rows", [model.train_rows()]));
+        columns.push(Column::new("test_rows", [tested.len()]));
+        if level.is_some() {
+            let is_bounded = |(row, _): &(&Interval, &f64)| (row.high - row.low).is_finite();
+            let bounded: Vec<_> = intervals.iter().zip(&measured).filter(is_bounded).collect();
+            let mean = |of: fn(&Interval, f64) -> f64| {
+                let sum: f64 = bounded.iter().map(|&(row, &value)| of(row, value)).sum();
+                (!bounded.is_empty()).then(|| sum / bounded.len() as f64)
+            };
+            columns.push(Column::new(
+                "coverage",
+                [mean(|row, value| f64::from(row.low <= value && value <= row.high))],
+            ));
+            columns.push(Column::new("width", [mean(|row, _| row.high - row.low)]));
+            columns.push(Column::new("interval_rows", [bounded.len()]));
+            notes.extend((bounded.len() < tested.len()).then(|| {
+                "test rows with a value outside what the sample measured, or that may reach a time limit, have no interval; `coverage` and `width` are of the other `interval_rows`".into()
+            }));
+        }
+        columns.extend(model.tuning_column(1));
+        Ok(Output::new(Frame::new(columns)?).with_notes(notes))
+    }
+}

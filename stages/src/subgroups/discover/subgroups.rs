@@ -1,0 +1,209 @@
+//! The result of `discover`. It stores rules, and works out their rows when asked.
+
+use anyhow::{Result, anyhow};
+use fixedbitset::FixedBitSet;
+use knobwise_discovery::{Histogram, Rule, beyond_chance};
+use knobwise_engine::{Arguments, Artifact, Decode, Digest, Handle, Kind, Loader, Param, Type};
+use knobwise_frame::{Column, Frame};
+use knobwise_numeric::Features;
+use serde::{Deserialize, Serialize};
+
+use super::wording::{self, Spelling};
+use crate::data::dataset::{Dataset, Measured};
+
+pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups").with_row_key("subgroup");
+
+pub const COLUMNS: [&str; 13] = [
+    "subgroup",
+    "rule",
+    "conditions",
+    "size",
+    "kl",
+    "wkl",
+    "share",
+    "mean",
+    "table_mean",
+    "overlap",
+    "beyond_chance",
+    "stability",
+    "measured_rows",
+];
+
+pub struct Subgroups {
+    dataset: Handle<Dataset>,
+    stored: Stored,
+    spelling: Spelling,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    dataset: Digest,
+    weighting: Weighting,
+    table_rows: u32,
+    table_mean: f64,
+    rules: Vec<Rule>,
+    summaries: Vec<Summary>,
+    /// The columns that only some results have.
+    extras: Vec<Column>,
+}
+
+/// How `kl` and `wkl` are taken.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Weighting {
+    pub gamma: f64,
+    pub bins: usize,
+}
+
+impl Weighting {
+    pub fn params() -> [Param; 2] {
+        [
+                Param::new(
+                    "gamma",
+                    Type::number(0.0..=1.0),
+                    "The weight of a subgroup's size, in `wkl` and in the method's objective. Higher values favour larger subgroups.",
+                )
+                .default(0.3),
+                Param::new("bins", Type::Integer { min: 2, max: 10_000 }, "The bins of equal frequency behind the reported `kl` and `wkl`.")
+                    .default(16),
+]
+    }
+
+    pub fn of(params: &Arguments) -> Self {
+        Self { gamma: params.get("gamma"), bins: params.get("bins") }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Summary {
+    size: u32,
+    kl: f64,
+    wkl: f64,
+    mean: f64,
+    /// The highest Jaccard index with an earlier subgroup.
+    overlap: f64,
+}
+
+impl Subgroups {
+    pub(super) fn new(
+        dataset: Handle<Dataset>,
+        weighting: Weighting,
+        rules: Vec<Rule>,
+        members: &[FixedBitSet],
+        target: &[f64],
+        extras: Vec<Column>,
+    ) -> Self {
+        let histogram = Histogram::new(target, weighting.bins);
+        let summarise = |(place, rows): (usize, &FixedBitSet)| {
+            let (size, divergence) =
+                (rows.count_ones(..), histogram.divergence(rows, weighting.gamma));
+            let jaccard =
+                |other| rows.intersection_count(other) as f64 / rows.union_count(other) as f64;
+            Summary {
+                size: size as u32,
+                kl: divergence.kl,
+                wkl: divergence.wkl,
+                mean: mean(rows.ones().map(|row| target[row]), size),
+                overlap: members[..place].iter().map(jaccard).fold(0.0, f64::max),
+            }
+        };
+        let stored = Stored {
+            dataset: dataset.digest(),
+            weighting,
+            table_rows: target.len() as u32,
+            table_mean: mean(target.iter().copied(), target.len()),
+            rules,
+            summaries: members.iter().enumerate().map(summarise).collect(),
+            extras,
+        };
+        Self { dataset, stored, spelling: Spelling::Inert }
+    }
+
+    /// Rules that were found elsewhere. Each selects some measured rows of `dataset`, but not all.
+    pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
+        let table = dataset.measured()?;
+        let members = select(&rules, &table.features)?;
+        let extras = vec![chance_column(&rules, &table)];
+        Ok(Self::new(dataset, weighting, rules, &members, &table.target, extras))
+    }
+
+    /// The measured rows behind the discovery: for a prediction, the model's sample. The rules
+    /// speak of its encoding.
+    pub fn dataset(&self) -> &Handle<Dataset> {
+        &self.dataset
+    }
+
+    /// Each subgroup's rule, as an expression over the dataset's table.
+    pub fn texts(&self) -> Vec<String> {
+        wording::texts(&self.stored.rules, &self.dataset, self.spelling)
+    }
+
+    /// If they were found on a prediction: the rows of each subgroup there, and of the whole.
+    pub fn predicted_sizes(&self) -> Option<(Vec<u32>, u32)> {
+        let Stored { summaries, table_rows, extras, .. } = &self.stored;
+        let is_predicted = extras.iter().any(|column| column.name == "measured_rows");
+        is_predicted.then(|| (summaries.iter().map(|summary| summary.size).collect(), *table_rows))
+    }
+
+    pub fn weighting(&self) -> Weighting {
+        self.stored.weighting
+    }
+
+    /// Each subgroup's rows among any that are in the encoding of [`Self::dataset`].
+    pub fn members(&self, features: &Features) -> Result<Vec<FixedBitSet>> {
+        select(&self.stored.rules, features)
+    }
+}
+
+pub(super) fn chance_column(rules: &[Rule], measured: &Measured) -> Column {
+    Column::new("beyond_chance", beyond_chance(rules, &measured.features, &measured.target))
+}
+
+pub(super) fn select(rules: &[Rule], features: &Features) -> Result<Vec<FixedBitSet>> {
+    let rows = |rule: &Rule| {
+        rule.select(features).map_err(|name| anyhow!("the table has no option `{name}`"))
+    };
+    rules.iter().map(rows).collect()
+}
+
+fn mean(values: impl Iterator<Item = f64>, count: usize) -> f64 {
+    // Scaling by a power of two is exact, and keeps the sum of huge values finite.
+    let scale = count.next_power_of_two() as f64;
+    values.fold(0.0, |sum, value| sum + value / scale) / (count.max(1) as f64 / scale)
+}
+
+impl Artifact for Subgroups {
+    fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(&(&self.stored, self.spelling)).expect("subgroups serialize")
+    }
+
+    fn frame(&self) -> Result<Frame> {
+        let Stored { table_rows, table_mean, rules, summaries, extras, .. } = &self.stored;
+        let numbers =
+            |name, value: &dyn Fn(&Summary) -> f64| Column::new(name, summaries.iter().map(value));
+        let mut columns = vec![
+            Column::new("subgroup", 1..=rules.len() as i64),
+            Column::new("rule", self.texts().iter().map(String::as_str)),
+            Column::new("conditions", rules.iter().map(|rule| rule.conditions() as i64)),
+            Column::new("size", summaries.iter().map(|it| i64::from(it.size))),
+            numbers("kl", &|it| it.kl),
+            numbers("wkl", &|it| it.wkl),
+            numbers("share", &|it| f64::from(it.size) / f64::from(*table_rows)),
+            numbers("mean", &|it| it.mean),
+            numbers("table_mean", &|_| *table_mean),
+            numbers("overlap", &|it| it.overlap),
+        ];
+        columns.extend(extras.iter().cloned());
+        Ok(Frame::new(columns)?)
+    }
+}
+
+impl Decode for Subgroups {
+    const TAG: &'static str = "subgroups";
+
+    fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
+        let (stored, rest): (Stored, _) = postcard::take_from_bytes(bytes)?;
+        // Results of 0.2.0 end before the spelling.
+        let spelling = if rest.is_empty() { Spelling::Bare } else { postcard::from_bytes(rest)? };
+        Ok(Self { dataset: loader.load(stored.dataset)?, stored, spelling })
+    }
+}
