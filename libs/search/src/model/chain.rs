@@ -1,0 +1,179 @@
+//! A Markov chain over a model's settings, which moves on with each trial.
+
+use fearless_simd::{Level, dispatch};
+use knobwise_numeric::Random;
+
+use super::Evidence;
+use super::fit::{Fit, factor};
+use super::linear::Triangle;
+use super::metric::{Placed, add_distances};
+use super::posterior::Posterior;
+use super::prior::{Draw, Kernel, metric};
+use super::warp::Warp;
+use crate::Dimension;
+
+/// States kept for predictions.
+const DRAWS: usize = 4;
+/// Bounds the steps from one kept state to the next, times the cube of the trials.
+const WORK: usize = 10_000_000;
+
+#[derive(Clone)]
+pub(crate) struct Chain {
+    /// The latest states, the current one last.
+    draws: Vec<Draw>,
+}
+
+/// The chain's current state, with what its likelihood was computed from.
+struct Walk<'a> {
+    dimensions: &'a [Dimension],
+    points: Vec<&'a [f64]>,
+    values: Vec<f64>,
+    draw: Draw,
+    warped: (Vec<f64>, f64),
+    placed: Vec<Vec<Placed>>,
+    distances: Triangle,
+    spare: Triangle,
+    factor: Triangle,
+    likelihood: f64,
+}
+
+impl Chain {
+    pub fn new(dimensions: &[Dimension], is_noisy: bool) -> Self {
+        Self { draws: vec![Draw::central(dimensions, is_noisy)] }
+    }
+
+    /// `effort` is 1 after a single trial, and more after many at once.
+    pub fn advance(
+        &mut self,
+        dimensions: &[Dimension],
+        evidence: &Evidence,
+        effort: usize,
+        random: &mut Random,
+    ) {
+        let (points, values): (Vec<&[f64]>, Vec<f64>) = evidence.exact.iter().copied().unzip();
+        if values.iter().all(|&value| value == values[0]) {
+            return;
+        }
+        // A step costs the cube of the trials, while each further trial changes less.
+        let affordable = WORK / points.len().pow(3);
+        let steps = effort * (2 * (dimensions.len() + 4)).min(affordable).max(2);
+        let draw = self.draws.pop().expect("a chain has a state");
+        self.draws.clear();
+        dispatch!(Level::new(), _ => {
+            let mut walk = Walk::new(dimensions, points, values, draw);
+            for _ in 0..DRAWS {
+                for _ in 0..steps {
+                    walk.step(random);
+                }
+                self.draws.push(walk.draw.clone());
+            }
+        });
+    }
+
+    /// A model for each of the latest states. There is none before the first exact value.
+    pub fn posteriors(&self, dimensions: &[Dimension], evidence: &Evidence) -> Vec<Posterior> {
+        let draws = self.draws.iter().filter(|_| !evidence.exact.is_empty());
+        draws.map(|draw| Posterior::new(dimensions, draw, evidence)).collect()
+    }
+}
+
+impl<'a> Walk<'a> {
+    #[inline(always)]
+    fn new(
+        dimensions: &'a [Dimension],
+        points: Vec<&'a [f64]>,
+        values: Vec<f64>,
+        draw: Draw,
+    ) -> Self {
+        let mut distances = Triangle::zeros(points.len());
+        let mut placed = Vec::new();
+        for (index, dimension) in dimensions.iter().enumerate() {
+            placed.push(metric(dimension, &draw.dimensions[index]).place_all(&points, index));
+            add_distances(&mut distances, &placed[index], 1.0);
+        }
+        let warped = Warp::new(&values, draw.warp).apply_all(&values);
+        let (spare, mut factor) = (distances.clone(), distances.clone());
+        let kernel = Kernel::new(draw.kernel, &draw);
+        let likelihood = likelihood(&distances, kernel, &warped, &mut factor);
+        Self {
+            dimensions,
+            points,
+            values,
+            draw,
+            warped,
+            placed,
+            distances,
+            spare,
+            factor,
+            likelihood,
+        }
+    }
+
+    /// One step of Metropolis. Proposals leave the prior as it is, so only likelihoods are compared.
+    #[inline(always)]
+    fn step(&mut self, random: &mut Random) {
+        let count = self.dimensions.len();
+        let (mut kernel, mut warped, mut moved) = (self.draw.kernel, None, None);
+        // A quarter of the steps, or more, go to the settings that all dimensions share.
+        let choice = random.below(count + count.max(12) / 3);
+        if choice < count {
+            let mut numbers = self.draw.dimensions[choice].clone();
+            let width = 0.2 + 0.8 * random.unit();
+            if numbers.len() == 1 || random.below(2) == 0 {
+                numbers[0] = nudge(numbers[0], width, random);
+            } else {
+                for number in &mut numbers[1..] {
+                    if random.below(2) == 0 {
+                        *number = nudge(*number, width, random);
+                    }
+                }
+            }
+            let placed = metric(&self.dimensions[choice], &numbers).place_all(&self.points, choice);
+            self.spare.cells.copy_from_slice(&self.distances.cells);
+            add_distances(&mut self.spare, &self.placed[choice], -1.0);
+            add_distances(&mut self.spare, &placed, 1.0);
+            moved = Some((numbers, placed));
+        } else if let Some(number) = kernel.get_mut(random.below(5)) {
+            *number = nudge(*number, 0.1 + 0.6 * random.unit(), random);
+        } else {
+            let number = nudge(self.draw.warp, 0.1 + 0.4 * random.unit(), random);
+            warped = Some((number, Warp::new(&self.values, number).apply_all(&self.values)));
+        }
+        let likelihood = likelihood(
+            if moved.is_some() { &self.spare } else { &self.distances },
+            Kernel::new(kernel, &self.draw),
+            warped.as_ref().map_or(&self.warped, |(_, warped)| warped),
+            &mut self.factor,
+        );
+        if likelihood - self.likelihood > libm::log(random.unit()) {
+            (self.likelihood, self.draw.kernel) = (likelihood, kernel);
+            if let Some(moved) = moved {
+                (self.draw.dimensions[choice], self.placed[choice]) = moved;
+                std::mem::swap(&mut self.distances, &mut self.spare);
+            }
+            if let Some(warped) = warped {
+                (self.draw.warp, self.warped) = warped;
+            }
+        }
+    }
+}
+
+/// Keeps a standard normal number standard normal. A `width` of 1 draws it afresh.
+fn nudge(number: f64, width: f64, random: &mut Random) -> f64 {
+    (1.0 - width * width).sqrt() * number + width * random.normal()
+}
+
+/// The log likelihood, with the mean and the amplitude integrated out.
+#[inline(always)]
+fn likelihood(
+    distances: &Triangle,
+    kernel: Kernel,
+    (warped, log_slopes): &(Vec<f64>, f64),
+    into: &mut Triangle,
+) -> f64 {
+    factor(distances, kernel, into);
+    let fit = Fit::new(into, warped);
+    let pivots: f64 = (0..into.size).map(|row| libm::log(into.at(row, row))).sum();
+    let free = (into.size - 1) as f64;
+    log_slopes - pivots - 0.5 * (libm::log(fit.precision) + free * libm::log(fit.variance))
+}

@@ -1,0 +1,162 @@
+//! The predictions of one draw of a model's settings.
+
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+
+use fearless_simd::{Level, dispatch};
+
+use super::Evidence;
+use super::fit::{Fit, factor};
+use super::linear::{LANES, Triangle};
+use super::metric::{Metric, Placed, add_distances};
+use super::prior::{Draw, Kernel, metric};
+use super::warp::Warp;
+use crate::Dimension;
+
+pub(crate) struct Posterior {
+    metrics: Vec<Metric>,
+    placed: Vec<Vec<Placed>>,
+    kernel: Kernel,
+    warp: Warp,
+    factor: Triangle,
+    fit: Fit,
+}
+
+/// A normal distribution on the warped scale.
+#[derive(Clone, Copy)]
+pub(crate) struct Belief {
+    mean: f64,
+    deviation: f64,
+}
+
+impl Posterior {
+    pub(super) fn new(dimensions: &[Dimension], draw: &Draw, evidence: &Evidence) -> Self {
+        let Evidence { exact, bounded, spent } = evidence;
+        let points: Vec<&[f64]> =
+            exact.iter().chain(bounded).map(|&(point, _)| point).chain(spent.clone()).collect();
+        let metrics: Vec<Metric> = dimensions
+            .iter()
+            .zip(&draw.dimensions)
+            .map(|(d, numbers)| metric(d, numbers))
+            .collect();
+        let placed: Vec<Vec<Placed>> =
+            metrics.iter().enumerate().map(|(i, metric)| metric.place_all(&points, i)).collect();
+        let kernel = Kernel::new(draw.kernel, draw);
+        let values = exact.iter().map(|&(_, value)| value).collect::<Vec<f64>>();
+        let warp = Warp::new(&values, draw.warp);
+        let mut distances = Triangle::zeros(points.len());
+        let mut triangle = distances.clone();
+        dispatch!(Level::new(), _ => {
+            for placed in &placed {
+                add_distances(&mut distances, placed, 1.0);
+            }
+            factor(&distances, kernel, &mut triangle);
+        });
+        let mut fit = Fit::new(&triangle, &warp.apply_all(&values).0);
+        // A point without a value gets the one expected of it, given the points before it.
+        for row in exact.len()..points.len() {
+            let mean = fit.mean - fit.residuals[row];
+            let deviation = triangle.at(row, row) * fit.variance.sqrt();
+            fit.residuals[row] = match bounded.get(row - exact.len()) {
+                Some(&(_, bound)) => deviation * mean_above((warp.apply(bound) - mean) / deviation),
+                // It is no better than the best value, which the warp takes to zero.
+                None => (-mean).max(0.0),
+            };
+            triangle.solve(&mut fit.residuals, row..row + 1);
+        }
+        Self { metrics, placed, kernel, warp, factor: triangle, fit }
+    }
+
+    /// With `is_single`, beliefs are about a single value, and otherwise about the mean of many.
+    pub fn predict(&self, points: &[&[f64]], is_single: bool) -> Vec<Belief> {
+        let mut beliefs = Vec::with_capacity(points.len());
+        let nugget = if is_single { self.kernel.nugget } else { 0.0 };
+        let (kernel, prior) = (self.kernel, self.kernel.at(0.0));
+        let mut rows = vec![[0.0; LANES]; self.factor.size];
+        let mut common = vec![[0.0; LANES]; self.factor.blocks];
+        dispatch!(Level::new(), _ => for points in points.chunks(LANES) {
+            rows.fill([0.0; LANES]);
+            common.fill([0.0; LANES]);
+            for (dimension, (metric, known)) in self.metrics.iter().zip(&self.placed).enumerate() {
+                let placed = metric.place_lanes(points, dimension);
+                // Neighbours agree in most dimensions, whose distances are then computed once.
+                if points.iter().all(|point| point[dimension] == points[0][dimension]) {
+                    for (known, common) in known.iter().zip(&mut common) {
+                        known.add_distance(std::slice::from_ref(&placed), 0, 1.0, common);
+                    }
+                } else {
+                    for (index, row) in rows.iter_mut().enumerate() {
+                        placed.add_distance(known, index, 1.0, row);
+                    }
+                }
+            }
+            for (row, &common) in rows.iter_mut().zip(common.as_flattened()) {
+                let mut covariances = *row;
+                for cell in &mut covariances {
+                    *cell = kernel.at(*cell + common);
+                }
+                *row = covariances;
+            }
+            self.factor.solve_lanes(&mut rows);
+            let (mut means, mut explained) = ([self.fit.mean; LANES], [0.0; LANES]);
+            for (row, residual) in rows.iter().zip(&self.fit.residuals) {
+                for lane in 0..LANES {
+                    means[lane] += row[lane] * residual;
+                    explained[lane] += row[lane] * row[lane];
+                }
+            }
+            for lane in 0..points.len() {
+                let variance = self.fit.variance * ((prior - explained[lane]).max(1e-12) + nugget);
+                beliefs.push(Belief { mean: means[lane], deviation: variance.sqrt() });
+            }
+        });
+        beliefs
+    }
+
+    pub fn median(&self, belief: Belief) -> f64 {
+        self.warp.invert(belief.mean)
+    }
+
+    /// A value on the warped scale, as the methods of [`Belief`] take it.
+    pub fn warped(&self, value: f64) -> f64 {
+        self.warp.apply(value)
+    }
+
+    /// How far below a warped `threshold` the value is expected to fall, in its own unit.
+    pub fn shortfall(&self, Belief { mean, deviation }: Belief, threshold: f64) -> f64 {
+        let score = (threshold - mean) / deviation;
+        if score < -30.0 {
+            return 0.0;
+        }
+        let kept =
+            libm::exp((mean + deviation * deviation / 2.0).min(700.0)) * below(score - deviation);
+        self.warp.depth() * (libm::exp(threshold) * below(score) - kept).max(0.0)
+    }
+}
+
+impl Belief {
+    pub fn widened(self, factor: f64) -> Self {
+        Self { deviation: self.deviation * factor, ..self }
+    }
+
+    /// Higher for a lower value, given luck of so many standard deviations.
+    pub fn hope(self, deviations: f64) -> f64 {
+        deviations * self.deviation - self.mean
+    }
+
+    pub fn chance_below(self, threshold: f64) -> f64 {
+        below((threshold - self.mean) / self.deviation)
+    }
+}
+
+fn below(score: f64) -> f64 {
+    0.5 * libm::erfc(-score * FRAC_1_SQRT_2)
+}
+
+fn density(score: f64) -> f64 {
+    libm::exp(-0.5 * score * score) / TAU.sqrt()
+}
+
+/// The mean of a standard normal number that is known to exceed `score`.
+fn mean_above(score: f64) -> f64 {
+    if score > 30.0 { score } else { density(score) / below(-score) }
+}
