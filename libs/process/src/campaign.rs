@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use knobwise_numeric::Random;
 
+use knobwise_wording::Message;
+
 use crate::{Ending, Failure, Filing, Procedure, ProgramName, Reading, Settings, Workshop};
 
 /// Where runs are kept. To each `place` it adds the machine, the declared files and the versions
@@ -15,16 +17,16 @@ pub trait Ledger {
         &mut self,
         programs: &BTreeSet<ProgramName>,
         place: &[u8],
-    ) -> Result<Option<(u128, Reading)>, String>;
+    ) -> Result<Option<(u128, Reading)>, Message>;
     /// Must be durable when it returns.
     fn record(
         &mut self,
         programs: &BTreeSet<ProgramName>,
         place: &[u8],
         run: &Reading,
-    ) -> Result<(), String>;
+    ) -> Result<(), Message>;
     /// Called before each new run, with how many runs are left, this one included. It may refuse.
-    fn will_run(&mut self, left: usize) -> Result<(), String>;
+    fn will_run(&mut self, left: usize) -> Result<(), Message>;
 }
 
 pub struct Campaign {
@@ -85,7 +87,7 @@ impl Job<'_> {
     }
 
     /// Takes in the runs that are on record.
-    fn recall(&mut self, campaign: &Campaign, ledger: &mut dyn Ledger) -> Result<(), String> {
+    fn recall(&mut self, campaign: &Campaign, ledger: &mut dyn Ledger) -> Result<(), Message> {
         while let Some(repetition) = self.due(campaign).next() {
             match ledger.find(&self.filing.programs, &self.place(repetition))? {
                 // The time limit is no part of the place, so raising it repeats only such runs.
@@ -109,7 +111,7 @@ impl Job<'_> {
         &mut self,
         campaign: &Campaign,
         workshop: &mut Workshop,
-    ) -> Result<Reading, String> {
+    ) -> Result<Reading, Message> {
         let mut warmups = if std::mem::replace(&mut self.warm, true) { 0 } else { campaign.warmup };
         loop {
             let run = workshop.perform(&campaign.procedure, self.settings, &self.filing)?;
@@ -127,7 +129,7 @@ impl<'a> Agenda<'a> {
         campaign: &'a Campaign,
         configurations: &'a [Settings<'a>],
         ledger: &'a mut dyn Ledger,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Message> {
         let mut jobs = Vec::with_capacity(configurations.len());
         for settings in configurations {
             let (filing, measured) = (campaign.procedure.filing(settings)?, Measured::default());
@@ -170,7 +172,7 @@ impl<'a> Agenda<'a> {
         self,
         others: Vec<Self>,
         workshop: &mut Workshop,
-    ) -> Result<Vec<Measured>, String> {
+    ) -> Result<Vec<Measured>, Message> {
         let mut random = Random::new(self.campaign.seed, "measure");
         let mut agendas: Vec<_> = [self].into_iter().chain(others).collect();
         let mut due: HashSet<_> = agendas.iter_mut().flat_map(Self::due_runs).collect();
@@ -201,7 +203,7 @@ impl<'a> Agenda<'a> {
         round: usize,
         due: &mut HashSet<u128>,
         workshop: &mut Workshop,
-    ) -> Result<(), String> {
+    ) -> Result<(), Message> {
         let (campaign, job) = (self.campaign, &mut self.jobs[job]);
         let is_due = |job: &Job| job.due(campaign).next() == Some(round);
         if !is_due(job) {

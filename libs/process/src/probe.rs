@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use knobwise_wording::{Message, message, refuse};
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
@@ -24,38 +25,34 @@ enum Way {
 }
 
 impl Probe {
-    fn new(name: &str, source: String, way: Way) -> Result<Self, String> {
+    fn new(name: &str, source: String, way: Way) -> Result<Self, Message> {
         if crate::RECORDED.contains(&name) {
-            return Err(format!(
-                "`{name}` is recorded for every run; give the parsed value another name"
-            ));
+            refuse!("`{name}` is recorded for every run"; "give the parsed value another name");
         }
         Ok(Self { name: name.into(), source, way })
     }
 
     /// A regular expression whose first group is a number.
-    pub fn pattern(name: &str, source: &str) -> Result<Self, String> {
+    pub fn pattern(name: &str, source: &str) -> Result<Self, Message> {
         let regex = RegexBuilder::new(source).multi_line(true).crlf(true).build();
         let regex = regex.map_err(|error| {
-            format!("the pattern of `{name}` is no regular expression: {error}")
+            message!("the pattern of `{name}` is no regular expression: {error}")
         })?;
         Self::new(name, source.into(), Way::Pattern(regex))
     }
 
     /// A pointer into the last JSON value that is printed.
-    pub fn json(name: &str, pointer: &str) -> Result<Self, String> {
+    pub fn json(name: &str, pointer: &str) -> Result<Self, Message> {
         if !pointer.starts_with('/') {
             let example = pointer.replace('.', "/");
-            return Err(format!(
-                "`{pointer}` is no JSON pointer; write it like a path, as in `/{example}`"
-            ));
+            refuse!("`{pointer}` is no JSON pointer"; "write it like a path, as in `/{example}`");
         }
         // No regular expression starts with a closing bracket.
         Self::new(name, format!(")json {pointer}"), Way::JsonPointer(pointer.into()))
     }
 
     /// The bytes in a file after the run.
-    pub fn size_of(name: &str, path: &str) -> Result<Self, String> {
+    pub fn size_of(name: &str, path: &str) -> Result<Self, Message> {
         Self::new(name, format!(")size_of {path}"), Way::SizeOf(Template::parse(path)?))
     }
 

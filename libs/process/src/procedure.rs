@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use knobwise_wording::quoted;
 
+use knobwise_wording::{Message, refuse};
+
+use crate::program::within;
 use crate::{Filled, Probe, Program, ProgramName, RECORDED, SCRATCH, Setting, Settings, Template};
 
 /// The name that stands for the folder which `build` fills.
@@ -30,9 +33,9 @@ pub struct FileTemplate {
 }
 
 impl FileTemplate {
-    pub fn new(name: &str, file_name: &str, text: &str) -> Result<Self, String> {
+    pub fn new(name: &str, file_name: &str, text: &str) -> Result<Self, Message> {
         let parse = |(number, line): (usize, &str)| {
-            Template::parse(line).map_err(|error| format!("{file_name}, line {number}: {error}"))
+            Template::parse(line).map_err(|error| on_line(file_name, number, error))
         };
         let lines = (1..).zip(text.split('\n')).map(parse).collect::<Result<_, _>>()?;
         Ok(Self { name: name.into(), file_name: file_name.into(), lines })
@@ -72,25 +75,21 @@ impl Procedure {
     }
 
     /// Refuses holes that name neither one of `options` nor a folder or file of its own.
-    pub fn check_names(&self, options: &[&str]) -> Result<(), String> {
+    pub fn check_names(&self, options: &[&str]) -> Result<(), Message> {
         let mut known =
             [options, &[SCRATCH], self.build.as_ref().map_or(&[], |_| &[BUILT])].concat();
         for FileTemplate { name, file_name, lines } in &self.templates {
             if known.contains(&name.as_str()) {
-                return Err(format!(
-                    "`templates`: {} already stands for something; choose another name",
-                    quoted(name)
-                ));
+                refuse!("templates" => "the name {} of a template already stands for something", quoted(name); "choose another");
             }
             for (number, line) in (1..).zip(lines) {
-                line.check_names(&known)
-                    .map_err(|error| format!("{file_name}, line {number}: {error}"))?;
+                line.check_names(&known).map_err(|error| on_line(file_name, number, error))?;
             }
         }
         known.extend(self.templates.iter().map(|file| file.name.as_str()));
         let mut paths = self.probes.iter().filter_map(Probe::path);
         paths.try_for_each(|path| {
-            path.check_names(&known).map_err(|error| format!("`parse`: {error}"))
+            path.check_names(&known).map_err(|error| within("parse", error))
         })?;
         self.programs().try_for_each(|program| program.check_names(&known))
     }
@@ -110,7 +109,7 @@ impl Procedure {
 
     /// # Panics
     /// Unless [`Self::check_names`] accepts the names of `settings`.
-    pub fn filing(&self, settings: &Settings) -> Result<Filing, String> {
+    pub fn filing(&self, settings: &Settings) -> Result<Filing, Message> {
         // The real paths differ from run to run.
         let named = self.with_paths(settings, |name| format!("/{{{name}}}"));
         let mut programs = BTreeSet::new();
@@ -120,7 +119,7 @@ impl Procedure {
             program.check_declared(&filled).map(|()| filled)
         };
         let command = fill(&self.command)?;
-        let [build, setup, cleanup]: [Result<Option<Filled>, String>; 3] =
+        let [build, setup, cleanup]: [Result<Option<Filled>, Message>; 3] =
             [&self.build, &self.setup, &self.cleanup]
                 .map(|program| program.as_ref().map(&mut fill).transpose());
         let (build, setup, cleanup) = (build?, setup?, cleanup?);
@@ -144,6 +143,10 @@ impl Procedure {
         });
         Ok(Filing { place, build, programs })
     }
+}
+
+fn on_line(file_name: &str, line: usize, error: impl Into<Message>) -> Message {
+    error.into().at(format_args!("{file_name}, line {line}")).about("templates")
 }
 
 fn encode(value: &impl serde::Serialize) -> Vec<u8> {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use knobwise_wording::{Message, refuse};
+
 use crate::{Invocation, Setting, Template};
 
 /// The values of the names in templates.
@@ -39,13 +41,14 @@ impl Program {
         self.templates().any(|template| template.names().contains(&name))
     }
 
-    pub fn check_names(&self, known: &[&str]) -> Result<(), String> {
-        let check = |template: &Template| template.check_names(known);
-        self.command
-            .iter()
-            .try_for_each(check)
-            .map_err(|error| format!("`{}`: {error}", self.role))?;
-        self.environment.values().try_for_each(check).map_err(|error| format!("`env`: {error}"))
+    pub fn check_names(&self, known: &[&str]) -> Result<(), Message> {
+        let check = |role: &'static str| {
+            move |template: &Template| {
+                template.check_names(known).map_err(|error| within(role, error))
+            }
+        };
+        self.command.iter().try_for_each(check(self.role))?;
+        self.environment.values().try_for_each(check("env"))
     }
 
     /// # Panics
@@ -62,7 +65,7 @@ impl Program {
 
     /// Refuses a command that names an undeclared file beside the study: after an edit to that
     /// file, the old results would be served.
-    pub fn check_declared(&self, filled: &Filled) -> Result<(), String> {
+    pub fn check_declared(&self, filled: &Filled) -> Result<(), Message> {
         // A bare name in first place is looked up in `PATH`.
         let skipped =
             usize::from(filled.words.first().is_some_and(|program| !program.contains('/')));
@@ -75,19 +78,19 @@ impl Program {
             let is_it =
                 |declared: &PathBuf| declared.canonicalize().ok() == path.canonicalize().ok();
             if Path::new(name).is_relative() && path.is_file() && !self.declared.iter().any(is_it) {
-                return Err(format!(
-                    "the command names the file `{name}`; list it under `files`, so that a change to it is noticed, or, if the command writes it, put it under `{{scratch}}/`"
-                ));
+                refuse!(
+                    "files" => "the command names the file `{name}`"; "list it under `files`, so that a change to it is noticed, or, if the command writes it, put it under `{{scratch}}/`"
+                );
             }
         }
         Ok(())
     }
 
     /// `keep` is how many bytes to keep from each end of each output.
-    pub fn invocation(&self, filled: Filled, keep: usize) -> Result<Invocation, String> {
+    pub fn invocation(&self, filled: Filled, keep: usize) -> Result<Invocation, Message> {
         let Filled { mut words, environment } = filled;
         if words.is_empty() {
-            return Err("the command is empty; start it with the program to run".into());
+            refuse!("the command is empty"; "start it with the program to run");
         }
         let (name, arguments) = (words.remove(0), words);
         let directory =
@@ -105,6 +108,11 @@ impl Program {
             lingers: false,
         })
     }
+}
+
+/// An error in the value of a parameter.
+pub(crate) fn within(parameter: &'static str, error: impl Into<Message>) -> Message {
+    error.into().at(format_args!("`{parameter}`")).about(parameter)
 }
 
 /// The name that stands for an empty folder, which is removed after the run.

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use knobwise_wording::{Message, message};
+
 use crate::{
     BUILT, Ending, Failure, Filing, Outcome, Procedure, Program, Reading, Runner, SCRATCH, Settings,
 };
@@ -28,7 +30,7 @@ impl Workshop {
         procedure: &Procedure,
         settings: &Settings,
         filing: &Filing,
-    ) -> Result<Reading, String> {
+    ) -> Result<Reading, Message> {
         let mut built = 0;
         if let (Some(build), Some(identity)) = (&procedure.build, &filing.build) {
             if !self.builds.contains_key(identity) {
@@ -36,7 +38,7 @@ impl Workshop {
                 let number = self.started_builds;
                 let outcome =
                     self.in_scratch(procedure, settings, number, |runner, settings| {
-                        runner.run(build.invocation(build.fill(settings), SHOWN)?)
+                        Ok(runner.run(build.invocation(build.fill(settings), SHOWN)?)?)
                     })?;
                 self.builds.insert(identity.clone(), untimed(build, &outcome).map(|()| number));
             }
@@ -62,8 +64,8 @@ impl Workshop {
         procedure: &Procedure,
         settings: &Settings,
         build: usize,
-        work: impl FnOnce(&mut Runner, &Settings) -> Result<T, String>,
-    ) -> Result<T, String> {
+        work: impl FnOnce(&mut Runner, &Settings) -> Result<T, Message>,
+    ) -> Result<T, Message> {
         if procedure.build.is_none() && procedure.templates.is_empty() && !procedure.uses(SCRATCH) {
             return work(&mut self.runner, settings);
         }
@@ -98,8 +100,8 @@ fn write(path: &Path, text: &str) -> std::io::Result<()> {
     std::fs::write(path, text)
 }
 
-fn no_room(error: std::io::Error) -> String {
-    format!("cannot write to the scratch folder ({error}); point TMPDIR at one with room")
+fn no_room(error: std::io::Error) -> Message {
+    message!("cannot write to the scratch folder ({error})"; "point TMPDIR at one with room")
 }
 
 fn untimed(program: &Program, outcome: &Outcome) -> Result<(), Failure> {
@@ -109,7 +111,11 @@ fn untimed(program: &Program, outcome: &Outcome) -> Result<(), Failure> {
     }
 }
 
-fn run(procedure: &Procedure, runner: &mut Runner, settings: &Settings) -> Result<Reading, String> {
+fn run(
+    procedure: &Procedure,
+    runner: &mut Runner,
+    settings: &Settings,
+) -> Result<Reading, Message> {
     let start = |program: &Program, keep| program.invocation(program.fill(settings), keep);
     // A server that the set-up starts lives until this runner is dropped.
     let mut host = runner.sibling();

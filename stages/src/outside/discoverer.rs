@@ -2,50 +2,62 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use knobwise_discovery::Rule;
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output};
+use knobwise_engine::{Cell, Declaration, Group, Message, Method, Output, Parameters, parameters};
 use knobwise_frame::Scalar;
 
-use super::{exchange, shown};
+use super::exchange::{self, Exchange};
+use super::program::with_holes;
 use crate::data::dataset::{DATA, Dataset, SAMPLE};
 use crate::subgroups::discover::{COLUMNS, SUBGROUPS, Subgroups, Weighting};
 
 /// Each rule is compared with every earlier one.
 const MOST_RULES: usize = 10_000;
 
+parameters! {
+    pub(super) struct Discovering {
+        exchange: Exchange = Exchange::declared(),
+    }
+}
+
 pub(super) struct Discoverer;
 
 impl Method for Discoverer {
-    type Parameters = Arguments;
+    type Parameters = Discovering;
 
     fn declaration(&self) -> Declaration {
         exchange::declaration(
             "discoverer",
             "Finds subgroups, which `match` takes like those of `discover`.",
-            "The program and its arguments. It reads `{input}`, whose last column is named `{target}`, and writes a column `rule` to `{output}`. `{seed}` and `{scratch}` are there too.",
         )
         .version(2)
         .input(&const { [&DATA, &SAMPLE] })
         .output(&SUBGROUPS)
         .rehearses()
-        .params(Weighting::params())
         .columns(&COLUMNS)
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        exchange::check(params, &["input"], &["target"])
+    fn parameters(&self) -> Group {
+        with_holes(
+            Group([Discovering::declared().0, Weighting::params().to_vec()].concat()),
+            "The program and its arguments. It reads `{input}`, whose last column is named `{target}`, and writes a column `rule` to `{output}`. `{seed}` and `{scratch}` are there too.",
+        )
     }
 
-    fn command(&self, params: &Arguments) -> Option<String> {
-        shown(params)
+    fn check(&self, parameters: &Discovering) -> Result<(), Message> {
+        parameters.exchange.check(&["input"], &["target"])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn command(&self, parameters: &Discovering) -> Option<String> {
+        parameters.exchange.shown()
+    }
+
+    fn run(&self, cell: &Cell, parameters: Discovering) -> Result<Output> {
         let dataset = cell.input::<Dataset>(0)?;
         let (table, target) = (dataset.measured()?, &dataset.target()?.name);
         let input = exchange::frame_of(&table.features, Some((target, &table.target)))?;
         let answer = match cell.rehearsal() {
             Some(take) => super::stand_in::rules(take, &table.features)?,
-            None => exchange::run(cell, &[("input", input)], &[("target", target)])?,
+            None => parameters.exchange.run(cell, &[("input", input)], &[("target", target)])?,
         };
         let texts =
             answer.values("rule").context("the command's `{output}` needs a column `rule`")?;

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Error, Result, bail};
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Param, Type};
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Message, Param, choice, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::{Features, is_whole};
-use knobwise_process::{Ending, Runner, SCRATCH, Setting, Settings};
+use knobwise_process::{Ending, Program, Runner, SCRATCH, Setting, Settings};
+use knobwise_wording::{refuse, require};
 
-use super::{program, program_params};
+use super::program::Launch;
 use crate::data::sheets::read_frame;
 
 const OUTPUT: &str = "output";
@@ -16,75 +17,93 @@ const SEED: &str = "seed";
 /// The largest table that is read back.
 const MAX_OUTPUT: u64 = 1 << 30;
 
-pub(super) fn declaration(
-    method: &'static str,
-    about: &'static str,
-    command: &'static str,
-) -> Declaration {
-    let format = "The format of the tables that the program gets. It may answer in either.";
+choice! {
+    enum Format { Csv = "csv", Parquet = "parquet" }
+}
+
+parameters! {
+    pub(super) struct Exchange {
+        launch: Launch = Launch::declared(),
+        format: Format = Format::TYPE
+            .about("The format of the tables that the program gets. It may answer in either.")
+            .default("csv"),
+        seed: u64 = Param::seed(),
+    }
+}
+
+pub(super) fn declaration(method: &'static str, about: &'static str) -> Declaration {
     Declaration::new(
         "command",
         "Uses an outside program as a method. It is keyed on its arguments and its `files`.",
     )
     .method(method, about)
-    .params(program_params(command))
-    .params([
-        Param::new("format", Type::Choice(&["csv", "parquet"]), format).default("csv"),
-        Param::seed(),
-    ])
 }
 
-/// `tables` must be mentioned by the command, and `texts` may be.
-pub(super) fn check(params: &Arguments, tables: &[&str], texts: &[&str]) -> Result<(), Message> {
-    let program = program(params, "command", Path::new(""))?;
-    let known = [tables, &[OUTPUT], texts, &[SEED, SCRATCH]].concat();
-    program.check_names(&known).map_err(|message| Message::new(message).about("command"))?;
-    match tables.iter().chain([&OUTPUT]).find(|name| !program.uses(name)) {
-        Some(name) => Err(Message::new(format!(
-            "the command never gets the file `{{{name}}}`; add it as an argument, in quotes"
-        ))
-        .about("command")),
-        None => Ok(()),
+impl Exchange {
+    fn program(&self, directory: &Path) -> Result<Program, Message> {
+        self.launch.program("command", &self.launch.command, directory)
     }
-}
 
-/// Runs the cell's command on `tables`, and reads the table that it writes.
-pub(super) fn run(cell: &Cell, tables: &[(&str, Frame)], texts: &[(&str, &str)]) -> Result<Frame> {
-    let program = program(cell.params, "command", cell.folder())?;
-    let mut runner = Runner::default();
-    let (folder, format) =
-        (runner.folder().map_err(Error::msg)?, cell.params.get::<String>("format"));
-    let file = |name: &str| folder.join(format!("{name}.{format}"));
-    let scratch = folder.join(SCRATCH);
-    fs_err::create_dir(&scratch)?;
-    let mut values = vec![
-        (OUTPUT, file(OUTPUT).display().to_string()),
-        (SCRATCH, scratch.display().to_string()),
-        (SEED, cell.params.value(SEED).to_string()),
-    ];
-    for (name, table) in tables {
-        let bytes = if format == "csv" { table.to_plain_csv() } else { table.to_parquet()? };
-        fs_err::write(file(name), bytes)?;
-        values.push((name, file(name).display().to_string()));
+    pub fn shown(&self) -> Option<String> {
+        Some(self.launch.shown(&self.launch.command))
     }
-    values.extend(texts.iter().map(|&(name, text)| (name, text.to_owned())));
-    let settings: Settings =
-        values.into_iter().map(|(name, text)| (name, Setting { text, on: true })).collect();
 
-    let filled = program.fill(&settings);
-    program.check_declared(&filled).map_err(Error::msg)?;
-    let outcome = program.invocation(filled, 4 << 10).and_then(|invocation| runner.run(invocation));
-    let outcome = outcome.map_err(Error::msg)?;
-    if outcome.ending != Ending::Exited(0) {
-        bail!("the command failed: {}\n{}", outcome.ending, outcome.errors.last_words());
+    /// `tables` must be mentioned by the command, and `texts` may be.
+    pub fn check(&self, tables: &[&str], texts: &[&str]) -> Result<(), Message> {
+        let program = self.program(Path::new(""))?;
+        program.check_names(&[tables, &[OUTPUT], texts, &[SEED, SCRATCH]].concat())?;
+        if let Some(name) = tables.iter().chain([&OUTPUT]).find(|name| !program.uses(name)) {
+            refuse!("command" => "the command never gets the file `{{{name}}}`"; "add it as an argument, in quotes");
+        }
+        Ok(())
     }
-    let written = file(OUTPUT).metadata().ok().filter(std::fs::Metadata::is_file);
-    if written.context("the command wrote no table; have it write one to `{output}`")?.len()
-        > MAX_OUTPUT
-    {
-        bail!("the command wrote more than 1 GiB to `{{output}}`; have it write less, or Parquet");
+
+    /// Runs the command on `tables`, and reads the table that it writes.
+    pub fn run(
+        &self,
+        cell: &Cell,
+        tables: &[(&str, Frame)],
+        texts: &[(&str, &str)],
+    ) -> Result<Frame> {
+        let (program, mut runner) = (self.program(cell.folder())?, Runner::default());
+        let folder = runner.folder().map_err(Message::from)?;
+        let file = |name: &str| folder.join(format!("{name}.{}", self.format.word()));
+        let scratch = folder.join(SCRATCH);
+        fs_err::create_dir(&scratch)?;
+        let mut values = vec![
+            (OUTPUT, file(OUTPUT).display().to_string()),
+            (SCRATCH, scratch.display().to_string()),
+            (SEED, self.seed.to_string()),
+        ];
+        for (name, table) in tables {
+            let bytes = match self.format {
+                Format::Csv => table.to_plain_csv(),
+                Format::Parquet => table.to_parquet()?,
+            };
+            fs_err::write(file(name), bytes)?;
+            values.push((name, file(name).display().to_string()));
+        }
+        values.extend(texts.iter().map(|&(name, text)| (name, text.to_owned())));
+        let settings: Settings =
+            values.into_iter().map(|(name, text)| (name, Setting { text, on: true })).collect();
+
+        let filled = program.fill(&settings);
+        program.check_declared(&filled)?;
+        let outcome = runner.run(program.invocation(filled, 4 << 10)?).map_err(Message::from)?;
+        require!(
+            outcome.ending == Ending::Exited(0),
+            "the command failed: {}\n{}",
+            outcome.ending,
+            outcome.errors.last_words()
+        );
+        match file(OUTPUT).metadata().ok().filter(std::fs::Metadata::is_file) {
+            None => refuse!("the command wrote no table"; "have it write one to `{{output}}`"),
+            Some(written) if written.len() > MAX_OUTPUT => {
+                refuse!("the command wrote more than 1 GiB to `{{output}}`"; "have it write less, or Parquet")
+            }
+            Some(_) => read_frame("the command's `{output}`", &fs_err::read(file(OUTPUT))?),
+        }
     }
-    read_frame("the command's `{output}`", &fs_err::read(file(OUTPUT))?)
 }
 
 /// The features as numbers, and then the target if there is one.

@@ -1,48 +1,69 @@
 //! An outside program that learns and predicts.
 
-use anyhow::{Context, Result, bail, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output, Param, Type};
+use anyhow::{Context, Result};
+use knobwise_engine::{
+    Cell, Declaration, Group, Message, Method, Output, Parameters, choice, parameters,
+};
 use knobwise_frame::Frame;
+use knobwise_wording::{refuse, require};
 
-use super::{exchange, shown};
+use super::exchange::{self, Exchange};
+use super::program::with_holes;
 use crate::data::dataset::Dataset;
 use crate::prediction::learn::{Answers, Fitted, MEASURED, MODEL};
+
+choice! {
+    enum Asked { Data = "data", Valid = "valid" }
+}
+
+parameters! {
+    pub(super) struct Learning {
+        exchange: Exchange = Exchange::declared(),
+        rows: Asked = Asked::TYPE
+            .about("What the program is asked to predict: the rows of the data, which `score` needs, or all valid configurations, for `predict` and `recommend`.")
+            .default("data"),
+    }
+}
 
 pub(super) struct Learner;
 
 impl Method for Learner {
-    type Parameters = Arguments;
+    type Parameters = Learning;
 
     fn declaration(&self) -> Declaration {
-        let rows = "What the program is asked to predict: the rows of the data, which `score` needs, or all valid configurations, for `predict` and `recommend`.";
         exchange::declaration(
             "learner",
             "Learns and predicts. `score` and `predict` take the result like a model of `learn`.",
-            "The program and its arguments. It reads `{train}`, whose last column is named `{target}`, and writes to `{output}` a column `prediction` for the rows of `{test}`. `{seed}` and `{scratch}` are there too.",
         )
         .input(&MEASURED)
         .output(&MODEL)
         .rehearses()
-        .params([Param::new("rows", Type::Choice(&["data", "valid"]), rows).default("data")])
         .columns(&["method", "settings", "train_rows", "model"])
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        exchange::check(params, &["train", "test"], &["target"])
+    fn parameters(&self) -> Group {
+        with_holes(
+            Learning::declared(),
+            "The program and its arguments. It reads `{train}`, whose last column is named `{target}`, and writes to `{output}` a column `prediction` for the rows of `{test}`. `{seed}` and `{scratch}` are there too.",
+        )
     }
 
-    fn command(&self, params: &Arguments) -> Option<String> {
-        shown(params)
+    fn check(&self, parameters: &Learning) -> Result<(), Message> {
+        parameters.exchange.check(&["train", "test"], &["target"])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn command(&self, parameters: &Learning) -> Option<String> {
+        parameters.exchange.shown()
+    }
+
+    fn run(&self, cell: &Cell, parameters: Learning) -> Result<Output> {
         let sample = cell.input::<Dataset>(0)?;
         let (train, target) = (sample.measured()?, &sample.target()?.name);
-        ensure!(
+        require!(
             !train.rows.is_empty(),
-            "the sample has no measured row to learn from; draw a larger one"
+            "the sample has no measured row to learn from"; "draw a larger one"
         );
-        let of_whole_space = cell.params.value("rows") == "valid";
+        let of_whole_space = parameters.rows == Asked::Valid;
         let test = Answers::questions(&sample, of_whole_space)?;
         let tables = [
             ("train", exchange::frame_of(&train.features, Some((target, &train.target)))?),
@@ -50,7 +71,7 @@ impl Method for Learner {
         ];
         let answer = match cell.rehearsal() {
             Some(take) => super::stand_in::predictions(take, test.rows())?,
-            None => exchange::run(cell, &tables, &[("target", target)])?,
+            None => parameters.exchange.run(cell, &tables, &[("target", target)])?,
         };
         let answers = Answers { of_whole_space, values: predictions(&answer, test.rows())? };
         let notes = sample.unmeasured_note();
@@ -63,9 +84,8 @@ fn predictions(answer: &Frame, asked: usize) -> Result<Vec<f64>> {
         .numbers("prediction")
         .context("the command's `{output}` needs a column `prediction` of numbers")?;
     if values.len() != asked {
-        bail!(
-            "the command wrote {} predictions for the {asked} rows of `{{test}}`; write one for each, in their order",
-            values.len()
+        refuse!(
+            "the command wrote {} predictions for the {asked} rows of `{{test}}`", values.len(); "write one for each, in their order"
         );
     }
     let finite = |(value, row): (Option<f64>, usize)| {

@@ -5,13 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use knobwise_engine::activity::Activity;
 use knobwise_engine::{Cell, Digest, Facts};
 use knobwise_process::{Ledger, ProgramName, Reading};
+use knobwise_wording::{Message, refuse};
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
+use super::procedure::Measuring;
 use crate::data::dataset::identity_of;
 
 /// Its layout is part of the cache's format.
@@ -22,7 +24,7 @@ struct StoredRun {
     facts: Facts,
 }
 
-pub(super) struct Records<'a> {
+pub(crate) struct Records<'a> {
     cell: &'a Cell<'a>,
     machine: Machine<'a>,
     /// Of the declared files.
@@ -35,11 +37,11 @@ pub(super) struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(cell: &'a Cell<'a>) -> Result<Self> {
+    pub fn new(cell: &'a Cell<'a>, parameters: &Measuring) -> Result<Self> {
         Ok(Self {
             cell,
-            machine: Machine::of(cell)?,
-            digests: cell.params.files("files").iter().map(|file| file.digest).collect(),
+            machine: Machine::of(cell, parameters.machine.as_deref())?,
+            digests: parameters.launch.files.iter().map(|file| file.digest).collect(),
             facts: cell.facts()?,
             is_as_first_seen: BTreeMap::new(),
             activity: Activity::start(),
@@ -108,11 +110,13 @@ impl<'a> Records<'a> {
         for (name, seen) in self.machine.seen_here(programs) {
             match (seen.as_ref(), self.facts.get(&name)) {
                 (seen, known) if seen == known => {}
-                _ if self.cell.pinned_fact(&name).is_some() => bail!(
-                    "runs are missing from this imported study, and {name} is not what it was measured with; delete the study's `.imported.json` to measure everything here"
+                _ if self.cell.pinned_fact(&name).is_some() => refuse!(
+                    "runs are missing from this imported study, and {name} is not what it was measured with"; "delete the study's `.imported.json` to measure everything here"
                 ),
-                (None, _) => bail!("runs are missing, and {name} is no longer there; install it"),
-                _ => bail!("{name} changed during the run; run again"),
+                (None, _) => {
+                    refuse!("runs are missing, and {name} is no longer there"; "install it")
+                }
+                _ => refuse!("{name} changed during the run"; "run again"),
             }
         }
         let facts = self.facts_of(programs);
@@ -133,8 +137,8 @@ impl Ledger for Records<'_> {
         &mut self,
         programs: &BTreeSet<ProgramName>,
         place: &[u8],
-    ) -> Result<Option<(u128, Reading)>, String> {
-        self.look_up(programs, place).map_err(|error| format!("{error:#}"))
+    ) -> Result<Option<(u128, Reading)>, Message> {
+        self.look_up(programs, place).map_err(as_message)
     }
 
     fn record(
@@ -142,13 +146,17 @@ impl Ledger for Records<'_> {
         programs: &BTreeSet<ProgramName>,
         place: &[u8],
         run: &Reading,
-    ) -> Result<(), String> {
-        self.store(programs, place, run).map_err(|error| format!("{error:#}"))
+    ) -> Result<(), Message> {
+        self.store(programs, place, run).map_err(as_message)
     }
 
-    fn will_run(&mut self, left: usize) -> Result<(), String> {
-        self.machine.claim(left).map_err(|error| format!("{error:#}"))?;
+    fn will_run(&mut self, left: usize) -> Result<(), Message> {
+        self.machine.claim(left).map_err(as_message)?;
         self.activity.begin_run(left);
         Ok(())
     }
+}
+
+fn as_message(error: anyhow::Error) -> Message {
+    error.downcast().unwrap_or_else(|error| format!("{error:#}").into())
 }

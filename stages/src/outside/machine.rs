@@ -2,20 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use knobwise_engine::{Cell, Facts};
 use knobwise_process::{Installed, ProgramName, hardware};
+use knobwise_wording::refuse;
 
 /// What the name of a machine starts with if it stands for one host.
 const HOST: &str = "host:";
+
+/// The fact that names the machine of a step that names none.
+const DEFAULT: &str = "the machine";
 
 pub(super) fn this_host() -> String {
     format!("{HOST}{}", gethostname::gethostname().display())
 }
 
-pub(super) struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     cell: &'a Cell<'a>,
     pub name: String,
+    is_named: bool,
     /// Of the computer that this process runs on.
     pub hardware: String,
     /// For a name that several hosts share, the hardware that first measured under it.
@@ -24,14 +29,17 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn of(cell: &'a Cell<'a>) -> Result<Self> {
-        let name: String = cell.params.get("machine");
+    /// Without a `name` it is this host or, for an imported study, the one that measured.
+    pub fn of(cell: &'a Cell<'a>, name: Option<&str>) -> Result<Self> {
+        let is_named = name.is_some();
+        let name =
+            name.map(str::to_owned).or_else(|| cell.pinned_fact(DEFAULT)).unwrap_or_else(this_host);
         let shared_hardware = match name.starts_with(HOST) {
             true => None,
             false => cell.recall(&("hardware", &name))?.map(String::from_utf8).transpose()?,
         };
         let installed = Installed::new(cell.folder());
-        Ok(Self { cell, name, hardware: hardware(), shared_hardware, installed })
+        Ok(Self { cell, name, is_named, hardware: hardware(), shared_hardware, installed })
     }
 
     fn is_here(&self) -> bool {
@@ -68,19 +76,19 @@ impl<'a> Machine<'a> {
             let value = value.or_else(|| cell.recorded_fact(&name))?;
             Some((name, value))
         };
-        self.seen_here(programs).into_iter().filter_map(fact).collect()
+        let default = (!self.is_named).then(|| (DEFAULT.to_owned(), self.name.clone()));
+        self.seen_here(programs).into_iter().filter_map(fact).chain(default).collect()
     }
 
     /// Refuses to add `missing` runs to the measurements of another computer.
     pub fn claim(&mut self, missing: usize) -> Result<()> {
         let name = &self.name;
         match &self.shared_hardware {
-            Some(other) if !self.is_here() => bail!(
-                "{missing} runs are missing from the measurements of `{name}`, which has other hardware ({other}) than this machine ({}); make them there, or give `machine` another name to measure everything here",
-                self.hardware
+            Some(other) if !self.is_here() => refuse!("machine" =>
+                "{missing} runs are missing from the measurements of `{name}`, which has other hardware ({other}) than this machine ({})", self.hardware; "make them there, or give `machine` another name to measure everything here"
             ),
-            None if !self.is_here() => bail!(
-                "{missing} runs are missing from the measurements of `{name}`, and this is another machine; make them there, or remove `machine` to measure everything here"
+            None if !self.is_here() => refuse!("machine" =>
+                "{missing} runs are missing from the measurements of `{name}`, and this is another machine"; "make them there, or remove `machine` to measure everything here"
             ),
             None if !name.starts_with(HOST) => {
                 self.cell.keep(&("hardware", name), self.hardware.as_bytes())?;

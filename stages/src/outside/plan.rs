@@ -1,15 +1,15 @@
 //! What one cell of `measure` is to run: each configuration of its input in each context.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result};
+use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Cell, Handle};
+use knobwise_engine::{Cell, Handle};
 use knobwise_process::{Campaign, Setting, Settings};
 use knobwise_space::{ConfigOption, Configurations, Space};
+use knobwise_wording::{Message, message};
 
-use super::procedure::campaign;
+use super::procedure::Measuring;
 use crate::data::dataset::Dataset;
 
 pub(super) struct Plan {
@@ -21,9 +21,9 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn of(cell: &Cell) -> Result<Self> {
+    pub fn of(cell: &Cell, parameters: &Measuring) -> Result<Self> {
         let input = cell.input::<Dataset>(0)?;
-        let (campaign, space) = checked(cell, input.data().space())?;
+        let (campaign, space) = fitted_to(input.data().space(), cell, parameters)?;
         let rows = space.in_each_context(&*input.complete_configurations()?)?;
         Ok(Self { input, campaign, space, rows })
     }
@@ -38,7 +38,7 @@ impl Plan {
         self.input.data().context().iter().copied().chain(own).collect()
     }
 
-    pub fn unused_note(&self) -> Option<String> {
+    pub fn unused_note(&self) -> Option<Message> {
         let is_unused = |(position, option): &(usize, &ConfigOption)| {
             let members = option.one_hot.iter().flat_map(|group| group.members.iter().flatten());
             !self.rows.column(*position).all_equal()
@@ -47,29 +47,32 @@ impl Plan {
         let unused = self.space.options().iter().enumerate().filter(is_unused);
         let unused = unused.map(|(_, option)| format!("`{}`", option.name)).join(", ");
         (!unused.is_empty()).then(|| {
-            format!("the command never mentions {unused}, so the program sees no change there")
+            message!("the command never mentions {unused}, so the program sees no change there")
         })
     }
 }
 
-/// The cell's campaign, if it fits the options of `space`, and that space with the cell's context.
-pub(super) fn checked(cell: &Cell, space: &Arc<Space>) -> Result<(Campaign, Arc<Space>)> {
-    let (campaign, space) =
-        (campaign(cell.params, cell.folder())?, with_context(space, cell.params)?);
-    campaign.procedure.check_names(&space.given_names().collect_vec()).map_err(Error::msg)?;
+/// The campaign, if it fits the options of `space`, and that space with the campaign's context.
+pub(crate) fn fitted_to(
+    space: &Arc<Space>,
+    cell: &Cell,
+    parameters: &Measuring,
+) -> Result<(Campaign, Arc<Space>), Message> {
+    let campaign = parameters.campaign(cell.folder())?;
+    let space = match parameters.context.clone() {
+        context if context.is_empty() => space.clone(),
+        context => Arc::new(
+            space
+                .with_context(context)
+                .map_err(|error| message!("context" => "`context`: {error}"))?,
+        ),
+    };
+    campaign.procedure.check_names(&space.given_names().collect_vec())?;
     Ok((campaign, space))
 }
 
-fn with_context(space: &Arc<Space>, params: &Arguments) -> Result<Arc<Space>> {
-    let context: BTreeMap<String, Vec<String>> = params.get("context");
-    if context.is_empty() {
-        return Ok(space.clone());
-    }
-    Ok(Arc::new(space.with_context(context).context("`context`")?))
-}
-
 /// Each option by its name, and each member of a one-hot group as a switch.
-fn settings<'a>(options: &'a [ConfigOption], row: &[u32]) -> Settings<'a> {
+pub(crate) fn settings<'a>(options: &'a [ConfigOption], row: &[u32]) -> Settings<'a> {
     let mut settings = Settings::new();
     for (option, &level) in options.iter().zip(row) {
         let on = if option.is_binary() { level == 1 } else { option.off != Some(level) };

@@ -1,34 +1,41 @@
 //! An outside program that turns one table into another.
 
 use anyhow::Result;
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output};
+use knobwise_engine::{Cell, Declaration, Group, Message, Method, Output, Parameters};
 
-use super::{exchange, shown};
+use super::exchange::{self, Exchange};
+use super::program::with_holes;
 
 pub(super) struct Transform;
 
 impl Method for Transform {
-    type Parameters = Arguments;
+    type Parameters = Exchange;
 
     fn declaration(&self) -> Declaration {
         exchange::declaration(
             "table",
             "Turns the results of all cells of its input into another table.",
-            "The program and its arguments. It reads `{input}`, which has the sweep columns first, and writes any table to `{output}`. `{seed}` and `{scratch}` are there too.",
         )
         .gathers(&[])
         .more_columns("those that the program writes")
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        exchange::check(params, &["input"], &[])
+    fn parameters(&self) -> Group {
+        with_holes(
+            Exchange::declared(),
+            "The program and its arguments. It reads `{input}`, which has the sweep columns first, and writes any table to `{output}`. `{seed}` and `{scratch}` are there too.",
+        )
     }
 
-    fn command(&self, params: &Arguments) -> Option<String> {
-        shown(params)
+    fn check(&self, parameters: &Exchange) -> Result<(), Message> {
+        parameters.check(&["input"], &[])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        Ok(Output::new(exchange::run(cell, &[("input", cell.gathered()?.frame)], &[])?))
+    fn command(&self, parameters: &Exchange) -> Option<String> {
+        parameters.shown()
+    }
+
+    fn run(&self, cell: &Cell, parameters: Exchange) -> Result<Output> {
+        Ok(Output::new(parameters.run(cell, &[("input", cell.gathered()?.frame)], &[])?))
     }
 }

@@ -1,14 +1,18 @@
-//! What a campaign recorded, as columns.
+//! What a campaign recorded, as a table and as data.
 
-use anyhow::{Result, bail};
+use std::sync::Arc;
+
 use itertools::Itertools;
-use knobwise_data::{Duplicates, Runs, Target};
+use knobwise_data::{Data, Duplicates, Runs, Target};
 use knobwise_frame::Column;
 use knobwise_process::{Ending, Failure, Measured, Settings, WALL_TIME};
-use knobwise_space::Configurations;
+use knobwise_space::{Configurations, Encoding, Space};
 use knobwise_statistics::Sample;
+use knobwise_wording::{Message, message, refuse};
 
-pub(super) struct Results<'a> {
+use crate::params::Reach;
+
+pub(crate) struct Record<'a> {
     pub properties: Vec<&'a str>,
     /// For each configuration.
     pub measured: Vec<Measured>,
@@ -21,20 +25,20 @@ fn spread_name(property: &str) -> String {
     format!("{property}_sd")
 }
 
-impl Results<'_> {
+impl Record<'_> {
     /// Present only if some configuration failed.
     pub const FIXED_COLUMNS: [&'static str; 3] = ["failure", "exit_status", "error_output"];
 
     /// Called before anything is measured, so that no campaign ends in a table that cannot be built.
-    pub fn check_names(options: &[Column], properties: &[&str]) -> Result<()> {
+    pub fn check_names(options: &[Column], properties: &[&str]) -> Result<(), Message> {
         let names = options.iter().map(|column| column.name.clone());
         let recorded =
             properties.iter().flat_map(|&property| [property.to_owned(), spread_name(property)]);
         if let Some(name) =
             names.chain(recorded).chain(Self::FIXED_COLUMNS.map(Into::into)).duplicates().next()
         {
-            bail!(
-                "the table of measurements would have two columns named `{name}`; rename the option or the parsed value"
+            refuse!(
+                "the table of measurements would have two columns named `{name}`"; "rename the option or the parsed value"
             );
         }
         Ok(())
@@ -57,13 +61,11 @@ impl Results<'_> {
         self.properties.iter().copied().sorted_by_key(|&property| property != self.target)
     }
 
-    /// `row_of` gives the row in the data of a configuration that did not fail.
-    pub fn runs(&self, row_of: impl Fn(usize) -> Option<u32>) -> Runs {
-        let measured = self.measured.iter().enumerate();
-        let runs = measured
-            .filter_map(|(configuration, measured)| Some((row_of(configuration)?, measured)))
-            .sorted_by_key(|(row, _)| *row)
-            .flat_map(|(row, measured)| measured.runs.iter().map(move |run| (row, run)))
+    /// Of the configurations at these positions, which become the rows of the data.
+    fn runs(&self, positions: &[usize]) -> Runs {
+        let runs = (0..)
+            .zip(positions)
+            .flat_map(|(row, &at)| self.measured[at].runs.iter().map(move |run| (row, run)))
             .collect_vec();
         let property = |name: &str| {
             let position = self.position(name);
@@ -77,7 +79,7 @@ impl Results<'_> {
         }
     }
 
-    pub fn failures(&self, rows: &Configurations) -> Vec<knobwise_data::Failure> {
+    fn failures(&self, rows: &Configurations) -> Vec<knobwise_data::Failure> {
         let failure = |(row, measured): (&[u32], &Measured)| {
             // After a run that ended in time, the limit says nothing of the average.
             let is_bounded = self.target == WALL_TIME && measured.runs.is_empty();
@@ -87,10 +89,34 @@ impl Results<'_> {
         rows.iter().zip(&self.measured).filter_map(failure).collect()
     }
 
-    /// The configurations that did not fail, and their targets.
-    pub fn target_values(&self) -> (Vec<u32>, Vec<f64>) {
-        let rows = (0..).zip(self.repetitions(self.target));
-        rows.filter_map(|(row, values)| Some((row, self.average.of(&values?)))).unzip()
+    /// `rows` are the configurations, over the options of `space`.
+    pub fn data(
+        &self,
+        space: &Arc<Space>,
+        reach: Reach,
+        encoding: Encoding,
+        rows: &Configurations,
+    ) -> Data {
+        let succeeded = self.measured.iter().positions(|measured| measured.failure.is_none());
+        let ascending = succeeded.sorted_by_key(|&at| rows.row(at)).collect_vec();
+        let mut properties = self.target_first().map(|name| {
+            let averages =
+                self.repetitions(name).map(|values| Some(self.average.of(&values?))).collect_vec();
+            Target {
+                name: name.to_owned(),
+                values: ascending.iter().filter_map(|&at| averages[at]).collect(),
+            }
+        });
+        let measured = rows.take(&ascending.iter().map(|&at| at as u32).collect_vec());
+        let space = match reach {
+            Reach::Measured => Arc::new(space.with_rows(&measured)),
+            Reach::Model => space.clone(),
+        };
+        let target = properties.next().expect("every run records some properties");
+        Data::measured(space, encoding, measured, target)
+            .with_properties(properties.collect())
+            .with_runs(self.runs(&ascending))
+            .with_failures(self.failures(rows))
     }
 
     pub fn columns(&self) -> Vec<Column> {
@@ -121,7 +147,7 @@ impl Results<'_> {
     }
 
     /// An error if every configuration failed.
-    pub fn failure_note(&self, settings: &[Settings]) -> Result<Option<String>> {
+    pub fn failure_note(&self, settings: &[Settings]) -> Result<Option<Message>, Message> {
         let failures = self
             .measured
             .iter()
@@ -133,12 +159,13 @@ impl Results<'_> {
             settings.iter().map(|(name, setting)| format!("{name}={}", setting.text)).join(" ");
         let example = format!("with {configuration}: {}", failure.reason);
         if failures.len() == self.measured.len() {
-            bail!("every configuration failed, such as the one {example}\n{}", failure.errors);
+            refuse!("every configuration failed, such as the one {example}\n{}", failure.errors);
         }
-        Ok(Some(format!(
-            "{} of {} configurations failed and are left out of later steps, such as the one {example}; this step's table has their error output",
+        Ok(Some(message!(
+            "{} of {} configurations failed and are left out of later steps, such as the one {example}",
             failures.len(),
-            self.measured.len(),
+            self.measured.len();
+            "this step's table has their error output"
         )))
     }
 }
