@@ -10,8 +10,8 @@ use knobwise_frame::{Frame, Scalar};
 
 use crate::observation::Uses;
 use crate::{
-    Arguments, CellId, Completeness, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output,
-    RunId, Stacked, Take, lock,
+    Arguments, CellId, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, RunId,
+    Stacked, Take, lock,
 };
 
 /// One point of a step's sweep, as its method sees it.
@@ -22,18 +22,6 @@ pub struct Cell<'a> {
     pub(crate) id: CellId,
     pub(crate) run: RunId,
     pub(crate) uses: Mutex<Uses>,
-}
-
-/// The table that a gather reads.
-pub struct Gathered {
-    /// The sweep columns, then the results. A `step` column comes first if several steps are
-    /// read. A failed cell has one row of its labels alone; an empty result has no row.
-    pub frame: Frame,
-    /// The number of leading columns that are labels.
-    pub label_columns: usize,
-    /// For each row, the position of its cell among [`Cell::members`].
-    pub origins: Vec<usize>,
-    pub coverage: Completeness,
 }
 
 /// A cell that a gather reads, or one upstream of a cell that reads its lineage.
@@ -104,17 +92,9 @@ impl<'a> Cell<'a> {
         id.map(|id| Upstream { reader: self, id }.load()).transpose()
     }
 
-    pub fn gathered(&self) -> anyhow::Result<Gathered> {
-        let graph = self.evaluation.graph;
-        let cells: Vec<_> = graph.inputs(self.id).collect();
-        let Stacked { frame, origins } = self.evaluation.stack(&cells)?;
-        let steps = &graph.step_of(self.id).from;
-        let is_label = |name: &str| {
-            (name == "step" && steps.len() > 1)
-                || steps.iter().any(|&step| graph.steps()[step].labels.position(name).is_some())
-        };
-        let label_columns = frame.names().into_iter().take_while(|name| is_label(name)).count();
-        Ok(Gathered { frame, label_columns, origins, coverage: self.evaluation.coverage(cells) })
+    /// The table that a gather reads.
+    pub fn gathered(&self) -> anyhow::Result<Stacked> {
+        self.evaluation.stack(&self.evaluation.graph.inputs(self.id).collect::<Vec<_>>())
     }
 
     /// Every cell that this one depends on, sources first.

@@ -33,7 +33,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[doc(hidden)]
 pub use anyhow;
 pub use artifact::{Artifact, Decode, Handle, Kind, Output, Runs, TABLE};
-pub use cell::{Cell, Gathered, Upstream};
+pub use cell::{Cell, Upstream};
 pub use declare::*;
 pub use descent::{Computation, Descent};
 pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
 use knobwise_cache::Key;
 use knobwise_frame::{Column, Frame, Stack};
 
@@ -25,7 +24,11 @@ impl Completeness {
 
 /// The results of some cells on top of each other.
 pub struct Stacked {
+    /// The sweep columns, then the results. A `step` column comes first if several steps are
+    /// read. A failed cell has one row of its labels alone; an empty result has no row.
     pub frame: Frame,
+    /// The number of leading columns that are labels.
+    pub label_columns: usize,
     /// For each row, the position of its cell among them.
     pub origins: Vec<usize>,
 }
@@ -35,8 +38,6 @@ pub struct StackedRuns {
     pub stacked: Stacked,
     /// For each row that is a run, its entry of [`Runs::identities`].
     pub identities: Vec<Option<u128>>,
-    /// The number of leading columns that are labels.
-    pub label_columns: usize,
 }
 
 impl Cell<'_> {
@@ -62,18 +63,18 @@ impl Evaluation<'_> {
     /// The single runs of `cells`, each under the labels of the first cell that shows it, with a
     /// `status` as in [`Self::table`]. A result without single runs gives its own rows.
     pub fn runs_table(&self, cells: &[CellId]) -> anyhow::Result<Frame> {
-        let Some(StackedRuns { stacked, identities, .. }) = self.stack_runs(cells)? else {
+        let Some(StackedRuns { stacked, identities }) = self.stack_runs(cells)? else {
             return self.table(cells);
         };
         let mut seen = foldhash::HashSet::default();
         let is_new = |&row: &u32| identities[row as usize].is_none_or(|run| seen.insert(run));
         let rows: Vec<u32> = (0..identities.len() as u32).filter(is_new).collect();
         let origins = rows.iter().map(|&row| stacked.origins[row as usize]).collect();
-        self.with_statuses(cells, Stacked { frame: stacked.frame.take(&rows), origins })
+        self.with_statuses(cells, Stacked { frame: stacked.frame.take(&rows), origins, ..stacked })
     }
 
     fn with_statuses(&self, cells: &[CellId], stacked: Stacked) -> anyhow::Result<Frame> {
-        let Stacked { frame, origins } = stacked;
+        let Stacked { frame, origins, .. } = stacked;
         let statuses = self.statuses(cells);
         if statuses.iter().all(Option::is_none) {
             return Ok(frame);
@@ -132,10 +133,7 @@ impl Evaluation<'_> {
             let own = runs.get(&cells[rows[0]]);
             identities.extend((0..rows.len()).map(|row| Some(own?.identities[row])));
         }
-        let steps: Vec<_> = self.graph.by_step(cells).map(|(step, _)| step).collect();
-        let labels = steps.iter().flat_map(|step| &step.labels.columns).map(|it| &it.name);
-        let label_columns = usize::from(steps.len() > 1) + labels.unique().count();
-        Ok(Some(StackedRuns { stacked, identities, label_columns }))
+        Ok(Some(StackedRuns { stacked, identities }))
     }
 
     /// `instead` may give a frame to stand for a cell's result.
@@ -153,8 +151,9 @@ impl Evaluation<'_> {
         {
             let (step, result) = (self.graph.step_of(cell), frame_of(cell)?);
             let labels = step.labels.to_columns(&vec![cell - step.cells.start; result.rows()]);
+            let label_columns = labels.len();
             let frame = Frame::with_rows(result.rows(), labels)?.beside(&result)?;
-            return Ok(Stacked { origins: vec![0; frame.rows()], frame });
+            return Ok(Stacked { origins: vec![0; frame.rows()], label_columns, frame });
         }
         let (mut labels, mut results) = (Stack::default(), Stack::default());
         let mut origins = Vec::with_capacity(cells.len());
@@ -184,8 +183,10 @@ impl Evaluation<'_> {
                 name.into_iter().chain(step.labels.to_columns(&rows)).collect(),
             );
         }
-        let columns = labels.into_columns().into_iter().chain(results.into_columns()).collect();
-        Ok(Stacked { frame: Frame::with_rows(origins.len(), columns)?, origins })
+        let labels = labels.into_columns();
+        let label_columns = labels.len();
+        let columns = labels.into_iter().chain(results.into_columns()).collect();
+        Ok(Stacked { frame: Frame::with_rows(origins.len(), columns)?, label_columns, origins })
     }
 
     /// What is amiss with each of `cells`, if anything.

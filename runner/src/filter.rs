@@ -50,7 +50,7 @@ impl Filter {
             bail!("--where: {note}");
         }
         let Some(condition) = &self.on_results else { return Ok(self.cells.clone()) };
-        let Stacked { frame, origins } =
+        let Stacked { frame, origins, .. } =
             project.as_last_run(cache, &self.cells).stack(&self.cells)?;
         let rows = frame.rows_where(condition).context("--where")?;
         ensure!(!rows.is_empty(), "--where: {}", none_passes(&frame, condition));
@@ -79,7 +79,7 @@ impl Filter {
 }
 
 fn none_passes(table: &Frame, condition: &Expr) -> String {
-    format!("no row passes `{condition}`{}", table.holdings(condition))
+    format!("no row passes `{condition}`{}", table.describe_named_columns(condition))
 }
 
 /// For a `row` of a gather: each step that it reads, and the condition that picks the rows behind

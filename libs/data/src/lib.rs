@@ -17,5 +17,5 @@ pub use error::{Error, Result};
 pub use load::{Duplicates, Load};
 pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};
-pub use sheet::{Sheet, TypedSheet, Values};
+pub use sheet::{Sheet, TypedSheet};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};

@@ -19,7 +19,7 @@ pub(crate) use column::{Column, Occurring, Role};
 pub(crate) use limits::{check_memory, check_size};
 pub(crate) use lookalikes::{Lookalike, are_spelled_alike};
 pub(crate) use naming::missing_column;
-pub use typed::{TypedSheet, Values};
+pub use typed::TypedSheet;
 
 use crate::Result;
 use crate::error::bail;

@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
-use knobwise_data::{Sheet, TypedSheet, Values};
+use knobwise_column::{Column, Values};
+use knobwise_data::{Sheet, TypedSheet};
 
 const CLEAN: &str =
     "fast,level,codec,time\ntrue,1,lz4,1200.5\nfalse,2,zstd,3.25\ntrue,3,größe,14.5\n";
 
-fn read(bytes: impl AsRef<[u8]>) -> Vec<(String, Values)> {
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Column> {
     Sheet::read("runs", bytes.as_ref()).unwrap().to_columns().unwrap()
 }
 
@@ -33,31 +34,31 @@ fn tar_gz(files: &[(&str, u64, &str)]) -> Vec<u8> {
 }
 
 fn numbers(values: &[f64]) -> Values {
-    Values::Numbers(values.iter().copied().map(Some).collect())
+    Values::Float(values.iter().copied().map(Some).collect())
 }
 
 fn integers(values: &[i64]) -> Values {
-    Values::Integers(values.iter().copied().map(Some).collect())
+    Values::Int(values.iter().copied().map(Some).collect())
 }
 
 fn texts(values: &[&str]) -> Values {
-    Values::Texts(values.iter().map(|&text| Some(text.into())).collect())
+    Values::Text(values.iter().map(|&text| Some(text.into())).collect())
 }
 
-fn named<const N: usize>(columns: [(&str, Values); N]) -> Vec<(String, Values)> {
-    columns.map(|(name, values)| (name.into(), values)).into()
+fn named<const N: usize>(columns: [(&str, Values); N]) -> Vec<Column> {
+    columns.map(|(name, values)| Column { name: name.into(), values }).into()
 }
 
-fn typed(rows: usize, columns: Vec<(String, Values)>) -> Sheet {
+fn typed(rows: usize, columns: Vec<Column>) -> Sheet {
     let mut sheet = TypedSheet::new("runs", rows, columns.len()).unwrap();
-    columns.into_iter().for_each(|(name, values)| sheet.add(&name, values, false));
+    columns.into_iter().for_each(|Column { name, values }| sheet.add(&name, values, false));
     sheet.finish()
 }
 
 #[test]
 fn columns_get_the_narrowest_type_and_survive_a_round_trip() {
     let expected = named([
-        ("fast", Values::Truths(vec![Some(true), Some(false), Some(true)])),
+        ("fast", Values::Bool(vec![Some(true), Some(false), Some(true)])),
         ("level", integers(&[1, 2, 3])),
         ("codec", texts(&["lz4", "zstd", "größe"])),
         ("time", numbers(&[1200.5, 3.25, 14.5])),
@@ -106,8 +107,8 @@ fn texts_stay_what_they_were() {
             ("release", texts(&["1.1", "1.10"])),
         ])
     );
-    assert_eq!(read("n,m\n2 048,1\n4,1\n")[0].1, integers(&[2048, 4]));
-    assert_eq!(read(",a,b\n0,5,6\n")[0].0, "column 1");
+    assert_eq!(read("n,m\n2 048,1\n4,1\n")[0].values, integers(&[2048, 4]));
+    assert_eq!(read(",a,b\n0,5,6\n")[0].name, "column 1");
 }
 
 #[test]

@@ -138,8 +138,8 @@ impl Frame {
     }
 
     /// The end of a message that no row satisfies `condition`: what the columns that it names hold.
-    pub fn holdings(&self, condition: &Expr) -> String {
-        let holding = |name: &str| {
+    pub fn describe_named_columns(&self, condition: &Expr) -> String {
+        let describe = |name: &str| {
             let values = self.values(name).ok()?;
             if let Values::Float(numbers) = &values {
                 let numbers = || numbers.iter().flatten().copied();
@@ -158,7 +158,7 @@ impl Frame {
             };
             Some(format!("; `{name}` holds {}{members}", wording::listed(held)))
         };
-        condition.names().into_iter().filter_map(holding).collect()
+        condition.names().into_iter().filter_map(describe).collect()
     }
 
     /// Ascending and stable, nulls last.

@@ -3,7 +3,6 @@
 //! Every call into Polars lies in this crate, behind functions without type parameters, so that
 //! an edit elsewhere compiles none of it again.
 
-mod column;
 mod convert;
 mod export;
 mod frame;
@@ -11,9 +10,9 @@ mod parquet;
 mod stack;
 mod stored;
 
-pub use column::{Column, Scalar, Values};
 pub use export::defuse_formula;
 pub use frame::Frame;
+pub use knobwise_column::{Column, Scalar, Values};
 pub use parquet::{ParquetColumn, ParquetFile};
 pub use stack::Stack;
 

@@ -1,7 +1,7 @@
 //! Between the sheets that files are read into and the frames that stages pass on.
 
 use anyhow::{Context, Result};
-use knobwise_data::{Sheet, TypedSheet, Values as Typed, is_parquet, is_unnamed_index, unpack};
+use knobwise_data::{Sheet, TypedSheet, is_parquet, is_unnamed_index, unpack};
 use knobwise_frame::{Column, Frame, ParquetColumn, ParquetFile, Values};
 use knobwise_wording::quoted;
 
@@ -14,7 +14,7 @@ pub fn read_sheet(name: &str, bytes: &[u8]) -> Result<Sheet> {
     let (file, mut sheet) = open_parquet(name, &bytes)?;
     for ParquetColumn { name, is_index, values } in data_columns(&file) {
         match values {
-            Ok(values) => sheet.add(&name, typed(values), is_index),
+            Ok(values) => sheet.add(&name, values, is_index),
             Err(damage) => sheet.add_damaged(&name, damage.0),
         }
     }
@@ -70,25 +70,7 @@ fn parquet_frame(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<String>)> {
 }
 
 fn frame_of(sheet: &Sheet) -> Result<Frame> {
-    Ok(itertools::process_results(sheet.typed_columns(), |columns| {
-        Frame::from_lazy(sheet.rows(), &mut columns.map(column))
+    Ok(itertools::process_results(sheet.typed_columns(), |mut columns| {
+        Frame::from_lazy(sheet.rows(), &mut columns)
     })??)
-}
-
-fn column((name, values): (String, Typed)) -> Column {
-    match values {
-        Typed::Truths(values) => Column::new(name, values),
-        Typed::Integers(values) => Column::new(name, values),
-        Typed::Numbers(values) => Column::new(name, values),
-        Typed::Texts(values) => Column { name, values: Values::Text(values) },
-    }
-}
-
-fn typed(values: Values) -> Typed {
-    match values {
-        Values::Bool(values) => Typed::Truths(values),
-        Values::Int(values) => Typed::Integers(values),
-        Values::Float(values) => Typed::Numbers(values),
-        Values::Text(values) => Typed::Texts(values),
-    }
 }

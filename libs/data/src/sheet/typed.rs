@@ -1,6 +1,6 @@
 //! Sheets from and to columns of one type each.
 
-use std::sync::Arc;
+use knobwise_column::Values;
 
 use super::cell::BLANKS;
 use super::{
@@ -8,15 +8,6 @@ use super::{
 };
 use crate::Result;
 use crate::names::is_unnamed_index;
-
-/// The values of one column; `None` is an empty cell.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Values {
-    Integers(Vec<Option<i64>>),
-    Numbers(Vec<Option<f64>>),
-    Truths(Vec<Option<bool>>),
-    Texts(Vec<Option<Arc<str>>>),
-}
 
 /// The code of each value. `code` is asked only for those whose `bits` have not come recently,
 /// as an option has few.
@@ -36,33 +27,29 @@ fn coded<T: Copy>(
     values.iter().map(remembered).collect()
 }
 
-impl Values {
-    /// All but floats are written as text, so that they are read by the rules of other formats.
-    fn into_builder(self, name: &str) -> ColumnBuilder {
-        fn spelled(value: Option<impl ToString>) -> String {
-            value.map(|value| value.to_string()).unwrap_or_default()
-        }
-        let mut builder = ColumnBuilder::new(name, Role::Unknown);
-        builder.codes = match self {
-            Self::Integers(values) => {
-                coded(&values, i64::cast_unsigned, |value| builder.code(&spelled(value)))
-            }
-            Self::Truths(values) => {
-                coded(&values, u64::from, |value| builder.code(&spelled(value)))
-            }
-            Self::Texts(texts) => {
-                texts.iter().map(|text| builder.code(text.as_deref().unwrap_or_default())).collect()
-            }
-            Self::Numbers(values) => {
-                let cells = builder.numbers.insert(Vec::new());
-                coded(&values, f64::to_bits, |value| {
-                    cells.push(value.map_or(Cell::Missing, Cell::Number));
-                    cells.len() as u32 - 1
-                })
-            }
-        };
-        builder
+/// All but floats are written as text, so that they are read by the rules of other formats.
+fn builder_of(name: &str, values: Values) -> ColumnBuilder {
+    fn spelled(value: Option<impl ToString>) -> String {
+        value.map(|value| value.to_string()).unwrap_or_default()
     }
+    let mut builder = ColumnBuilder::new(name, Role::Unknown);
+    builder.codes = match values {
+        Values::Int(values) => {
+            coded(&values, i64::cast_unsigned, |value| builder.code(&spelled(value)))
+        }
+        Values::Bool(values) => coded(&values, u64::from, |value| builder.code(&spelled(value))),
+        Values::Text(texts) => {
+            texts.iter().map(|text| builder.code(text.as_deref().unwrap_or_default())).collect()
+        }
+        Values::Float(values) => {
+            let cells = builder.numbers.insert(Vec::new());
+            coded(&values, f64::to_bits, |value| {
+                cells.push(value.map_or(Cell::Missing, Cell::Number));
+                cells.len() as u32 - 1
+            })
+        }
+    };
+    builder
 }
 
 /// A sheet that is built from typed columns of one length.
@@ -82,7 +69,7 @@ impl<'a> TypedSheet<'a> {
 
     /// `is_index` says that a data frame had it as its index.
     pub fn add(&mut self, name: &str, values: Values, is_index: bool) {
-        let mut builder = values.into_builder(name);
+        let mut builder = builder_of(name, values);
         if is_unnamed_index(name) {
             builder.role = Role::Property;
         } else if is_index {
@@ -106,13 +93,15 @@ impl<'a> TypedSheet<'a> {
 
 impl Sheet {
     /// Each column in the narrowest type that holds all of its cells.
-    pub fn to_columns(&self) -> Result<Vec<(String, Values)>> {
+    pub fn to_columns(&self) -> Result<Vec<knobwise_column::Column>> {
         self.typed_columns().collect()
     }
 
     /// The same, one at a time.
-    pub fn typed_columns(&self) -> impl Iterator<Item = Result<(String, Values)>> + '_ {
-        self.columns.iter().map(|column| Ok((column.name.clone(), self.values(column)?)))
+    pub fn typed_columns(&self) -> impl Iterator<Item = Result<knobwise_column::Column>> + '_ {
+        self.columns.iter().map(|column| {
+            Ok(knobwise_column::Column { name: column.name.clone(), values: self.values(column)? })
+        })
     }
 
     fn values(&self, column: &Column) -> Result<Values> {
@@ -130,14 +119,14 @@ impl Sheet {
         Ok(if numeric && !loses_spelling() {
             self.refuse_unreadable(column)?;
             if is_whole {
-                Values::Integers(column.map(|text, _| integer(text)))
+                Values::Int(column.map(|text, _| integer(text)))
             } else {
-                Values::Numbers((0..column.rows()).map(|row| column.cell(row).number()).collect())
+                Values::Float((0..column.rows()).map(|row| column.cell(row).number()).collect())
             }
         } else if filled().all(|(text, _)| ["true", "false"].contains(&&*text.to_lowercase())) {
-            Values::Truths(column.map(|_, cell| cell.number().map(|number| number == 1.0)))
+            Values::Bool(column.map(|_, cell| cell.number().map(|number| number == 1.0)))
         } else {
-            Values::Texts(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
+            Values::Text(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Gathered, Stacked, StackedRuns, Upstream};
+use knobwise_engine::{Cell, Stacked, StackedRuns, Upstream};
 use knobwise_frame::{Column, Frame, Stack};
 use knobwise_space::{Configurations, Encoding};
 
@@ -26,12 +26,11 @@ pub(super) struct Input {
 
 impl Input {
     pub fn results(cell: &Cell) -> Result<Self> {
-        let Gathered { frame, label_columns, origins, .. } = cell.gathered()?;
-        Ok(Self::new(Stacked { frame, origins }, label_columns, Vec::new()))
+        Ok(Self::new(cell.gathered()?, Vec::new()))
     }
 
-    fn new(stacked: Stacked, label_columns: usize, runs: Vec<Option<u128>>) -> Self {
-        let Stacked { frame, origins: members } = stacked;
+    fn new(stacked: Stacked, runs: Vec<Option<u128>>) -> Self {
+        let Stacked { frame, label_columns, origins: members } = stacked;
         Self { frame, label_columns, members, runs, options: Vec::new(), repetition: None }
     }
 
@@ -41,7 +40,7 @@ impl Input {
         if !members.iter().any(is_measurement) {
             return Ok(None);
         }
-        let Some(StackedRuns { stacked, identities, label_columns }) = cell.gathered_runs()? else {
+        let Some(StackedRuns { stacked, identities }) = cell.gathered_runs()? else {
             return Ok(None);
         };
         let mut options = Vec::new();
@@ -62,7 +61,7 @@ impl Input {
         if !wanted.all(|name| names.iter().any(|column| belongs_to(column, name))) {
             return Ok(None);
         }
-        let input = Self { options, ..Self::new(stacked, label_columns, identities) };
+        let input = Self { options, ..Self::new(stacked, identities) };
         input.with_failures(cell)?.numbered().map(Some)
     }
 

@@ -43,7 +43,10 @@ impl Results {
         ensure!(
             rows.iter().any(|&row| is_present(row)),
             condition.as_ref().map_or("the input has no rows".into(), |condition| {
-                format!("`where` leaves no row of the input{}", frame.holdings(condition))
+                format!(
+                    "`where` leaves no row of the input{}",
+                    frame.describe_named_columns(condition)
+                )
             })
         );
 

@@ -1,4 +1,4 @@
-//! Columns as plain vectors: what stages build frames from and read them as.
+//! The entries and columns of tables, as plain values: what frames are built from and read as.
 
 use std::fmt;
 use std::sync::Arc;
@@ -40,6 +40,18 @@ impl Scalar {
             Self::Float(value) => Value::Number(*value),
             Self::Text(value) => Value::Text(value),
         }
+    }
+}
+
+impl From<f64> for Scalar {
+    fn from(number: f64) -> Self {
+        Self::Float(number)
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Scalar {
+    fn from(entry: Option<T>) -> Self {
+        entry.map_or(Self::Null, Into::into)
     }
 }
 
@@ -110,7 +122,8 @@ impl Values {
         entry.unwrap_or(Value::Null)
     }
 
-    pub(crate) fn pad_to(&mut self, length: usize) {
+    /// Appends nulls until there are `length` entries.
+    pub fn pad_to(&mut self, length: usize) {
         with_vector!(self, vector => vector.resize(length, None));
     }
 
