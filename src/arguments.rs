@@ -51,6 +51,7 @@ impl Shared {
         let mut project = Project::open(study, &self.set, &knobwise_stages::registry())?;
         project.cache_folder = self.cache.clone().unwrap_or(project.cache_folder);
         project.out_folder = self.out.clone().unwrap_or(project.out_folder);
+        project.surroundings.jobs = self.jobs();
         project.warnings.iter().for_each(print::message);
         Ok(project)
     }

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use knobwise_cache::Cache;
 use knobwise_engine::Graph;
 use knobwise_frame::{Frame, Scalar, Values};
-use knobwise_runner::{Message, Project};
+use knobwise_runner::{Project, Remark};
 use knobwise_specs::Diagnostic;
 use knobwise_wording::counted;
 
@@ -54,16 +54,21 @@ fn inert(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
 }
 
-pub fn notes(project: &Project, notes: &[Message]) {
+pub fn notes(project: &Project, notes: &[Remark]) {
     messages(&project.graph, notes, "note", |_, _| None);
 }
 
 /// A failure that is about a parameter shows where the study sets it.
-pub fn failures(project: &Project, failures: &[Message]) {
+pub fn failures(project: &Project, failures: &[Remark]) {
     let Project { study, graph, .. } = project;
     messages(graph, failures, "error", |each, text| {
         // The message of a step that reads a file names the place in that file.
-        let subject = each.subject().filter(|_| !graph.is_source(each.cell))?;
+        let subject = text
+            .split_once('`')?
+            .1
+            .split(['`', ':'])
+            .next()
+            .filter(|_| !graph.is_source(each.cell))?;
         study.error_at(graph.step_index(each.cell), subject, text)
     });
 }
@@ -71,13 +76,13 @@ pub fn failures(project: &Project, failures: &[Message]) {
 /// Many messages that differ only in their numbers are told by the first.
 fn messages(
     graph: &Graph,
-    messages: &[Message],
+    messages: &[Remark],
     level: &str,
-    located: impl Fn(&Message, &str) -> Option<Diagnostic>,
+    located: impl Fn(&Remark, &str) -> Option<Diagnostic>,
 ) {
-    let mut by_wording: IndexMap<String, Vec<&Message>> = IndexMap::new();
+    let mut by_wording: IndexMap<String, Vec<&Remark>> = IndexMap::new();
     for each in messages {
-        let wording = each.text.replace(|letter: char| letter.is_ascii_digit(), "");
+        let wording = each.message.to_string().replace(|letter: char| letter.is_ascii_digit(), "");
         by_wording.entry(wording).or_default().push(each);
     }
     let groups: Vec<_> = by_wording
@@ -86,7 +91,7 @@ fn messages(
         .collect();
     for group in groups.iter().take(MESSAGES_SHOWN) {
         let others = group.iter().map(|each| each.cells).sum::<usize>() - 1;
-        let (cell, text) = (graph.describe(group[0].cell), &group[0].text);
+        let (cell, text) = (graph.describe(group[0].cell), &group[0].message);
         let text = match (others, group.len()) {
             (0, _) => format!("{cell}: {text}"),
             (_, 1) => format!("{cell} and {}: {text}", counted(others, "more cell")),

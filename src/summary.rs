@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use knobwise_cache::Cache;
-use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Completeness, Evaluation, Step};
 use knobwise_frame::Frame;
+use knobwise_runner::history::Counts;
 use knobwise_runner::{Project, SetAside, Written};
 use knobwise_wording::counted;
 use serde_json::{Map, Value, json};

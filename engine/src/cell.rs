@@ -37,7 +37,7 @@ impl<'a> Cell<'a> {
         id: CellId,
         run: RunId,
     ) -> Self {
-        let params = &evaluation.graph.recipe(id).params;
+        let params = &evaluation.graph.recipe(id).arguments;
         Self { params, evaluation, loader, id, run, uses: Mutex::default() }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use knobwise_cache::Key;
 
 use crate::rehearsal::Scope;
-use crate::{Cell, CellId, Evaluation, Outcome, RunId};
+use crate::{Cell, CellId, Evaluation, Message, Outcome, RunId, message_of};
 
 impl Evaluation<'_> {
     /// Runs the cells that only read files, and the quick ones that follow from those. Each other
@@ -26,14 +26,14 @@ impl Evaluation<'_> {
         for cell in others {
             let view = Cell::new(self, &self.loader, cell, RunId::default());
             if let Err(error) = graph.recipe(cell).method.code.check_inputs(&view) {
-                self.foresee_failure(cell, format!("{error:#}").into());
+                self.foresee_failure(cell, message_of(&error).into());
             }
         }
         self.rehearse_for(Scope::All, &Vec::from_iter(0..graph.cell_count()))?;
         Ok(quick)
     }
 
-    pub(crate) fn foresee_failure(&self, cell: CellId, message: Arc<str>) {
+    pub(crate) fn foresee_failure(&self, cell: CellId, message: Arc<Message>) {
         // Nothing stores this outcome, so any key will do.
         self.outcomes[cell].get_or_init(|| Outcome::Failed { key: Key::of(&[]), message });
     }

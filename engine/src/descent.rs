@@ -170,13 +170,13 @@ impl<'a> Tracer<'a> {
 
     /// The family of the recipe without inputs, and its seed.
     fn split(&mut self, recipe: &'a Recipe) -> (u32, Option<u64>) {
-        let arguments = recipe.params.arguments().iter().filter(|each| each.name != SEED);
+        let arguments = recipe.arguments.arguments().iter().filter(|each| each.name != SEED);
         let arguments = arguments
             .map(|each| (&each.value, each.files.iter().map(|file| file.digest).collect()));
         let declaration = &recipe.method.declaration;
         let settings = (declaration.stage, declaration.method_name(), arguments.collect());
         let link = Link::Settings(number(&mut self.settings, settings));
-        let seed = recipe.params.value_if_declared(SEED).and_then(serde_json::Value::as_u64);
+        let seed = recipe.arguments.value_if_declared(SEED).and_then(serde_json::Value::as_u64);
         (number(&mut self.families, link), seed)
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::descent::KnownDescents;
 use crate::facts::KnownFacts;
 use crate::rehearsal::Rehearsal;
-use crate::{Artifact, CellId, Decode, Graph, Handle, Kind, Loader, key};
+use crate::{Artifact, CellId, Decode, Graph, Handle, Kind, Loader, Message, Surroundings, key};
 
 /// How a cell ended. A cell without an outcome has yet to run.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub enum Outcome {
     /// Its method returned an error or panicked.
     Failed {
         key: Key,
-        message: Arc<str>,
+        message: Arc<Message>,
     },
     /// It needs the result of this cell, which failed.
     Blocked {
@@ -35,7 +35,7 @@ pub enum Outcome {
 }
 
 /// The message of each key that failed.
-pub type Failures = HashMap<Key, Arc<str>>;
+pub type Failures = HashMap<Key, Arc<Message>>;
 
 /// Identifies one run of a study: the nanoseconds from 1970 to its start.
 #[derive(
@@ -57,7 +57,7 @@ impl Provenance {
         postcard::from_bytes(&record.detail).ok()
     }
 
-    pub(crate) fn into_record(self, output: Digest, is_observation: bool) -> Record {
+    pub fn into_record(self, output: Digest, is_observation: bool) -> Record {
         Record {
             output,
             is_observation,
@@ -71,7 +71,7 @@ pub struct Evaluation<'a> {
     pub graph: &'a Graph,
     pub cache: &'a Cache,
     pub(crate) loader: Loader<'a>,
-    pub(crate) jobs: usize,
+    pub surroundings: Surroundings,
     pub(crate) outcomes: Vec<OnceLock<Outcome>>,
     /// The CPU time of each cell that ran here.
     pub(crate) spent: Vec<OnceLock<f32>>,
@@ -88,14 +88,14 @@ pub struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     /// Knows nothing until [`Self::look_up`] or [`Self::run`].
-    pub fn new(graph: &'a Graph, cache: &'a Cache, jobs: usize) -> Self {
+    pub fn new(graph: &'a Graph, cache: &'a Cache, surroundings: Surroundings) -> Self {
         let cells = graph.cell_count();
         let (outcomes, spent) = (vec![OnceLock::new(); cells], vec![OnceLock::new(); cells]);
         Self {
             graph,
             cache,
-            loader: Loader::new(cache, jobs),
-            jobs,
+            loader: Loader::new(cache, surroundings.jobs),
+            surroundings,
             outcomes,
             spent,
             fails_fast: false,

@@ -6,7 +6,6 @@ use std::sync::{Mutex, OnceLock};
 use foldhash::HashMap;
 use knobwise_cache::Key;
 
-use crate::history::History;
 use crate::key::Fingerprint;
 use crate::{Cell, CellId, Evaluation, RunId, lock};
 
@@ -49,9 +48,7 @@ impl Evaluation<'_> {
 
     /// The latest value of each fact in any run that the cache knows of.
     pub fn recorded_facts(&self) -> &Facts {
-        let of_all_runs =
-            || History::load(self.cache).runs.into_iter().flat_map(|run| run.facts).collect();
-        self.facts.recorded.get_or_init(of_all_runs)
+        self.facts.recorded.get_or_init(|| (self.surroundings.recorded_facts)(self.cache))
     }
 }
 

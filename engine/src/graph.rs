@@ -4,28 +4,38 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use knobwise_cache::Digest;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Reversed, VisitMap, Visitable};
 
 use crate::{Arguments, Conduct, Facts, Kind, Labels, Message, Registered, key};
 
 /// A cell's position in the graph. Inputs stand before the cells that read them.
 pub type CellId = usize;
 
-/// A method with its parameters: all that a cell's result depends on but its inputs.
+/// A walk from fewer than one in this many cells is quicker without a bit for each cell.
+const SPARSE: usize = 4096;
+
+/// A method with its arguments: all that a cell's result depends on but its inputs.
 pub struct Recipe {
     pub method: Arc<Registered>,
-    pub params: Arguments,
-    pub(crate) digest: Digest,
+    pub arguments: Arguments,
+    pub digest: Digest,
     pub(crate) conduct: Conduct,
 }
 
 impl Recipe {
     /// Fails if the method refuses the arguments.
-    pub fn new(method: Arc<Registered>, params: Arguments) -> Result<Self, Message> {
-        let conduct = method.code.check(&params)?;
-        Ok(Self { digest: key::of_recipe(&method.declaration, &params), conduct, method, params })
+    pub fn new(method: Arc<Registered>, arguments: Arguments) -> Result<Self, Message> {
+        let conduct = method.code.check(&arguments)?;
+        Ok(Self {
+            digest: key::of_recipe(&method.declaration, &arguments),
+            conduct,
+            method,
+            arguments,
+        })
     }
 
     /// The outside command that it runs, if any.
@@ -72,12 +82,20 @@ pub struct Graph {
     /// What the study saw where it was exported, if it is an imported one.
     pub(crate) pinned_facts: Facts,
     steps: Vec<Step>,
+    /// A node for each step, and an edge to each step that reads it.
+    flow: DiGraph<(), ()>,
     cells: DiGraph<Node, ()>,
 }
 
 impl Graph {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, pinned_facts: Facts::new(), steps: Vec::new(), cells: DiGraph::new() }
+        Self {
+            folder,
+            pinned_facts: Facts::new(),
+            steps: Vec::new(),
+            flow: DiGraph::new(),
+            cells: DiGraph::new(),
+        }
     }
 
     pub fn with_pinned_facts(self, pinned_facts: Facts) -> Self {
@@ -96,6 +114,8 @@ impl Graph {
 
     pub fn add_step(&mut self, step: Step) {
         assert_eq!(step.cells.end, self.cell_count(), "a step follows its cells");
+        let reader = self.flow.add_node(());
+        self.flow.extend_with_edges(step.inputs().map(|input| (NodeIndex::new(input), reader)));
         self.steps.push(step);
     }
 
@@ -106,19 +126,13 @@ impl Graph {
 
     /// For each step, whether it is one of `steps` or upstream of one.
     pub fn steps_behind(&self, steps: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let mut is_behind = vec![false; self.steps.len()];
-        steps.into_iter().for_each(|step| is_behind[step] = true);
-        for (index, step) in self.steps.iter().enumerate().rev() {
-            if is_behind[index] {
-                step.inputs().for_each(|input| is_behind[input] = true);
-            }
-        }
-        is_behind
+        let behind = upstream(&self.flow, nodes(steps), self.flow.visit_map());
+        (0..self.steps.len()).map(|step| behind[step]).collect()
     }
 
     /// Whether no step reads it.
     pub fn is_final(&self, step: usize) -> bool {
-        !self.steps.iter().any(|other| other.inputs().any(|input| input == step))
+        self.flow.neighbors(NodeIndex::new(step)).next().is_none()
     }
 
     /// Whether it only reads files, so that running it checks them.
@@ -162,15 +176,12 @@ impl Graph {
 
     /// `cells` and everything that they depend on, in order.
     pub fn with_ancestors(&self, cells: impl IntoIterator<Item = CellId>) -> Vec<CellId> {
-        let mut seen = foldhash::HashSet::default();
-        let mut found: Vec<_> = cells.into_iter().filter(|&cell| seen.insert(cell)).collect();
-        let mut next = 0;
-        while let Some(&cell) = found.get(next) {
-            found.extend(self.inputs(cell).filter(|&input| seen.insert(input)));
-            next += 1;
+        let starts = nodes(cells);
+        if starts.len() >= self.cell_count() / SPARSE {
+            return upstream(&self.cells, starts, self.cells.visit_map()).ones().collect();
         }
-        found.sort_unstable();
-        found
+        let found = upstream(&self.cells, starts, foldhash::HashSet::default());
+        found.into_iter().map(NodeIndex::index).sorted_unstable().collect()
     }
 
     /// Splits `cells` into runs of the same step.
@@ -190,4 +201,19 @@ impl Graph {
             labels => format!("{} ({labels})", step.name),
         }
     }
+}
+
+fn nodes(positions: impl IntoIterator<Item = usize>) -> Vec<NodeIndex> {
+    positions.into_iter().map(NodeIndex::new).collect()
+}
+
+/// Adds `starts` and their ancestors to `found`.
+fn upstream<N, Set: VisitMap<NodeIndex>>(
+    graph: &DiGraph<N, ()>,
+    starts: Vec<NodeIndex>,
+    found: Set,
+) -> Set {
+    let mut walk = Dfs::from_parts(starts, found);
+    while walk.next(Reversed(graph)).is_some() {}
+    walk.discovered
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::{Arguments, CellId, Declaration, Graph};
 
 /// Hashes values in postcard's encoding, which puts a length before everything of variable size.
-pub(crate) struct Fingerprint(BufWriter<blake3::Hasher>);
+pub struct Fingerprint(BufWriter<blake3::Hasher>);
 
 impl Fingerprint {
     pub fn new(purpose: &str) -> Self {
@@ -49,13 +49,13 @@ impl Write for Unflushed<'_> {
     }
 }
 
-pub(crate) fn of_recipe(declaration: &Declaration, params: &Arguments) -> Digest {
+pub(crate) fn of_recipe(declaration: &Declaration, arguments: &Arguments) -> Digest {
     let mut bytes = Vec::with_capacity(256);
     let write = |bytes: &mut Vec<u8>| -> serde_json::Result<()> {
         // JSON, since postcard would not tell 1 from true. Its values end unambiguously too.
         let method = (FORMAT, declaration.stage, declaration.method_name(), declaration.version);
         serde_json::to_writer(&mut *bytes, &method)?;
-        params.arguments().iter().try_for_each(|argument| {
+        arguments.arguments().iter().try_for_each(|argument| {
             let files: Vec<_> = argument.files.iter().map(|file| file.digest.to_string()).collect();
             serde_json::to_writer(&mut *bytes, &(argument.name, &argument.value, files))
         })

@@ -17,8 +17,8 @@ mod declare;
 mod descent;
 mod evaluation;
 mod facts;
+mod failure;
 mod graph;
-pub mod history;
 pub mod interrupt;
 mod key;
 mod labels;
@@ -26,6 +26,7 @@ mod loader;
 mod observation;
 mod rehearsal;
 mod schedule;
+mod surroundings;
 mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -38,7 +39,9 @@ pub use declare::*;
 pub use descent::{Computation, Descent};
 pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};
 pub use facts::Facts;
+pub use failure::message_of;
 pub use graph::{CellId, Graph, Recipe, Step};
+pub use key::Fingerprint;
 pub use knobwise_cache::{Digest, Key};
 pub use knobwise_wording::Message;
 pub use labels::{LabelColumn, Labels};
@@ -46,6 +49,7 @@ pub use loader::Loader;
 pub use observation::{is_single_run, runs_used_by};
 pub use rehearsal::{Take, Work};
 pub use schedule::Event;
+pub use surroundings::Surroundings;
 pub use table::{Completeness, Stacked, StackedRuns};
 
 /// No method runs while one of our locks is held, so a panic cannot leave its data half changed.

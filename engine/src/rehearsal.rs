@@ -14,7 +14,7 @@ use itertools::Itertools;
 use knobwise_cache::{Access, Cache};
 use knobwise_frame::Frame;
 
-use crate::{Arguments, CellId, Evaluation, Outcome, RunId};
+use crate::{Arguments, CellId, Evaluation, Message, Outcome, RunId};
 use conditions::{RealColumns, widened};
 pub use work::Work;
 
@@ -43,7 +43,7 @@ pub(crate) struct Rehearsal<'a> {
     pub take: Take,
     pub deadline: Instant,
     /// What some cells run with in place of their own.
-    pub params: &'a BTreeMap<CellId, Arguments>,
+    pub arguments: &'a BTreeMap<CellId, Arguments>,
 }
 
 /// One take, and what it has computed so far.
@@ -52,10 +52,10 @@ struct Performance<'a> {
     grounds: &'a [Ground],
     take: Take,
     memory: Cache,
-    params: BTreeMap<CellId, Arguments>,
+    arguments: BTreeMap<CellId, Arguments>,
 }
 
-type Failures = BTreeMap<CellId, Arc<str>>;
+type Failures = BTreeMap<CellId, Arc<Message>>;
 
 /// Which of the failures that a rehearsal finds are wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +123,7 @@ impl Evaluation<'_> {
         cells.iter().find(|cell| rehearses(cell))?;
         let is_command = |&cell: &CellId| graph.recipe(cell).command().is_some();
         let commands = cells.iter().copied().filter(is_command).collect_vec();
-        let mut known = Evaluation::new(graph, self.cache, 1);
+        let mut known = Evaluation::new(graph, self.cache, self.surroundings.clone());
         known.look_up(graph.with_ancestors(commands.iter().copied()));
 
         let mut grounds = vec![Ground::Real; graph.cell_count()];
@@ -141,14 +141,16 @@ impl Evaluation<'_> {
 impl<'a> Performance<'a> {
     fn new(real: &'a Evaluation<'a>, grounds: &'a [Ground], take: Take) -> anyhow::Result<Self> {
         let memory = Cache::open(real.cache.folder(), Access::Read)?;
-        Ok(Self { real, grounds, take, memory, params: BTreeMap::new() })
+        Ok(Self { real, grounds, take, memory, arguments: BTreeMap::new() })
     }
 
     /// `cells` must be in order, with all that they depend on.
     fn run(&self, cells: &[CellId]) -> anyhow::Result<Evaluation<'_>> {
-        let mut staged = Evaluation::new(self.real.graph, &self.memory, self.real.jobs);
+        let mut staged =
+            Evaluation::new(self.real.graph, &self.memory, self.real.surroundings.clone());
         let deadline = Instant::now() + PATIENCE;
-        staged.rehearsal = Some(Rehearsal { take: self.take, deadline, params: &self.params });
+        staged.rehearsal =
+            Some(Rehearsal { take: self.take, deadline, arguments: &self.arguments });
         // One cell of each step comes first, so that a large sweep leaves time for the other steps.
         let graph = self.real.graph;
         let firsts = graph.by_step(cells).map(|(_, cells)| graph.with_ancestors([cells[0]]));
@@ -161,9 +163,9 @@ impl<'a> Performance<'a> {
 
     /// Lets every made-up row pass the `where` of `cells`. Says whether that changes any.
     fn widen(&mut self, cells: impl Iterator<Item = CellId>, real: &RealColumns) -> bool {
-        let (graph, before) = (self.real.graph, self.params.len());
-        self.params.extend(cells.filter_map(|cell| Some((cell, widened(graph, cell, real)?))));
-        self.params.len() > before
+        let (graph, before) = (self.real.graph, self.arguments.len());
+        self.arguments.extend(cells.filter_map(|cell| Some((cell, widened(graph, cell, real)?))));
+        self.arguments.len() > before
     }
 
     /// Of the commands among `cells`. What is equal in both takes has not been made up.
@@ -217,7 +219,8 @@ impl<'a> Performance<'a> {
 
 /// What a message says is wrong: without its cure, its hints and its numbers, which may list or
 /// count what a take has made up.
-fn wording(message: &str) -> String {
+fn wording(message: &Message) -> String {
+    let message = message.to_string();
     let problem = message.split(';').next().unwrap_or_default();
     problem.replace(|letter: char| letter.is_ascii_digit(), "")
 }

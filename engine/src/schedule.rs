@@ -15,7 +15,10 @@ use foldhash::HashMap;
 use knobwise_cache::{Digest, Key};
 
 use crate::observation::using;
-use crate::{Artifact, Cell, CellId, Evaluation, Outcome, Output, Provenance, RunId, lock};
+use crate::{
+    Artifact, Cell, CellId, Evaluation, Message, Outcome, Output, Provenance, RunId, lock,
+    message_of,
+};
 
 /// A kill loses at most this much finished work.
 const FLUSH_EVERY: Duration = Duration::from_millis(200);
@@ -42,7 +45,7 @@ struct Task {
 enum Claim {
     /// These further cells have the same key, and wait for its result.
     Running(Vec<CellId>),
-    Failed(Arc<str>),
+    Failed(Arc<Message>),
 }
 
 struct Queue {
@@ -149,7 +152,7 @@ impl<'a> Scheduler<'a> {
         lock(&evaluation.waiting_alone).clear();
         let mut waiting_for = vec![0; graph.cell_count()];
         let mut stacks: Vec<Vec<Task>> =
-            (0..evaluation.jobs.clamp(1, pending.len())).map(|_| Vec::new()).collect();
+            (0..evaluation.surroundings.jobs.clamp(1, pending.len())).map(|_| Vec::new()).collect();
         for &cell in pending.iter().rev() {
             waiting_for[cell] =
                 graph.inputs(cell).filter(|&input| evaluation.outcome(input).is_none()).count()
@@ -288,7 +291,7 @@ impl<'a> Scheduler<'a> {
         key: Key,
     ) -> Result<(Outcome, Option<Arc<dyn Artifact>>), knobwise_cache::Error> {
         let Evaluation { graph, cache, loader, spent, rehearsal, .. } = self.evaluation;
-        let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.params.get(&cell));
+        let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.arguments.get(&cell));
         let mut view = Cell::new(self.evaluation, loader, cell, self.run);
         view.params = staged.unwrap_or(view.params);
         let (cpu, wall) = (ThreadTime::now(), Instant::now());
@@ -309,7 +312,7 @@ impl<'a> Scheduler<'a> {
             Err(error) => {
                 view.note_attempt(key)?;
                 self.evaluation.has_stopped.fetch_or(self.evaluation.fails_fast, Ordering::Relaxed);
-                Ok((Outcome::Failed { key, message: format!("{error:#}").into() }, None))
+                Ok((Outcome::Failed { key, message: message_of(&error).into() }, None))
             }
         }
     }

@@ -95,7 +95,7 @@ fn by_cell(
 fn ranking(page: &mut Page, step: &Step) -> Result<Vec<Value>> {
     by_cell(page, step, &done(page, step), |page, cell| {
         let findings = page.evaluation.load::<Findings>(cell)?;
-        let params = &page.evaluation.graph.recipe(cell).params;
+        let params = &page.evaluation.graph.recipe(cell).arguments;
         let figure = page.attempt(|page| page.figure(&pictures::ranking(&findings, params)?))?;
         Ok(vec![figure, page.table(findings.table(), false)])
     })

@@ -86,7 +86,7 @@ pub fn importance(evaluation: &Evaluation, cell: CellId, frame: Frame) -> Result
     let meaning = match recipe.method.declaration.method_name() {
         Some("permutation") => format!(
             "loss in {} when shuffled",
-            names.column(&recipe.params.get::<String>("metric"), &[])
+            names.column(&recipe.arguments.get::<String>("metric"), &[])
         ),
         Some("interactions") => "mean size of the interaction".to_owned(),
         _ => "mean size of the SHAP value".to_owned(),

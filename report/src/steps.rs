@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::history::{Counts, Setting};
 use knobwise_engine::{Step, TABLE};
-use knobwise_runner::Message;
+use knobwise_runner::Remark;
+use knobwise_runner::history::{Counts, RecordedArgument};
 use knobwise_stages::analysis::results::{Names, rests_on};
 use minijinja::{Value, context};
 
@@ -52,15 +52,18 @@ fn parameters(page: &mut Page, step: &Step) -> Vec<Value> {
         .iter()
         .map(|declaration| format!("{} (version {})", declaration.name(), declaration.version));
     let mut rows = vec![context! { name => "method", values => versions.collect_vec() }];
-    for name in
-        methods.iter().flat_map(|declaration| &declaration.params).map(|param| param.name).unique()
+    for name in methods
+        .iter()
+        .flat_map(|declaration| &declaration.parameters)
+        .map(|param| param.name)
+        .unique()
     {
         // Recipes share their arguments, so each is put into words once.
-        let arguments = step.recipes.iter().flat_map(|recipe| recipe.params.arguments());
+        let arguments = step.recipes.iter().flat_map(|recipe| recipe.arguments.arguments());
         let given = arguments.filter(|argument| argument.name == name && !argument.value.is_null());
         let given = given.unique_by(|argument| std::sync::Arc::as_ptr(argument));
         let texts = given
-            .map(|argument| Setting::of(argument).to_string())
+            .map(|argument| RecordedArgument::of(argument).to_string())
             .unique()
             .take(MOST_VALUES + 1)
             .collect_vec();
@@ -91,12 +94,12 @@ pub fn failures(page: &mut Page) -> Vec<Value> {
     evaluation.graph.steps().iter().filter_map(of_step).collect()
 }
 
-fn messages(page: &mut Page, messages: &[Message]) -> Value {
+fn messages(page: &mut Page, messages: &[Remark]) -> Value {
     let graph = page.evaluation.graph;
     let shown = messages.iter().take(MOST_MESSAGES).map(|each| {
         let step = graph.step_of(each.cell);
         let cell = step.labels.describe(each.cell - step.cells.start);
-        context! { text => page.text(&each.text), cell => page.text(&cell), others => each.cells - 1 }
+        context! { text => page.text(&each.message.to_string()), cell => page.text(&cell), others => each.cells - 1 }
     });
     context! { shown => shown.collect_vec(), more => messages.len().saturating_sub(MOST_MESSAGES) }
 }

@@ -12,7 +12,6 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use knobwise_cache::{Access, Cache, FORMAT, Selection};
-use knobwise_engine::history::History;
 use knobwise_engine::{Evaluation, Provenance};
 use knobwise_specs::{Imported, folder_of};
 use knobwise_wording::counted;
@@ -20,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Project;
 use crate::collect::{select_run, select_single_runs};
+use crate::history::History;
 use crate::temporary::removed_on_stop;
 
 /// The archive's first entry.

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use knobwise_cache::{Cache, Damage, Key, Selection, Usage};
-use knobwise_engine::history::{History, Manifest, Run};
 use knobwise_engine::{Provenance, is_single_run, runs_used_by};
 use serde::Serialize;
 
+use crate::history::{History, Manifest, Run};
 use crate::temporary::removed_on_stop;
 
 pub struct Policy {

@@ -5,9 +5,10 @@ mod entries;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use knobwise_engine::history::{CellState, Comparison, History, Manifest, Run};
 use knobwise_engine::{Digest, Evaluation, Registry};
 use serde::Serialize;
+
+use crate::history::{CellState, Comparison, History, Manifest, Run};
 
 pub use self::entries::Change;
 use crate::plan::Cause;

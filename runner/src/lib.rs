@@ -4,7 +4,7 @@
 //!
 //! ```
 //! use knobwise_cache::Access;
-//! use knobwise_engine::{Arguments, Cell, Declaration, Evaluation, Output, Param, Registry, Method, Type};
+//! use knobwise_engine::{Arguments, Cell, Declaration, Output, Param, Registry, Method, Type};
 //! use knobwise_frame::{Column, Frame};
 //! use knobwise_runner::{Project, write_results};
 //!
@@ -30,7 +30,7 @@
 //! let project = Project::open(&path, &[], Registry::default().add(Square))?;
 //! let (cache, steps) = (project.cache(Access::Write)?, project.targets(&[])?);
 //! let mut run = project.start_run(&cache)?;
-//! let mut evaluation = Evaluation::new(&project.graph, &cache, 2);
+//! let mut evaluation = project.evaluation(&cache);
 //! project.run(&mut evaluation, &steps, run.id, &|_| {}, |evaluation| {
 //!     write_results(&project, evaluation, &steps, |_, _| Ok("<p>A report of its own.".into()))
 //! })??;
@@ -47,12 +47,13 @@ mod cluster;
 pub mod collect;
 pub mod diff;
 mod filter;
+pub mod history;
 pub mod lineage;
-mod messages;
 mod out_folder;
 pub mod picture;
 pub mod plan;
 mod project;
+mod remarks;
 mod results;
 mod runs;
 mod shard;
@@ -63,9 +64,9 @@ mod watch;
 
 pub use cluster::Cluster;
 pub use filter::{Filter, rows_behind};
-pub use messages::{Message, failures, notes};
 pub use out_folder::SetAside;
 pub use project::Project;
+pub use remarks::{Remark, failures, notes};
 pub use results::{Written, write_results};
 pub use runs::started;
 pub use shard::Shard;

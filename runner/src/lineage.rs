@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
-use knobwise_engine::history::{Comparison, History, Manifest, Reason, Run, Setting};
 use knobwise_engine::{CellId, Evaluation, Key, Outcome};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::history::{Comparison, History, Manifest, Reason, RecordedArgument, Run};
 use crate::runs::started;
 
 /// One cell of a lineage.
@@ -67,7 +67,7 @@ pub fn lineage(evaluation: &Evaluation, cell: CellId) -> Vec<Origin> {
         cells: BTreeMap::new(),
     };
     let has_files = |cell: &CellId| {
-        graph.recipe(*cell).params.arguments().iter().any(|argument| !argument.files.is_empty())
+        graph.recipe(*cell).arguments.arguments().iter().any(|argument| !argument.files.is_empty())
     };
     let mut cells = IndexSet::from([cell]);
     let mut origins = Vec::new();
@@ -101,11 +101,11 @@ impl Tracer<'_> {
         let (step, recipe) = (graph.step_of(cell), graph.recipe(cell));
         let declaration = &recipe.method.declaration;
         let (mut params, mut files) = (Map::new(), Vec::new());
-        for argument in recipe.params.arguments() {
+        for argument in recipe.arguments.arguments() {
             let value = if argument.files.is_empty() {
                 argument.value.clone()
             } else {
-                Setting::of(argument).to_string().into()
+                RecordedArgument::of(argument).to_string().into()
             };
             params.insert(argument.name.to_owned(), value);
             let origin = |file: &knobwise_engine::InputFile| FileOrigin {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
-use knobwise_engine::history::{Comparison, History, Manifest, Reason, RecipeView, Setting};
 use knobwise_engine::{CellId, Evaluation, Key, Provenance, Step, Work};
 use serde::Serialize;
 
 use crate::Project;
+use crate::history::{Comparison, History, Manifest, Reason, RecipeView, RecordedArgument};
 
 /// An estimate is the mean of at most this many earlier cells.
 const ESTIMATE_FROM: usize = 2000;
@@ -120,15 +120,16 @@ fn causes(
     let comparison = Comparison::new(&step.labels, before);
     let mut counts = BTreeMap::new();
     // Neighbours often share a recipe, which is then put into words once.
-    let (mut described, mut settings) = (None, Vec::new());
+    let (mut described, mut arguments) = (None, Vec::new());
     for &(cell, key) in open {
         let (index, recipe) = (evaluation.graph.recipe_index(cell), evaluation.graph.recipe(cell));
         if described.replace(index) != Some(index) {
-            settings = recipe.params.arguments().iter().map(|one| Setting::of(one)).collect();
+            arguments =
+                recipe.arguments.arguments().iter().map(|one| RecordedArgument::of(one)).collect();
         }
         let (declaration, cell) = (&recipe.method.declaration, cell - step.cells.start);
         let method = declaration.name();
-        let now = RecipeView { method, version: declaration.version, settings: settings.iter() };
+        let now = RecipeView { method, version: declaration.version, arguments: arguments.iter() };
         let mut reasons = comparison.changes(cell, now);
         if let Some(facts) = evaluation.facts_of(cell + step.cells.start) {
             reasons.extend(Reason::changed_facts(evaluation.recorded_facts(), &facts));

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use knobwise_cache::{Access, Cache, Digest};
-use knobwise_engine::history::{History, Run};
-use knobwise_engine::{CellId, Evaluation, Event, Graph, InputFile, Registry, RunId};
+use knobwise_engine::{CellId, Evaluation, Event, Graph, InputFile, Registry, RunId, Surroundings};
 use knobwise_specs::{Compiled, Diagnostic, Study, folder_of};
 use knobwise_wording as wording;
+
+use crate::history::{History, Run};
 
 pub struct Project {
     pub study: Study,
@@ -17,6 +18,7 @@ pub struct Project {
     pub warnings: Vec<Diagnostic>,
     pub cache_folder: PathBuf,
     pub out_folder: PathBuf,
+    pub surroundings: Surroundings,
 }
 
 impl Project {
@@ -32,7 +34,16 @@ impl Project {
         let study = Study::load(path, overrides)?;
         let Compiled { graph, warnings } = study.compile(registry)?;
         let out_folder = path.with_file_name("results").join(&study.name);
-        Ok(Self { cache_folder: Self::cache_beside(path), out_folder, study, graph, warnings })
+        let surroundings =
+            Surroundings { recorded_facts: History::latest_facts, ..Surroundings::default() };
+        Ok(Self {
+            cache_folder: Self::cache_beside(path),
+            out_folder,
+            study,
+            graph,
+            warnings,
+            surroundings,
+        })
     }
 
     /// The default cache of a study, or of the studies in a folder.
@@ -42,6 +53,11 @@ impl Project {
 
     pub fn cache(&self, access: Access) -> Result<Arc<Cache>> {
         Ok(Arc::new(Cache::open(&self.cache_folder, access)?))
+    }
+
+    /// It knows nothing yet.
+    pub fn evaluation<'a>(&'a self, cache: &'a Cache) -> Evaluation<'a> {
+        Evaluation::new(&self.graph, cache, self.surroundings.clone())
     }
 
     pub fn step(&self, name: &str) -> Result<usize> {
@@ -75,7 +91,7 @@ impl Project {
     pub fn files(&self) -> Vec<&InputFile> {
         let recipes = self.graph.steps().iter().flat_map(|step| &step.recipes);
         let mut files: Vec<_> = recipes
-            .flat_map(|recipe| recipe.params.arguments())
+            .flat_map(|recipe| recipe.arguments.arguments())
             .flat_map(|argument| &argument.files)
             .collect();
         files.sort_by_key(|file| &file.name);
@@ -88,8 +104,8 @@ impl Project {
         let mut pinned = std::collections::BTreeSet::new();
         for step in self.graph.steps() {
             for recipe in &step.recipes {
-                let local = recipe.method.declaration.params.iter().filter(|param| {
-                    param.is_local && *recipe.params.value(param.name) == param.default
+                let local = recipe.method.declaration.parameters.iter().filter(|param| {
+                    param.is_local && *recipe.arguments.value(param.name) == param.default
                 });
                 pinned.extend(
                     local.map(|param| format!("{}.{}?={}", step.name, param.name, param.default)),
@@ -164,7 +180,7 @@ impl Project {
         let runs = || history.of(&self.study.name).rev();
         let last = runs().find(|run| run.overrides == overrides).or(runs().next());
         let failures = last.map(|run| run.failures(cache)).unwrap_or_default();
-        let mut evaluation = Evaluation::new(&self.graph, cache, 1);
+        let mut evaluation = self.evaluation(cache);
         evaluation
             .look_up_with_failures(self.graph.with_ancestors(cells.iter().copied()), &failures);
         evaluation

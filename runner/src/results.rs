@@ -118,7 +118,9 @@ fn source_of_report(project: &Project, evaluation: &Evaluation) -> Key {
                     .iter()
                     .for_each(|part| bytes.extend_from_slice(part));
             }
-            Some(Outcome::Failed { message, .. }) => bytes.extend(format!("f{message:?}").bytes()),
+            Some(Outcome::Failed { message, .. }) => {
+                bytes.extend(format!("f{:?}", message.to_string()).bytes())
+            }
             Some(Outcome::Blocked { .. }) => bytes.push(b'b'),
             None => bytes.push(b'n'),
         }

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use knobwise_engine::RunId;
-use knobwise_engine::history::{History, Run};
+
+use crate::history::{History, Run};
 
 /// In UTC, to the second.
 pub fn started(run: RunId) -> String {

@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use foldhash::HashSet;
+use itertools::Itertools;
 use knobwise_cache::{Cache, Key};
 use knobwise_engine::Evaluation;
-use knobwise_engine::history::{History, Manifest, Run};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Walker};
 use serde::Serialize;
+
+use crate::history::{History, Manifest, Run, StepEntry};
 
 #[derive(Default, Serialize)]
 pub struct Verification {
@@ -90,7 +94,14 @@ impl Verification {
 }
 
 fn losses(cache: &Cache, run: &Run) -> Vec<Loss> {
-    let loss = |step: &knobwise_engine::history::StepEntry| {
+    let mut flow = DiGraph::<&String, ()>::new();
+    for step in &run.steps {
+        let inputs =
+            flow.node_indices().filter(|&other| step.from.contains(flow[other])).collect_vec();
+        let reader = flow.add_node(&step.name);
+        inputs.into_iter().for_each(|input| _ = flow.add_edge(input, reader, ()));
+    }
+    let loss = |(position, step): (usize, &StepEntry)| {
         let cells: Vec<_> = match Manifest::load(cache, &step.manifest) {
             None => vec!["the record of its cells".to_owned()],
             Some(manifest) => {
@@ -103,18 +114,13 @@ fn losses(cache: &Cache, run: &Run) -> Vec<Loss> {
                     .collect()
             }
         };
-        let mut dependents = BTreeSet::new();
-        for later in &run.steps {
-            if later.from.iter().any(|input| *input == step.name || dependents.contains(input)) {
-                dependents.insert(later.name.clone());
-            }
-        }
+        let dependents = Dfs::new(&flow, NodeIndex::new(position)).iter(&flow).skip(1);
         (!cells.is_empty()).then(|| Loss {
             study: run.study.clone(),
             step: step.name.clone(),
             cells,
-            dependents,
+            dependents: dependents.map(|later| flow[later].clone()).collect(),
         })
     };
-    run.steps.iter().filter_map(loss).collect()
+    run.steps.iter().enumerate().filter_map(loss).collect()
 }

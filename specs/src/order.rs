@@ -1,6 +1,9 @@
 //! Puts steps after the steps that they read.
 
-use knobwise_wording as wording;
+use itertools::Itertools;
+use knobwise_wording::{message, suggestion};
+use petgraph::graph::DiGraph;
+use petgraph::visit::{Control, DfsEvent, depth_first_search};
 
 use crate::diagnostic::Result;
 use crate::step::StepSpec;
@@ -9,46 +12,41 @@ use crate::yaml::Node;
 pub(crate) fn position(steps: &[StepSpec], name: &Node) -> Result<usize> {
     let text = name.to_string();
     steps.iter().position(|step| step.name == text).ok_or_else(|| {
-        let hint = wording::hint(&text, steps.iter().map(|step| &step.name));
-        name.span.problem(format!("unknown step `{text}`{hint}"))
+        let advice = suggestion(&text, steps.iter().map(|step| &step.name));
+        name.span.problem(message!("unknown step `{text}`").advise(advice).to_string())
     })
 }
 
 /// Keeps the file's order where it can.
 pub(crate) fn sorted(steps: Vec<StepSpec>) -> Result<Vec<StepSpec>> {
-    let mut order = Vec::new();
-    for step in 0..steps.len() {
-        place(&steps, step, &mut Vec::new(), &mut order)?;
+    let mut reads = DiGraph::<&str, &Node>::new();
+    let nodes = steps.iter().map(|step| reads.add_node(&step.name)).collect_vec();
+    for (step, &reader) in steps.iter().zip(&nodes) {
+        let names = step.from.iter().chain(&step.references);
+        let inputs = names.map(|name| Ok((nodes[position(&steps, name)?], name)));
+        // petgraph follows the latest edge first.
+        for (input, name) in inputs.collect::<Result<Vec<_>>>()?.into_iter().rev() {
+            reads.add_edge(reader, input, name);
+        }
+    }
+    let (mut path, mut order) = (Vec::new(), Vec::new());
+    let search = depth_first_search(&reads, nodes, |event| {
+        match event {
+            DfsEvent::Discover(step, _) => path.push(step),
+            DfsEvent::Finish(..) => order.extend(path.pop()),
+            DfsEvent::BackEdge(reader, input) => return Control::Break((reader, input)),
+            DfsEvent::TreeEdge(..) | DfsEvent::CrossForwardEdge(..) => {}
+        }
+        Control::Continue
+    });
+    if let Some((reader, input)) = search.break_value() {
+        let circle = path.into_iter().skip_while(|&step| step != input).chain([input]);
+        let circle = circle.map(|step| reads[step]).join(" → ");
+        let name = reads[reads.find_edge(reader, input).expect("the search took this edge")];
+        return Err(name
+            .span
+            .problem(format!("these steps read each other in a circle: {circle}")));
     }
     let mut steps: Vec<_> = steps.into_iter().map(Some).collect();
-    Ok(order.into_iter().filter_map(|step| steps[step].take()).collect())
-}
-
-fn place(
-    steps: &[StepSpec],
-    step: usize,
-    path: &mut Vec<usize>,
-    order: &mut Vec<usize>,
-) -> Result<()> {
-    if order.contains(&step) {
-        return Ok(());
-    }
-    path.push(step);
-    for name in steps[step].from.iter().chain(&steps[step].references) {
-        let input = position(steps, name)?;
-        if let Some(start) = path.iter().position(|&earlier| earlier == input) {
-            let circle: Vec<_> = path[start..]
-                .iter()
-                .chain([&input])
-                .map(|&step| steps[step].name.as_str())
-                .collect();
-            return Err(name.span.problem(format!(
-                "these steps read each other in a circle: {}",
-                circle.join(" → ")
-            )));
-        }
-        place(steps, input, path, order)?;
-    }
-    order.extend(path.pop());
-    Ok(())
+    Ok(order.into_iter().filter_map(|step| steps[step.index()].take()).collect())
 }

@@ -128,8 +128,8 @@ impl<'a> RecipeMaker<'a> {
         let method = self.methods[choice].clone();
         self.refuse_unknown_keys(&method, scope)?;
         let (mut arguments, mut reference) =
-            (Vec::with_capacity(method.declaration.params.len()), None);
-        for (position, param) in method.declaration.params.iter().enumerate() {
+            (Vec::with_capacity(method.declaration.parameters.len()), None);
+        for (position, param) in method.declaration.parameters.iter().enumerate() {
             let is_variable = param.yields_to_variable
                 && self.variables.contains(&param.name)
                 && self.step.fixed.iter().all(|setting| setting.key != param.name);
@@ -226,7 +226,12 @@ impl<'a> RecipeMaker<'a> {
                     self.given(param.name, scope).is_ok_and(|given| given.is_some())
                 };
                 let is_complete = |method: &Registered| {
-                    method.declaration.params.iter().filter(|param| param.required).all(is_given)
+                    method
+                        .declaration
+                        .parameters
+                        .iter()
+                        .filter(|param| param.required)
+                        .all(is_given)
                 };
                 // Of several defaults, such as those of `plot`, the first that lacks nothing.
                 find(&|method| is_default(method) && is_complete(method))
@@ -273,7 +278,7 @@ impl<'a> RecipeMaker<'a> {
         };
         let subject = declaration.name();
         let names: Vec<_> = declaration
-            .params
+            .parameters
             .iter()
             .map(|param| param.name)
             .chain(declaration.method.map(|_| "method"))

@@ -96,13 +96,13 @@ fn facts(declaration: &Declaration) -> Vec<Fact> {
         if columns.is_empty() { "" } else { ", with the columns: " },
         columns.trim_end_matches('.')
     );
-    let params =
-        declaration.params.iter().map(|param| (format!("`{}`", param.name), item(param, 0)));
+    let parameters =
+        declaration.parameters.iter().map(|param| (format!("`{}`", param.name), item(param, 0)));
     let ends = [
         ("input".to_owned(), format!("- Reads {}.", declaration.inputs)),
         ("result".to_owned(), result),
     ];
-    ends.into_iter().chain(params).map(|(name, text)| Fact { name, text }).collect()
+    ends.into_iter().chain(parameters).map(|(name, text)| Fact { name, text }).collect()
 }
 
 fn item(param: &Param, depth: usize) -> String {

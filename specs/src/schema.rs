@@ -64,7 +64,7 @@ fn step_of(methods: &[&Declaration]) -> Value {
         distinct.dedup();
         values.insert("method".into(), or_variable(json!({"enum": distinct})));
     }
-    for param in methods.iter().flat_map(|method| &method.params) {
+    for param in methods.iter().flat_map(|method| &method.parameters) {
         let blank = || json!({"description": param.about, "anyOf": [reference("variable"), {"type": "null"}]});
         let forms = values.entry(param.name).or_insert_with(blank)["anyOf"]
             .as_array_mut()

@@ -58,7 +58,7 @@ fn last_cells(text: &str, settings: &[&str], param: &str) -> Vec<String> {
     let step = graph.steps().last().unwrap();
     let describe = |cell: usize| match param {
         "" => step.labels.describe(cell - step.cells.start),
-        param => graph.recipe(cell).params.value(param).to_string(),
+        param => graph.recipe(cell).arguments.value(param).to_string(),
     };
     step.cells.clone().map(describe).collect()
 }

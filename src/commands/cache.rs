@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use knobwise_cache::{Access, FORMAT};
-use knobwise_engine::history::{History, Run};
 use knobwise_frame::{Column, Frame};
 use knobwise_runner::collect::{self, Policy};
+use knobwise_runner::history::{History, Run};
 use knobwise_runner::{Project, Verification, archive, started};
 use knobwise_wording::counted;
 use serde_json::json;
@@ -115,7 +115,7 @@ impl Cache {
 fn list(cache: &knobwise_cache::Cache, shared: &Shared) -> Result<()> {
     let (history, usage) = (History::load(cache), cache.usage());
     let runs = &history.runs;
-    let total = |name, count: fn(&knobwise_engine::history::Counts) -> usize| {
+    let total = |name, count: fn(&knobwise_runner::history::Counts) -> usize| {
         Column::new(
             name,
             runs.iter().map(|run| {

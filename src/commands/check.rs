@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::Evaluation;
 use knobwise_frame::{Column, Frame};
 use knobwise_wording::counted;
 use serde_json::json;
@@ -19,7 +18,7 @@ impl Check {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
         let project = shared.open(&self.study)?;
         let (graph, cache) = (&project.graph, project.cache(Access::Read)?);
-        let mut evaluation = Evaluation::new(graph, &cache, shared.jobs());
+        let mut evaluation = project.evaluation(&cache);
         let cells = evaluation.check()?;
         if summary::report(&project, &evaluation, &cells) != Status::Success {
             return Ok(Status::BadInput);

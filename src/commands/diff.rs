@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::Evaluation;
 use knobwise_frame::Scalar;
 use knobwise_runner::diff::{Change, RunSummary, StepDiff, diff};
 use knobwise_wording::counted;
@@ -29,7 +28,7 @@ impl Diff {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
         let project = shared.open(&self.study)?;
         let cache = project.cache(Access::Inspect)?;
-        let evaluation = Evaluation::new(&project.graph, &cache, 1);
+        let evaluation = project.evaluation(&cache);
         let diff = diff(
             &evaluation,
             &knobwise_stages::registry(),

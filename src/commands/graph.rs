@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::Evaluation;
 use knobwise_runner::picture;
 
 use crate::arguments::Shared;
@@ -26,7 +25,7 @@ impl Graph {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
         let project = shared.open(&self.study)?;
         let cache = project.cache(Access::Read)?;
-        let mut evaluation = Evaluation::new(&project.graph, &cache, 1);
+        let mut evaluation = project.evaluation(&cache);
         evaluation.look_up_rest();
         let nodes = picture::nodes(&evaluation, true);
         match self.format {

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::Evaluation;
 use knobwise_frame::{Column, Frame};
 use knobwise_runner::plan::{StepPlan, plan};
 use knobwise_wording::counted;
@@ -26,7 +25,7 @@ impl Plan {
         let project = shared.open(&self.study)?;
         let cells = project.cells_for(&project.targets(&self.steps)?);
         let cache = project.cache(Access::Read)?;
-        let mut evaluation = Evaluation::new(&project.graph, &cache, 1);
+        let mut evaluation = project.evaluation(&cache);
         evaluation.look_up(cells.iter().copied());
         let steps = plan(&project, &evaluation, &cells);
         print::damage(&cache);

@@ -3,8 +3,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use knobwise_cache::Access;
-use knobwise_engine::history::Counts;
 use knobwise_engine::{CellId, Evaluation, RunId};
+use knobwise_runner::history::Counts;
 use knobwise_runner::{Cluster, Project, Shard, Snapshot, write_results};
 use knobwise_wording::counted;
 
@@ -137,7 +137,7 @@ impl Run {
         let mut cells = project.cells_for(&targets);
         let cache = project.cache(Access::Write)?;
         let _flush = signals::flush_on_stop(&cache);
-        let mut evaluation = Evaluation::new(&project.graph, &cache, shared.jobs());
+        let mut evaluation = project.evaluation(&cache);
         evaluation.fails_fast = self.fail_fast;
         // Told at once, while a backup can still save the measuring.
         print::damage(&cache);

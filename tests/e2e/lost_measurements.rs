@@ -3,7 +3,7 @@
 use std::fs;
 
 use knobwise_cache::{Access, Cache};
-use knobwise_engine::history::History;
+use knobwise_runner::history::History;
 
 use crate::support::{STUDY, Sandbox, repository};
 

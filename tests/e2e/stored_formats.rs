@@ -1,8 +1,8 @@
 //! What users have stored opens whole in every later release. Never regenerate these fixtures.
 
 use knobwise_cache::{Access, Cache, Digest};
-use knobwise_engine::history::History;
 use knobwise_engine::{Evaluation, Graph};
+use knobwise_runner::history::History;
 
 use crate::support::{Sandbox, repository};
 
@@ -19,7 +19,7 @@ fn tables_of(archive: &str) -> (Sandbox, Vec<StepTables>) {
     // Read through the run's record, since a later release may have other keys for this study.
     let cache = Cache::open(&sandbox.path(".knobwise"), Access::Read).unwrap();
     let (graph, registry) = (Graph::new(sandbox.path("")), knobwise_stages::registry());
-    let evaluation = Evaluation::new(&graph, &cache, 1);
+    let evaluation = Evaluation::new(&graph, &cache, Default::default());
     let run = History::load(&cache).runs.pop().unwrap();
     let mut tables = Vec::new();
     for step in &run.steps {

@@ -38,6 +38,7 @@ fn no_output_changes_while_its_version_does_not() {
     let mut project = Project::open(&repository("tests/fixtures/methods.yaml"), &[], &registry)
         .unwrap_or_else(|error| panic!("{error}"));
     let sandbox = Sandbox::new();
+    project.surroundings.jobs = 2;
     project.cache_folder = sandbox.path("cache");
     let (graph, cache) = (&project.graph, project.cache(Access::Read).unwrap());
     let cells: Vec<_> = (0..graph.cell_count()).collect();
@@ -52,7 +53,7 @@ fn no_output_changes_while_its_version_does_not() {
         );
     }
 
-    let mut evaluation = Evaluation::new(graph, &cache, 2);
+    let mut evaluation = project.evaluation(&cache);
     evaluation.run(&cells, RunId::default(), &|_| {}).unwrap();
     let path = repository("tests/fixtures/digests.txt");
     let recorded = fs::read_to_string(&path).unwrap();

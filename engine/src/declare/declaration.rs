@@ -73,7 +73,7 @@ pub struct Declaration {
     pub inputs: Inputs,
     /// `None` for the kind of the first input.
     pub output: Option<&'static Kind>,
-    pub params: Vec<Param>,
+    pub parameters: Vec<Param>,
     pub columns: Vec<&'static str>,
     /// Describes result columns whose names depend on data or parameters.
     pub more_columns: Option<&'static str>,
@@ -102,7 +102,7 @@ impl Declaration {
             version: 1,
             inputs: Inputs::Paired { slots: Vec::new(), required: 0, open: false },
             output: Some(&TABLE),
-            params: Vec::new(),
+            parameters: Vec::new(),
             columns: Vec::new(),
             more_columns: None,
             observes: false,
@@ -175,7 +175,7 @@ impl Declaration {
     }
 
     pub fn params(mut self, params: impl IntoIterator<Item = Param>) -> Self {
-        self.params.extend(params);
+        self.parameters.extend(params);
         self
     }
 
@@ -221,7 +221,7 @@ impl Declaration {
     }
 
     pub fn param(&self, name: &str) -> Option<&Param> {
-        self.params.iter().find(|param| param.name == name)
+        self.parameters.iter().find(|param| param.name == name)
     }
 
     pub fn is_gather(&self) -> bool {

@@ -62,7 +62,7 @@ pub struct Registered {
 impl Registered {
     pub(crate) fn new(method: impl Method + 'static) -> Self {
         let mut declaration = method.declaration();
-        declaration.params.extend(method.parameters().0);
+        declaration.parameters.extend(method.parameters().0);
         Self { declaration, code: Box::new(method) }
     }
 }
@@ -84,7 +84,7 @@ pub(crate) trait AnyMethod: Send + Sync {
 
 impl<M: Method> AnyMethod for M {
     fn check(&self, arguments: &Arguments) -> Result<Conduct, Message> {
-        let parameters = Parameters::read(arguments).map_err(|error| error.to_string())?;
+        let parameters = Parameters::read(arguments).map_err(|error| crate::message_of(&error))?;
         Method::check(self, &parameters)?;
         let command = self.command(&parameters).map(Into::into);
         Ok(Conduct { command, runs_alone: self.runs_alone(&parameters) })

@@ -16,8 +16,8 @@ pub(super) type RealColumns = HashMap<CellId, Vec<String>>;
 /// The cell's parameters, with each part of its `where` that may be about made-up values changed
 /// to hold for every row. `None` if it has no such part.
 pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option<Arguments> {
-    let (step, params) = (graph.step_of(cell), &graph.recipe(cell).params);
-    let parts = Expr::parse(params.value_if_declared(WHERE)?.as_str()?).ok()?.conjuncts();
+    let (step, arguments) = (graph.step_of(cell), &graph.recipe(cell).arguments);
+    let parts = Expr::parse(arguments.value_if_declared(WHERE)?.as_str()?).ok()?.conjuncts();
     // In the table of a later step, a column of the same name may mean something else.
     let sources: Vec<_> = if step.gathers {
         graph.inputs(cell).map(|input| real.get(&input)).collect()
@@ -40,6 +40,6 @@ pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option
     let always = doubtful.iter().map(|part| format!("(({part}) or not ({part}))"));
     let value = kept.chain(always).join(" and ").into();
     let condition = Arc::new(Argument { name: WHERE, value, files: Vec::new() });
-    let others = params.arguments().iter().filter(|argument| argument.name != WHERE);
+    let others = arguments.arguments().iter().filter(|argument| argument.name != WHERE);
     Some(Arguments::new(others.cloned().chain([condition]).collect()))
 }

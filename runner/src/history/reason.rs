@@ -5,9 +5,9 @@ use std::fmt;
 
 use foldhash::HashMap;
 use knobwise_cache::Key;
+use knobwise_engine::{Facts, LabelColumn, Labels};
 
-use super::{CellState, Manifest, RecipeView, Setting};
-use crate::{Facts, Labels};
+use super::{CellState, Manifest, RecipeView, RecordedArgument};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reason {
@@ -23,7 +23,7 @@ pub enum Reason {
         from: u32,
         to: u32,
     },
-    Param {
+    Argument {
         name: String,
         from: String,
         to: String,
@@ -61,7 +61,7 @@ impl fmt::Display for Reason {
             Self::NewCell(columns) => write!(f, "new values of {}", columns.join(", ")),
             Self::Method { from, to } => write!(f, "method {from} → {to}"),
             Self::Version { method, from, to } => write!(f, "{method} version {from} → {to}"),
-            Self::Param { name, from, to } => write!(f, "{name} {from} → {to}"),
+            Self::Argument { name, from, to } => write!(f, "{name} {from} → {to}"),
             Self::File(name) | Self::Fact(name) => write!(f, "{name} changed"),
             Self::Input => f.write_str("an input changed"),
             Self::Failed => f.write_str("failed in the run before"),
@@ -83,7 +83,7 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(now: &'a Labels, before: &'a Manifest) -> Self {
-        let translate = |column: &crate::LabelColumn| {
+        let translate = |column: &LabelColumn| {
             let position = before.labels.position(&column.name);
             let earlier = position.map(|position| &before.labels.columns[position].values);
             if earlier == Some(&column.values) {
@@ -131,7 +131,7 @@ impl<'a> Comparison<'a> {
     pub fn changes<'s>(
         &self,
         cell: usize,
-        now: RecipeView<impl Iterator<Item = &'s Setting>>,
+        now: RecipeView<impl Iterator<Item = &'s RecordedArgument>>,
     ) -> Vec<Reason> {
         let Some(earlier) = self.earlier(cell) else {
             let columns = self.now.columns.iter().zip(&self.translation).zip(self.now.row(cell));
@@ -146,10 +146,10 @@ impl<'a> Comparison<'a> {
         }
         let (from, to) = (before.version, now.version);
         let version = (from != to).then(|| Reason::Version { method: method.into(), from, to });
-        let change = |now: &Setting| {
-            change(before.settings.clone().find(|before| before.name == now.name), now)
+        let change = |now: &RecordedArgument| {
+            change(before.arguments.clone().find(|before| before.name == now.name), now)
         };
-        version.into_iter().chain(now.settings.filter_map(change)).collect()
+        version.into_iter().chain(now.arguments.filter_map(change)).collect()
     }
 
     /// Why a cell with this key and these `changes` was not served by the earlier run.
@@ -168,18 +168,20 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn change(before: Option<&Setting>, now: &Setting) -> Option<Reason> {
-    let digests =
-        |setting: &Setting| setting.files.iter().map(|(_, digest)| *digest).collect::<Vec<_>>();
+fn change(before: Option<&RecordedArgument>, now: &RecordedArgument) -> Option<Reason> {
+    let digests = |argument: &RecordedArgument| {
+        argument.files.iter().map(|(_, digest)| *digest).collect::<Vec<_>>()
+    };
     if before.is_some_and(|before| before.value == now.value && digests(before) == digests(now)) {
         return None;
     }
-    let (from, to) = (before.map_or("none".to_owned(), Setting::to_string), now.to_string());
+    let (from, to) =
+        (before.map_or("none".to_owned(), RecordedArgument::to_string), now.to_string());
     let edited = now
         .files
         .iter()
         .find(|file| from == to && before.is_some_and(|before| !before.files.contains(file)));
-    Some(edited.map_or(Reason::Param { name: now.name.clone(), from, to }, |(name, _)| {
+    Some(edited.map_or(Reason::Argument { name: now.name.clone(), from, to }, |(name, _)| {
         Reason::File(name.clone())
     }))
 }

@@ -4,6 +4,6 @@ mod manifest;
 mod reason;
 mod run;
 
-pub use manifest::{CellState, Manifest, RecipeView, Setting};
+pub use manifest::{CellState, Manifest, RecipeView, RecordedArgument};
 pub use reason::{Comparison, Reason};
 pub use run::{Counts, History, Run, StepEntry};

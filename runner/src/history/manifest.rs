@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use knobwise_cache::{Cache, Digest, Key};
+use knobwise_engine::{
+    Argument, Evaluation, Fingerprint, Labels, Outcome, Provenance, Recipe, RunId, Step,
+};
 use serde::{Deserialize, Serialize};
-
-use crate::key::Fingerprint;
-use crate::{Argument, Evaluation, Labels, Outcome, Provenance, Recipe, RunId, Step};
 
 /// Its fields and their order are part of the cache's format.
 #[derive(Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Manifest {
     pub stage: String,
     pub kind: String,
     pub labels: Labels,
-    settings: Vec<Setting>,
+    arguments: Vec<RecordedArgument>,
     recipes: Vec<RecipeEntry>,
     cells: Vec<(u32, CellState)>,
 }
@@ -25,12 +25,12 @@ pub struct Manifest {
 struct RecipeEntry {
     method: Option<String>,
     version: u32,
-    settings: Vec<u32>,
+    arguments: Vec<u32>,
 }
 
-/// One parameter as it went into a key.
+/// One argument as it went into a key.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Setting {
+pub struct RecordedArgument {
     pub name: String,
     /// The normal form, as JSON.
     pub value: String,
@@ -45,7 +45,7 @@ pub enum CellState {
     NotRun,
 }
 
-impl Setting {
+impl RecordedArgument {
     pub fn of(argument: &Argument) -> Self {
         let files = argument.files.iter().map(|file| (file.name.clone(), file.digest)).collect();
         Self { name: argument.name.to_owned(), value: argument.value.to_string(), files }
@@ -53,7 +53,7 @@ impl Setting {
 }
 
 /// The files by name, text without quotes, and `none` for no value.
-impl std::fmt::Display for Setting {
+impl std::fmt::Display for RecordedArgument {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match serde_json::from_str::<Option<String>>(&self.value) {
             _ if !self.files.is_empty() => f.write_str(
@@ -68,25 +68,27 @@ impl std::fmt::Display for Setting {
 fn state(evaluation: &Evaluation, cell: usize) -> CellState {
     match evaluation.outcome(cell) {
         Some(Outcome::Done { key, .. }) => CellState::Done(*key),
-        Some(Outcome::Failed { key, message }) => CellState::Failed(*key, message.clone()),
+        Some(Outcome::Failed { key, message }) => {
+            CellState::Failed(*key, message.to_string().into())
+        }
         Some(Outcome::Blocked { .. }) | None => CellState::NotRun,
     }
 }
 
 impl Manifest {
     fn of(evaluation: &Evaluation, step: &Step) -> Self {
-        let mut settings = Vec::new();
+        let mut arguments = Vec::new();
         let mut positions = HashMap::default();
         let mut position = |argument: &Arc<Argument>| {
             *positions.entry(Arc::as_ptr(argument)).or_insert_with(|| {
-                settings.push(Setting::of(argument));
-                settings.len() as u32 - 1
+                arguments.push(RecordedArgument::of(argument));
+                arguments.len() as u32 - 1
             })
         };
-        let entry = |Recipe { method, params, .. }: &Recipe| RecipeEntry {
-            method: method.declaration.method_name().map(str::to_owned),
-            version: method.declaration.version,
-            settings: params.arguments().iter().map(&mut position).collect(),
+        let entry = |recipe: &Recipe| RecipeEntry {
+            method: recipe.method.declaration.method_name().map(str::to_owned),
+            version: recipe.method.declaration.version,
+            arguments: recipe.arguments.arguments().iter().map(&mut position).collect(),
         };
         let recipes = step.recipes.iter().map(entry).collect();
         let cells = step
@@ -100,7 +102,7 @@ impl Manifest {
             stage,
             kind,
             labels: step.labels.clone(),
-            settings,
+            arguments,
             recipes,
             cells: cells.collect(),
         }
@@ -114,7 +116,7 @@ impl Manifest {
     ) -> Result<Key, knobwise_cache::Error> {
         let mut fingerprint = Fingerprint::new("manifest");
         fingerprint.add(&step.name).add(&step.labels);
-        let arguments = step.recipes.iter().flat_map(|recipe| recipe.params.arguments());
+        let arguments = step.recipes.iter().flat_map(|recipe| recipe.arguments.arguments());
         fingerprint.add(
             &arguments
                 .flat_map(|argument| &argument.files)
@@ -170,16 +172,19 @@ impl Manifest {
         self.entry(cell).method.as_ref().unwrap_or(&self.stage)
     }
 
-    pub fn recipe(&self, cell: usize) -> RecipeView<'_, impl Iterator<Item = &Setting> + Clone> {
-        let RecipeEntry { version, settings, .. } = self.entry(cell);
-        let settings = settings.iter().map(|&position| &self.settings[position as usize]);
-        RecipeView { method: self.method(cell), version: *version, settings }
+    pub fn recipe(
+        &self,
+        cell: usize,
+    ) -> RecipeView<'_, impl Iterator<Item = &RecordedArgument> + Clone> {
+        let RecipeEntry { version, arguments, .. } = self.entry(cell);
+        let arguments = arguments.iter().map(|&position| &self.arguments[position as usize]);
+        RecipeView { method: self.method(cell), version: *version, arguments }
     }
 }
 
 /// A recipe in the form in which two are compared.
-pub struct RecipeView<'a, Settings> {
+pub struct RecipeView<'a, Arguments> {
     pub method: &'a str,
     pub version: u32,
-    pub settings: Settings,
+    pub arguments: Arguments,
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use knobwise_cache::{Cache, Digest, Error, Key};
+use knobwise_engine::{CellId, Evaluation, Facts, Failures, Message, Outcome, RunId};
 use serde::{Deserialize, Serialize};
 
 use super::{CellState, Manifest};
-use crate::{CellId, Evaluation, Facts, Failures, Outcome, RunId};
 
 /// Written when a run starts, and again, with its steps, when it ends.
 #[derive(Clone, Serialize, Deserialize)]
@@ -135,7 +135,7 @@ impl Run {
         for manifest in failing.filter_map(|step| Manifest::load(cache, &step.manifest)) {
             for cell in 0..manifest.labels.cells {
                 if let CellState::Failed(key, message) = manifest.state(cell) {
-                    failures.insert(*key, message.clone());
+                    failures.insert(*key, Message::new(&**message).into());
                 }
             }
         }
@@ -159,6 +159,11 @@ impl History {
             }
         }
         Self { runs: runs.into_values().collect() }
+    }
+
+    /// The latest value of each fact in any run.
+    pub fn latest_facts(cache: &Cache) -> Facts {
+        Self::load(cache).runs.into_iter().flat_map(|run| run.facts).collect()
     }
 
     pub fn get(&self, id: RunId) -> Option<&Run> {
