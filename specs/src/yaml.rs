@@ -115,6 +115,19 @@ impl Node {
                 .iter()
                 .map(|(key, node)| (key.to_string(), node.to_json_as(entry)))
                 .collect(),
+            (Type::Fields(fields), Yaml::Map(entries)) => {
+                let entry = |(key, node): &(Self, Self)| {
+                    let field = fields.iter().find(|field| Some(field.name) == key.as_str());
+                    (
+                        key.to_string(),
+                        field.map_or_else(
+                            || node.to_json(),
+                            |field| node.to_json_as(&field.accepts),
+                        ),
+                    )
+                };
+                entries.iter().map(entry).collect()
+            }
             (Type::Custom { .. }, Yaml::Map(_)) => self.to_spelled_json(),
             (Type::Either(types), _) => {
                 let value = self.to_json();

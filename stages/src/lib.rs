@@ -4,6 +4,7 @@
 pub mod analysis;
 pub mod data;
 mod goals;
+mod optimization;
 mod outside;
 mod params;
 pub mod prediction;
@@ -18,6 +19,7 @@ pub fn registry() -> Registry {
     data::register(&mut registry);
     sampling::register(&mut registry);
     prediction::register(&mut registry);
+    optimization::register(&mut registry);
     subgroups::register(&mut registry);
     analysis::register(&mut registry);
     outside::register(&mut registry);

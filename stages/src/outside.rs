@@ -15,6 +15,12 @@ mod transform;
 
 use knobwise_engine::Registry;
 
+pub(crate) use ledger::Records;
+pub(crate) use machine::Machine;
+pub(crate) use plan::{fitted_to, settings};
+pub(crate) use procedure::Measuring;
+pub(crate) use record::Record;
+
 pub(crate) fn register(registry: &mut Registry) {
     registry.add(measure::Measure);
     registry.add(learner::Learner).add(discoverer::Discoverer).add(transform::Transform);

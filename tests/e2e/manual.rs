@@ -65,7 +65,7 @@ fn cluster_examples_run() {
 }
 
 #[test]
-#[ignore = "needs zstd, xz, and Python with scikit-learn"]
+#[ignore = "needs zstd, xz, gcc, sqlite3, and Python with scikit-learn"]
 fn examples_with_outside_programs_run() {
     assert!(run_blocks(Some("tools")) > 0);
 }

@@ -1,5 +1,7 @@
 //! All that is done for one run of a configuration, as a study states it.
 
+mod script;
+
 use std::collections::BTreeSet;
 
 use knobwise_wording::quoted;

@@ -5,6 +5,7 @@
 
 mod rows;
 mod runs;
+mod search;
 mod table;
 
 use std::any::{Any, TypeId};
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use rows::Rows;
 pub use runs::identity_of;
+pub(crate) use search::{SearchSummary, Truth};
 pub use table::option_columns;
 
 pub static DATA: Kind = Kind::of::<Dataset>("data");
@@ -35,6 +37,8 @@ pub struct Dataset {
     source: Source,
     encoding: Encoding,
     rows: Rows,
+    /// If it is the result of `optimize`.
+    search: Option<Box<SearchSummary>>,
     memos: Mutex<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -54,6 +58,8 @@ enum StoredSource<'a> {
     Observed(Cow<'a, Data>, Cow<'a, [Column]>),
     /// With single runs or failures, and the table of a campaign if there was one.
     Detailed(Cow<'a, Data>, Cow<'a, Details>, Option<Cow<'a, [Column]>>),
+    /// With the table of a search's trials.
+    Searched(Cow<'a, Data>, Cow<'a, Details>, Cow<'a, [Column]>, Cow<'a, SearchSummary>),
 }
 
 /// Measured configurations, ready for a learner or a discoverer.
@@ -81,8 +87,16 @@ impl Dataset {
         Self::with(data.encoding().clone(), Source::Observed(data.into(), table), Rows::All)
     }
 
+    pub(crate) fn searched(data: Data, trials: Vec<Column>, summary: SearchSummary) -> Self {
+        Self { search: Some(summary.into()), ..Self::observed(data, trials) }
+    }
+
+    pub(crate) fn search(&self) -> Option<&SearchSummary> {
+        self.search.as_deref()
+    }
+
     fn with(encoding: Encoding, source: Source, rows: Rows) -> Self {
-        Self { source, encoding, rows, memos: Mutex::default() }
+        Self { source, encoding, rows, search: None, memos: Mutex::default() }
     }
 
     fn derived(parent: &Handle<Self>, encoding: Encoding, rows: Rows) -> Self {
@@ -249,6 +263,14 @@ impl Artifact for Dataset {
         let data = Cow::Borrowed(self.data());
         let source = match (&self.source, self.data().details().map(Cow::Borrowed)) {
             (Source::Upstream(origin), _) => StoredSource::Upstream(origin.digest()),
+            (Source::Observed(_, table), details) if let Some(summary) = self.search() => {
+                StoredSource::Searched(
+                    data,
+                    details.unwrap_or_default(),
+                    table.into(),
+                    Cow::Borrowed(summary),
+                )
+            }
             (Source::Own(_), None) => StoredSource::Own(data),
             (Source::Own(_), Some(details)) => StoredSource::Detailed(data, details, None),
             (Source::Observed(_, table), None) => StoredSource::Observed(data, table.into()),
@@ -265,6 +287,11 @@ impl Artifact for Dataset {
 
     fn runs(&self) -> Result<Option<Runs>> {
         runs::of(self)
+    }
+
+    fn files(&self, _: &[String]) -> Result<Vec<(String, Vec<u8>)>> {
+        let files = self.search().into_iter().flat_map(|search| &search.files);
+        Ok(files.map(|(ending, text)| (ending.clone(), text.clone().into())).collect())
     }
 
     fn overview(&self) -> Option<String> {
@@ -295,6 +322,10 @@ impl Decode for Dataset {
                     Some(table) => Source::Observed(data, table.into_owned()),
                     None => Source::Own(data),
                 }
+            }
+            StoredSource::Searched(data, details, table, summary) => {
+                let data = data.into_owned().with_details(details.into_owned());
+                return Ok(Self::searched(data, table.into_owned(), summary.into_owned()));
             }
             StoredSource::Upstream(digest) => Source::Upstream(loader.load(digest)?),
         };

@@ -33,6 +33,8 @@ pub(crate) struct Records<'a> {
     facts: Facts,
     /// Whether each fact is as it was when runs that record none were first read.
     is_as_first_seen: BTreeMap<String, bool>,
+    /// Those that are expected after the campaign at hand.
+    pub later_runs: usize,
     activity: Activity,
 }
 
@@ -44,6 +46,7 @@ impl<'a> Records<'a> {
             digests: parameters.launch.files.iter().map(|file| file.digest).collect(),
             facts: cell.facts()?,
             is_as_first_seen: BTreeMap::new(),
+            later_runs: 0,
             activity: Activity::start(),
         })
     }
@@ -152,7 +155,7 @@ impl Ledger for Records<'_> {
 
     fn will_run(&mut self, left: usize) -> Result<(), Message> {
         self.machine.claim(left).map_err(as_message)?;
-        self.activity.begin_run(left);
+        self.activity.begin_run(left + self.later_runs);
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ fn value(take: Take, row: usize, rows: usize, random: &mut Random) -> f64 {
 }
 
 /// In place of the runs of so many configurations.
-pub(super) fn runs(take: Take, campaign: &Campaign, rows: usize) -> Vec<Measured> {
+pub(crate) fn runs(take: Take, campaign: &Campaign, rows: usize) -> Vec<Measured> {
     let (properties, mut random) =
         (campaign.procedure.properties().len(), Random::new(0, "stand-in"));
     let repeat = campaign.repeat.min((MOST_RUNS / rows.max(1)).max(2));

@@ -1,0 +1,183 @@
+//! A configuration space as a search sees it: points, with a value for each settable option.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use itertools::Itertools;
+use knobwise_expr::{Expr, Value};
+use knobwise_numeric::Random;
+use knobwise_search::{Candidates, Dimension, Point, Table};
+use knobwise_space::{ConfigOption, Configurations, Encoding, Sampler, Size, Space};
+use knobwise_wording::message;
+
+use super::problem::{Configuration, Ground, Problem};
+
+/// A larger space is drawn from instead of listed.
+const MOST_LISTED: u32 = 200_000;
+/// How many random configurations of such a space the search starts its climbs from.
+const POOL: usize = 10_000;
+/// How many of them a repair looks through for the nearest.
+const LOOKED_THROUGH: usize = 200;
+
+/// Translates between configurations and points.
+#[derive(Clone)]
+pub(super) struct Axes {
+    space: Arc<Space>,
+    settable: Vec<u32>,
+    /// Gives the levels of the context.
+    blank: Configuration,
+    dimensions: Vec<Dimension>,
+}
+
+fn number(option: &ConfigOption, level: u32) -> Option<f64> {
+    match option.value(level) {
+        Value::Null => None,
+        Value::Number(value) if option.is_numeric() => Some(value),
+        _ => Some(level.into()),
+    }
+}
+
+fn dimension(option: &ConfigOption) -> Dimension {
+    match option.is_numeric() {
+        true => Dimension::Listed(
+            (0..option.levels()).filter_map(|level| number(option, level)).collect(),
+        ),
+        false => Dimension::Categorical(option.levels() as usize),
+    }
+}
+
+fn level(option: &ConfigOption, value: Option<f64>) -> Option<u32> {
+    if option.is_numeric() { option.level_of(Value::Number(value?)) } else { Some(value? as u32) }
+}
+
+impl Axes {
+    pub fn of(ground: &Ground) -> Self {
+        let (space, settable) = (ground.space.clone(), ground.settable());
+        let dimensions =
+            settable.iter().map(|&option| dimension(&space.options()[option as usize])).collect();
+        let blank = ground.in_context(&vec![0; space.options().len()], 0);
+        Self { space, settable, blank, dimensions }
+    }
+
+    fn options(&self) -> impl Iterator<Item = (usize, &ConfigOption)> {
+        self.settable.iter().map(|&index| (index as usize, &self.space.options()[index as usize]))
+    }
+
+    pub fn point(&self, configuration: &[u32]) -> Point {
+        self.options().map(|(index, option)| number(option, configuration[index])).collect()
+    }
+
+    pub fn configuration(&self, point: &Point) -> Option<Configuration> {
+        let mut configuration = self.blank.clone();
+        for ((index, option), &value) in self.options().zip(point) {
+            configuration[index] = level(option, value)?;
+        }
+        Some(configuration)
+    }
+
+    pub fn listed<'a>(&self, rows: impl Iterator<Item = &'a [u32]>) -> Result<Candidates> {
+        Ok(Candidates::Table(Table::new(self.dimensions.clone(), rows.map(|row| self.point(row)))?))
+    }
+
+    /// All valid configurations that satisfy the problem's conditions on options.
+    pub fn valid(&self, problem: &Problem, seed: u64) -> Result<Candidates> {
+        let space = match problem.on_options.clone() {
+            tests if tests.is_empty() => self.space.clone(),
+            tests => Arc::new(
+                self.space
+                    .restrict(&Expr::all(tests))
+                    .map_err(|error| message!("subject_to" => "{error}"))?,
+            ),
+        };
+        let (plain, count) = (Encoding::default(), space.count().ok());
+        let sampler = Sampler::new(&space, &plain, &space.all_options());
+        let pool = match count {
+            Some(count) if count <= MOST_LISTED.into() => {
+                return self.listed(sampler.all()?.rows.iter());
+            }
+            Some(_) => sampler.random(Size::rows(POOL), seed)?,
+            None => sampler
+                .random(Size::rows(POOL), seed)
+                .or_else(|_| sampler.randomized_solver(Size::rows(POOL / 10), seed))?,
+        };
+        Ok(Candidates::Space(Box::new(Unlisted {
+            axes: Self { space, ..self.clone() },
+            pool: pool.rows,
+        })))
+    }
+}
+
+/// A space that is too large to list.
+struct Unlisted {
+    axes: Axes,
+    pool: Configurations,
+}
+
+impl Unlisted {
+    fn any_valid(
+        &self,
+        rows: impl Iterator<Item = Configuration>,
+        random: &mut Random,
+    ) -> Option<Configuration> {
+        let mut all = Configurations::new(self.axes.space.all_options());
+        rows.for_each(|row| all.push(&row));
+        let valid =
+            self.axes.space.broken_rules(&all).iter().positions(Option::is_none).collect_vec();
+        (!valid.is_empty()).then(|| all.row(valid[random.below(valid.len())]).to_vec())
+    }
+
+    /// `row` with one other option changed, as a switch from one alternative to the next needs.
+    fn with_one_more_change(
+        &self,
+        row: &[u32],
+        kept: usize,
+        random: &mut Random,
+    ) -> Option<Configuration> {
+        let changed = |(index, option): (usize, &ConfigOption)| {
+            let mut row = row.to_vec();
+            row[index] =
+                if option.is_binary() { 1 - row[index] } else { self.drawn(random)[index] };
+            row
+        };
+        let rows =
+            self.axes.options().filter(|(index, _)| *index != kept).map(changed).collect_vec();
+        self.any_valid(rows.into_iter(), random)
+    }
+
+    fn nearest_drawn(
+        &self,
+        row: &[u32],
+        kept: usize,
+        random: &mut Random,
+    ) -> Option<Configuration> {
+        let drawn = (0..LOOKED_THROUGH)
+            .map(|_| self.drawn(random))
+            .filter(|other| other[kept] == row[kept]);
+        drawn
+            .min_by_key(|other| other.iter().zip(row).filter(|(one, next)| one != next).count())
+            .map(<[u32]>::to_vec)
+    }
+
+    fn drawn(&self, random: &mut Random) -> &[u32] {
+        self.pool.row(random.below(self.pool.len()))
+    }
+}
+
+impl knobwise_search::Space for Unlisted {
+    fn dimensions(&self) -> &[Dimension] {
+        &self.axes.dimensions
+    }
+
+    fn draw(&self, random: &mut Random) -> Option<Point> {
+        Some(self.axes.point(self.drawn(random)))
+    }
+
+    fn repair(&self, point: Point, changed: usize, random: &mut Random) -> Option<Point> {
+        let (row, kept) = (self.axes.configuration(&point)?, self.axes.settable[changed] as usize);
+        let valid = self
+            .any_valid([row.clone()].into_iter(), random)
+            .or_else(|| self.with_one_more_change(&row, kept, random))
+            .or_else(|| self.nearest_drawn(&row, kept, random))?;
+        Some(self.axes.point(&valid))
+    }
+}

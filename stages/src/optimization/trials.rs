@@ -1,0 +1,146 @@
+//! The loop of a search: ask for a configuration, try it, and tell what came out.
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use knobwise_process::Measured;
+use knobwise_search::{Candidates, Outcome, Reason, Search, Settings};
+
+use super::candidates::Axes;
+use super::problem::{Assessment, Configuration, Problem};
+
+pub(super) struct Trial {
+    pub configuration: Configuration,
+    /// For each context.
+    pub measured: Vec<Measured>,
+    pub assessment: Assessment,
+    /// Why it was chosen.
+    pub reason: String,
+    /// What the search expected of the first objective.
+    pub expected: Option<f64>,
+    /// False for a baseline that breaks a condition on options.
+    is_admitted: bool,
+}
+
+impl Trial {
+    /// Its objectives, lower being better, if it has them and meets every condition.
+    pub fn feasible(&self) -> Option<&[f64]> {
+        self.assessment.outcome.feasible().filter(|_| self.is_admitted)
+    }
+}
+
+pub(super) struct Trials<'a> {
+    problem: &'a Problem,
+    axes: &'a Axes,
+    search: Search,
+    /// The earlier measurements, then the search's own trials.
+    pub all: Vec<Trial>,
+    pub earlier: usize,
+}
+
+impl<'a> Trials<'a> {
+    /// `earlier` are measurements that cost nothing.
+    pub fn new(
+        problem: &'a Problem,
+        axes: &'a Axes,
+        candidates: Candidates,
+        settings: Settings,
+        earlier: Vec<(Configuration, Vec<Measured>)>,
+    ) -> Result<Self> {
+        let settings = Settings {
+            objectives: problem.objectives.len(),
+            limits: problem.limits.len(),
+            ..settings
+        };
+        let search = Search::new(candidates, settings)?;
+        let mut trials = Self { problem, axes, search, all: Vec::new(), earlier: earlier.len() };
+        trials.record(earlier, "measured before", None)?;
+        Ok(trials)
+    }
+
+    pub fn own(&self) -> &[Trial] {
+        &self.all[self.earlier..]
+    }
+
+    /// Tries each of `given` that is new, then what the search proposes, until there are `budget`
+    /// trials, no candidate is left, or `try_out` gives nothing.
+    pub fn run(
+        &mut self,
+        budget: usize,
+        given: &[(Configuration, &str)],
+        mut try_out: impl FnMut(&Configuration, usize) -> Result<Option<Vec<Measured>>>,
+    ) -> Result<()> {
+        let mut given = given.iter();
+        while self.own().len() < budget {
+            let is_new = |(next, _): &&(Configuration, &str)| {
+                self.all.iter().all(|trial| trial.configuration != *next)
+            };
+            let (configuration, reason, expected) = match given.find(is_new) {
+                Some((configuration, reason)) => {
+                    (configuration.clone(), (*reason).to_owned(), None)
+                }
+                None => {
+                    let Some(proposal) = self.search.ask() else { break };
+                    let configuration = self
+                        .axes
+                        .configuration(&proposal.point)
+                        .context("the search left its space")?;
+                    let expected = proposal
+                        .predicted
+                        .first()
+                        .map(|value| value * self.problem.objectives[0].sign);
+                    (configuration, self.worded(proposal.reason), expected)
+                }
+            };
+            let Some(measured) = try_out(&configuration, self.own().len())? else { break };
+            self.record(vec![(configuration, measured)], &reason, expected)?;
+        }
+        Ok(())
+    }
+
+    fn worded(&self, reason: Reason) -> String {
+        match reason {
+            Reason::Challenge { trial } if trial >= self.earlier => {
+                format!("{reason} ({})", trial - self.earlier + 1)
+            }
+            _ => reason.to_string(),
+        }
+    }
+
+    fn record(
+        &mut self,
+        tried: Vec<(Configuration, Vec<Measured>)>,
+        reason: &str,
+        expected: Option<f64>,
+    ) -> Result<()> {
+        let admitted =
+            self.problem.admitted(&self.problem.ground.rows(tried.iter().map(|(row, _)| row)))?;
+        let mut told = Vec::new();
+        for (position, (configuration, measured)) in (0..).zip(tried) {
+            let assessment = self.problem.assess(&configuration, &measured)?;
+            let is_admitted = admitted.binary_search(&position).is_ok();
+            // As a failure it is never the best, and its surroundings are no candidates anyway.
+            let outcome = if is_admitted { assessment.outcome.clone() } else { Outcome::Failed };
+            told.push(knobwise_search::Trial { point: self.axes.point(&configuration), outcome });
+            let reason = reason.to_owned();
+            self.all.push(Trial {
+                configuration,
+                measured,
+                assessment,
+                reason,
+                expected,
+                is_admitted,
+            });
+        }
+        Ok(self.search.tell_all(told)?)
+    }
+
+    /// The position in [`Self::all`] of the one that is believed best, if there is one objective.
+    pub fn winner(&self) -> Option<usize> {
+        self.search.best().filter(|_| self.problem.objectives.len() == 1)
+    }
+
+    /// Ascending positions in [`Self::all`].
+    pub fn front(&self) -> Vec<usize> {
+        self.search.front().into_iter().sorted().collect()
+    }
+}
