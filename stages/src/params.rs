@@ -4,7 +4,6 @@ use std::ops::Bound::Excluded;
 
 use knobwise_engine::{Arguments, Param, Type};
 use knobwise_learners::Metric;
-use serde_json::Value;
 
 pub(crate) const METRIC_NAMES: [&str; 4] = ["mape", "mae", "rmse", "r2"];
 pub(crate) const METRICS: [Metric; 4] = [Metric::Mape, Metric::Mae, Metric::Rmse, Metric::R2];
@@ -40,15 +39,6 @@ pub(crate) fn interval_param(about: &'static str) -> Param {
 /// The numbers strictly between 0 and 1.
 pub(crate) fn share() -> Type {
     Type::number((Excluded(0.0), Excluded(1.0)))
-}
-
-/// The meaning of `value`, if it is one of `names`.
-pub(crate) fn chosen<T, const N: usize>(
-    value: &Value,
-    names: &[&str; N],
-    meanings: [T; N],
-) -> Option<T> {
-    names.iter().zip(meanings).find_map(|(name, meaning)| (value == name).then_some(meaning))
 }
 
 knobwise_engine::choice! {

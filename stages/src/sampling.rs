@@ -1,7 +1,9 @@
 //! Encoding options and drawing configurations.
 
 pub(crate) mod cartesian_join;
+mod combine;
 pub(crate) mod encode;
+mod method;
 pub(crate) mod sample;
 
 use knobwise_engine::Registry;

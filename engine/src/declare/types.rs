@@ -120,7 +120,7 @@ impl Type {
                 found.columns.extend(expression.names().into_iter().map(|name| name.to_string()));
                 let normal = expression.to_string();
                 // Its brackets may nest deeper than those written, and a cell parses it again.
-                Expr::parse(&normal).map(|_| normal.into()).map_err(|error| error.message)
+                Expr::parse(&normal).map(|_| normal.into()).map_err(|error| error.to_string())
             }
             Self::Column => noted(&mut found.columns).map(Value::from),
             Self::ColumnOrStep => noted(&mut found.columns_or_steps).map(Value::from),

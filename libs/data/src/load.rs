@@ -84,7 +84,7 @@ impl Load {
             );
         }
         let space = filter::restrict(space, self.filter.as_slice())?;
-        let notes = one_hot_note(space.options()).into_iter().collect();
+        let notes = one_hot_note(space.options()).iter().map(ToString::to_string).collect();
         Ok((Data::unmeasured(Arc::new(space), Encoding::default()), notes))
     }
 
@@ -120,7 +120,7 @@ impl Load {
                 (bare::read_options(self, target, &mut table)?, Encoding::default(), target)
             }
         };
-        table.notes.extend(one_hot_note(space.options()));
+        table.notes.extend(one_hot_note(space.options()).map(|note| note.to_string()));
         filter::apply(&late, &mut table, space.options())?;
         if has_model {
             matching::check_rules(&space, &mut table)?;

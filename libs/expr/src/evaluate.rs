@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use crate::{Comparison, Expr, Function, Operator, exact, format_number};
-use knobwise_wording as wording;
+use knobwise_wording::{Message, message, suggestion};
 
-/// A cell or a result. Arithmetic with no finite answer, such as `1 / 0`, gives `Null`.
+/// An entry of a table, or a result. Arithmetic with no finite answer, such as `1 / 0`, gives `Null`.
 /// As in pandas, `Null` differs from everything and is neither less nor greater.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value<'a> {
@@ -32,17 +32,16 @@ impl AsRef<str> for Column {
 pub type Bound = Expr<Column>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown name `{name}`{hint}")]
+#[error("{message}")]
 pub struct UnknownName {
     pub name: String,
-    /// From [`wording::hint`].
-    pub hint: String,
+    pub message: Message,
 }
 
 /// Text where a number or a test is needed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct TypeError(pub String);
+pub struct TypeError(pub Message);
 
 impl Expr {
     /// Binds each name to its position in `columns`.
@@ -51,13 +50,16 @@ impl Expr {
             columns.iter().enumerate().rev().map(|(index, name)| (name.as_ref(), index)).collect();
         self.try_substitute(&mut |name| match indexes.get(name.as_str()) {
             Some(&index) => Ok(Expr::Name(Column { index, name: name.clone() })),
-            None => Err(UnknownName { name: name.clone(), hint: wording::hint(name, columns) }),
+            None => {
+                let message = message!("unknown name `{name}`").advise(suggestion(name, columns));
+                Err(UnknownName { name: name.clone(), message })
+            }
         })
     }
 }
 
 impl Bound {
-    /// The value for the row whose cells `row` gives by column index.
+    /// The value for the row whose entries `row` gives by column index.
     pub fn evaluate<'a: 'r, 'r>(
         &'r self,
         row: &impl Fn(usize) -> Value<'a>,
@@ -174,9 +176,11 @@ impl Bound {
     fn misused(&self, text: &str, wanted: &str) -> TypeError {
         TypeError(match self {
             Self::Name(Column { name, .. }) => {
-                format!("`{name}` holds text, not {wanted}; compare it, as in {self} == {text:?}")
+                message!("`{name}` holds text, not {wanted}"; "compare it, as in {self} == {text:?}")
             }
-            _ => format!("{self} is text, not {wanted}; a name goes in backticks, not in quotes"),
+            _ => {
+                message!("{self} is text, not {wanted}"; "a name goes in backticks, not in quotes")
+            }
         })
     }
 }
@@ -253,26 +257,27 @@ fn mismatch(textual: &Bound, text: &str, (numeric, value): Operand<'_>) -> TypeE
     let number = format_number(as_number(value).unwrap_or_default());
     TypeError(match (textual, numeric) {
         (Expr::Text(_), _) if ["0", "1"].contains(&&*number) && text.parse::<f64>().is_err() => {
-            format!(
-                "{numeric} is a number, but {textual} is text; yes and no, or on and off, are 1 and 0"
+            message!(
+                "{numeric} is a number, but {textual} is text";
+                "yes and no, or on and off, are 1 and 0"
             )
         }
-        (Expr::Text(_), _) => format!(
-            "{numeric} is a number, such as {number}, but {textual} is text; \
-             write a number without quotes"
+        (Expr::Text(_), _) => message!(
+            "{numeric} is a number, such as {number}, but {textual} is text";
+            "write a number without quotes"
         ),
         // The number has lost the zero of `3.10`, and text is not ordered as releases are.
-        (_, Expr::Number(number)) if number.fract() != 0.0 => format!(
-            "{textual} is text, such as {text:?}, but is compared with a number; \
-             put it in quotes, or list the values, as in {textual} in [{text:?}]"
+        (_, Expr::Number(number)) if number.fract() != 0.0 => message!(
+            "{textual} is text, such as {text:?}, but is compared with a number";
+            "put it in quotes, or list the values, as in {textual} in [{text:?}]"
         ),
-        (_, Expr::Number(_) | Expr::Bool(_)) => format!(
-            "{textual} is text, such as {text:?}, but {numeric} is not; \
-             put it in quotes: \"{numeric}\""
+        (_, Expr::Number(_) | Expr::Bool(_)) => message!(
+            "{textual} is text, such as {text:?}, but {numeric} is not";
+            "put it in quotes: \"{numeric}\""
         ),
-        _ => format!(
-            "{textual} is text, such as {text:?}, but {numeric} is a number; \
-             compare text with text in quotes"
+        _ => message!(
+            "{textual} is text, such as {text:?}, but {numeric} is a number";
+            "compare text with text in quotes"
         ),
     })
 }

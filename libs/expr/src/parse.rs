@@ -2,7 +2,7 @@
 
 use crate::token::{Token, tokens};
 use crate::{Comparison, Dialect, Expr, Function, Operator};
-use knobwise_wording as wording;
+use knobwise_wording::{Message, message, suggestion};
 
 /// Bounds the depth of every tree, and so the stack of whatever walks one.
 pub const MAX_NESTING: usize = 200;
@@ -12,7 +12,7 @@ pub const MAX_NESTING: usize = 200;
 pub struct ParseError {
     /// In bytes from the start of the text.
     pub offset: usize,
-    pub message: String,
+    pub message: Message,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +81,7 @@ impl Parser<'_> {
         found
     }
 
-    fn error(&self, message: String) -> ParseError {
+    fn error(&self, message: Message) -> ParseError {
         ParseError { offset: self.tokens[self.at].0, message }
     }
 
@@ -89,16 +89,16 @@ impl Parser<'_> {
         self.error(match self.tokens.get(self.at + 1) {
             Some((end, _)) => {
                 let found = self.text[self.tokens[self.at].0..*end].trim();
-                format!("found `{found}`, but expected {wanted}")
+                message!("found `{found}`, but expected {wanted}")
             }
-            None => format!("the expression ends too early; expected {wanted}"),
+            None => message!("the expression ends too early"; "expected {wanted}"),
         })
     }
 
     fn descend(&mut self) -> Result<(), ParseError> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            let message = format!("nested more than {MAX_NESTING} deep; use fewer brackets");
+            let message = message!("nested more than {MAX_NESTING} deep"; "use fewer brackets");
             return Err(self.error(message));
         }
         Ok(())
@@ -128,7 +128,7 @@ impl Parser<'_> {
             if previous == Some(level) {
                 // UVL reads `a => b => c` from the left and logicians from the right.
                 if self.dialect != Dialect::Uvl {
-                    return Err(self.error("this reads two ways; add brackets".into()));
+                    return Err(self.error(message!("this reads two ways"; "add brackets")));
                 }
                 self.descend()?;
             }
@@ -203,7 +203,9 @@ impl Parser<'_> {
                 // pandas reads `~a == 1` as `(~a) == 1`, which is rarely meant.
                 let inner = self.operand(Precedence::Negate)?;
                 if self.infix().is_some_and(|level| level >= Precedence::Compare) {
-                    return Err(self.error("after `~`, this reads two ways; add brackets".into()));
+                    return Err(
+                        self.error(message!("after `~`, this reads two ways"; "add brackets"))
+                    );
                 }
                 return Ok(!inner);
             }
@@ -244,8 +246,10 @@ impl Parser<'_> {
     fn call(&mut self, name: &str) -> Result<Expr, ParseError> {
         let offset = self.tokens[self.at].0;
         let Some(function) = Function::ALL.into_iter().find(|known| known.name() == name) else {
-            let hint = wording::hint(name, Function::ALL.map(Function::name));
-            return Err(self.error(format!("the function `{name}` is not supported{hint}")));
+            let advice = suggestion(name, Function::ALL.map(Function::name));
+            return Err(
+                self.error(message!("the function `{name}` is not supported").advise(advice))
+            );
         };
         self.at += 1;
         let arguments = self.list(')')?;
@@ -254,7 +258,7 @@ impl Parser<'_> {
             _ => (arguments.len() == 1, "one argument"),
         };
         if !fits {
-            let message = format!("`{name}` takes {wanted}, but has {}", arguments.len());
+            let message = message!("`{name}` takes {wanted}, but has {}", arguments.len());
             return Err(ParseError { offset, message });
         }
         Ok(Expr::Call(function, arguments))

@@ -1,5 +1,7 @@
 //! Splits text into tokens. Dialects differ only here and in how they are written.
 
+use knobwise_wording::{Message, message};
+
 use crate::{Comparison, Operator, ParseError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +88,7 @@ impl Dialect {
     }
 }
 
-type Lexed = Result<(Token, usize), String>;
+type Lexed = Result<(Token, usize), Message>;
 
 fn next_token(rest: &str, first: char, dialect: Dialect) -> Lexed {
     if let Some((symbol, token)) = SYMBOLS.iter().find(|(symbol, _)| rest.starts_with(symbol)) {
@@ -95,8 +97,8 @@ fn next_token(rest: &str, first: char, dialect: Dialect) -> Lexed {
     match first {
         '(' | ')' | '[' | ']' => Ok((Token::Punctuation(first), 1)),
         '=' if dialect == Dialect::Conqueror => Ok((Token::Compare(Comparison::Equal), 1)),
-        '=' => Err("found `=`; write `==` to compare".into()),
-        '^' => Err("found `^`; write `**` for a power".into()),
+        '=' => Err(message!("found `=`"; "write `==` to compare")),
+        '^' => Err(message!("found `^`"; "write `**` for a power")),
         '`' if dialect == Dialect::Study => backticked(rest),
         '"' if dialect == Dialect::Uvl => uvl_reference(rest),
         '"' | '\'' => text(rest, first, dialect),
@@ -107,15 +109,15 @@ fn next_token(rest: &str, first: char, dialect: Dialect) -> Lexed {
             let keyword = keyword(word).filter(|_| dialect == Dialect::Study);
             Ok((keyword.unwrap_or_else(|| Token::Name(word.into())), word.len()))
         }
-        _ => Err(format!("found `{first}`, which is no operator{}", quoting(dialect))),
+        _ => Err(message!("found `{first}`, which is no operator").advise(quoting(dialect))),
     }
 }
 
-fn quoting(dialect: Dialect) -> &'static str {
+fn quoting(dialect: Dialect) -> Option<String> {
     match dialect {
-        Dialect::Study => "; put text in quotes and an odd name in backticks",
-        Dialect::Uvl => "; put an odd name in double quotes",
-        Dialect::Conqueror => "",
+        Dialect::Study => Some("put text in quotes and an odd name in backticks".into()),
+        Dialect::Uvl => Some("put an odd name in double quotes".into()),
+        Dialect::Conqueror => None,
     }
 }
 
@@ -148,9 +150,9 @@ fn number(rest: &str, dialect: Dialect) -> Lexed {
     }
     match word.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok((Token::Number(value), word.len())),
-        Ok(_) => Err(format!("`{word}` is too large a number")),
+        Ok(_) => Err(message!("`{word}` is too large a number")),
         Err(_) if dialect == Dialect::Conqueror => Ok((Token::Name(word.into()), word.len())),
-        Err(_) => Err(format!("`{word}` is not a number{}", quoting(dialect))),
+        Err(_) => Err(message!("`{word}` is not a number").advise(quoting(dialect))),
     }
 }
 

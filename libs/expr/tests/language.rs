@@ -111,14 +111,23 @@ fn errors_point_at_the_place() {
     ];
     for (text, offset, message) in cases {
         let error = Expr::parse(text).unwrap_err();
-        assert!(error.offset == offset && error.message.contains(message), "{text}: {error:?}");
+        assert!(
+            error.offset == offset && error.message.to_string().contains(message),
+            "{text}: {error:?}"
+        );
     }
 }
 
 #[test]
 fn depth_is_limited_but_length_is_not() {
     for opener in ["(", "not ", "-", "2 ** ", "abs("] {
-        assert!(Expr::parse(&opener.repeat(100_000)).unwrap_err().message.contains("nested"));
+        assert!(
+            Expr::parse(&opener.repeat(100_000))
+                .unwrap_err()
+                .message
+                .to_string()
+                .contains("nested")
+        );
     }
     assert_eq!(test(&format!("0{} == 300000", " + level".repeat(100_000))), Ok(true));
 }

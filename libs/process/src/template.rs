@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use knobwise_wording as wording;
+use knobwise_wording::{Message, message, suggestion};
 
 const MAX_NESTING: usize = 16;
 
@@ -27,9 +27,9 @@ enum Part {
 }
 
 impl Template {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Message> {
         parse_parts(&mut text.chars().peekable(), 0).map_err(|fault| {
-            format!("`{text}` has {fault}; write `{{name}}` or `{{name?text}}`, and `{{{{` and `}}}}` for the braces themselves")
+            message!("`{text}` has {fault}"; "write `{{name}}` or `{{name?text}}`, and `{{{{` and `}}}}` for the braces themselves")
         })
     }
 
@@ -48,9 +48,11 @@ impl Template {
         names
     }
 
-    pub(crate) fn check_names(&self, known: &[&str]) -> Result<(), String> {
+    pub(crate) fn check_names(&self, known: &[&str]) -> Result<(), Message> {
         match self.names().into_iter().find(|name| !known.contains(name)) {
-            Some(name) => Err(format!("unknown name `{{{name}}}`{}", wording::hint(name, known))),
+            Some(name) => {
+                Err(message!("unknown name `{{{name}}}`").advise(suggestion(name, known)))
+            }
             None => Ok(()),
         }
     }
@@ -134,6 +136,9 @@ mod tests {
             assert!(Template::parse(text).is_err(), "{text}");
         }
         let unknown = Template::parse("{a?x|{levl}}").unwrap().check_names(&["a", "level"]);
-        assert_eq!(unknown.unwrap_err(), "unknown name `{levl}`; did you mean `level`?");
+        assert_eq!(
+            unknown.unwrap_err().to_string(),
+            "unknown name `{levl}`; did you mean `level`?"
+        );
     }
 }

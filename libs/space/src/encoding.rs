@@ -102,10 +102,8 @@ impl Encoding {
         let option = &space.options()[index as usize];
         let resolved = match form {
             Form::OneHot if option.levels() > MAX_ONE_HOT_LEVELS => refuse!(
-                "`{}` has {} values, but one-hot encoding takes at most {MAX_ONE_HOT_LEVELS}; \
-                 encode this option as `numeric`",
-                option.name,
-                option.levels()
+                "`{}` has {} values, but one-hot encoding takes at most {MAX_ONE_HOT_LEVELS}", option.name, option.levels();
+                "encode this option as `numeric`"
             ),
             Form::OneHot if !option.is_binary() => Resolved::OneHot,
             Form::Scaled if option.is_numeric() => Resolved::Scaled,

@@ -2,21 +2,23 @@
 
 use std::fmt;
 
+use knobwise_wording::Message;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     /// Counted from 1, for a fault in a model's file.
     pub line: Option<usize>,
-    pub message: String,
+    pub message: Message,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<Message>) -> Self {
         Self::at(None, message)
     }
 
-    pub(crate) fn at(line: impl Into<Option<usize>>, message: impl Into<String>) -> Self {
+    pub(crate) fn at(line: impl Into<Option<usize>>, message: impl Into<Message>) -> Self {
         Self { line: line.into(), message: message.into() }
     }
 
@@ -24,26 +26,46 @@ impl Error {
     pub(crate) fn on(self, line: impl Into<Option<usize>>) -> Self {
         Self { line: self.line.or(line.into()), ..self }
     }
+
+    /// Says which parameter of a step is at fault.
+    pub fn about(self, parameter: &'static str) -> Self {
+        Self { message: self.message.about(parameter), ..self }
+    }
+}
+
+impl From<Message> for Error {
+    fn from(message: Message) -> Self {
+        Self::new(message)
+    }
+}
+
+impl From<Error> for Message {
+    fn from(Error { line, message }: Error) -> Self {
+        match line {
+            Some(line) => message.at(format_args!("line {line}")),
+            None => message,
+        }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(out, "line {line}: {}", self.message),
-            None => out.write_str(&self.message),
-        }
+        Message::from(self.clone()).fmt(out)
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Returns an error with a formatted message, placed with a leading `line =>`.
+/// As [`knobwise_wording::refuse!`], but a leading `line =>` places the error in a model's file.
 macro_rules! refuse {
+    ($parameter:literal => $($message:tt)+) => {
+        return Err($crate::Error::new(knobwise_wording::message!($parameter => $($message)+)))
+    };
     ($line:expr => $($message:tt)+) => {
-        return Err($crate::Error::at($line, format!($($message)+)))
+        return Err($crate::Error::at($line, knobwise_wording::message!($($message)+)))
     };
     ($($message:tt)+) => {
-        return Err($crate::Error::new(format!($($message)+)))
+        return Err($crate::Error::new(knobwise_wording::message!($($message)+)))
     };
 }
 pub(crate) use refuse;

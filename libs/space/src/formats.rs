@@ -39,7 +39,7 @@ impl FeatureModel {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         if damaged || text.contains('\0') {
             let before = text.split([char::REPLACEMENT_CHARACTER, '\0']).next().unwrap_or_default();
-            refuse!(before.split('\n').count() => "this is not UTF-8 text; save the file as UTF-8");
+            refuse!(before.split('\n').count() => "this is not UTF-8 text"; "save the file as UTF-8");
         }
         let is_header = |line: &str| line.split_whitespace().take(2).eq(["p", "cnf"]);
         let model = if text.trim_start().starts_with('<') {
@@ -51,9 +51,9 @@ impl FeatureModel {
         } else if text.contains("options:") || text.contains("\"options\"") {
             return native::read(&text);
         } else if text.trim().is_empty() {
-            refuse!("the file is empty; write a feature model as {READABLE}");
+            refuse!("the file is empty"; "write a feature model as {READABLE}");
         } else {
-            refuse!("this is not a feature model in a known format; use {READABLE}");
+            refuse!("this is not a feature model in a known format"; "use {READABLE}");
         };
         model.checked()
     }
@@ -83,7 +83,7 @@ fn read_xml(text: &str) -> Result<FeatureModel> {
     } else if document.is("featureModel") || document.is("extendedFeatureModel") {
         feature_ide::read(&document)
     } else {
-        refuse!(document.line => "`<{}>` does not begin a feature model; use {READABLE}", document.tag)
+        refuse!(document.line => "`<{}>` does not begin a feature model", document.tag; "use {READABLE}")
     }
 }
 
@@ -98,7 +98,10 @@ impl<T: Copy> Outline<T> {
             space.fold(0, |at, character| if character == '\t' { at / 8 * 8 + 8 } else { at + 1 });
         let kept = self.0.partition_point(|&(outer, _)| outer < indent);
         if self.0.get(kept).is_some_and(|&(sibling, _)| sibling != indent) {
-            refuse!(number => "this line is indented like none above it; align it with its siblings, in tabs or in spaces");
+            refuse!(
+                number => "this line is indented like none above it";
+                "align it with its siblings, in tabs or in spaces"
+            );
         }
         self.0.truncate(kept);
         Ok((indent, self.0.last().map(|&(_, item)| item)))
@@ -112,7 +115,10 @@ fn cardinality(text: &str, separator: &str, line: usize) -> Result<(usize, usize
     match (min.trim().parse(), max) {
         (Ok(min), Ok(max)) if min <= max => Ok((min, max)),
         _ => {
-            refuse!(line => "`[{text}]` is not a cardinality; write `[1{separator}2]` or `[1{separator}*]`")
+            refuse!(
+                line => "`[{text}]` is not a cardinality";
+                "write `[1{separator}2]` or `[1{separator}*]`"
+            )
         }
     }
 }

@@ -2,6 +2,7 @@
 //! over the same.
 
 use itertools::Itertools;
+use knobwise_wording::message;
 use num_bigint::BigUint;
 
 use crate::configurations::DistinctRows;
@@ -17,8 +18,8 @@ impl Space {
             parts.iter().flat_map(|part| part.options()).copied().sorted().collect();
         if let Some(&shared) = options.iter().duplicates().next() {
             refuse!(
-                "two of the samples both set `{}`; draw them over different `options`, or unite them instead",
-                self.options()[shared as usize].name
+                "two of the samples both set `{}`", self.options()[shared as usize].name;
+                "draw them over different `options`, or unite them instead"
             );
         }
         let product: BigUint = parts.iter().map(|part| BigUint::from(part.len())).product();
@@ -42,12 +43,13 @@ impl Space {
         let valid = self.project(&options).valid_rows(&rows)?;
         if valid.is_empty() {
             refuse!(
-                "none of the {total} joined rows is a valid configuration; draw larger samples, or sample these options together"
+                "none of the {total} joined rows is a valid configuration";
+                "draw larger samples, or sample these options together"
             );
         }
         let dropped = total - valid.len();
         let note =
-            (dropped > 0).then(|| format!("dropped {dropped} of {total} joined rows as invalid"));
+            (dropped > 0).then(|| message!("dropped {dropped} of {total} joined rows as invalid"));
         Ok(Sample {
             rows: if dropped > 0 { rows.take(&valid) } else { rows },
             notes: Vec::from_iter(note),
@@ -65,8 +67,8 @@ impl Space {
                 both.find(|option| lacks(options, option) || lacks(part.options(), option))
             {
                 refuse!(
-                    "only some of the samples set `{}`; draw them over the same `options`, or join them instead",
-                    self.options()[odd as usize].name
+                    "only some of the samples set `{}`", self.options()[odd as usize].name;
+                    "draw them over the same `options`, or join them instead"
                 );
             }
             part.iter().for_each(|row| _ = united.insert(row));

@@ -4,12 +4,12 @@ mod lower;
 
 use foldhash::HashMap;
 use knobwise_expr::Expr;
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 pub(crate) use lower::{Lowered, Rule};
 
 use crate::error::{Result, refuse};
-use crate::{ConfigOption, Domain};
+use crate::{ConfigOption, Domain, Error};
 
 /// The most values that a model may give one option.
 pub(crate) const MAX_VALUES: usize = 100_000;
@@ -131,14 +131,14 @@ impl FeatureModel {
         for node in &self.nodes {
             let (name, levels) = (&node.option.name, node.option.levels() as usize);
             if name.trim().is_empty() {
-                refuse!(node.line => "an option has no name; give it one");
+                refuse!(node.line => "an option has no name"; "give it one");
             }
             if let Some(earlier) = seen.insert(name, node.line) {
                 let place = earlier.map(|line| format!(" on line {line}")).unwrap_or_default();
-                refuse!(node.line => "there is already an option `{name}`{place}; rename one");
+                refuse!(node.line => "there is already an option `{name}`{place}"; "rename one");
             }
             if !(1..=MAX_VALUES).contains(&levels) {
-                refuse!(node.line => "`{name}` has {levels} values; give it 1 to {MAX_VALUES}");
+                refuse!(node.line => "`{name}` has {levels} values"; "give it 1 to {MAX_VALUES}");
             }
         }
         if self.nodes.is_empty() {
@@ -148,7 +148,7 @@ impl FeatureModel {
         self.preorder().into_iter().for_each(|node| reached[node] = true);
         if let Some(node) = reached.iter().position(|reached| !reached) {
             let name = self.name_of(node);
-            refuse!(self.nodes[node].line => "the parents of `{name}` form a cycle; correct one of them");
+            refuse!(self.nodes[node].line => "the parents of `{name}` form a cycle"; "correct one of them");
         }
         let can_be_off = self.can_be_off();
         for (node, _) in self.nodes.iter_mut().zip(can_be_off).filter(|(_, can_be_off)| *can_be_off)
@@ -163,14 +163,16 @@ impl FeatureModel {
         let indexes = self.indexes();
         for Constraint { expr, line } in &self.constraints {
             if let Some(name) = expr.names().into_iter().find(|name| !indexes.contains_key(name)) {
-                refuse!(*line => "the constraint `{expr}` names `{name}`, which is not an option{}", self.hint(name));
+                let unknown =
+                    message!("the constraint `{expr}` names `{name}`, which is not an option");
+                return Err(Error::at(*line, unknown.advise(self.suggestion(name))));
             }
         }
         Ok(self)
     }
 
-    pub(crate) fn hint(&self, name: &str) -> String {
-        wording::hint(name, self.nodes.iter().map(|node| &node.option.name))
+    pub(crate) fn suggestion(&self, name: &str) -> Option<String> {
+        suggestion(name, self.nodes.iter().map(|node| &node.option.name))
     }
 }
 
@@ -190,18 +192,18 @@ pub(crate) fn stepped(
     while value <= last {
         values.push(value);
         if values.len() > MAX_VALUES {
-            refuse!("`{name}` has more than {MAX_VALUES} values; take larger steps");
+            refuse!("`{name}` has more than {MAX_VALUES} values"; "take larger steps");
         }
         if value == last {
             break;
         }
         match step(value) {
             Some(next) if next > value => value = next,
-            _ => refuse!("the step of `{name}` does not lead on from {value}; make it grow"),
+            _ => refuse!("the step of `{name}` does not lead on from {value}"; "make it grow"),
         }
     }
     if values.is_empty() {
-        refuse!("`{name}` runs from {first} down to {last}; put the smaller value first");
+        refuse!("`{name}` runs from {first} down to {last}"; "put the smaller value first");
     }
     Ok(values)
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_expr::format_number;
-use knobwise_wording as wording;
+use knobwise_wording::{Message, message, suggestion};
 
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::option::{Spelled, unused_name};
 use crate::{ConfigOption, Configurations, OneHot};
 
@@ -86,8 +86,8 @@ impl<'a> Family<'a> {
 
 pub(crate) fn check_keep_binary(keep_binary: &[String], known: &BTreeSet<&str>) -> Result<()> {
     if let Some(name) = keep_binary.iter().find(|name| !known.contains(name.as_str())) {
-        let hint = wording::hint(name, known);
-        refuse!("`keep_binary` names `{name}`, which is not an option or a group{hint}");
+        let unknown = message!("`keep_binary` names `{name}`, which is not an option or a group");
+        return Err(unknown.advise(suggestion(name, known)).about("keep_binary").into());
     }
     Ok(())
 }
@@ -107,7 +107,7 @@ impl ConfigOption {
 }
 
 /// What to tell the user about the groups that were taken for numeric options.
-pub fn one_hot_note(options: &[ConfigOption]) -> Option<String> {
+pub fn one_hot_note(options: &[ConfigOption]) -> Option<Message> {
     const SHOWN: usize = 6;
     let describe = |option: &ConfigOption| {
         let mut values: Vec<String> = option.on_levels().map(|level| option.text(level)).collect();
@@ -119,7 +119,10 @@ pub fn one_hot_note(options: &[ConfigOption]) -> Option<String> {
     };
     let list = options.iter().filter(|option| option.one_hot.is_some()).map(describe).join(", ");
     (!list.is_empty()).then(|| {
-        format!("took these one-hot groups for numeric options: {list}; `encode` makes each one column, and `keep_binary` exempts one")
+        message!(
+            "took these one-hot groups for numeric options: {list}";
+            "`encode` makes each one column, and `keep_binary` exempts one"
+        )
     })
 }
 

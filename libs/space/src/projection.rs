@@ -5,6 +5,7 @@ mod strata;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use knobwise_wording::message;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -61,11 +62,12 @@ impl<'a> Projection<'a> {
             None => self.space.compiled()?.diagram(self.space.options(), &self.options),
         };
         self.derived.diagram.get_or_init(build).as_ref().ok_or_else(|| {
-            Error::new(
+            Error::new(message!(
                 "the model is too tangled to count, as its decision diagram would outgrow the \
-                 limit; the samplers `solver`, `option-wise`, `t-option-wise`, `covering` and the \
-                 fixed numeric designs need no count, if `size` is not a share",
-            )
+                 limit";
+                "the samplers `solver`, `option-wise`, `t-option-wise`, `covering` and the \
+                 fixed numeric designs need no count, if `size` is not a share"
+            ))
         })
     }
 
@@ -155,7 +157,8 @@ pub(crate) fn check_rows(rows: &BigUint, options: usize, what: &str, cure: &str)
                 digits => digits,
             };
             refuse!(
-                "{what} would take {rows} rows, but the limit for {options} options is {limit}; {cure}"
+                "{what} would take {rows} rows, but the limit for {options} options is {limit}";
+                "{cure}"
             )
         }
     }

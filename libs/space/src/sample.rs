@@ -16,6 +16,8 @@ mod size;
 mod solver;
 
 use knobwise_numeric::Random;
+use knobwise_wording::Message;
+use num_bigint::BigUint;
 
 pub use covering::Coverage;
 pub use d_optimal::Terms;
@@ -39,7 +41,7 @@ const UNIT: u64 = 720_720;
 pub struct Sample {
     pub rows: Configurations,
     /// What the user should know, such as how many points of a design were invalid.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl From<DistinctRows> for Sample {
@@ -55,7 +57,7 @@ impl From<Configurations> for Sample {
 }
 
 impl Sample {
-    fn noting(mut self, note: impl IntoIterator<Item = String>) -> Self {
+    fn noting(mut self, note: impl IntoIterator<Item = Message>) -> Self {
         self.notes.extend(note);
         self
     }
@@ -82,6 +84,20 @@ impl<'a> Sampler<'a> {
     /// Every valid row.
     pub fn all(&self) -> Result<Sample> {
         Ok(self.projection.all()?.into())
+    }
+
+    pub fn space(&self) -> &'a Space {
+        self.projection.space
+    }
+
+    /// How many valid rows there are.
+    pub fn count(&self) -> Result<BigUint> {
+        self.projection.count()
+    }
+
+    /// The indexes of the valid ones among `rows`, which set the sampled options.
+    pub fn valid(&self, rows: &Configurations) -> Result<Vec<u32>> {
+        self.projection.valid_rows(rows)
     }
 
     fn positions(&self) -> std::ops::Range<usize> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use knobwise_expr::{Expr, Value};
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
@@ -77,8 +77,8 @@ impl Space {
         if !space.is_satisfiable()? {
             refuse!(
                 "the model is contradictory: no configuration satisfies the rule that {} together \
-                 with those before it; correct or remove one of them",
-                space.first_contradiction().text
+                 with those before it", space.first_contradiction().text;
+                "correct or remove one of them"
             );
         }
         Ok(space)
@@ -153,7 +153,8 @@ impl Space {
         match indexes.get(name) {
             Some(&index) => Ok(index),
             None => {
-                refuse!("`{name}` is not an option{}", wording::hint(name, self.given_names()))
+                let advice = suggestion(name, self.given_names());
+                Err(message!("`{name}` is not an option").advise(advice).into())
             }
         }
     }
@@ -164,18 +165,18 @@ impl Space {
         let (bound, terms) = self.bind(test)?;
         let mut kept = Vec::new();
         for (index, row) in (0..).zip(rows.iter()) {
-            let cell = |term: usize| match terms[term] {
+            let entry = |term: usize| match terms[term] {
                 Term::Switch(literal) => Value::Bool(literal.holds(row)),
                 Term::Option(option) => self.options[option].value(row[option]),
             };
-            kept.extend(bound.test(&cell).map_err(|error| Error::new(error.0))?.then_some(index));
+            kept.extend(bound.test(&entry).map_err(|error| Error::new(error.0))?.then_some(index));
         }
         Ok(kept)
     }
 
     fn bind(&self, test: &Expr) -> Result<(knobwise_expr::Bound, Vec<Term>)> {
         let (names, terms): (Vec<&str>, Vec<Term>) = self.terms().into_iter().unzip();
-        Ok((test.bind(&names).map_err(|error| Error::new(error.to_string()))?, terms))
+        Ok((test.bind(&names).map_err(|error| error.message)?, terms))
     }
 
     /// The part of the space that satisfies `test`, read as by [`Self::filter`].
@@ -196,7 +197,7 @@ impl Space {
             }
         };
         if !space.is_satisfiable()? {
-            refuse!("no valid configuration satisfies `{test}`; loosen it");
+            refuse!("no valid configuration satisfies `{test}`"; "loosen it");
         }
         Ok(space)
     }

@@ -59,9 +59,7 @@ impl Launch {
         words: &[String],
         directory: &Path,
     ) -> Result<Program, Message> {
-        let parse = |role, text: &str| {
-            Template::parse(text).map_err(|error| Message::from(error).about(role))
-        };
+        let parse = |role, text: &str| Template::parse(text).map_err(|error| error.about(role));
         if words.is_empty() {
             let advice = "list the program and its arguments".to_owned();
             return Err(Message::new("the command is empty").advise(advice).about(role));

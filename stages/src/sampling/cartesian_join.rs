@@ -1,11 +1,11 @@
 //! `cartesian-join`: completes samples over some options with each other.
 
 use anyhow::Result;
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Registry};
+use knobwise_engine::{Cell, Declaration, Method, Output, Registry};
 use knobwise_space::Space;
 
 use crate::data::dataset::SAMPLE;
-use crate::sampling::sample::combine;
+use crate::sampling::combine::combine;
 
 pub fn register(registry: &mut Registry) {
     registry.add(CartesianJoin);
@@ -14,7 +14,7 @@ pub fn register(registry: &mut Registry) {
 struct CartesianJoin;
 
 impl Method for CartesianJoin {
-    type Parameters = Arguments;
+    type Parameters = ();
 
     fn declaration(&self) -> Declaration {
         Declaration::new("cartesian-join", "Combines every row of each sample with every row of the others, and drops the invalid combinations.")
@@ -25,7 +25,7 @@ impl Method for CartesianJoin {
             .more_columns("the options and the target")
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn run(&self, cell: &Cell, (): ()) -> Result<Output> {
         combine(cell, Space::cartesian_join)
     }
 }

@@ -24,7 +24,7 @@ impl Rule {
             let feature = names.iter().position(|known| *known == name).expect("it was bound");
             let levels = &features.columns()[feature].levels;
             let passes = levels.iter().map(|&level| bound.test(&|_| Value::Number(level)));
-            let passes: Vec<bool> = passes.try_collect().map_err(|error| error.0)?;
+            let passes: Vec<bool> = passes.try_collect().map_err(|error| error.to_string())?;
             let codes =
                 allowed.entry(feature).or_insert_with(|| (0..levels.len() as u32).collect());
             codes.retain(|&code| passes[code as usize]);

@@ -26,7 +26,10 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         let words: Vec<&str> = line.split_whitespace().collect();
         let literals = match (&words[..], header) {
             (["c", "p", "show", ..] | ["c", "ind", .., "0"], _) => {
-                refuse!(number => "a projection (`c p show` or `c ind`) is not supported; remove it to count all variables")
+                refuse!(
+                    number => "a projection (`c p show` or `c ind`) is not supported";
+                    "remove it to count all variables"
+                )
             }
             _ if let Some(comment) = line.strip_prefix('c') => {
                 let comments = if clauses.is_empty() { &mut before } else { &mut after };
@@ -41,13 +44,19 @@ pub fn read(text: &str) -> Result<FeatureModel> {
                 rest
             }
             (["p", ..], _) => {
-                refuse!(number => "found `{line}`; write one line `p cnf VARIABLES CLAUSES`, with 1 to {MAX_VARIABLES} variables")
+                refuse!(
+                    number => "found `{line}`";
+                    "write one line `p cnf VARIABLES CLAUSES`, with 1 to {MAX_VARIABLES} variables"
+                )
             }
             (all, _) => all,
         };
         for word in literals {
             let Ok(literal) = word.parse::<i64>() else {
-                refuse!(number => "found `{word}` in a clause; write whole numbers that end in 0, and start a comment with `c`");
+                refuse!(
+                    number => "found `{word}` in a clause";
+                    "write whole numbers that end in 0, and start a comment with `c`"
+                );
             };
             if !std::mem::replace(&mut open, literal != 0) {
                 clauses.push((number, Vec::new()));
@@ -56,14 +65,17 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         }
     }
     let Some((variables, promised, line)) = header else {
-        refuse!("there is no line `p cnf`; add it")
+        refuse!("there is no line `p cnf`"; "add it")
     };
     if clauses.len() != promised {
-        refuse!(line => "the header promises {promised} clauses, but there are {}; complete the file or correct the header", clauses.len());
+        refuse!(
+            line => "the header promises {promised} clauses, but there are {}", clauses.len();
+            "complete the file or correct the header"
+        );
     }
     // The last 0 may be left out, but a file that also lacks its last line break was cut short.
     if let Some((line, _)) = clauses.last().filter(|_| open && !text.ends_with('\n')) {
-        refuse!(*line => "the last clause does not end in 0; complete the file");
+        refuse!(*line => "the last clause does not end in 0"; "complete the file");
     }
 
     let mut model = FeatureModel::default();
@@ -85,7 +97,10 @@ pub fn read(text: &str) -> Result<FeatureModel> {
             Some(node) if literal < 0 => Ok(!Expr::name(&node.option.name)),
             Some(node) => Ok(Expr::name(&node.option.name)),
             None => {
-                refuse!(line => "found the variable {literal}, but the header declares {variables}; correct one of them")
+                refuse!(
+                    line => "found the variable {literal}, but the header declares {variables}";
+                    "correct one of them"
+                )
             }
         };
         let clause = Expr::any(clause.into_iter().map(literal).collect::<Result<Vec<_>>>()?);

@@ -38,7 +38,10 @@ pub fn read(document: &Element) -> Result<FeatureModel> {
                     refuse!(entry.line => "a constraint must be a `<rule>` that holds one formula")
                 }
                 (tag, _) => {
-                    refuse!(section.line => "the section `<{tag}>` is not supported; keep the whole model in `<struct>` and `<constraints>`")
+                    refuse!(
+                        section.line => "the section `<{tag}>` is not supported";
+                        "keep the whole model in `<struct>` and `<constraints>`"
+                    )
                 }
             }
         }
@@ -63,7 +66,10 @@ fn feature(model: &mut FeatureModel, element: &Element, parent: Option<usize>) -
         "alt" => Some(1),
         "or" => Some(usize::MAX),
         tag => {
-            refuse!(element.line => "`<{tag}>` is not supported in the tree; use `<and>`, `<or>`, `<alt>` or `<feature>`")
+            refuse!(
+                element.line => "`<{tag}>` is not supported in the tree";
+                "use `<and>`, `<or>`, `<alt>` or `<feature>`"
+            )
         }
     };
     let mandatory = parent.is_none()
@@ -99,7 +105,10 @@ fn formula(element: &Element) -> Result<Expr> {
                 .compare(Comparison::LessOrEqual, Expr::Number(1.0))
         }
         (tag, _) => {
-            refuse!(element.line => "`<{tag}>` with {count} operands is not supported in a rule; use `<var>`, `<not>`, `<conj>`, `<disj>`, `<imp>`, `<eq>` or `<atmost1>`")
+            refuse!(
+                element.line => "`<{tag}>` with {count} operands is not supported in a rule";
+                "use `<var>`, `<not>`, `<conj>`, `<disj>`, `<imp>`, `<eq>` or `<atmost1>`"
+            )
         }
     })
 }

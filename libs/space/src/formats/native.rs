@@ -4,7 +4,7 @@ mod written;
 
 use itertools::Itertools;
 use knobwise_expr::{Expr, Operator};
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 use serde_json::{Map, Value};
 
 use self::written::bare;
@@ -36,10 +36,11 @@ pub fn from_value(value: &Value) -> Result<FeatureModel> {
     for constraint in fields.get("constraints").map(items).unwrap_or_default() {
         let Some(text) = constraint.as_str() else {
             let constraint = written::spelling(constraint);
-            refuse!("the constraint `{constraint}` is not text; put it in quotes");
+            refuse!("the constraint `{constraint}` is not text"; "put it in quotes");
         };
-        let expr = Expr::parse(text)
-            .map_err(|error| Error::new(format!("in the constraint `{text}`: {error}")))?;
+        let expr = Expr::parse(text).map_err(|error| {
+            Error::new(error.message.at(format_args!("in the constraint `{text}`")))
+        })?;
         model.constrain(expr, None);
     }
     model.checked()
@@ -60,7 +61,8 @@ fn fields<'a>(value: &'a Value, place: &str, known: &[&str]) -> Result<&'a Field
         refuse!("{place} is `{value}`, but must be a mapping with keys such as `{}`", known[0]);
     };
     if let Some(key) = fields.keys().find(|key| !known.contains(&key.as_str())) {
-        refuse!("{place} has the unknown key `{key}`{}", wording::hint(key, known));
+        let unknown = message!("{place} has the unknown key `{key}`");
+        return Err(unknown.advise(suggestion(key, known)).into());
     }
     Ok(fields)
 }
@@ -100,12 +102,13 @@ fn add_children(
                     }
                 }
                 _ => refuse!(
-                    "{place} lists `{item}`, which is no name; for numbers or true and false, write `name: [values]`"
+                    "{place} lists `{item}`, which is no name";
+                    "for numbers or true and false, write `name: [values]`"
                 ),
             }
         }
         match bounds {
-            Some(_) if added.is_empty() => refuse!("{place} has no options; list its members"),
+            Some(_) if added.is_empty() => refuse!("{place} has no options"; "list its members"),
             Some((min, max)) => model.group(parent, added, min, max),
             None => {}
         }
@@ -132,7 +135,8 @@ fn add_option(
             fields(value, &place, &[&VALUES[..], &CHILDREN, &["optional", "mandatory"]].concat())?
         }
         _ => refuse!(
-            "{place} is `{value}`; write `optional`, `mandatory`, a list of values, or a mapping"
+            "{place} is `{value}`";
+            "write `optional`, `mandatory`, a list of values, or a mapping"
         ),
     };
     let option = option(fields, name, &place)?;
@@ -151,9 +155,9 @@ fn option(fields: &Fields, name: &str, place: &str) -> Result<ConfigOption> {
     let given: Vec<&str> = VALUES.into_iter().filter(|&key| fields.contains_key(key)).collect();
     let number = |key: &str| {
         let value = bare(&fields[key]);
-        value
-            .as_f64()
-            .ok_or_else(|| Error::new(format!("`{key}` of {place} is `{value}`; write a number")))
+        value.as_f64().ok_or_else(|| {
+            Error::new(message!("`{key}` of {place} is `{value}`"; "write a number"))
+        })
     };
     let (step, factor) = match given[..] {
         [] => return Ok(binary(name)),
@@ -163,7 +167,8 @@ fn option(fields: &Fields, name: &str, place: &str) -> Result<ConfigOption> {
                 let written = written::spelling(&fields[end]);
                 if number(end)?.fract() != 0.0 || written.contains('.') {
                     refuse!(
-                        "`{end}` of {place} is the decimal `{written}`, so the range needs a `step` or a `factor`; add one, such as `step: 0.1`"
+                        "`{end}` of {place} is the decimal `{written}`, so the range needs a `step` or a `factor`";
+                        "add one, such as `step: 0.1`"
                     );
                 }
             }
@@ -191,7 +196,7 @@ fn listed(values: &[Value], name: &str, place: &str) -> Result<ConfigOption> {
         return Ok(binary(name));
     }
     if let Some(value) = meanings.iter().find(|v| v.is_null() || v.is_array() || v.is_object()) {
-        refuse!("{place} has the value `{value}`; list numbers or text");
+        refuse!("{place} has the value `{value}`"; "list numbers or text");
     }
     let spellings = values.iter().map(written::spelling);
     Ok(match meanings.into_iter().map(Value::as_f64).collect::<Option<Vec<_>>>() {

@@ -49,7 +49,10 @@ pub fn read(text: &str) -> Result<FeatureModel> {
                 Some(groups[group].0)
             }
             _ => {
-                refuse!(number => "`{kind}` is not supported here; write `:r` at the top, `:m`, `:o` or `:g` under a feature, and `:` under a group")
+                refuse!(
+                    number => "`{kind}` is not supported here";
+                    "write `:r` at the top, `:m`, `:o` or `:g` under a feature, and `:` under a group"
+                )
             }
         };
         let (label, id) = match rest.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
@@ -63,7 +66,7 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         let node = model.add(binary(&name), parent, kind != ":o", number);
         taken.insert(name);
         if let Some(id) = id.filter(|id| ids.insert(id, node).is_some()) {
-            refuse!(number => "there is already a feature with the id `{id}`; rename one");
+            refuse!(number => "there is already a feature with the id `{id}`"; "rename one");
         }
         outline.0.push((indent, Item::Feature(node)));
     }
@@ -119,7 +122,7 @@ fn section<'a>(text: &'a str, open: &str) -> Result<Vec<(usize, &'a str)>> {
     let first = before.split('\n').count();
     let close = open.replace('<', "</");
     let Some((body, _)) = rest.split_once(&close) else {
-        refuse!(first => "`{open}` is never closed; end it with `{close}`");
+        refuse!(first => "`{open}` is never closed"; "end it with `{close}`");
     };
     Ok((first..).zip(body.lines()).filter(|(_, line)| !line.trim().is_empty()).collect())
 }

@@ -68,7 +68,10 @@ pub fn parse(text: &str) -> Result<Element> {
     let line = |offset: usize| skipped + 1 + line_ends.partition_point(|&end| end < offset);
     // An entity could hide any depth and any size.
     if let Some(at) = body.find("<!ENTITY") {
-        refuse!(line(at) => "entities of a DOCTYPE are not supported; write their text where they are used");
+        refuse!(
+            line(at) => "entities of a DOCTYPE are not supported";
+            "write their text where they are used"
+        );
     }
     check_depth(body, line)?;
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
@@ -90,7 +93,7 @@ fn check_depth(text: &str, line: impl Fn(usize) -> usize) -> Result<()> {
         match reader.read_event() {
             Ok(Event::Start(_)) if depth == MAX_NESTING => {
                 let line = line(reader.buffer_position() as usize);
-                refuse!(line => "elements are nested more than {MAX_NESTING} deep; flatten them");
+                refuse!(line => "elements are nested more than {MAX_NESTING} deep"; "flatten them");
             }
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),

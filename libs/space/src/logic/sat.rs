@@ -95,7 +95,8 @@ impl<'a> Solver<'a> {
         if answer != lbool::TRUE {
             refuse!(
                 "the model is too hard for the SAT solver, which gave up at the limit of \
-                 {MAX_CONFLICTS} conflicts; simplify its constraints, or fix some of its options"
+                 {MAX_CONFLICTS} conflicts";
+                "simplify its constraints, or fix some of its options"
             );
         }
         let level = |(position, &option): (usize, &u32)| {
@@ -181,7 +182,7 @@ mod tests {
             sampler.box_behnken().unwrap_err(),
         ];
         for error in errors {
-            assert!(error.message.contains("too hard for the SAT solver"), "{error}");
+            assert!(error.message.to_string().contains("too hard for the SAT solver"), "{error}");
         }
         assert_eq!(space.live_levels()[0], [0, 1]);
         assert_eq!(sampler.solver(Size::rows(3)).unwrap().rows.len(), 3);

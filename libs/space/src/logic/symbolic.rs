@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use knobwise_expr::{Bound, Comparison, Expr, Value};
+use knobwise_wording::message;
 
 use super::{Builder, Wire};
 use crate::Error;
@@ -205,9 +206,7 @@ impl Builder<'_> {
         for ((a, when_a), (b, when_b)) in itertools::iproduct!(left, right) {
             let value =
                 apply(a.clone(), b.clone()).exact_number(&|_| Value::Null).map_err(|_| {
-                    Error::new(
-                        "text is used in arithmetic; a categorical option can only be compared",
-                    )
+                    Error::new(message!("text is used in arithmetic"; "a categorical option can only be compared"))
                 })?;
             let when = self.and([*when_a, *when_b]);
             if when != Wire::FALSE {
@@ -225,9 +224,8 @@ impl Builder<'_> {
         if pairs > MAX_PAIRS || self.circuit.gates.len() + pairs > MAX_GATES {
             refuse!(
                 "its arithmetic combines {} with {} values, past the limit of {MAX_PAIRS} pairs \
-                 for an operator or {MAX_GATES} in all; give its options fewer values",
-                left.len(),
-                right.len()
+                 for an operator or {MAX_GATES} in all", left.len(), right.len();
+                "give its options fewer values"
             );
         }
         Ok(())

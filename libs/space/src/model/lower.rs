@@ -130,8 +130,7 @@ impl FeatureModel {
                 Expr::Name(Column { index: indexes[name.as_str()], name: name.clone() })
             };
             let wire = builder.test(&constraint.expr.substitute(column), &terms);
-            let wire =
-                wire.map_err(|error| Error::at(constraint.line, format!("{text}: {error}")))?;
+            let wire = wire.map_err(|error| Error::at(constraint.line, error.message.at(&text)))?;
             rules.push(Rule { wire, text: text + " must hold" });
         }
         Ok(Lowered { circuit: builder.circuit, options, rules })

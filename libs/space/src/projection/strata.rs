@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use knobwise_wording::message;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -58,10 +59,10 @@ impl Taken {
 }
 
 fn too_many_distances() -> Error {
-    Error::new(
-        "there are too many different distances in this space to count the rows at each; \
-         sample fewer `options`, encode numeric ones as `one-hot`, or use `random`",
-    )
+    Error::new(message!(
+        "there are too many different distances in this space to count the rows at each";
+        "sample fewer `options`, encode numeric ones as `one-hot`, or use `random`"
+    ))
 }
 
 fn at_rank(listed: &[u32], rank: &BigUint) -> usize {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use knobwise_numeric::{Feature, Features, Random};
+use knobwise_wording::message;
 
 use super::{Sample, Sampler, Size};
 use crate::encoding::share;
@@ -45,8 +46,8 @@ impl Sampler<'_> {
         let work = wanted * basis.values.len();
         if work > MAX_WORK {
             refuse!(
-                "a D-optimal design of {wanted} rows for {} terms would take too long; ask for fewer rows or `terms`, or use `random`",
-                basis.terms
+                "size" => "a D-optimal design of {wanted} rows for {} terms would take too long", basis.terms;
+                "ask for fewer rows or `terms`, or use `random`"
             );
         }
         let mut random = Random::new(seed, "d-optimal");
@@ -57,9 +58,9 @@ impl Sampler<'_> {
         });
         let rows =
             best.expect("one start at least").rows.into_iter().map(|row| row as u32).collect_vec();
-        let note = format!(
-            "{wanted} rows cannot determine all {} terms of the model; ask for at least that many",
-            basis.terms
+        let note = message!(
+            "{wanted} rows cannot determine all {} terms of the model", basis.terms;
+            "ask for at least that many"
         );
         Ok(Sample {
             rows: candidates.take(&rows),
@@ -74,7 +75,8 @@ fn check_terms(features: &Features, terms: Terms) -> Result<()> {
     let count = 1 + varying + [0, pairs, pairs + varying][terms as usize];
     if count > MAX_TERMS {
         refuse!(
-            "the regression model has at least {count} terms, but the limit is {MAX_TERMS}; use simpler `terms` or fewer `options`"
+            "terms" => "the regression model has at least {count} terms, but the limit is {MAX_TERMS}";
+            "use simpler `terms` or fewer `options`"
         );
     }
     Ok(())

@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 use knobwise_expr::{Expr, Value};
+use knobwise_wording::{message, suggestion};
 use num_bigint::BigUint;
 
 use super::{Sample, Sampler};
@@ -114,9 +115,10 @@ impl Sampler<'_> {
         let mut start = factors.iter().map(Factor::centre).collect_vec();
         for &(name, value) in base {
             let Some(at) = factors.iter().position(|factor| factor.option.name == name) else {
-                let hint =
-                    knobwise_wording::hint(name, factors.iter().map(|factor| &factor.option.name));
-                refuse!("`base` names `{name}`, which this design does not vary{hint}");
+                let advice = suggestion(name, factors.iter().map(|factor| &factor.option.name));
+                let unknown =
+                    message!("base" => "`base` names `{name}`, which this design does not vary");
+                return Err(unknown.advise(advice).into());
             };
             let Factor { option, levels, .. } = factors[at];
             // A release such as `3.10` arrives here as a number, unless it stood in quotes.
@@ -127,7 +129,7 @@ impl Sampler<'_> {
                 option.level_of(value).or_else(release).filter(|level| levels.contains(level))
             else {
                 let values = levels.iter().take(20).map(|&level| option.text(level)).join(", ");
-                refuse!("`base` gives `{name}` a value that it never has; use one of {values}");
+                refuse!("base" => "`base` gives `{name}` a value that it never has"; "use one of {values}");
             };
             start[at] = level;
         }
@@ -231,19 +233,22 @@ impl Sampler<'_> {
                     rows.insert(&row);
                 }
             }
-            notes.push("the design varies the numeric options and selects as few others as it can; to vary those too, join it with a sample of `options: binary`".into());
+            notes.push(message!(
+                "the design varies the numeric options and selects as few others as it can";
+                "to vary those too, join it with a sample of `options: binary`"
+            ));
             notes.extend(oracle.note());
         }
         let rows = rows.rows.take(&self.projection.valid_rows(&rows.rows)?);
         if rows.is_empty() {
             refuse!(
-                "none of the design's {} points is a valid configuration; use `d-optimal` or `latin-hypercube`, which follow constraints",
-                points.len()
+                "none of the design's {} points is a valid configuration", points.len();
+                "use `d-optimal` or `latin-hypercube`, which follow constraints"
             );
         }
         let dropped = points.len() - rows.len();
         notes.extend((dropped > 0).then(|| {
-            format!("dropped {dropped} of the design's {} points as invalid", points.len())
+            message!("dropped {dropped} of the design's {} points as invalid", points.len())
         }));
         Ok(Sample { rows, notes })
     }

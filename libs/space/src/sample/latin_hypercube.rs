@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use knobwise_numeric::Random;
+use knobwise_wording::message;
 
 use super::scattered::cheapest_row;
 use super::{Sample, Sampler, Size, UNIT, pick};
@@ -76,7 +77,7 @@ impl Sampler<'_> {
         if rows.len() < wanted {
             rows.fill_from(&self.random(size, seed)?.rows, wanted);
         }
-        let note = format!(
+        let note = message!(
             "{} of {wanted} points were invalid or repeated; each became the nearest valid configuration, or a random one if that was taken",
             moved.len()
         );

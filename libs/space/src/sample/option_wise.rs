@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use knobwise_wording::{Message, message};
 
 use super::oracle::Oracle;
 use super::{Sample, Sampler};
@@ -65,16 +66,17 @@ impl Sampler<'_> {
                 let lower = if t > 1 { "lower `t`, " } else { "" };
                 refuse!(
                     "the sample would take more than {limit} rows, which is the limit for {options} \
-                     options; {lower}sample fewer `options`, or use a method with a `size`"
+                     options";
+                    "{lower}sample fewer `options`, or use a method with a `size`"
                 );
             }
             Ok(())
         })
     }
 
-    pub(super) fn lowered_note(&self, t: usize, reached: usize) -> Option<String> {
+    pub(super) fn lowered_note(&self, t: usize, reached: usize) -> Option<Message> {
         (reached < t && !self.columns.is_empty()).then(|| {
-            format!(
+            message!(
                 "no combination of {t} of these options is satisfiable, so `t` acts as {reached}"
             )
         })
@@ -118,9 +120,8 @@ pub(super) fn check_combinations(group_sizes: &[usize], t: usize) -> Result<usiz
     }
     if ways[t] > MAX_COMBINATIONS {
         refuse!(
-            "there are {:.1e} combinations of {t} options, but the limit is {MAX_COMBINATIONS:e}; \
-             lower `t`, or sample fewer `options`",
-            ways[t].min(f64::MAX)
+            "t" => "there are {:.1e} combinations of {t} options, but the limit is {MAX_COMBINATIONS:e}", ways[t].min(f64::MAX);
+            "lower `t`, or sample fewer `options`"
         );
     }
     Ok(ways[t] as usize)

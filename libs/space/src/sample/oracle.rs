@@ -1,6 +1,8 @@
 //! Questions about the valid rows that need no count: asked of the diagram, or of the SAT solver
 //! where the diagram would be too large.
 
+use knobwise_wording::{Message, message};
+
 use super::Sampler;
 use crate::diagram::{Cheapest, Costs, Diagram, Search};
 use crate::error::Result;
@@ -86,11 +88,10 @@ impl Oracle<'_> {
     }
 
     /// What to tell the user about [`Self::smallest`].
-    pub fn note(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Message> {
         matches!(self, Self::Solver(_)).then(|| {
-            "the model is too tangled for a decision diagram, so a SAT solver chose the rows: none \
-             has an option to spare, but a smaller one may exist"
-                .into()
+            message!("the model is too tangled for a decision diagram, so a SAT solver chose the rows: none \
+             has an option to spare, but a smaller one may exist")
         })
     }
 }
@@ -120,12 +121,19 @@ mod tests {
             assert_eq!(tangled.solver(everything).unwrap().rows.sorted(), all);
             assert_eq!(tangled.randomized_solver(everything, 1).unwrap().rows.sorted(), all);
             assert!(tangled.solver(Size::rows(all.len() + 1)).is_err());
-            assert!(tangled.random(everything, 0).unwrap_err().message.contains("too tangled"));
+            assert!(
+                tangled
+                    .random(everything, 0)
+                    .unwrap_err()
+                    .message
+                    .to_string()
+                    .contains("too tangled")
+            );
             assert_eq!(tangled.box_behnken().unwrap().rows.len(), 1);
 
             let index = RowIndex::new(&all);
             let option_wise = tangled.option_wise().unwrap();
-            assert!(option_wise.notes[0].contains("SAT solver"));
+            assert!(option_wise.notes[0].fact.contains("SAT solver"));
             assert!(option_wise.rows.iter().all(|row| index.find(&all, row).is_some()));
             assert!(option_wise.rows.row(0)[..2] == [0, 0]);
             let covering = tangled.covering(2, Coverage::All, 0).unwrap().rows;

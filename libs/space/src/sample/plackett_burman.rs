@@ -46,7 +46,7 @@ impl Sampler<'_> {
         let (factors, mut designs) = (self.factors()?, designs());
         designs.retain(|design| design.0 == levels);
         if designs.is_empty() {
-            refuse!("there is no Plackett-Burman design with {levels} levels; use 2, 3, 5 or 7");
+            refuse!("levels" => "there is no Plackett-Burman design with {levels} levels"; "use 2, 3, 5 or 7");
         }
         let generators = designs.into_iter().map(|design| design.1);
         let roomy = generators
@@ -64,10 +64,11 @@ impl Sampler<'_> {
                 Some(rows) => {
                     let sizes = roomy.iter().map(|generator| generator.len() + 1).join(", ");
                     refuse!(
-                        "there is no {design} in {rows} measurements; leave `measurements` out, or use one of {sizes}"
+                        "measurements" => "there is no {design} in {rows} measurements";
+                        "leave `measurements` out, or use one of {sizes}"
                     )
                 }
-                None => refuse!("there is no {design}; use fewer `levels` or `options`"),
+                None => refuse!("there is no {design}"; "use fewer `levels` or `options`"),
             }
         };
         let rows = generator.len();

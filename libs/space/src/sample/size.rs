@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use knobwise_wording::message;
 use num_bigint::BigUint;
 
 use super::Sampler;
@@ -50,8 +51,9 @@ impl FromStr for Size {
             _ => text.parse().ok().map(Self::rows),
         };
         size.filter(|size| size.1 > 0).ok_or_else(|| {
-            Error::new(format!(
-                "`{text}` is not a size; write a count above 0 (`50`), a share up to 100% (`20%`), \
+            Error::new(message!(
+                "`{text}` is not a size";
+                "write a count above 0 (`50`), a share up to 100% (`20%`), \
                  or a multiple of the option count (`3n`)"
             ))
         })
@@ -85,19 +87,20 @@ impl Sampler<'_> {
             }
         };
         if rows == BigUint::ZERO {
-            refuse!("`size: {size}` rounds down to no configuration here; ask for more");
+            refuse!("size" => "`size: {size}` rounds down to no configuration here"; "ask for more");
         }
         // A model that is too tangled to count shows its size only by running out.
         if let Some(count) = self.projection.count().ok().filter(|count| rows > *count) {
             return Err(too_few(size, count));
         }
         check_rows(&rows, options.len(), &format!("`size: {size}`"), "ask for fewer")
+            .map_err(|error| error.about("size"))
     }
 }
 
 pub(super) fn too_few(size: Size, count: impl fmt::Display) -> Error {
-    Error::new(format!(
-        "`size: {size}` is more than the {count} valid configurations of these options; \
-         ask for fewer, or use `method: all`"
+    Error::new(message!(
+        "size" => "`size: {size}` is more than the {count} valid configurations of these options";
+        "ask for fewer, or use `method: all`"
     ))
 }

@@ -23,7 +23,7 @@ impl Space {
         };
         for (name, values) in context {
             if self.given_names().contains(name.as_str()) {
-                refuse!("`{name}` is an option already; give the context another name");
+                refuse!("`{name}` is an option already"; "give the context another name");
             }
             if values.is_empty() || !values.iter().all_unique() {
                 refuse!("`{name}` needs a list of distinct values");

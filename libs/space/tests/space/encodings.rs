@@ -26,7 +26,7 @@ fn names(options: &[ConfigOption]) -> String {
 fn groups_that_differ_in_one_number_are_numeric() {
     let space = space(MODEL);
     assert_eq!(names(space.options()), "ref gain cache codec unit 512K 1M");
-    let note = one_hot_note(space.options()).unwrap();
+    let note = one_hot_note(space.options()).unwrap().fact;
     assert!(note.contains(
         "`ref` (1, 5, 9), `gain` (-3, 0, 1.5; -4 when off), `cache` (16, 32; 0 when off)"
     ));
@@ -36,7 +36,11 @@ fn groups_that_differ_in_one_number_are_numeric() {
     assert!(names(kept.options()).starts_with("ref ref_9 ref_1 ref_5 gain cache"));
     assert_eq!(kept.count(), space.count());
     assert!(
-        Space::from_model(&model, &["cahce".into()]).unwrap_err().message.ends_with("`cache`?")
+        Space::from_model(&model, &["cahce".into()])
+            .unwrap_err()
+            .message
+            .to_string()
+            .ends_with("`cache`?")
     );
 }
 
@@ -82,8 +86,10 @@ fn a_restriction_reads_values_and_members_alike() {
     let count =
         |text| space.restrict(&Expr::parse(text).unwrap()).map(|part| part.count().unwrap());
     assert_eq!(count("ref >= 5"), count("not ref_1"));
-    assert!(count("ref > 9").unwrap_err().message.starts_with("no valid configuration"));
-    assert!(count("codec == 264").unwrap_err().message.contains("put it in quotes"));
+    assert!(
+        count("ref > 9").unwrap_err().message.to_string().starts_with("no valid configuration")
+    );
+    assert!(count("codec == 264").unwrap_err().message.to_string().contains("put it in quotes"));
 }
 
 #[test]

@@ -229,7 +229,7 @@ fn damaged_and_deep_files_give_errors_not_panics() {
                 [before.to_owned(), format!("{before}{after}"), format!("{before}\nö{after}")]
             {
                 let result = FeatureModel::read(damaged.as_bytes()).and_then(|model| model.count());
-                assert!(result.err().is_none_or(|error| !error.message.is_empty()));
+                assert!(result.err().is_none_or(|error| !error.message.to_string().is_empty()));
             }
         }
     }

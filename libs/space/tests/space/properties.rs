@@ -19,7 +19,9 @@ fn counts_listings_and_row_checks_agree_with_brute_force() {
         assert_eq!(case.model.count().unwrap(), case.valid.len().into(), "seed {seed}");
         let space = match Space::from_model(&case.model, &[]) {
             Err(error) => {
-                assert!(case.valid.is_empty() && error.message.contains("contradictory"));
+                assert!(
+                    case.valid.is_empty() && error.message.to_string().contains("contradictory")
+                );
                 continue;
             }
             Ok(space) => space,
@@ -154,7 +156,10 @@ fn samples_are_valid_distinct_and_of_the_size_asked() {
         ];
         for design in designs {
             assert!(
-                design.map(length).err().is_none_or(|error| error.message.starts_with("none of"))
+                design
+                    .map(length)
+                    .err()
+                    .is_none_or(|error| error.message.to_string().starts_with("none of"))
             );
         }
     });

@@ -79,7 +79,10 @@ fn sizes_are_counts_shares_or_multiples() {
     let space = with_free_options("n: {first: 1, last: 25},", 2, "");
     let sampler = whole(&space);
     let rows = |text| {
-        sampler.random(size(text), 0).map(|sample| sample.rows.len()).map_err(|error| error.message)
+        sampler
+            .random(size(text), 0)
+            .map(|sample| sample.rows.len())
+            .map_err(|error| error.to_string())
     };
     // 29% of 100 is 28.999… in floating point.
     assert_eq!(["7", "29%", "2.5%", "100 %", "n", "1.5n"].map(rows), [7, 29, 2, 100, 3, 4].map(Ok));
@@ -110,8 +113,17 @@ fn requests_past_the_limits_are_refused() {
         sampler.central_composite(),
         space.cartesian_join(&[&left, &right]),
     ];
-    too_much.into_iter().for_each(|result| assert!(result.unwrap_err().message.contains("limit")));
-    assert!(space.cartesian_join(&[&left, &left]).unwrap_err().message.contains("both set `f0`"));
+    too_much
+        .into_iter()
+        .for_each(|result| assert!(result.unwrap_err().message.to_string().contains("limit")));
+    assert!(
+        space
+            .cartesian_join(&[&left, &left])
+            .unwrap_err()
+            .message
+            .to_string()
+            .contains("both set `f0`")
+    );
     assert!(space.union(&[&left, &right]).is_err());
     assert_eq!(space.union(&[&left, &left]).unwrap().rows, left);
 }
@@ -121,7 +133,7 @@ fn a_t_that_is_too_large_acts_as_the_largest_possible() {
     let space = space("options: {a: {mandatory: true, alternative: [x, y]}, b: optional}");
     let sample = whole(&space).t_option_wise(4).unwrap();
     assert_eq!(shown(&space, &sample.rows), ["1 1 0 1", "1 0 1 1"]);
-    assert!(sample.notes[0].ends_with("`t` acts as 2"));
+    assert!(sample.notes[0].fact.ends_with("`t` acts as 2"));
 }
 
 #[test]
@@ -155,14 +167,21 @@ fn designs_use_spread_values_and_count_invalid_points() {
     );
     let sample = whole(&space).box_behnken().unwrap();
     assert_eq!(shown(&space, &sample.rows), ["2 0 1", "0 2 0", "2 2 1", "1 1 0"]);
-    assert_eq!(sample.notes[1], "dropped 1 of the design's 5 points as invalid");
+    assert_eq!(sample.notes[1].fact, "dropped 1 of the design's 5 points as invalid");
 }
 
 #[test]
 fn plackett_burman_grows_with_the_options_but_never_aliases_them() {
     let space = space("options: {a: &v [1, 2, 3], b: *v, c: *v, d: *v, e: *v}");
     assert_eq!(whole(&space).plackett_burman(None, 3).unwrap().rows.len(), 27);
-    assert!(whole(&space).plackett_burman(Some(9), 3).unwrap_err().message.ends_with("27, 81"));
+    assert!(
+        whole(&space)
+            .plackett_burman(Some(9), 3)
+            .unwrap_err()
+            .message
+            .to_string()
+            .ends_with("27, 81")
+    );
     assert_eq!(
         whole(&with_free_options("", 10, "")).plackett_burman(None, 2).unwrap().rows.len(),
         12
@@ -188,7 +207,7 @@ fn a_latin_hypercube_has_one_row_in_each_slice() {
         "options: {x: &v {first: 0, last: 99}, y: *v, on: optional}\nconstraints: [x + y > 50]",
     );
     let sample = whole(&space).latin_hypercube(size("20"), 0).unwrap();
-    assert_eq!(sample.notes, [""; 0]);
+    assert_eq!(sample.notes, []);
     for position in 0..2 {
         assert!(sample.rows.column(position).map(|level| level / 5).sorted().eq(0..20));
     }

@@ -94,5 +94,5 @@ fn table_2_13_cartesian_join() {
         shown(&space, &joined.rows).into_iter().sorted().collect_vec(),
         table.sorted().collect_vec()
     );
-    assert_eq!(joined.notes, ["dropped 18 of 36 joined rows as invalid"]);
+    assert_eq!(joined.notes, ["dropped 18 of 36 joined rows as invalid".into()]);
 }

@@ -1,63 +1,89 @@
 //! The methods whose size follows from what they must cover.
 
-use knobwise_engine::{Param, Type};
+use knobwise_engine::{Param, Registry, Type, choice, parameters};
 use knobwise_space::Coverage;
 
-use super::SamplerMethod;
+use crate::sampling::method::SamplingMethod;
 
-pub(super) const METHODS: [SamplerMethod; 4] =
-    [OPTION_WISE, NEGATIVE_OPTION_WISE, T_OPTION_WISE, COVERING];
+pub fn register(registry: &mut Registry) {
+    registry.add(OPTION_WISE);
+    registry.add(NEGATIVE_OPTION_WISE);
+    registry.add(T_OPTION_WISE);
+    registry.add(COVERING);
+}
 
-const OPTION_WISE: SamplerMethod = SamplerMethod {
+choice! {
+    enum Largest { All = "all", One = "one" }
+    enum Values { All = "all", Selected = "selected" }
+}
+
+parameters! {
+    struct Negative {
+        largest: Largest = Largest::TYPE
+            .about("Whether to take all configurations of the greatest size, of which alternatives make many, or one.")
+            .default("all"),
+    }
+
+    struct TWise {
+        t: usize = t(),
+    }
+
+    struct Covering {
+        t: usize = t(),
+        values: Values = Values::TYPE
+            .about("Whether combinations are of options both selected and deselected, or of selected ones only.")
+            .default("all"),
+        seed: u64 = Param::seed(),
+    }
+}
+
+const OPTION_WISE: SamplingMethod<()> = SamplingMethod {
     declare: |stage| {
         stage.method(
             "option-wise",
             "The smallest configuration, and a smallest one for each option.",
         )
     },
-    draw: |sampler, _| Ok(sampler.option_wise()?),
+    draw: |request, ()| request.sampler.option_wise(),
 };
 
-const NEGATIVE_OPTION_WISE: SamplerMethod = SamplerMethod {
+const NEGATIVE_OPTION_WISE: SamplingMethod<Negative> = SamplingMethod {
     declare: |stage| {
-        let about = "Whether to take all configurations of the greatest size, of which alternatives make many, or one.";
-        stage
-            .method("negative-option-wise", "The largest configurations, and for each optional option the nearest one without it.")
-            .params([Param::new("largest", Type::Choice(&["all", "one"]), about).default("all")])
+        stage.method(
+            "negative-option-wise",
+            "The largest configurations, and for each optional option the nearest one without it.",
+        )
     },
-    draw: |sampler, request| {
-        Ok(sampler.negative_option_wise(request.params.value("largest") == "all")?)
+    draw: |request, Negative { largest }| {
+        request.sampler.negative_option_wise(largest == Largest::All)
     },
 };
 
-const T_OPTION_WISE: SamplerMethod = SamplerMethod {
+const T_OPTION_WISE: SamplingMethod<TWise> = SamplingMethod {
     declare: |stage| {
-        stage
-            .method(
-                "t-option-wise",
-                "A smallest configuration for each set of `t` options, as in SPL Conqueror.",
-            )
-            .params([t()])
+        stage.method(
+            "t-option-wise",
+            "A smallest configuration for each set of `t` options, as in SPL Conqueror.",
+        )
     },
-    draw: |sampler, request| Ok(sampler.t_option_wise(request.params.get("t"))?),
+    draw: |request, TWise { t }| request.sampler.t_option_wise(t),
 };
 
-const VALUES: [&str; 2] = ["all", "selected"];
-
-const COVERING: SamplerMethod = SamplerMethod {
+const COVERING: SamplingMethod<Covering> = SamplingMethod {
     declare: |stage| {
-        let about = "Whether combinations are of options both selected and deselected, or of selected ones only.";
-        stage
-            .method("covering", "A covering array: few configurations that hold every satisfiable combination of `t` values.")
-            .params([t(), Param::new("values", Type::Choice(&VALUES), about).default(VALUES[0]), Param::seed()])
+        let about = "A covering array: few configurations that hold every satisfiable combination of `t` values.";
+        stage.method("covering", about)
     },
-    draw: |sampler, request| {
-        let coverage = request.choice("values", &VALUES, [Coverage::All, Coverage::Selected]);
-        Ok(sampler.covering(request.params.get("t"), coverage, request.seed())?)
+    draw: |request, Covering { t, values, seed }| {
+        let coverage = match values {
+            Values::All => Coverage::All,
+            Values::Selected => Coverage::Selected,
+        };
+        request.sampler.covering(t, coverage, seed)
     },
 };
 
 fn t() -> Param {
     let about = "How many options a combination has. One too large for any to be satisfiable acts as the largest that is.";
-    Param::new("t", Type::Integer { min: 1, max: 1000 }, about).default(2)
+    Type::Integer { min: 1, max: 1000 }.about(about).default(2)
 }

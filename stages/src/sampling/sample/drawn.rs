@@ -1,90 +1,120 @@
 //! The methods that draw as many configurations as they are asked for.
 
-use knobwise_engine::{Param, Type};
+use knobwise_engine::{Param, Registry, Type, choice, parameters};
 use knobwise_space::{Counters, Distribution};
 
-use super::{Request, SamplerMethod, size};
+use crate::sampling::method::{Amount, SamplingMethod, size};
 
-pub(super) const METHODS: [SamplerMethod; 5] =
-    [ALL, RANDOM, SOLVER, DISTANCE, DIVERSIFIED_DISTANCE];
+pub fn register(registry: &mut Registry) {
+    registry.add(ALL);
+    registry.add(RANDOM);
+    registry.add(SOLVER);
+    registry.add(DISTANCE);
+    registry.add(DIVERSIFIED_DISTANCE);
+}
 
-const ALL: SamplerMethod = SamplerMethod {
+choice! {
+    enum Shape { Uniform = "uniform", Binomial = "binomial", Geometric = "geometric" }
+    enum Scope { PerDistance = "per-distance", Global = "global" }
+}
+
+parameters! {
+    struct Random {
+        size: Amount = size(),
+        seed: u64 = Param::seed(),
+    }
+
+    struct Solver {
+        size: Amount = size(),
+        randomize: bool = Type::Bool
+            .about("Decides the options in a new random order for each configuration. Only then does `seed` matter.")
+            .default(false),
+        seed: u64 = Param::seed(),
+    }
+
+    struct Distance {
+        size: Amount = size(),
+        distribution: Shape = distribution(),
+        seed: u64 = Param::seed(),
+    }
+
+    struct Diversified {
+        size: Amount = size(),
+        distribution: Shape = distribution(),
+        counters: Scope = Scope::TYPE
+            .about("Whether an option's uses are counted within each distance or over the whole sample.")
+            .default("per-distance"),
+        seed: u64 = Param::seed(),
+    }
+}
+
+const ALL: SamplingMethod<()> = SamplingMethod {
     declare: |stage| stage.method("all", "Every valid configuration."),
-    draw: |sampler, _| Ok(sampler.all()?),
+    draw: |request, ()| request.sampler.all(),
 };
 
-const RANDOM: SamplerMethod = SamplerMethod {
+const RANDOM: SamplingMethod<Random> = SamplingMethod {
     declare: |stage| {
-        stage
-            .method("random", "Exactly uniform, also in a space too large to list. A larger sample holds the smaller one of the same seed.")
-            .by_default()
-            .params([size(), Param::seed()])
+        let about = "Exactly uniform, also in a space too large to list. A larger sample holds the smaller one of the same seed.";
+        stage.method("random", about).by_default()
     },
-    draw: |sampler, request| Ok(sampler.random(request.size()?, request.seed())?),
+    draw: |request, Random { size, seed }| request.sampler.random(request.size(size), seed),
 };
 
-const SOLVER: SamplerMethod = SamplerMethod {
+const SOLVER: SamplingMethod<Solver> = SamplingMethod {
     declare: |stage| {
-        let about = "Decides the options in a new random order for each configuration. Only then does `seed` matter.";
-        stage.method("solver", "A solver's first solutions, which lie close together.").params([
-            size(),
-            Param::new("randomize", Type::Bool, about).default(false),
-            Param::seed(),
-        ])
+        stage.method("solver", "A solver's first solutions, which lie close together.")
     },
-    draw: |sampler, request| match request.params.get("randomize") {
-        true => Ok(sampler.randomized_solver(request.size()?, request.seed())?),
-        false => Ok(sampler.solver(request.size()?)?),
+    draw: |request, Solver { size, randomize, seed }| match randomize {
+        true => request.sampler.randomized_solver(request.size(size), seed),
+        false => request.sampler.solver(request.size(size)),
     },
 };
 
-const DISTANCE: SamplerMethod = SamplerMethod {
+const DISTANCE: SamplingMethod<Distance> = SamplingMethod {
     declare: |stage| {
-        stage
-            .method("distance", "Draws a number of selected options, then uniformly a configuration with that many.")
-            .params([size(), distribution(), Param::seed()])
+        stage.method(
+            "distance",
+            "Draws a number of selected options, then uniformly a configuration with that many.",
+        )
     },
-    draw: |sampler, request| {
-        Ok(sampler.distance(request.size()?, request.seed(), request.distribution())?)
+    draw: |request, Distance { size, distribution, seed }| {
+        request.sampler.distance(request.size(size), seed, distribution.into())
     },
 };
 
-const COUNTERS: [&str; 2] = ["per-distance", "global"];
-
-const DIVERSIFIED_DISTANCE: SamplerMethod = SamplerMethod {
+const DIVERSIFIED_DISTANCE: SamplingMethod<Diversified> = SamplingMethod {
     declare: |stage| {
-        let about =
-            "Whether an option's uses are counted within each distance or over the whole sample.";
-        let counters = Param::new("counters", Type::Choice(&COUNTERS), about).default(COUNTERS[0]);
-        stage
-            .method("diversified-distance", "As `distance`, but each configuration selects the option that has been used least.")
-            .params([size(), distribution(), counters, Param::seed()])
+        stage.method(
+            "diversified-distance",
+            "As `distance`, but each configuration selects the option that has been used least.",
+        )
     },
-    draw: |sampler, request| {
-        let counters =
-            request.choice("counters", &COUNTERS, [Counters::PerDistance, Counters::Global]);
-        Ok(sampler.diversified_distance(
-            request.size()?,
-            request.seed(),
-            request.distribution(),
+    draw: |request, Diversified { size, distribution, counters, seed }| {
+        let counters = match counters {
+            Scope::PerDistance => Counters::PerDistance,
+            Scope::Global => Counters::Global,
+        };
+        request.sampler.diversified_distance(
+            request.size(size),
+            seed,
+            distribution.into(),
             counters,
-        )?)
+        )
     },
 };
-
-const DISTRIBUTIONS: [&str; 3] = ["uniform", "binomial", "geometric"];
 
 fn distribution() -> Param {
     let about = "How likely each distance is: `binomial` favours the middle ones and `geometric` the small ones.";
-    Param::new("distribution", Type::Choice(&DISTRIBUTIONS), about).default(DISTRIBUTIONS[0])
+    Shape::TYPE.about(about).default("uniform")
 }
 
-impl Request<'_> {
-    fn distribution(&self) -> Distribution {
-        self.choice(
-            "distribution",
-            &DISTRIBUTIONS,
-            [Distribution::Uniform, Distribution::Binomial, Distribution::Geometric],
-        )
+impl From<Shape> for Distribution {
+    fn from(shape: Shape) -> Self {
+        match shape {
+            Shape::Uniform => Self::Uniform,
+            Shape::Binomial => Self::Binomial,
+            Shape::Geometric => Self::Geometric,
+        }
     }
 }

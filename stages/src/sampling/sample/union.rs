@@ -1,19 +1,24 @@
-//! Samples made from other samples.
+//! The method that unites samples.
 
-use anyhow::{Result, ensure};
-use itertools::Itertools;
-use knobwise_engine::{Arguments, Cell, Declaration, Handle, Method, Output};
-use knobwise_space::{Configurations, Error, Sample, Space};
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Method, Output, Registry};
+use knobwise_space::Space;
 
-use crate::data::dataset::{Dataset, SAMPLE};
+use crate::data::dataset::SAMPLE;
+use crate::sampling::combine::combine;
+use crate::sampling::method::stage;
 
-pub struct Union;
+pub fn register(registry: &mut Registry) {
+    registry.add(Union);
+}
+
+struct Union;
 
 impl Method for Union {
-    type Parameters = Arguments;
+    type Parameters = ();
 
     fn declaration(&self) -> Declaration {
-        super::stage()
+        stage()
             .method(
                 "union",
                 "The distinct configurations of two or more samples over the same options.",
@@ -23,31 +28,7 @@ impl Method for Union {
             .more_inputs()
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn run(&self, cell: &Cell, (): ()) -> Result<Output> {
         combine(cell, Space::union)
     }
-}
-
-/// Applies `operation` to a cell's inputs. An option is encoded as in the first one that sets it.
-pub fn combine(
-    cell: &Cell,
-    operation: fn(&Space, &[&Configurations]) -> Result<Sample, Error>,
-) -> Result<Output> {
-    let inputs: Vec<Handle<Dataset>> =
-        cell.members().iter().map(|member| member.load()).try_collect()?;
-    ensure!(
-        inputs.iter().map(|input| Dataset::origin(input).digest()).all_equal(),
-        "the samples were drawn from different data; draw them all from one `load` step"
-    );
-    let rows: Vec<_> = inputs.iter().map(|input| input.configurations()).try_collect()?;
-    let (space, mut encoding) = (inputs[0].space(), inputs[0].encoding().clone());
-    for (input, rows) in inputs.iter().zip(&rows).rev() {
-        encoding.adopt(input.encoding(), rows.options());
-    }
-    let sample = operation(space, &rows.iter().map(AsRef::as_ref).collect_vec())?;
-    ensure!(
-        encoding.showable(space, &sample.rows).is_none_or(|shown| shown.len() == sample.rows.len()),
-        "only some of the samples are encoded as `extremes`; encode them alike"
-    );
-    Ok(super::output(&inputs[0], encoding, sample))
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_expr::{Comparison, Dialect, Expr, Value};
+use knobwise_wording::{message, suggestion};
 
 use super::values::{number, numeric_values, shortest};
 use super::{ROOT, stripped, undefined};
@@ -27,8 +28,8 @@ pub fn read(document: &Element) -> Result<FeatureModel> {
         !section.children.is_empty() && !SECTIONS.iter().any(|tag| section.is(tag))
     };
     if let Some(section) = document.children.iter().find(is_unknown) {
-        let hint = knobwise_wording::hint(&section.tag, SECTIONS);
-        refuse!(section.line => "the section `<{}>` is not supported{hint}", section.tag);
+        let unknown = message!("the section `<{}>` is not supported", section.tag);
+        return Err(Error::at(section.line, unknown.advise(suggestion(&section.tag, SECTIONS))));
     }
     let mut reader = Reader::default();
     reader.model.name = document.attribute("name").unwrap_or_default().into();
@@ -96,7 +97,10 @@ impl Reader {
             _ if self.indexes.contains_key(name) => Ok(Expr::name(name)),
             _ if name == ROOT => Ok(Expr::Bool(true)),
             Some(Some(meaning)) => Ok(meaning.clone()),
-            _ => refuse!(line => "`{name}` is not an option{}", self.model.hint(name)),
+            _ => Err(Error::at(
+                line,
+                message!("`{name}` is not an option").advise(self.model.suggestion(name)),
+            )),
         }
     }
 
@@ -108,7 +112,10 @@ impl Reader {
                 Ok(Some(self.indexes[&name]))
             }
             _ => {
-                refuse!(line => "`{name}` is numeric, but a binary option is needed here; use a mixed constraint")
+                refuse!(
+                    line => "`{name}` is numeric, but a binary option is needed here";
+                    "use a mixed constraint"
+                )
             }
         }
     }
@@ -117,7 +124,10 @@ impl Reader {
         let name = entry.field("name").unwrap_or_default();
         for list in ["impliedOptions", "excludedOptions"] {
             if let Some(item) = entry.texts(list).first() {
-                refuse!(item.line => "`<{list}>` of the numeric option `{name}` is not supported; use a mixed constraint");
+                refuse!(
+                    item.line => "`<{list}>` of the numeric option `{name}` is not supported";
+                    "use a mixed constraint"
+                );
             }
         }
         let mut values = numeric_values(entry, name).map_err(|error| error.on(entry.line))?;
@@ -146,12 +156,18 @@ impl Reader {
         for (node, entry) in binaries.iter().enumerate() {
             for item in entry.texts("excludedOptions") {
                 if item.text.contains('|') && !self.indexes.contains_key(&item.text) {
-                    refuse!(item.line => "an exclusion of several options, `{}`, is not supported, as SPL Conqueror ignores it; give each its own entry", item.text);
+                    refuse!(
+                        item.line => "an exclusion of several options, `{}`, is not supported, as SPL Conqueror ignores it", item.text;
+                        "give each its own entry"
+                    );
                 }
                 match self.binary_node(&item.text, item.line)? {
                     Some(other) if other != node => excluded[node].push((other, item.line)),
                     _ => {
-                        refuse!(item.line => "`{}` cannot be excluded here, as it is always on with the option; remove the entry", item.text)
+                        refuse!(
+                            item.line => "`{}` cannot be excluded here, as it is always on with the option", item.text;
+                            "remove the entry"
+                        )
                     }
                 }
             }
@@ -169,7 +185,10 @@ impl Reader {
             }
             if let Some(&shared) = members.iter().find(|&&member| group_of[member].is_some()) {
                 let (name, shared) = (self.model.name_of(node), self.model.name_of(shared));
-                refuse!(nodes[node].line => "`{name}` is an alternative of `{shared}`, which is already in another group; let the first option of the group exclude all others");
+                refuse!(
+                    nodes[node].line => "`{name}` is an alternative of `{shared}`, which is already in another group";
+                    "let the first option of the group exclude all others"
+                );
             }
             members.iter().for_each(|&member| group_of[member] = Some(node));
             self.model.group(nodes[node].parent, members, 1, 1);
@@ -181,7 +200,10 @@ impl Reader {
                 let mixed =
                     are_siblings(node, other) && nodes[node].mandatory != nodes[other].mandatory;
                 if mixed || (nodes[node].mandatory && group_of[node].is_none()) {
-                    refuse!(line => "the exclusion of `{other_name}` by `{name}` is not supported, as SPL Conqueror does not read it as written; make both optional, or use the boolean constraint `!{name} | !{other_name}`");
+                    refuse!(
+                        line => "the exclusion of `{other_name}` by `{name}` is not supported, as SPL Conqueror does not read it as written";
+                        "make both optional, or use the boolean constraint `!{name} | !{other_name}`"
+                    );
                 }
                 let grouped = group_of[node].is_some() && group_of[node] == group_of[other];
                 if !grouped && stated.insert((node.min(other), node.max(other))) {
@@ -202,7 +224,10 @@ impl Reader {
                 return Ok(Expr::name(text));
             }
             if !self.indexes.contains_key(name) && name.contains(['(', ')', '=', '>']) {
-                refuse!(entry.line => "brackets and arrows, as in `{}`, are not supported in this format; write clauses such as `!a | b`", entry.text);
+                refuse!(
+                    entry.line => "brackets and arrows, as in `{}`, are not supported in this format", entry.text;
+                    "write clauses such as `!a | b`"
+                );
             }
             let option = self.look_up(name, entry.line)?;
             if let Expr::Name(name) = &option {
@@ -217,8 +242,9 @@ impl Reader {
     }
 
     fn arithmetic(&self, entry: &Element) -> Result<Expr> {
-        let parsed = Expr::parse_in(&entry.text, Dialect::Conqueror)
-            .map_err(|error| Error::at(entry.line, format!("in `{}`: {error}", entry.text)))?;
+        let parsed = Expr::parse_in(&entry.text, Dialect::Conqueror).map_err(|error| {
+            Error::at(entry.line, error.message.at(format_args!("in `{}`", entry.text)))
+        })?;
         let expr = parsed.try_substitute(&mut |name| self.look_up(name, entry.line))?;
         let can_be_zero = |name: &str| {
             self.model.nodes[self.indexes[name]].option.level_of(Value::Number(0.0)).is_some()
@@ -230,7 +256,7 @@ impl Reader {
             match allowed.iter().position(|known| known.eq_ignore_ascii_case(value.trim())) {
                 Some(at) => Ok(at == 1),
                 None => {
-                    refuse!(entry.line => "`{name}` is `{value}`; use `{}` or `{}`", allowed[0], allowed[1])
+                    refuse!(entry.line => "`{name}` is `{value}`"; "use `{}` or `{}`", allowed[0], allowed[1])
                 }
             }
         };
@@ -249,6 +275,8 @@ fn flag(entry: &Element, tag: &str) -> Result<bool> {
     match entry.field(tag).map(str::to_lowercase).as_deref() {
         None | Some("false") => Ok(false),
         Some("true") => Ok(true),
-        Some(other) => refuse!(entry.line => "`<{tag}>` holds `{other}`; write `True` or `False`"),
+        Some(other) => {
+            refuse!(entry.line => "`<{tag}>` holds `{other}`"; "write `True` or `False`")
+        }
     }
 }

@@ -53,7 +53,8 @@ fn guarded(expr: &Expr, can_be_zero: &impl Fn(&str) -> bool) -> Result<(Expr, us
     };
     if depth > MAX_NESTED_GUARDS {
         refuse!(
-            "divisors and logarithms are nested more than {MAX_NESTED_GUARDS} deep; simplify them"
+            "divisors and logarithms are nested more than {MAX_NESTED_GUARDS} deep";
+            "simplify them"
         );
     }
     Ok((result, depth))

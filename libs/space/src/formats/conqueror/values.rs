@@ -4,7 +4,7 @@ use itertools::Itertools;
 use knobwise_expr::{Dialect, Expr, Value, format_number};
 
 use super::stripped;
-use crate::Error;
+
 use crate::error::{Result, refuse};
 use crate::formats::xml::Element;
 use crate::model::stepped;
@@ -14,7 +14,8 @@ pub fn number(text: &str, name: &str) -> Result<f64> {
     match text.trim().replace(',', ".").parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),
         _ => refuse!(
-            "`{name}` has the value `{text}`, which is not a number; separate values with `;`"
+            "`{name}` has the value `{text}`, which is not a number";
+            "separate values with `;`"
         ),
     }
 }
@@ -33,16 +34,14 @@ pub fn numeric_values(entry: &Element, name: &str) -> Result<Vec<Spelled>> {
     let bound = |tag, default| entry.field(tag).map_or(Ok(default), |text| number(text, name));
     let (min, max) = (bound("minValue", 0.0)?, bound("maxValue", 10.0)?);
     let Some(text) = entry.field("stepFunction") else {
-        refuse!("`{name}` has neither `<values>` nor `<stepFunction>`; give one of them");
+        refuse!("`{name}` has neither `<values>` nor `<stepFunction>`"; "give one of them");
     };
     let odd_name = stripped(name) != name;
     let text = if odd_name { text.replace(name, "n") } else { text.into() }.replace(',', ".");
     let step = Expr::parse_in(&text, Dialect::Conqueror)
-        .map_err(|error| error.to_string())
-        .and_then(|step| {
-            step.bind(&[stripped(name).as_str(), "n"]).map_err(|error| error.to_string())
-        })
-        .map_err(|reason| Error::new(format!("in the step function of `{name}`: {reason}")))?;
+        .map_err(|error| error.message)
+        .and_then(|step| step.bind(&[stripped(name).as_str(), "n"]).map_err(|error| error.message))
+        .map_err(|reason| reason.at(format_args!("in the step function of `{name}`")))?;
     let next = |value| step.exact_number(&|_| Value::Number(value)).ok().flatten();
     let values =
         stepped(name, min, max, |value| Some((next(value)? * 1000.0).round_ties_even() / 1000.0))?;

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use knobwise_expr::{Comparison, Dialect, Expr, Function, Operator};
+use knobwise_wording::{Message, message};
 
 use super::lines::{code, split_commas};
 use super::typed::is_logic;
@@ -36,7 +37,7 @@ impl<'a> Scope<'a> {
         Self { model, attributes, indexes: model.indexes() }
     }
 
-    pub fn constraint(&self, text: &str) -> Result<Expr, String> {
+    pub fn constraint(&self, text: &str) -> Result<Expr, Message> {
         let parsed =
             Expr::parse_in(&quote_aggregates(text), Dialect::Uvl).map_err(|error| error.message)?;
         undefined_is_false(&parsed).try_substitute(&mut |name: &String| {
@@ -52,12 +53,15 @@ impl<'a> Scope<'a> {
                     _ => self.aggregate(function == "avg", arguments),
                 };
             }
-            let attribute = name.rsplit_once('.').and_then(|(feature, key)| Some((*self.indexes.get(feature)?, key)));
+            let attribute = name
+                .rsplit_once('.')
+                .and_then(|(feature, key)| Some((*self.indexes.get(feature)?, key)));
             let Some((node, key)) = attribute else { return Ok(Expr::name(name)) };
             if self.attributes.others.contains(&(node, key)) {
-                return Err(format!(
+                return Err(message!(
                     "`{name}` is no number, and text attributes, Boolean ones and lists are not \
-                     supported in constraints; name the features themselves, or use a `String` feature"
+                     supported in constraints";
+                    "name the features themselves, or use a `String` feature"
                 ));
             }
             let holders = self.attributes.numbers.get(key).map_or(&[][..], Vec::as_slice);
@@ -74,14 +78,14 @@ impl<'a> Scope<'a> {
     }
 
     /// `sum(key)` or `avg(key)` over the selected features, or over those from one feature down.
-    fn aggregate(&self, average: bool, arguments: &str) -> Result<Expr, String> {
+    fn aggregate(&self, average: bool, arguments: &str) -> Result<Expr, Message> {
         let (top, key) = match split_commas(arguments)[..] {
             [key] => (None, key),
             [feature, key] | [key, feature] if let Some(&top) = self.indexes.get(feature) => {
                 (Some(top), key)
             }
             _ => {
-                return Err(format!(
+                return Err(message!(
                     "`{arguments}` is neither an attribute, nor a feature and an attribute"
                 ));
             }

@@ -53,7 +53,7 @@ pub fn logical(text: &str) -> Result<Vec<(usize, String)>> {
             depth += if is_code { depth_change(character) } else { 0 };
         }
         if let Some(quote) = quotes.open {
-            refuse!(number => "a quote is never closed; add the second {quote}");
+            refuse!(number => "a quote is never closed"; "add the second {quote}");
         }
         if depth > 0 {
             content.push(' ');
@@ -64,8 +64,8 @@ pub fn logical(text: &str) -> Result<Vec<(usize, String)>> {
         (start, depth) = (number + 1, 0);
     }
     match comment_start {
-        Some(line) => refuse!(line => "a comment is never closed; end it with `*/`"),
-        None if depth > 0 => refuse!(start => "a bracket is never closed; close it"),
+        Some(line) => refuse!(line => "a comment is never closed"; "end it with `*/`"),
+        None if depth > 0 => refuse!(start => "a bracket is never closed"; "close it"),
         None => Ok(lines),
     }
 }

@@ -45,7 +45,7 @@ pub fn read(text: &str) -> Result<FeatureModel> {
     let scope = Scope::new(&reader.model, &reader.attributes);
     let constraints = reader.constraints.iter().map(|&(line, text)| {
         let expr = scope.constraint(text);
-        Ok((expr.map_err(|reason| Error::at(line, format!("in `{text}`: {reason}")))?, line))
+        Ok((expr.map_err(|reason| Error::at(line, reason.at(format_args!("in `{text}`"))))?, line))
     });
     for (expr, line) in constraints.collect::<Result<Vec<_>>>()? {
         reader.model.constrain(expr, line);
@@ -63,14 +63,17 @@ impl<'a> Reader<'a> {
             (None, "constraints") => Item::Constraints,
             (None, "include") => Item::Include,
             (None, "imports") => {
-                refuse!(number => "`imports` is not supported; paste the imported models into this one")
+                refuse!(number => "`imports` is not supported"; "paste the imported models into this one")
             }
             (None, _) if let ("namespace", name) = split_name(text) => {
                 self.model.name = split_name(name).0.into();
                 return Ok(None);
             }
             (None, _) => {
-                refuse!(number => "found `{text}`; expected `namespace`, `include`, `features` or `constraints`, or an indented line")
+                refuse!(
+                    number => "found `{text}`";
+                    "expected `namespace`, `include`, `features` or `constraints`, or an indented line"
+                )
             }
             (Some(Item::Include | Item::Constraints), _) => return Ok(None),
             (Some(Item::Features), _) => Item::Feature(self.feature(text, number, None, true)?),
@@ -88,7 +91,10 @@ impl<'a> Reader<'a> {
                         Some(cardinality(bounds, "..", number)?)
                     }
                     _ => {
-                        refuse!(number => "found `{text}` under a feature; expected `mandatory`, `optional`, `alternative`, `or` or `[1..2]`")
+                        refuse!(
+                            number => "found `{text}` under a feature";
+                            "expected `mandatory`, `optional`, `alternative`, `or` or `[1..2]`"
+                        )
                     }
                 };
                 let group = bounds.map(|_| self.groups.len());
@@ -106,7 +112,7 @@ impl<'a> Reader<'a> {
         mandatory: bool,
     ) -> Result<usize> {
         if matches!(text, "mandatory" | "optional" | "alternative" | "or") {
-            refuse!(line => "found `{text}` where a feature belongs; indent it below its feature");
+            refuse!(line => "found `{text}` where a feature belongs"; "indent it below its feature");
         }
         let (mut name, mut rest) = split_name(text);
         let declared = Type::named(name)
@@ -120,10 +126,13 @@ impl<'a> Reader<'a> {
             Some(attributes) => attributes,
             None if rest.is_empty() => "",
             None if rest.starts_with("cardinality") => {
-                refuse!(line => "the feature cardinality of `{name}` is not supported; give each copy its own name")
+                refuse!(
+                    line => "the feature cardinality of `{name}` is not supported";
+                    "give each copy its own name"
+                )
             }
             None => {
-                refuse!(line => "found `{rest}` after `{name}`; put a name with spaces in double quotes")
+                refuse!(line => "found `{rest}` after `{name}`"; "put a name with spaces in double quotes")
             }
         };
         for attribute in split_commas(attributes) {

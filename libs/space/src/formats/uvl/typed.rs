@@ -98,8 +98,8 @@ fn spelled<'a>(
         };
         if let Some(other) = texts.iter().find(|&&text| text != texts[0] && value.fract() != 0.0) {
             refuse!(
-                "`{name}` has the values {} and {other}, which are one number; spell them alike, or make it a `String`",
-                texts[0]
+                "`{name}` has the values {} and {other}, which are one number", texts[0];
+                "spell them alike, or make it a `String`"
             );
         }
         Ok((value, format!("{}{}", if value < 0.0 { "-" } else { "" }, texts[0])))
@@ -223,7 +223,10 @@ fn domain(
                     .extend((low.floor() as i64 + 1..high.ceil() as i64).map(|value| value as f64));
             }
             _ => {
-                refuse!(line => "a typed feature without a finite list of values, as `{name}` is, is not supported; add a constraint such as `{name} == 1 | {name} == 2`, or bound an `Integer` to {MAX_VALUES} values")
+                refuse!(
+                    line => "a typed feature without a finite list of values, as `{name}` is, is not supported";
+                    "add a constraint such as `{name} == 1 | {name} == 2`, or bound an `Integer` to {MAX_VALUES} values"
+                )
             }
         }
     }

@@ -58,7 +58,7 @@ fn check_names(model: &FeatureModel) -> Result<Vec<String>> {
             labels.iter().map(|label| (label, '\'')).chain([(&node.option.name, '"')])
         {
             if text.contains([quote, '\n']) {
-                refuse!(node.line => "UVL cannot hold the {quote} or a line break in `{text}`; rename it");
+                refuse!(node.line => "UVL cannot hold the {quote} or a line break in `{text}`"; "rename it");
             }
             dotted = dotted.or(text.contains('.').then_some(text));
         }
