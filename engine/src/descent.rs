@@ -176,7 +176,7 @@ impl<'a> Tracer<'a> {
         let declaration = &recipe.method.declaration;
         let settings = (declaration.stage, declaration.method_name(), arguments.collect());
         let link = Link::Settings(number(&mut self.settings, settings));
-        let seed = recipe.arguments.value_if_declared(SEED).and_then(serde_json::Value::as_u64);
+        let seed = recipe.arguments.find(SEED).and_then(|seed| seed.value.as_u64());
         (number(&mut self.families, link), seed)
     }
 }

@@ -1,15 +1,22 @@
 //! Where data comes from: files, models and formulas.
 
+mod built_in;
 pub mod dataset;
-pub(crate) mod load;
+mod load;
+mod planted;
 pub(crate) mod sheets;
-pub(crate) mod synthesize;
-pub(crate) mod table;
+mod synthesize;
+mod table;
 
 use knobwise_engine::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
-    load::register(registry);
-    synthesize::register(registry);
-    table::register(registry);
+    registry
+        .add(load::LoadFiles)
+        .add(built_in::LoadSystem)
+        .add(synthesize::Formula)
+        .add(synthesize::Random)
+        .add(built_in::SynthesizeSystem)
+        .add(planted::Planted)
+        .add(table::Table);
 }

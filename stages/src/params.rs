@@ -2,7 +2,7 @@
 
 use std::ops::Bound::Excluded;
 
-use knobwise_engine::{Arguments, Param, Type};
+use knobwise_engine::{Param, Type};
 use knobwise_learners::Metric;
 
 pub(crate) const METRIC_NAMES: [&str; 4] = ["mape", "mae", "rmse", "r2"];
@@ -50,10 +50,6 @@ knobwise_engine::choice! {
 pub(crate) fn space_param() -> Param {
     let about = "What later steps sample and predict: all valid configurations of the model, or only the measured ones.";
     Param::new("space", Reach::TYPE, about).default("model")
-}
-
-pub(crate) fn wants_only_measured(params: &Arguments) -> bool {
-    params.value("space") == "measured"
 }
 
 pub(crate) const NOTHING_LEFT: &str = "every measured row is in the sample, so none is left to test on; draw a smaller sample, or set `test: all` for the error on the training rows";

@@ -4,10 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use knobwise_expr::Expr;
 use knobwise_space::{Configurations, Encoding, RowIndex, Space};
+use knobwise_wording::message;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::order::Order;
-use crate::{Error, Result};
 
 /// Equal data have equal bytes, whatever the format or the row order of their files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -193,7 +194,7 @@ impl Data {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         postcard::from_bytes(bytes)
             .map(|(data, details): (Self, _)| data.with_details(details))
-            .map_err(|error| Error(format!("the stored data are damaged ({error})")))
+            .map_err(|error| message!("the stored data are damaged ({error})"))
     }
 
     pub(crate) fn with_planted(

@@ -4,7 +4,6 @@
 //! [`Data`].
 
 mod data;
-mod error;
 mod load;
 mod names;
 mod order;
@@ -12,10 +11,14 @@ mod read;
 mod sheet;
 mod synthesize;
 
+use knobwise_wording::Message;
+
 pub use data::{Data, Details, Failure, Planted, Runs, Target};
-pub use error::{Error, Result};
 pub use load::{Duplicates, Load};
 pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};
 pub use sheet::{Sheet, TypedSheet};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};
+
+/// An error is bad input. It gives the place, what was found there, and the cure.
+pub type Result<T> = std::result::Result<T, Message>;

@@ -16,12 +16,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use knobwise_expr::Expr;
 use knobwise_space::{Encoding, FeatureModel, Space, one_hot_note};
-use knobwise_wording::{counted, quoted};
+use knobwise_wording::{Message, counted, message, quoted, refuse};
 
 use duplicates::Combined;
 pub use duplicates::Duplicates;
 
-use crate::error::bail;
 use crate::sheet::{missing_column, tidy};
 use crate::{Data, Result, Sheet, Target};
 
@@ -56,35 +55,41 @@ impl Load {
         &self,
         model: Option<&FeatureModel>,
         sheets: Vec<Sheet>,
-    ) -> Result<(Data, Vec<String>)> {
+    ) -> Result<(Data, Vec<Message>)> {
         let space = model.map(|model| Space::from_model(model, &self.keep_binary)).transpose()?;
         if space.is_some() && self.options.is_some() {
-            bail!(
-                "`options` is for a table without a model; remove it, and fix an option's value with `where`"
+            refuse!(
+                "options" => "`options` is for a table without a model";
+                "remove it, and fix an option's value with `where`"
             );
         }
         match space {
             Some(space) if sheets.is_empty() => self.model_alone(space),
             None if sheets.is_empty() => {
-                bail!("there is nothing to load; give `model`, `measurements` or both")
+                refuse!(
+                    "measurements" => "there is nothing to load";
+                    "give `model`, `measurements` or both"
+                )
             }
             space => self.measurements(space, sheets),
         }
     }
 
-    fn model_alone(&self, space: Space) -> Result<(Data, Vec<String>)> {
+    fn model_alone(&self, space: Space) -> Result<(Data, Vec<Message>)> {
         let about_columns = [
             ("target", self.target.is_some()),
             ("ignore", !self.ignore.is_empty()),
             ("rename", !self.rename.is_empty()),
         ];
         if let Some((parameter, _)) = about_columns.iter().find(|(_, given)| *given) {
-            bail!(
-                "`{parameter}` names a column, but there are no `measurements`; add them, or remove it"
-            );
+            return Err(message!(
+                "`{parameter}` names a column, but there are no `measurements`";
+                "add them, or remove it"
+            )
+            .about(parameter));
         }
         let space = filter::restrict(space, self.filter.as_slice())?;
-        let notes = one_hot_note(space.options()).iter().map(ToString::to_string).collect();
+        let notes = one_hot_note(space.options()).into_iter().collect();
         Ok((Data::unmeasured(Arc::new(space), Encoding::default()), notes))
     }
 
@@ -92,9 +97,12 @@ impl Load {
         &self,
         model: Option<Space>,
         mut sheets: Vec<Sheet>,
-    ) -> Result<(Data, Vec<String>)> {
+    ) -> Result<(Data, Vec<Message>)> {
         if let Some(sheet) = sheets.iter().find(|sheet| sheet.rows() == 0) {
-            bail!("{}: found no rows of data; check that the file was saved whole", sheet.name());
+            refuse!(
+                "measurements" => "{}: found no rows of data", sheet.name();
+                "check that the file was saved whole"
+            );
         }
         self.rename_columns(&mut sheets)?;
         let mut notes = Vec::new();
@@ -103,7 +111,7 @@ impl Load {
         }
         let mut table = join::join(self, sheets)?;
         table.notes.extend(notes);
-        let ignored = table.sheet.with_namesakes(&self.ignore);
+        let ignored = table.sheet.expand_shared_names(&self.ignore);
         table.set_aside.extend(table.sheet.require_all(&ignored, "ignore")?);
         let tests = self.filter.iter().flat_map(Expr::conjuncts).collect();
         let (early, late) = filter::split_by_need_of_options(tests, &table.sheet, model.as_ref());
@@ -120,7 +128,7 @@ impl Load {
                 (bare::read_options(self, target, &mut table)?, Encoding::default(), target)
             }
         };
-        table.notes.extend(one_hot_note(space.options()).map(|note| note.to_string()));
+        table.notes.extend(one_hot_note(space.options()));
         filter::apply(&late, &mut table, space.options())?;
         if has_model {
             matching::check_rules(&space, &mut table)?;
@@ -131,9 +139,9 @@ impl Load {
             .as_deref()
             .map_or_else(|| table.sheet.columns[target].name.clone(), |name| tidy(name).into());
         if space.given_names().contains(&name.as_str()) {
-            bail!(
-                "the target {} has the name of an option; name another `target`, or `rename` it",
-                quoted(&name)
+            refuse!(
+                "target" => "the target {} has the name of an option", quoted(&name);
+                "name another `target`, or `rename` it"
             );
         }
         let (values, failed) = target::read(target, &mut table)?;
@@ -148,9 +156,9 @@ impl Load {
             let on_options = filter::on_options(late, &space);
             let space = filter::restrict(space, &on_options)?;
             if let Some(valid) = space.count().ok().filter(|valid| *valid > rows.len().into()) {
-                notes.push(format!(
-                    "{} of the {valid} valid configurations are measured; `space: measured` samples only those",
-                    rows.len()
+                notes.push(message!(
+                    "{} of the {valid} valid configurations are measured", rows.len();
+                    "`space: measured` samples only those"
                 ));
             }
             space
@@ -183,10 +191,10 @@ impl Load {
         for sheet in sheets {
             if let Some(name) = sheet.columns.iter().map(|column| &column.name).duplicates().next()
             {
-                bail!(
-                    "{}: after `rename`, two columns are named {}; choose another name",
-                    sheet.name(),
-                    quoted(name)
+                refuse!(
+                    "rename" => "{}: after `rename`, two columns are named {}",
+                    sheet.name(), quoted(name);
+                    "choose another name"
                 );
             }
         }

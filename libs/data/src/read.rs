@@ -12,7 +12,8 @@ use std::borrow::Cow;
 
 pub use archive::unpack;
 
-use crate::error::bail;
+use knobwise_wording::refuse;
+
 use crate::{Result, Sheet};
 
 /// Whether unpacked bytes are a Parquet file, which the caller reads into typed columns.
@@ -37,8 +38,9 @@ fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         let line = Lines::new(&text).at(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        bail!(
-            "{name}, line {line}: found bytes that are not UTF-8 text; save the file as CSV UTF-8, xlsx or Parquet"
+        refuse!(
+            "{name}, line {line}: found bytes that are not UTF-8 text";
+            "save the file as CSV UTF-8, xlsx or Parquet"
         );
     }
     Ok(text)

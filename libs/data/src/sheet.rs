@@ -1,8 +1,8 @@
 //! The raw table that every file format is read into.
 
 mod builder;
-mod cell;
 mod column;
+mod field;
 mod limits;
 mod lookalikes;
 mod naming;
@@ -11,25 +11,24 @@ mod texts;
 mod typed;
 
 use itertools::Itertools;
-use knobwise_wording::quoted;
+use knobwise_wording::{quoted, refuse};
 
 pub(crate) use builder::{ColumnBuilder, tidy};
-pub(crate) use cell::{Cell, Marks, Numeral};
 pub(crate) use column::{Column, Occurring, Role};
+pub(crate) use field::{Field, Marks, Numeral};
 pub(crate) use limits::{check_memory, check_size};
 pub(crate) use lookalikes::{Lookalike, are_spelled_alike};
 pub(crate) use naming::missing_column;
 pub use typed::TypedSheet;
 
 use crate::Result;
-use crate::error::bail;
 
 /// How a file holds its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layout {
     /// Lines of text.
     Delimited,
-    /// Rows of typed cells.
+    /// Rows of typed fields.
     Typed,
     /// Rows that name their selected options, so one that is never selected has no column.
     Listing,
@@ -57,7 +56,7 @@ impl Source {
     }
 }
 
-/// Named columns of cells, and where in its file each row stands.
+/// Named columns of fields, and where in its file each row stands.
 #[derive(Clone, Debug)]
 pub struct Sheet {
     /// One or, after a join, the file of measurements and the file of configurations.
@@ -101,10 +100,10 @@ impl Sheet {
 
     pub(crate) fn refuse_damaged(&self, column: &Column) -> Result<()> {
         if let Some(damage) = &column.damage {
-            bail!(
-                "{}: the column {} cannot be read ({damage}); save it again as numbers or text, or `ignore` it",
-                self.sources[column.source].name,
-                quoted(&column.name)
+            refuse!(
+                "{}: the column {} cannot be read ({damage})",
+                self.sources[column.source].name, quoted(&column.name);
+                "save it again as numbers or text, or `ignore` it"
             );
         }
         Ok(())
@@ -113,16 +112,17 @@ impl Sheet {
     /// For a column whose numbers are needed.
     pub(crate) fn refuse_unreadable(&self, column: &Column) -> Result<()> {
         self.refuse_damaged(column)?;
-        if column.cells.contains(&Cell::Ambiguous)
-            && let Some(row) = (0..self.rows()).find(|&row| column.cell(row) == Cell::Ambiguous)
+        if column.fields.contains(&Field::Ambiguous)
+            && let Some(row) = (0..self.rows()).find(|&row| column.field(row) == Field::Ambiguous)
         {
             let text = column.text(row);
-            bail!(
-                "{}: {} could be {} or {}; save the file with decimal points and no thousands separators",
+            refuse!(
+                "{}: {} could be {} or {}",
                 self.place(row, column),
                 quoted(text),
                 text.replace(',', "."),
-                text.replace([',', '.'], ""),
+                text.replace([',', '.'], "");
+                "save the file with decimal points and no thousands separators"
             );
         }
         Ok(())

@@ -11,13 +11,12 @@ use itertools::Itertools;
 use knobwise_expr::Expr;
 use knobwise_numeric::Random;
 use knobwise_space::{Configurations, Encoding, Space};
-use knobwise_wording::{counted, quoted};
+use knobwise_wording::{Message, counted, message, quoted, refuse};
 
 pub use planting::Planting;
 pub use systems::{SYSTEMS, System};
 pub use terms::RandomTerms;
 
-use crate::error::bail;
 use crate::order::Order;
 use crate::{Data, Result, Target};
 
@@ -40,11 +39,11 @@ impl Synthesis {
         space: Arc<Space>,
         encoding: Encoding,
         rows: &Configurations,
-    ) -> Result<(Data, Vec<String>)> {
+    ) -> Result<(Data, Vec<Message>)> {
         if space.given_names().contains(&self.target.as_str()) {
-            bail!(
-                "the target {} has the name of an option; choose another `target`",
-                quoted(&self.target)
+            refuse!(
+                "target" => "the target {} has the name of an option", quoted(&self.target);
+                "choose another `target`"
             );
         }
         // Sorted first, so that the noise of a row does not depend on the order they came in.
@@ -56,7 +55,7 @@ impl Synthesis {
             values.iter_mut().for_each(|value| *value *= 1.0 + self.noise * random.normal());
         }
         if values.iter().any(|value| !value.is_finite()) {
-            bail!("with this `noise` the values overflow; lower it");
+            refuse!("noise" => "with this `noise` the values overflow"; "lower it");
         }
         let notes = if self.clamp { clamp(&mut values, &exact) } else { None };
         let target = Target { name: self.target.clone(), values };
@@ -65,7 +64,7 @@ impl Synthesis {
 }
 
 /// A formula's own values of 0 or less are meant, and stay.
-fn clamp(values: &mut [f64], exact: &[f64]) -> Option<String> {
+fn clamp(values: &mut [f64], exact: &[f64]) -> Option<Message> {
     let least =
         |values: &[f64]| values.iter().copied().filter(|&value| value > 0.0).reduce(f64::min);
     let least = least(values).or_else(|| least(exact))?;
@@ -73,7 +72,7 @@ fn clamp(values: &mut [f64], exact: &[f64]) -> Option<String> {
         values.iter_mut().zip(exact).filter(|(value, exact)| **value <= 0.0 && **exact > 0.0);
     let raised = pushed.map(|(value, _)| *value = least).count();
     (raised > 0).then(|| {
-        format!(
+        message!(
             "raised {} that the noise took to 0 or less to {least}, the least positive one",
             counted(raised, "value")
         )

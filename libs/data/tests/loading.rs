@@ -29,10 +29,9 @@ fn names(names: &[&str]) -> Vec<String> {
 fn load(request: &Load, model: Option<&str>, files: &[&str]) -> Result<(Data, Vec<String>)> {
     let model = model.map(|text| FeatureModel::read(text.as_bytes()).unwrap());
     let read = |(name, text): (&str, &&str)| Sheet::read(name, text.as_bytes());
-    request.run(
-        model.as_ref(),
-        ["a.csv", "b.csv"].into_iter().zip(files).map(read).collect::<Result<_>>()?,
-    )
+    let sheets = ["a.csv", "b.csv"].into_iter().zip(files).map(read).collect::<Result<_>>()?;
+    let (data, notes) = request.run(model.as_ref(), sheets)?;
+    Ok((data, notes.iter().map(ToString::to_string).collect()))
 }
 
 /// The data as CSV, with options in their natural form.
@@ -43,15 +42,15 @@ fn shown(request: &Load, model: Option<&str>, files: &[&str]) -> String {
         format!("{},{}\n", options.iter().map(|option| &option.name).join(","), target.name);
     for ((index, row), value) in (0..).zip(data.rows().iter()).zip(&target.values) {
         assert_eq!(data.find(row), Some(index));
-        let cells = options.iter().zip(row).map(|(option, &level)| option.text(level)).join(",");
-        text += &format!("{cells},{value}\n");
+        let fields = options.iter().zip(row).map(|(option, &level)| option.text(level)).join(",");
+        text += &format!("{fields},{value}\n");
     }
     text
 }
 
 #[track_caller]
 fn assert_refused(request: &Load, model: Option<&str>, files: &[&str], parts: &[&str]) {
-    let message = load(request, model, files).unwrap_err().0;
+    let message = load(request, model, files).unwrap_err().to_string();
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }
 

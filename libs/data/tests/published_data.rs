@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use knobwise_data::{Data, Duplicates, Load, Result, Sheet};
 use knobwise_expr::Expr;
 use knobwise_space::FeatureModel;
+use knobwise_wording::Message;
 
 fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(path)
 }
 
-fn load(request: &Load, model: Option<&str>, files: &[&str]) -> Result<(Data, Vec<String>)> {
+fn load(request: &Load, model: Option<&str>, files: &[&str]) -> Result<(Data, Vec<Message>)> {
     let bytes = |path| std::fs::read(shared(path)).unwrap();
     let model = model.map(|path| FeatureModel::read(&bytes(path)).unwrap());
     let sheets = files.iter().map(|path| Sheet::read(path, &bytes(path)).unwrap()).collect();
     request.run(model.as_ref(), sheets)
 }
 
-fn system(request: &Load, folder: &str, file: &str) -> Result<(Data, Vec<String>)> {
+fn system(request: &Load, folder: &str, file: &str) -> Result<(Data, Vec<Message>)> {
     load(request, Some(&format!("{folder}/FeatureModel.xml")), &[&format!("{folder}/{file}")])
 }
 
@@ -55,7 +56,7 @@ fn the_distance_based_systems_are_measured_completely() {
 #[ignore = "needs ../shared"]
 fn a_sparse_property_with_mixed_decimal_marks_is_read_right() {
     let read = |request| system(&request, "distance-based/LLVM", "measurements.xml");
-    assert!(read(target("MainMemory")).unwrap_err().0.contains("790 of 1024 rows"));
+    assert!(read(target("MainMemory")).unwrap_err().to_string().contains("790 of 1024 rows"));
     let (data, _) = read(Load { drop_missing: true, ..target("MainMemory") }).unwrap();
     let values = &data.target().unwrap().values;
     assert_eq!(values.len(), 234);
@@ -77,7 +78,7 @@ fn releases_are_chosen_and_never_averaged_unasked() {
     ];
     for (name, release, rows) in systems {
         let read = |request| system(&request, &format!("evolution/{name}"), "measurements.csv");
-        let refusal = read(target("performance")).unwrap_err().0;
+        let refusal = read(target("performance")).unwrap_err().to_string();
         assert!(refusal.contains("the column `revision` tells them apart"), "{refusal}");
         assert_complete(
             &read(filtered("performance", &format!("revision == {release}"))).unwrap().0,
@@ -91,7 +92,7 @@ fn releases_are_chosen_and_never_averaged_unasked() {
 fn fast_downward_reports_the_rows_that_break_its_model() {
     let request = filtered("performance", "revision == \"2020.06\"");
     let read = |request| system(&request, "evolution/FastDownward", "measurements.csv");
-    let refusal = read(request.clone()).unwrap_err().0;
+    let refusal = read(request.clone()).unwrap_err().to_string();
     assert!(
         refusal.contains("line 2: the row breaks") && refusal.contains("311 of 347 rows"),
         "{refusal}"
@@ -152,7 +153,7 @@ fn without_a_model_other_measurements_do_not_become_options() {
         ("lrzip", "`size`, `cpu` may be"),
     ] {
         let file = format!("evolution/{name}/measurements.csv");
-        let refusal = load(&target("performance"), None, &[&file]).unwrap_err().0;
+        let refusal = load(&target("performance"), None, &[&file]).unwrap_err().to_string();
         assert!(
             refusal.contains(others) && refusal.contains("`revision` may be a label"),
             "{refusal}"
@@ -167,11 +168,11 @@ fn workloads_are_joined_on_their_ids() {
     {
         let files = ["sample", "measurements"].map(|file| format!("workloads/{name}/{file}.csv"));
         let read = |request| load(&request, None, &[&files[0], &files[1]]);
-        let refusal = read(target("time")).unwrap_err().0;
+        let refusal = read(target("time")).unwrap_err().to_string();
         assert!(refusal.contains("the column `workload` tells them apart"), "{refusal}");
         let one = filtered("time", &format!("workload == {workload:?}"));
         let (data, notes) = read(Load { duplicates: Some(Duplicates::Median), ..one }).unwrap();
-        assert!(notes.last().unwrap().contains("took the median"), "{notes:?}");
+        assert!(notes.last().unwrap().fact.contains("took the median"), "{notes:?}");
         assert_complete(&data, rows);
     }
 }

@@ -14,7 +14,10 @@ fn read(bytes: impl AsRef<[u8]>) -> Vec<Column> {
 }
 
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    Sheet::read("runs", bytes.as_ref()).and_then(|sheet| sheet.to_columns()).unwrap_err().0
+    Sheet::read("runs", bytes.as_ref())
+        .and_then(|sheet| sheet.to_columns())
+        .unwrap_err()
+        .to_string()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -98,7 +101,13 @@ fn habits_of_saving_change_nothing() {
 #[test]
 fn texts_stay_what_they_were() {
     let as_text = typed(2, named([("a", texts(&["0,5", "2.048"]))]));
-    assert!(as_text.to_columns().unwrap_err().0.contains("row 2, column `a`: `2.048` could be"));
+    assert!(
+        as_text
+            .to_columns()
+            .unwrap_err()
+            .to_string()
+            .contains("row 2, column `a`: `2.048` could be")
+    );
     assert_eq!(
         read("<$performance,'=name,release\n1,'-fast,1.1\n2,'tis,1.10\n"),
         named([
@@ -153,9 +162,9 @@ fn refusals_name_the_place_and_the_cause() {
         ("1,2\n3,4\n".into(), "line 1: found numbers where the header should be"),
         (
             "a,b\r\n\r\n1,2\r\n\r\n1,2,5\r\n".into(),
-            "line 5: found 3 cells, but the header in line 1 names 2",
+            "line 5: found 3 fields, but the header in line 1 names 2",
         ),
-        ("a,b,c\r1,2,3\r1,2\r".into(), "line 3: found 2 cells"),
+        ("a,b,c\r1,2,3\r1,2\r".into(), "line 3: found 2 fields"),
         ("a,b\n1,\"x\n2,y\n".into(), "line 2: a quote is never closed"),
         (format!("a{}", ",b".repeat(250_000)).into(), "more than 250000 columns"),
         ("a;b\n1;7\n2;1,200\n".into(), "line 3, column `b`: `1,200` could be 1.200 or 1200"),
@@ -187,7 +196,8 @@ fn damaged_files_never_panic() {
                 damaged[at] = byte;
                 for bytes in [&damaged[..], &damaged[..=at]] {
                     let columns = Sheet::read("runs", bytes).and_then(|sheet| sheet.to_columns());
-                    refused += usize::from(columns.is_err_and(|error| error.0.starts_with("runs")));
+                    refused +=
+                        usize::from(columns.is_err_and(|error| error.fact.starts_with("runs")));
                 }
             }
         }

@@ -3,13 +3,18 @@
 use itertools::Itertools;
 use knobwise_data::{Data, Planting, RandomTerms, Result, SYSTEMS, Synthesis, System};
 use knobwise_expr::Expr;
+use knobwise_wording::Message;
 
 fn synthesis(formula: Expr) -> Synthesis {
     Synthesis { target: "time".into(), formula, noise: 0.0, clamp: true, seed: 0 }
 }
 
-fn measure(model: &Data, synthesis: &Synthesis) -> Result<(Data, Vec<String>)> {
-    synthesis.run(model.space().clone(), model.encoding().clone(), &model.space().enumerate()?)
+fn measure(model: &Data, synthesis: &Synthesis) -> Result<(Data, Vec<Message>)> {
+    synthesis.run(
+        model.space().clone(),
+        model.encoding().clone(),
+        &model.space().enumerate().unwrap(),
+    )
 }
 
 fn model(text: &str) -> Data {
@@ -23,7 +28,7 @@ fn values(data: &Data) -> &[f64] {
 
 fn bell(system: &str) -> Data {
     let system = System::named(system).unwrap();
-    measure(&system.data().unwrap(), &synthesis(system.formula("bell").unwrap())).unwrap().0
+    measure(&system.data(), &synthesis(system.formula("bell").unwrap())).unwrap().0
 }
 
 fn planting(seed: u64) -> Planting {
@@ -51,7 +56,7 @@ fn only_what_noise_takes_to_zero_or_less_is_raised() {
     let noisy = Synthesis { noise: 2.0, ..formula };
     let (raised, notes) = measure(&model, &noisy).unwrap();
     let (raw, _) = measure(&model, &Synthesis { clamp: false, ..noisy }).unwrap();
-    assert!(notes[0].starts_with("raised "));
+    assert!(notes[0].fact.starts_with("raised "));
     for (row, exact) in values(&data).iter().enumerate() {
         let (raised, raw) = (values(&raised)[row], values(&raw)[row]);
         assert!(if *exact > 0.0 && raw <= 0.0 { raised > 0.0 } else { raised == raw });
@@ -68,14 +73,14 @@ fn a_formula_sees_values_members_and_texts() {
         [1.0, 101.0, 15.0, 115.0]
     );
     for (text, expected) in [("1 / (ref - 5)", "at (ref == 5)"), ("reff", "did you mean `ref`")] {
-        let message = run(text).unwrap_err().0;
+        let message = run(text).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
 }
 
 #[test]
 fn noise_has_the_size_asked_for() {
-    let model = SYSTEMS[1].data().unwrap();
+    let model = SYSTEMS[1].data();
     let noisy = |seed| {
         measure(&model, &Synthesis { noise: 0.05, seed, ..synthesis(Expr::Number(200.0)) })
             .unwrap()
@@ -90,7 +95,7 @@ fn noise_has_the_size_asked_for() {
 #[test]
 fn the_six_systems_have_the_published_structure() {
     let structure = |system: &System| {
-        let data = system.data().unwrap();
+        let data = system.data();
         let (numeric, binary): (Vec<_>, Vec<_>) =
             data.space().options().iter().partition(|option| option.is_numeric());
         (
@@ -117,8 +122,7 @@ fn each_property_has_the_shape_of_its_name() {
         .iter()
         .flat_map(|system| system.properties.iter().map(move |property| (system, property)))
     {
-        let data =
-            measure(&system.data().unwrap(), &synthesis(system.formula(name).unwrap())).unwrap().0;
+        let data = measure(&system.data(), &synthesis(system.formula(name).unwrap())).unwrap().0;
         let sorted = values(&data).iter().copied().sorted_by(f64::total_cmp).collect_vec();
         let range = sorted[sorted.len() - 1] - sorted[0];
         let gaps = sorted
@@ -165,7 +169,7 @@ fn random_formulas_have_the_terms_asked_for_and_each_term_matters() {
             assert!((2.0..51.0).contains(&largest), "{term}");
         }
     }
-    assert!(draw(1000, 0).unwrap_err().0.contains("lower it, or raise `order`"));
+    assert!(draw(1000, 0).unwrap_err().to_string().contains("lower it, or raise `order`"));
 }
 
 #[test]
@@ -203,7 +207,7 @@ fn planting_keeps_the_other_rows_unless_it_shuffles_and_refuses_the_impossible()
         Planting { subgroups: 30, ..planting(0) }
             .run(&data, Default::default())
             .unwrap_err()
-            .0
+            .to_string()
             .contains("found no rule")
     );
 }

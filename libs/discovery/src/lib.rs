@@ -14,6 +14,7 @@ mod syflow;
 mod target;
 
 use knobwise_numeric::{Feature, Features};
+use knobwise_wording::{Message, message};
 
 pub use chance::beyond_chance;
 pub use divergence::{Divergence, Histogram};
@@ -29,7 +30,7 @@ pub use syflow::Syflow;
 pub struct Discovery {
     pub rules: Vec<Rule>,
     /// Why there are fewer rules than were asked for.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// A method of discovery, with its settings.
@@ -50,5 +51,5 @@ pub fn discover(method: &dyn Discoverer, features: &Features, target: &[f64]) ->
     } else {
         return method.find(features, target);
     };
-    Discovery { rules: Vec::new(), notes: vec![format!("no subgroups: {obstacle}")] }
+    Discovery { rules: Vec::new(), notes: vec![message!("no subgroups: {obstacle}")] }
 }

@@ -23,7 +23,8 @@ impl Agreement {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Assignment {
     /// In the order found, each subgroup takes the best reference left; the first wins a tie.
     Greedy,

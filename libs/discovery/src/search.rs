@@ -13,6 +13,7 @@ mod tally;
 
 use fixedbitset::FixedBitSet;
 use knobwise_numeric::Features;
+use knobwise_wording::{Message, message};
 
 use crate::target::{ascending, midranks, standardize};
 use crate::{Discoverer, Discovery, Rule, beyond_chance};
@@ -23,7 +24,8 @@ use quality::Scorer;
 use round::Round;
 use shift::Shift;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Direction {
     Both,
     Higher,
@@ -84,7 +86,7 @@ impl Default for Search {
 }
 
 impl Search {
-    fn shortfall(&self, found: usize) -> String {
+    fn shortfall(&self, found: usize) -> Message {
         let outcome = match found {
             0 => "no subgroups: no",
             _ => "fewer subgroups than asked for: no further",
@@ -93,7 +95,7 @@ impl Search {
             Quality::Kl => "differs from the table",
             _ => "shifts the target",
         };
-        format!(
+        message!(
             "{outcome} rule within `min_support` and `max_overlap` {reason} by more than chance"
         )
     }

@@ -8,7 +8,7 @@ use crate::{Assignment, Discoverer, discover, pair_up};
 /// A subgroup is found again if a rule selects its rows with at least this F1.
 const FOUND_AGAIN: f64 = 0.9;
 
-/// For each subgroup, the share of `resamples` bootstrap samples in which `method` finds it
+/// For each subgroup, the share of `resamples` bootstrap draws in which `method` finds it
 /// again. Rules are compared on the original rows.
 pub fn stability(
     method: &dyn Discoverer,

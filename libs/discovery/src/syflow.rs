@@ -19,6 +19,7 @@ mod vector;
 
 use fearless_simd::{Level, Simd, dispatch};
 use knobwise_numeric::Features;
+use knobwise_wording::message;
 
 use crate::{Discoverer, Discovery, Rule};
 use column::Column;
@@ -80,7 +81,7 @@ impl Discoverer for Syflow {
             (repeated, "repeat an earlier one"),
         ];
         for (_, reason) in reasons.iter().filter(|(count, _)| *count > 0) {
-            discovery.notes.push(format!("dropped rules that {reason}"));
+            discovery.notes.push(message!("dropped rules that {reason}"));
         }
         discovery
     }

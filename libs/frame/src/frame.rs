@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use knobwise_expr::{Expr, quote_name};
-use knobwise_wording as wording;
+use knobwise_wording::{self as wording, message};
 use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
 use crate::convert::{from_polars, to_polars};
-use crate::{Column, Error, Scalar, Values};
+use crate::{Column, Result, Scalar, Values, from_library};
 
 /// Named columns of booleans, integers, floats or text, any entry of which may be null.
 #[derive(Clone, Debug, Default)]
@@ -16,30 +16,27 @@ pub struct Frame(pub(crate) DataFrame);
 
 impl Frame {
     /// Fails if two columns share a name or differ in length.
-    pub fn new(columns: Vec<Column>) -> Result<Self, Error> {
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
         Self::with_rows(columns.first().map_or(0, |column| column.values.len()), columns)
     }
 
     /// Like [`Self::new`], but a table without columns can have rows too.
-    pub fn with_rows(rows: usize, columns: Vec<Column>) -> Result<Self, Error> {
+    pub fn with_rows(rows: usize, columns: Vec<Column>) -> Result<Self> {
         Self::from_lazy(rows, &mut columns.into_iter())
     }
 
     /// The same for columns that are made on demand, as a plain one takes twice the memory.
-    pub fn from_lazy(
-        rows: usize,
-        columns: &mut dyn Iterator<Item = Column>,
-    ) -> Result<Self, Error> {
+    pub fn from_lazy(rows: usize, columns: &mut dyn Iterator<Item = Column>) -> Result<Self> {
         Self::of(rows, columns.map(|column| to_polars(&column)).collect())
     }
 
-    pub(crate) fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self, Error> {
+    pub(crate) fn of(rows: usize, columns: Vec<pl::Column>) -> Result<Self> {
         let mut names = BTreeSet::new();
         if let Some(twice) = columns.iter().map(pl::Column::name).find(|name| !names.insert(*name))
         {
-            return Err(Error(format!("two columns would be named `{twice}`; rename one")));
+            return Err(message!("two columns would be named `{twice}`"; "rename one"));
         }
-        DataFrame::new(rows, columns).map(Self).map_err(Error::from_library)
+        DataFrame::new(rows, columns).map(Self).map_err(from_library)
     }
 
     pub fn rows(&self) -> usize {
@@ -54,45 +51,45 @@ impl Frame {
         self.0.columns().iter().map(plain).collect()
     }
 
-    fn find(&self, name: &str) -> Result<&pl::Column, Error> {
+    fn find(&self, name: &str) -> Result<&pl::Column> {
         let unknown =
-            |_| Error(format!("unknown column `{name}`{}", wording::hint(name, self.names())));
+            |_| message!("unknown column `{name}`").advise(wording::suggestion(name, self.names()));
         self.0.column(name).map_err(unknown)
     }
 
-    pub fn values(&self, name: &str) -> Result<Values, Error> {
+    pub fn values(&self, name: &str) -> Result<Values> {
         Ok(plain(self.find(name)?).values)
     }
 
     /// A column as numbers, true being 1. Fails on text, unless that is numbers which mostly
     /// differ: measurements typed as `2.5` and `2.50` keep their spelling, as releases do.
-    pub fn numbers(&self, name: &str) -> Result<Vec<Option<f64>>, Error> {
+    pub fn numbers(&self, name: &str) -> Result<Vec<Option<f64>>> {
         Ok(match self.values(name)? {
             Values::Float(values) => values,
             Values::Int(values) => values.into_iter().map(|value| Some(value? as f64)).collect(),
             Values::Bool(values) => values.into_iter().map(|value| value.map(f64::from)).collect(),
             Values::Text(values) => match values.iter().flatten().next() {
                 Some(text) => typed_numbers(&values).ok_or_else(|| {
-                    Error(format!("column `{name}` holds text such as `{text}`, not numbers"))
+                    message!("column `{name}` holds text such as `{text}`, not numbers")
                 })?,
                 None => vec![None; values.len()],
             },
         })
     }
 
-    pub fn select(&self, names: &[&str]) -> Result<Self, Error> {
+    pub fn select(&self, names: &[&str]) -> Result<Self> {
         let columns =
             names.iter().map(|name| self.find(name).cloned()).collect::<Result<_, _>>()?;
-        DataFrame::new(self.rows(), columns).map(Self).map_err(Error::from_library)
+        DataFrame::new(self.rows(), columns).map(Self).map_err(from_library)
     }
 
     /// This table's columns, then `more`.
-    pub fn with_columns(&self, more: Vec<Column>) -> Result<Self, Error> {
+    pub fn with_columns(&self, more: Vec<Column>) -> Result<Self> {
         self.beside(&Self::with_rows(self.rows(), more)?)
     }
 
     /// This table's columns, then those of `right`.
-    pub fn beside(&self, right: &Self) -> Result<Self, Error> {
+    pub fn beside(&self, right: &Self) -> Result<Self> {
         Self::of(self.rows(), [self.0.columns(), right.0.columns()].concat())
     }
 
@@ -109,28 +106,28 @@ impl Frame {
         Self(self.0.slice(0, rows.min(self.rows())))
     }
 
-    pub fn filter(&self, condition: &Expr) -> Result<Self, Error> {
+    pub fn filter(&self, condition: &Expr) -> Result<Self> {
         Ok(self.take(&self.rows_where(condition)?))
     }
 
     /// The rows that satisfy `condition`.
-    pub fn rows_where(&self, condition: &Expr) -> Result<Vec<u32>, Error> {
+    pub fn rows_where(&self, condition: &Expr) -> Result<Vec<u32>> {
         let names: Vec<_> = condition.names().into_iter().collect();
         let column = |name: &&str| {
             let is_meant = |whole: &&str| whole.contains(name) && quote_name(whole) != **whole;
             self.values(name).map_err(|error| match self.names().into_iter().find(is_meant) {
-                Some(whole) => Error(format!(
-                    "unknown column `{name}`; write {} with its backticks",
-                    quote_name(whole)
-                )),
+                Some(whole) => message!(
+                    "unknown column `{name}`";
+                    "write {} with its backticks", quote_name(whole)
+                ),
                 None => error,
             })
         };
         let columns = names.iter().map(column).collect::<Result<Vec<_>, _>>()?;
-        let test = condition.bind(&names).map_err(Error::from_library)?;
+        let test = condition.bind(&names).map_err(from_library)?;
         let mut rows = Vec::new();
         for row in 0..self.rows() {
-            if test.test(&|column| columns[column].operand(row)).map_err(Error::from_library)? {
+            if test.test(&|column| columns[column].operand(row)).map_err(from_library)? {
                 rows.push(row as u32);
             }
         }
@@ -162,18 +159,18 @@ impl Frame {
     }
 
     /// Ascending and stable, nulls last.
-    pub fn sort(&self, by: &[&str]) -> Result<Self, Error> {
+    pub fn sort(&self, by: &[&str]) -> Result<Self> {
         if self.select(by)?.0.width() == 0 {
             return Ok(self.clone());
         }
         let options =
             SortMultipleOptions::default().with_maintain_order(true).with_nulls_last(true);
-        self.0.sort(by.iter().copied(), options).map(Self).map_err(Error::from_library)
+        self.0.sort(by.iter().copied(), options).map(Self).map_err(from_library)
     }
 
     /// The rows of each combination of values in the columns `by`, in order of first appearance.
     /// Nulls form groups too. Without columns, all rows are one group.
-    pub fn groups(&self, by: &[&str]) -> Result<Vec<Vec<u32>>, Error> {
+    pub fn groups(&self, by: &[&str]) -> Result<Vec<Vec<u32>>> {
         let keys = self.select(by)?;
         if self.rows() == 0 {
             return Ok(Vec::new());
@@ -181,7 +178,7 @@ impl Frame {
         if by.is_empty() {
             return Ok(vec![(0..self.rows() as u32).collect()]);
         }
-        let grouped = keys.0.group_by_stable(by.iter().copied()).map_err(Error::from_library)?;
+        let grouped = keys.0.group_by_stable(by.iter().copied()).map_err(from_library)?;
         let rows_of = |group| match group {
             pl::GroupsIndicator::Idx((_, rows)) => rows.to_vec(),
             pl::GroupsIndicator::Slice([first, length]) => (first..first + length).collect(),
@@ -190,12 +187,12 @@ impl Frame {
     }
 
     /// How many [`Self::groups`] there are.
-    pub fn count_groups(&self, by: &[&str]) -> Result<usize, Error> {
+    pub fn count_groups(&self, by: &[&str]) -> Result<usize> {
         let keys = self.select(by)?;
         if by.is_empty() || self.rows() == 0 {
             return Ok(self.rows().min(1));
         }
-        Ok(keys.0.group_by(by.iter().copied()).map_err(Error::from_library)?.get_groups().len())
+        Ok(keys.0.group_by(by.iter().copied()).map_err(from_library)?.get_groups().len())
     }
 }
 
@@ -247,6 +244,6 @@ mod tests {
             [3]
         );
         assert_eq!(runs().sort(&["size"]).unwrap(), runs().take(&[1, 0, 3, 2]));
-        assert!(runs().numbers("eror").unwrap_err().0.contains("did you mean `error`"));
+        assert!(runs().numbers("eror").unwrap_err().to_string().contains("did you mean `error`"));
     }
 }

@@ -10,19 +10,17 @@ mod parquet;
 mod stack;
 mod stored;
 
+use knobwise_wording::Message;
+
 pub use export::defuse_formula;
 pub use frame::Frame;
 pub use knobwise_column::{Column, Scalar, Values};
 pub use parquet::{ParquetColumn, ParquetFile};
 pub use stack::Stack;
 
-/// A table that cannot be built, read or queried as asked.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
+/// An error is a table that cannot be built, read or queried as asked.
+type Result<T, E = Message> = std::result::Result<T, E>;
 
-impl Error {
-    fn from_library(error: impl std::fmt::Display) -> Self {
-        Self(error.to_string())
-    }
+fn from_library(error: impl std::fmt::Display) -> Message {
+    Message::new(error.to_string())
 }

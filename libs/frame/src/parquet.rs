@@ -9,10 +9,10 @@ use polars_parquet::write::{self, FileWriter, RowGroupIterator, WriteOptions};
 
 pub use file::{ParquetColumn, ParquetFile};
 
-use crate::{Column, Error, Frame};
+use crate::{Column, Frame, Result, from_library};
 
 impl Frame {
-    pub fn to_parquet(&self) -> Result<Vec<u8>, Error> {
+    pub fn to_parquet(&self) -> Result<Vec<u8>> {
         let write = || -> PolarsResult<Vec<u8>> {
             let options = WriteOptions {
                 statistics: write::StatisticsOptions::default(),
@@ -35,15 +35,15 @@ impl Frame {
             writer.end(None)?;
             Ok(writer.into_inner())
         };
-        write().map_err(Error::from_library)
+        write().map_err(from_library)
     }
 
     /// Fails if any column cannot be read.
-    pub fn from_parquet(bytes: &[u8]) -> Result<Self, Error> {
+    pub fn from_parquet(bytes: &[u8]) -> Result<Self> {
         let file = ParquetFile::open(bytes)?;
         let column = |ParquetColumn { name, values, .. }| match values {
             Ok(values) => Ok(Column { name, values }),
-            Err(error) => Err(Error(format!("column `{name}`: {error}"))),
+            Err(error) => Err(error.at(format_args!("column `{name}`"))),
         };
         Self::new(file.columns().map(column).collect::<Result<_, _>>()?)
     }

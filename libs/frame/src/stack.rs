@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::stored::decode_columns;
-use crate::{Column, Error, Frame};
+use crate::{Column, Frame, Result};
 
 /// Builds one frame from parts whose columns may differ. Columns are matched by name, stand in
 /// order of first appearance, and are null where a part lacks them.
@@ -24,7 +24,7 @@ impl Stack {
     }
 
     /// Takes the bytes of [`Frame::encode`] without building a frame of them.
-    pub fn push_encoded(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    pub fn push_encoded(&mut self, bytes: &[u8]) -> Result<()> {
         decode_columns(bytes).map(|(rows, columns)| self.push_columns(rows, columns))
     }
 

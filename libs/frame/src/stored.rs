@@ -2,7 +2,7 @@
 
 use crate::convert::to_polars;
 use crate::frame::plain;
-use crate::{Column, Error, Frame};
+use crate::{Column, Frame, Result, from_library};
 
 impl Frame {
     /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
@@ -14,18 +14,18 @@ impl Frame {
             .expect("columns serialize")
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
         let ((rows, width), mut rest): ((usize, usize), _) =
-            postcard::take_from_bytes(bytes).map_err(Error::from_library)?;
+            postcard::take_from_bytes(bytes).map_err(from_library)?;
         let next = |_| {
             let column;
-            (column, rest) = postcard::take_from_bytes(rest).map_err(Error::from_library)?;
+            (column, rest) = postcard::take_from_bytes(rest).map_err(from_library)?;
             Ok(to_polars(&column))
         };
-        Self::of(rows, (0..width).map(next).collect::<Result<_, Error>>()?)
+        Self::of(rows, (0..width).map(next).collect::<Result<_>>()?)
     }
 }
 
-pub(crate) fn decode_columns(bytes: &[u8]) -> Result<(usize, Vec<Column>), Error> {
-    postcard::from_bytes(bytes).map_err(Error::from_library)
+pub(crate) fn decode_columns(bytes: &[u8]) -> Result<(usize, Vec<Column>)> {
+    postcard::from_bytes(bytes).map_err(from_library)
 }

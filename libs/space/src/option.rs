@@ -98,7 +98,7 @@ impl ConfigOption {
     }
 
     /// Adds the level "off": 0 or the text `off`, unless that is already one of the values.
-    pub(crate) fn add_off_level(&mut self) {
+    pub fn add_off_level(&mut self) {
         let level = match &mut self.domain {
             Domain::Binary => return,
             Domain::Numeric(values) => {

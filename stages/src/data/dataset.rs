@@ -20,6 +20,7 @@ use knobwise_frame::{Column, Frame};
 use knobwise_learners::Training;
 use knobwise_numeric::Features;
 use knobwise_space::{Configurations, Encoding, Space};
+use knobwise_wording::{Message, message, require};
 use serde::{Deserialize, Serialize};
 
 use rows::Rows;
@@ -29,8 +30,6 @@ pub use table::option_columns;
 
 pub static DATA: Kind = Kind::of::<Dataset>("data");
 pub static SAMPLE: Kind = Kind::of::<Dataset>("sample");
-
-const PARTIAL: &str = "this sample sets only some options; complete it with `cartesian-join` first";
 
 /// Some configurations of a [`Data`], in an encoding.
 pub struct Dataset {
@@ -165,15 +164,18 @@ impl Dataset {
     /// The same, if there are any and they set every option.
     pub fn complete_configurations(&self) -> Result<Cow<'_, Configurations>> {
         let rows = self.configurations()?;
-        anyhow::ensure!(rows::is_complete(self.data(), &rows), PARTIAL);
-        anyhow::ensure!(!rows.is_empty(), "this sample holds no configuration; draw a larger one");
+        rows::require_complete(self.data(), &rows)?;
+        require!(!rows.is_empty(), "this sample holds no configuration"; "draw a larger one");
         Ok(rows)
     }
 
     pub fn target(&self) -> Result<&Target> {
-        let cure =
-            "nothing has been measured; give `load` its `measurements`, or add a `measure` step";
-        self.data().target().context(cure)
+        self.data().target().with_context(|| {
+            message!(
+                "nothing has been measured";
+                "give `load` its `measurements`, or add a `measure` step"
+            )
+        })
     }
 
     /// The ascending indexes in the data of all measured rows that the encoding can show.
@@ -188,9 +190,13 @@ impl Dataset {
         if !of_whole_space {
             return Ok(self.data().rows().take(&self.all_rows()));
         }
-        let cure =
-            "the valid configurations cannot be listed; set `rows: data`, or use `recommend`";
-        let valid = self.space().enumerate().context(cure)?;
+        let cure = || {
+            message!(
+                "rows" => "the valid configurations cannot be listed";
+                "set `rows: data`, or use `recommend`"
+            )
+        };
+        let valid = self.space().enumerate().with_context(cure)?;
         Ok(match self.encoding.restriction(self.space()) {
             Some(test) => valid.take(&self.space().filter(&test, &valid)?),
             None => valid,
@@ -204,7 +210,7 @@ impl Dataset {
             Rows::All => Ok(self.all_rows()),
             Rows::Measured(chosen) => Ok(chosen.indexes()),
             Rows::Listed(rows) => {
-                anyhow::ensure!(rows::is_complete(self.data(), rows), PARTIAL);
+                rows::require_complete(self.data(), rows)?;
                 let mut found: Vec<_> =
                     rows.iter().filter_map(|row| self.data().find(row)).collect();
                 found.sort_unstable();
@@ -240,12 +246,12 @@ impl Dataset {
     }
 
     /// Says so if some of its configurations could be measured but are not.
-    pub fn unmeasured_note(&self) -> Option<String> {
+    pub fn unmeasured_note(&self) -> Option<Message> {
         let Rows::Listed(rows) = &self.rows else { return None };
         let missing = rows.len() - self.measured_rows().ok()?.len();
-        Some(format!(
-            "{missing} of the sample's {} configurations have no measurement; they are listed without a target (with `space: measured` in `load`, only measured ones are drawn)",
-            rows.len()
+        Some(message!(
+            "{missing} of the sample's {} configurations have no measurement", rows.len();
+            "they are listed without a target (with `space: measured` in `load`, only measured ones are drawn)"
         ))
     }
 

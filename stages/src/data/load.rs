@@ -5,97 +5,107 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use knobwise_data::{Duplicates, Load};
 use knobwise_engine::{
-    Arguments, Cell, Declaration, Message, Method, Output, Param, Registry, Type,
+    Argument, Cell, Condition, Declaration, Files, Method, Output, Param, Type, choice, parameters,
 };
 use knobwise_space::FeatureModel;
+use knobwise_wording::{Message, require};
 use serde_json::Value;
 
-use crate::data::dataset::{DATA, Dataset};
-use crate::data::sheets::read_sheet;
-use crate::data::synthesize::BuiltIn;
-use crate::params::{space_param, wants_only_measured};
+use super::dataset::{DATA, Dataset};
+use super::sheets::read_sheet;
+use crate::params::{Reach, space_param};
 
-pub fn register(registry: &mut Registry) {
-    registry.add(LoadStage).add(BuiltIn::Loaded);
+pub(super) const ABOUT: &str = "Reads a feature model, measurements, or both.";
+
+choice! {
+    enum Faulty { Invalid = "invalid", Missing = "missing" }
 }
 
-pub(crate) const ABOUT: &str = "Reads a feature model, measurements, or both.";
+parameters! {
+    pub(super) struct Loading {
+        model: Argument = Type::File
+            .or(Type::Custom { description: "a model in YAML", normalize: inline_model })
+            .about("The options and their constraints, as SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS or YAML, which may stand right here. Without it, the measured rows are the space."),
+        measurements: Files = Type::list(Type::File)
+            .about("A table as CSV, TSV, xlsx, Parquet or SPL Conqueror XML, plain or in `.gz` or `.tar.gz`; or two, configurations and measurements, which are joined on `key`."),
+        target: Option<String> = Type::Text
+            .about("The measured column. It may be left out if only one column can be meant."),
+        r#where: Option<Condition> = Type::Expression
+            .about("Keeps the rows that pass. A test on options restricts the space too."),
+        options: Option<Vec<String>> = Type::list(Type::Text)
+            .about("Without a model, the columns that are options. By default all but the target are."),
+        ignore: Vec<String> = list(Type::Text, "Columns that are no options."),
+        rename: Option<BTreeMap<String, String>> = Type::map(Type::Text)
+            .about("New names for columns, by their names in the file. The other parameters use the new ones."),
+        keep_binary: Vec<String> = list(Type::Text, "Groups that stay binary options although their names differ only in a number, each named by its parent or a member."),
+        key: Vec<String> = list(Type::Text, "The columns that two files are joined on. By default, those they share."),
+        duplicates: Option<Duplicates> = Type::Choice(&Duplicates::NAMES)
+            .about("How the rows of one configuration become one. By default plain repetitions are averaged, and rows that another column tells apart are an error."),
+        drop: Vec<Faulty> = list(Faulty::TYPE, "Which faulty rows to leave out, where they would be an error: `invalid` configurations, and those whose target is `missing`, NaN or infinite, which count as failures."),
+        space: Reach = space_param(),
+        name: serde::de::IgnoredAny = Type::Text
+            .about("Changes nothing. In a sweep that lists files, it gives the results a column to tell the systems by."),
+    }
+}
 
-struct LoadStage;
+/// A list that is empty by default.
+fn list(of: Type, about: &'static str) -> Param {
+    Type::list(of).about(about).default(Value::Array(Vec::new()))
+}
 
 /// The order of its options is part of a model, so it stays as written.
 fn inline_model(value: &Value) -> Result<Value, String> {
     FeatureModel::from_native(value).map(|_| value.clone()).map_err(|error| error.to_string())
 }
 
-impl Method for LoadStage {
-    type Parameters = Arguments;
+pub(super) struct LoadFiles;
+
+impl Method for LoadFiles {
+    type Parameters = Loading;
 
     fn declaration(&self) -> Declaration {
-        let names = |name, about| {
-            Param::new(name, Type::list(Type::Text), about).default(Value::Array(Vec::new()))
-        };
-        let inline = Type::Custom { description: "a model in YAML", normalize: inline_model };
         Declaration::new("load", ABOUT)
             .version(3)
             .output(&DATA)
-            .params([
-                Param::new("model", Type::File.or(inline), "The options and their constraints, as SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS or YAML, which may stand right here. Without it, the measured rows are the space."),
-                Param::new("measurements", Type::list(Type::File), "A table as CSV, TSV, xlsx, Parquet or SPL Conqueror XML, plain or in `.gz` or `.tar.gz`; or two, configurations and measurements, which are joined on `key`."),
-                Param::new("target", Type::Text, "The measured column. It may be left out if only one column can be meant."),
-                Param::new("where", Type::Expression, "Keeps the rows that pass. A test on options restricts the space too."),
-                Param::new("options", Type::list(Type::Text), "Without a model, the columns that are options. By default all but the target are."),
-                names("ignore", "Columns that are no options."),
-                Param::new("rename", Type::map(Type::Text), "New names for columns, by their names in the file. The other parameters use the new ones."),
-                names("keep_binary", "Groups that stay binary options although their names differ only in a number, each named by its parent or a member."),
-                names("key", "The columns that two files are joined on. By default, those they share."),
-                Param::new("duplicates", Type::Choice(&Duplicates::NAMES), "How the rows of one configuration become one. By default plain repetitions are averaged, and rows that another column tells apart are an error."),
-                Param::new("drop", Type::list(Type::Choice(&["invalid", "missing"])), "Which faulty rows to leave out, where they would be an error: `invalid` configurations, and those whose target is `missing`, NaN or infinite, which count as failures.").default(Value::Array(Vec::new())),
-                space_param(),
-                Param::new("name", Type::Text, "Changes nothing. In a sweep that lists files, it gives the results a column to tell the systems by."),
-            ])
             .more_columns("the options and the target")
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        let files = params.value("measurements").as_array().map_or(0, Vec::len);
-        if files == 0 && params.value("model").is_null() {
-            return Err(Message::new(
-                "there is nothing to load; give `model`, `measurements` or both",
-            )
-            .about("measurements"));
-        }
-        if files > 2 {
-            let message = "`measurements` takes one file, or two that are joined side by side; to load several in turn, put them under `sweep`";
-            return Err(Message::new(message).about("measurements"));
-        }
+    fn check(&self, Loading { model, measurements, .. }: &Loading) -> Result<(), Message> {
+        require!(
+            !measurements.is_empty() || !model.value.is_null(),
+            "measurements" => "there is nothing to load";
+            "give `model`, `measurements` or both"
+        );
+        require!(
+            measurements.len() <= 2,
+            "measurements" => "`measurements` takes one file, or two that are joined side by side";
+            "to load several in turn, put them under `sweep`"
+        );
         Ok(())
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let params = cell.params;
-        let model = match (params.files("model"), params.value("model")) {
+    fn run(&self, _: &Cell, parameters: Loading) -> Result<Output> {
+        let model = match (&parameters.model.files[..], &parameters.model.value) {
             ([file], _) => {
                 Some(FeatureModel::read(&file.read()?).with_context(|| file.name.clone())?)
             }
             (_, Value::Null) => None,
             (_, inline) => Some(FeatureModel::from_native(inline)?),
         };
-        let sheets =
-            params.files("measurements").iter().map(|file| read_sheet(&file.name, &file.read()?));
-        let drop: Vec<String> = params.get("drop");
+        let files = parameters.measurements.iter();
+        let sheets = files.map(|file| read_sheet(&file.name, &file.read()?));
         let load = Load {
-            target: params.get("target"),
-            filter: params.expression("where"),
-            options: params.get("options"),
-            ignore: params.get("ignore"),
-            rename: params.get::<Option<BTreeMap<_, _>>>("rename").into_iter().flatten().collect(),
-            keep_binary: params.get("keep_binary"),
-            key: params.get("key"),
-            duplicates: params.get("duplicates"),
-            drop_invalid: drop.iter().any(|kind| kind == "invalid"),
-            drop_missing: drop.iter().any(|kind| kind == "missing"),
-            only_measured: wants_only_measured(params),
+            target: parameters.target,
+            filter: parameters.r#where.map(|condition| condition.0),
+            options: parameters.options,
+            ignore: parameters.ignore,
+            rename: parameters.rename.into_iter().flatten().collect(),
+            keep_binary: parameters.keep_binary,
+            key: parameters.key,
+            duplicates: parameters.duplicates,
+            drop_invalid: parameters.drop.contains(&Faulty::Invalid),
+            drop_missing: parameters.drop.contains(&Faulty::Missing),
+            only_measured: parameters.space == Reach::Measured,
         };
         let (data, notes) = load.run(model.as_ref(), sheets.collect::<Result<_>>()?)?;
         Ok(Output::new(Dataset::new(data)).with_notes(notes))

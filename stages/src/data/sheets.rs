@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use knobwise_data::{Sheet, TypedSheet, is_parquet, is_unnamed_index, unpack};
 use knobwise_frame::{Column, Frame, ParquetColumn, ParquetFile, Values};
-use knobwise_wording::quoted;
+use knobwise_wording::{Message, message, quoted};
 
 /// A table in any format. `name` is for messages.
 pub fn read_sheet(name: &str, bytes: &[u8]) -> Result<Sheet> {
@@ -15,7 +15,7 @@ pub fn read_sheet(name: &str, bytes: &[u8]) -> Result<Sheet> {
     for ParquetColumn { name, is_index, values } in data_columns(&file) {
         match values {
             Ok(values) => sheet.add(&name, values, is_index),
-            Err(damage) => sheet.add_damaged(&name, damage.0),
+            Err(damage) => sheet.add_damaged(&name, damage.to_string()),
         }
     }
     Ok(sheet.finish())
@@ -28,11 +28,11 @@ pub fn read_frame(name: &str, bytes: &[u8]) -> Result<Frame> {
         return frame_of(&Sheet::read(name, &bytes)?);
     }
     let (frame, notes) = parquet_frame(name, &bytes)?;
-    notes.first().map_or(Ok(frame), |note| Err(anyhow::anyhow!("{name}: {note}")))
+    notes.first().map_or(Ok(frame), |note| Err(note.clone().at(name).into()))
 }
 
 /// The same for a table that people keep: without its totals or unreadable columns, and with notes.
-pub fn read_results(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<String>)> {
+pub fn read_results(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<Message>)> {
     let bytes = unpack(name, bytes)?;
     if is_parquet(&bytes) {
         return parquet_frame(name, &bytes);
@@ -45,7 +45,7 @@ pub fn read_results(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<String>)> {
 /// The file, and an empty sheet of its size.
 fn open_parquet<'a>(name: &'a str, bytes: &'a [u8]) -> Result<(ParquetFile<'a>, TypedSheet<'a>)> {
     let file = ParquetFile::open(bytes)
-        .with_context(|| format!("{name}: cannot be read as Parquet; save or copy it again"))?;
+        .with_context(|| message!("{name}: cannot be read as Parquet"; "save or copy it again"))?;
     let sheet = TypedSheet::new(name, file.rows(), file.width())?;
     Ok((file, sheet))
 }
@@ -57,11 +57,11 @@ fn data_columns<'a>(file: &'a ParquetFile) -> impl Iterator<Item = ParquetColumn
     })
 }
 
-fn parquet_frame(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<String>)> {
+fn parquet_frame(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<Message>)> {
     let (file, _) = open_parquet(name, bytes)?;
     let mut notes = Vec::new();
     let readable = |ParquetColumn { name, values, .. }| {
-        let note = |damage| format!("the column {} cannot be read ({damage})", quoted(&name));
+        let note = |damage| message!("the column {} cannot be read ({damage})", quoted(&name));
         let values = values.map_err(|damage| notes.push(note(damage))).ok()?;
         Some(Column { name, values })
     };

@@ -1,34 +1,37 @@
 //! `table`: results that were made elsewhere.
 
-use anyhow::{Result, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Registry, Type};
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Files, Method, Output, Type, parameters};
+use knobwise_wording::require;
 
-use crate::data::sheets::read_results;
+use super::sheets::read_results;
 
-pub fn register(registry: &mut Registry) {
-    registry.add(Table);
+parameters! {
+    pub(super) struct Source {
+        file: Files = Type::File
+            .about("A table as CSV, TSV, xlsx or Parquet, plain or in `.gz` or `.tar.gz`.")
+            .required(),
+    }
 }
 
-struct Table;
+pub(super) struct Table;
 
 impl Method for Table {
-    type Parameters = Arguments;
+    type Parameters = Source;
 
     fn declaration(&self) -> Declaration {
-        let file = "A table as CSV, TSV, xlsx or Parquet, plain or in `.gz` or `.tar.gz`.";
         Declaration::new("table", "Reads results that were made elsewhere, to rank, test or plot.")
             .version(2)
-            .params([Param::new("file", Type::File, file).required()])
             .more_columns("those of the file")
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let file = &cell.params.files("file")[0];
+    fn run(&self, _: &Cell, Source { file }: Source) -> Result<Output> {
+        let file = &file[0];
         let (frame, notes) = read_results(&file.name, &file.read()?)?;
-        ensure!(
+        require!(
             frame.rows() > 0,
-            "{}: found no rows of data; check that the file was saved whole",
-            file.name
+            "file" => "{}: found no rows of data", file.name;
+            "check that the file was saved whole"
         );
         Ok(Output::new(frame).with_notes(notes))
     }

@@ -1,9 +1,10 @@
 //! An outside program that finds subgroups.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use knobwise_discovery::Rule;
 use knobwise_engine::{Cell, Declaration, Group, Message, Method, Output, Parameters, parameters};
 use knobwise_frame::Scalar;
+use knobwise_wording::{message, require};
 
 use super::exchange::{self, Exchange};
 use super::program::with_holes;
@@ -16,6 +17,7 @@ const MOST_RULES: usize = 10_000;
 parameters! {
     pub(super) struct Discovering {
         exchange: Exchange = Exchange::declared(),
+        weighting: Weighting = Weighting::declared(),
     }
 }
 
@@ -38,7 +40,7 @@ impl Method for Discoverer {
 
     fn parameters(&self) -> Group {
         with_holes(
-            Group([Discovering::declared().0, Weighting::params().to_vec()].concat()),
+            Discovering::declared(),
             "The program and its arguments. It reads `{input}`, whose last column is named `{target}`, and writes a column `rule` to `{output}`. `{seed}` and `{scratch}` are there too.",
         )
     }
@@ -62,27 +64,29 @@ impl Method for Discoverer {
         let texts =
             answer.values("rule").context("the command's `{output}` needs a column `rule`")?;
 
-        ensure!(
+        require!(
             texts.len() <= MOST_RULES,
-            "the command wrote {} rules; have it write its best {MOST_RULES} at most",
-            texts.len()
+            "command" => "the command wrote {} rules", texts.len();
+            "have it write its best {MOST_RULES} at most"
         );
         let (mut rules, mut notes) = (Vec::new(), Vec::new());
         for (text, row) in texts.iter().zip(1..) {
             let text = if text == Scalar::Null { String::new() } else { text.to_string() };
             let rule = Rule::parse(&text, &table.features).map_err(|problem| {
-                anyhow!("the command's `{{output}}`, rule {row} ({text:.200}): {problem}")
+                problem
+                    .at(format_args!("the command's `{{output}}`, rule {row} ({text:.200})"))
+                    .about("command")
             })?;
             let size = rule.select(&table.features).map_or(0, |members| members.count_ones(..));
             if size == 0 || size == table.rows.len() || rules.contains(&rule) {
-                notes.push(format!(
+                notes.push(message!(
                     "left out the rule {text:.200}, which selects no row or all, or is given twice"
                 ));
             } else {
                 rules.push(rule);
             }
         }
-        let subgroups = Subgroups::given(dataset.clone(), Weighting::of(cell.params), rules)?;
+        let subgroups = Subgroups::given(dataset.clone(), parameters.weighting, rules)?;
         Ok(Output::new(subgroups).with_notes(notes))
     }
 }

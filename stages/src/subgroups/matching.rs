@@ -1,13 +1,14 @@
 //! `match`: pairs found subgroups with reference subgroups, one to one.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use knobwise_discovery::{Assignment, Histogram, pair_up};
 use knobwise_engine::{
-    Arguments, Artifact, Cell, Declaration, Decode, Handle, Kind, Loader, Method, Output, Param,
-    Registry, Type,
+    Artifact, Cell, Declaration, Decode, Group, Handle, Kind, Loader, Method, Output, Parameters,
+    Registry, Type, choice, parameters,
 };
 use knobwise_frame::{Column, Frame};
+use knobwise_wording::require;
 use serde::{Deserialize, Serialize};
 
 use crate::data::dataset::{DATA, Dataset, Measured};
@@ -41,6 +42,21 @@ pub struct Pair {
     pub delta_wkl: f64,
 }
 
+choice! {
+    enum ComparedRows { Sample = "sample", All = "all" }
+}
+
+parameters! {
+    struct Matching {
+        rows: ComparedRows = ComparedRows::TYPE
+            .about("The rows on which rules are compared: the measured ones that the subgroups were found from, or all of the data.")
+            .default("sample"),
+        assignment: Assignment = Type::Choice(&["greedy", "optimal"])
+            .about("With `greedy`, each subgroup in the order found takes the best reference left. `optimal` gives the highest sum of F1.")
+            .default("greedy"),
+    }
+}
+
 /// Where the references come from.
 enum Match {
     Discovered,
@@ -48,18 +64,16 @@ enum Match {
 }
 
 impl Method for Match {
-    type Parameters = Arguments;
+    type Parameters = Matching;
 
     fn declaration(&self) -> Declaration {
-        let (about, references, assignment) = match self {
+        let (about, references) = match self {
             Self::Discovered => (
                 "Pairs found subgroups with reference subgroups, one to one, by the F1 of their rows.",
                 &DISCOVERED,
-                "greedy",
             ),
-            // Greedily, the first subgroup would take a lone reference however badly it fits.
             Self::Planted => {
-                ("Pairs found subgroups with those that `synthesize` planted.", &PLANTED, "optimal")
+                ("Pairs found subgroups with those that `synthesize` planted.", &PLANTED)
             }
         };
         Declaration::new("match", about)
@@ -67,41 +81,29 @@ impl Method for Match {
             .input(references)
             .output(&MATCHES)
             .columns(&["subgroup", "reference", "precision", "recall", "f1", "delta_wkl"])
-            .params([
-                Param::new(
-                    "rows",
-                    Type::Choice(&["sample", "all"]),
-                    "The rows on which rules are compared: the measured ones that the subgroups were found from, or all of the data.",
-                )
-                .default("sample"),
-                Param::new(
-                    "assignment",
-                    Type::Choice(&["greedy", "optimal"]),
-                    "With `greedy`, each subgroup in the order found takes the best reference left. `optimal` gives the highest sum of F1.",
-                )
-                .default(assignment),
-            ])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn parameters(&self) -> Group {
+        match self {
+            Self::Discovered => Matching::declared(),
+            // Greedily, the first subgroup would take a lone reference however badly it fits.
+            Self::Planted => Matching::declared().with("assignment", |it| it.default("optimal")),
+        }
+    }
+
+    fn run(&self, cell: &Cell, Matching { rows, assignment }: Matching) -> Result<Output> {
         let found = cell.input::<Subgroups>(0)?;
         let dataset = found.dataset();
-        let rows = if cell.params.value("rows") == "all" {
-            Ok(dataset.all_rows())
-        } else {
-            dataset.measured_rows()
+        let rows = match rows {
+            ComparedRows::All => dataset.all_rows(),
+            ComparedRows::Sample => dataset.measured_rows()?,
         };
-        let table = dataset.take(rows?)?;
+        let table = dataset.take(rows)?;
         let references = match self {
             Self::Discovered => discovered(&*cell.input(1)?, dataset, &table)?,
             Self::Planted => planted(&cell.input(1)?, dataset, &table)?,
         };
         let members = found.members(&table.features)?;
-        let assignment = if cell.params.value("assignment") == "optimal" {
-            Assignment::Optimal
-        } else {
-            Assignment::Greedy
-        };
         let histogram = Histogram::new(&table.target, found.weighting().bins);
         let wkl = |rows| histogram.divergence(rows, found.weighting().gamma).wkl;
         let pairs = pair_up(&members, &references, assignment).into_iter().map(|pair| Pair {
@@ -136,9 +138,10 @@ fn discovered(
     if columns(references.dataset()) == columns(dataset) {
         return references.members(&table.features);
     }
-    ensure!(
+    require!(
         of_same_data(references.dataset(), dataset),
-        "the references are from other data, whose options or their values differ; match subgroups of the same data, or give both the same `model` and encoding"
+        "the references are from other data, whose options or their values differ";
+        "match subgroups of the same data, or give both the same `model` and encoding"
     );
     references.members(&references.dataset().take(table.rows.clone())?.features)
 }
@@ -149,13 +152,15 @@ fn planted(
     table: &Measured,
 ) -> Result<Vec<FixedBitSet>> {
     let planted = truth.data().planted();
-    ensure!(
+    require!(
         !planted.is_empty(),
-        "the second input is data without planted subgroups; give a `discover` step as the reference, or plant some with `synthesize`"
+        "the second input is data without planted subgroups";
+        "give a `discover` step as the reference, or plant some with `synthesize`"
     );
-    ensure!(
+    require!(
         of_same_data(truth, dataset),
-        "the subgroups were not found in the data that the references were planted in; check `from`"
+        "the subgroups were not found in the data that the references were planted in";
+        "check `from`"
     );
     let among_rows = |members: &[u32]| {
         members.iter().filter_map(|row| table.rows.binary_search(row).ok()).collect()

@@ -1,8 +1,9 @@
 //! `score` from a match: one row that says how well the references were recovered.
 
 use anyhow::Result;
-use knobwise_engine::{Arguments, Cell, Declaration, Kind, Method, Output, Param, Registry, Type};
+use knobwise_engine::{Cell, Declaration, Kind, Method, Output, Registry, Type, parameters};
 use knobwise_frame::{Column, Frame};
+use knobwise_wording::message;
 
 use crate::subgroups::matching::{MATCHES, Matches, Pair};
 
@@ -12,20 +13,22 @@ pub fn register(registry: &mut Registry) {
     registry.add(ScoreMatch);
 }
 
+parameters! {
+    struct Recovery {
+        threshold: f64 = Type::number(0.0..=1.0)
+            .about("The F1 from which a reference counts as recovered.")
+            .default(0.9),
+    }
+}
+
 struct ScoreMatch;
 
 impl Method for ScoreMatch {
-    type Parameters = Arguments;
+    type Parameters = Recovery;
 
     fn declaration(&self) -> Declaration {
-        let threshold = Param::new(
-            "threshold",
-            Type::number(0.0..=1.0),
-            "The F1 from which a reference counts as recovered.",
-        );
         Declaration::new("score", "Sums up how well the references of a match were recovered.")
             .input(&INPUT)
-            .params([threshold.default(0.9)])
             .columns(&[
                 "recovered",
                 "f1",
@@ -37,8 +40,8 @@ impl Method for ScoreMatch {
             ])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (matches, threshold) = (cell.input::<Matches>(0)?, cell.params.get::<f64>("threshold"));
+    fn run(&self, cell: &Cell, Recovery { threshold }: Recovery) -> Result<Output> {
+        let matches = cell.input::<Matches>(0)?;
         let Matches { references, rows, pairs } = &*matches;
         let mean = |name, value: fn(&Pair) -> f64, count: usize| {
             let sum = pairs.iter().map(value).fold(0.0, |sum, value| sum + value);
@@ -58,7 +61,7 @@ impl Method for ScoreMatch {
             Column::new("compared_rows", [*rows as i64]),
         ])?;
         let note = (*references == 0)
-            .then(|| "there are no references to recover, so `f1` is empty".to_owned());
+            .then(|| message!("there are no references to recover, so `f1` is empty"));
         Ok(Output::new(frame).with_notes(note))
     }
 }

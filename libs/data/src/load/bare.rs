@@ -2,14 +2,13 @@
 
 use itertools::Itertools;
 use knobwise_space::{ConfigOption, Configurations, Space, fold_one_hot};
-use knobwise_wording::{listed, quoted};
+use knobwise_wording::{listed, message, quoted, refuse};
 
 use super::inactive::Inactive;
 use super::table::{Fault, Faults, Table};
 use super::{Load, suspects, values};
-use crate::error::bail;
 use crate::names::is_label;
-use crate::sheet::{Cell, Role, tidy};
+use crate::sheet::{Field, Role, tidy};
 use crate::{Result, Sheet};
 
 /// Sets the table's configurations, and returns a space that has their options and no rows yet.
@@ -28,7 +27,10 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
     if let Some((_, name)) =
         chosen.iter().find(|(at, _)| *at == target || table.set_aside.contains(at))
     {
-        bail!("`options` names {}, but so does `target` or `ignore`; keep one", quoted(name));
+        refuse!(
+            "options" => "`options` names {}, but so does `target` or `ignore`", quoted(name);
+            "keep one"
+        );
     }
     let mut empty = Vec::new();
     for (at, name) in std::mem::take(&mut chosen) {
@@ -36,20 +38,20 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
         table.sheet.refuse_unreadable(column)?;
         // `where` may have kept only rows in which a listed option is inactive.
         let may_be_empty =
-            load.options.is_none() || column.cells.iter().any(|cell| *cell != Cell::Missing);
-        if may_be_empty && column.occurring().all(|value| value.cell == Cell::Missing) {
+            load.options.is_none() || column.fields.iter().any(|field| *field != Field::Missing);
+        if may_be_empty && column.occurring().all(|value| value.field == Field::Missing) {
             empty.push(name);
         } else {
             chosen.push((at, name));
         }
     }
     if !empty.is_empty() {
-        table.notes.push(format!("left out the empty columns {}", listed(empty)));
+        table.notes.push(message!("left out the empty columns {}", listed(empty)));
     }
     if chosen.is_empty() {
-        bail!(
-            "{}: no column is left to be an option; name some with `options`",
-            table.sheet.name()
+        refuse!(
+            "options" => "{}: no column is left to be an option", table.sheet.name();
+            "name some with `options`"
         );
     }
 
@@ -91,22 +93,22 @@ fn infer(target: usize, table: &Table) -> Result<Vec<usize>> {
     };
     let candidates = table.free_columns().filter(is_candidate).collect_vec();
     let is_filled =
-        |&at: &usize| sheet.columns[at].occurring().any(|value| value.cell != Cell::Missing);
+        |&at: &usize| sheet.columns[at].occurring().any(|value| value.field != Field::Missing);
     suspects::refuse_among(&candidates.iter().copied().filter(is_filled).collect_vec(), sheet)?;
     Ok(candidates)
 }
 
-/// The stray words among numbers, or else the empty cells that are no inactive option.
+/// The stray words among numbers, or else the empty fields that are no inactive option.
 fn find_faults(kind: Fault, sheet: &Sheet, options: &[usize]) -> Faults {
     let (mut faults, mut inactive) =
         (Faults::new(kind, sheet.rows()), Inactive::new(sheet, options));
     for (position, column) in options.iter().map(|&at| &sheet.columns[at]).enumerate() {
         let is_textual = values::is_textual(column);
-        let is_faulty = |text: &str, cell| match kind {
-            Fault::Empty => values::is_empty(text, cell, is_textual),
-            _ => !is_textual && values::is_stray(text, cell),
+        let is_faulty = |text: &str, field| match kind {
+            Fault::Empty => values::is_empty(text, field, is_textual),
+            _ => !is_textual && values::is_stray(text, field),
         };
-        if !column.occurring().any(|value| is_faulty(value.text, value.cell)) {
+        if !column.occurring().any(|value| is_faulty(value.text, value.field)) {
             continue;
         }
         let faulty = column.map(is_faulty);

@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 use knobwise_space::ConfigOption;
-use knobwise_wording::{counted, listed, quoted};
+use knobwise_wording::{Message, counted, listed, message, quoted};
 use serde::Deserialize;
 
 use super::table::Table;
 use super::{share_of_rows, suspects};
 use crate::names::{cannot_tell_configurations_apart, is_label};
 use crate::order::Order;
-use crate::sheet::{Cell, Column};
-use crate::{Error, Result, Runs, Target};
+use crate::sheet::{Column, Field};
+use crate::{Result, Runs, Target};
 
 /// How several values for one configuration become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -86,11 +86,11 @@ pub(super) fn combine(
     };
     let distinct = order.groups().map(|group| group[0]).collect();
     if !repeated.is_empty() {
-        table.notes.push(format!(
-            "{} repeat {}; took the {} of each one's values{over}",
+        table.notes.push(message!(
+            "{} repeat {}",
             share_of_rows(repeated.iter().map(|group| group.len()).sum(), values.len()),
-            counted(repeated.len(), "configuration"),
-            choice.name()
+            counted(repeated.len(), "configuration");
+            "took the {} of each one's values{over}", choice.name()
         ));
     }
     let are_runs = !repeated.is_empty() && !matches!(choice, Duplicates::First | Duplicates::Last);
@@ -113,7 +113,7 @@ fn single_runs(order: &Order, name: &str, values: &[f64]) -> Runs {
 }
 
 fn holds_labels(column: &Column) -> bool {
-    is_label(&column.name) || column.occurring().any(|value| value.cell == Cell::Text)
+    is_label(&column.name) || column.occurring().any(|value| value.field == Field::Text)
 }
 
 /// Rows that differ only in what was measured, or in their number, are repetitions. Any other
@@ -146,7 +146,7 @@ fn telling_columns<'a>(
     telling.sorted_by_key(|(rank, ..)| *rank).map(|(_, column, pair)| (column, pair)).collect()
 }
 
-fn told_apart(column: &Column, (left, right): (usize, usize), table: &Table) -> Error {
+fn told_apart(column: &Column, (left, right): (usize, usize), table: &Table) -> Message {
     let source = &table.sheet.sources[0];
     let mut choice =
         format!("{} == {:?}", knobwise_expr::quote_name(&column.name), column.text(left));
@@ -162,11 +162,12 @@ fn told_apart(column: &Column, (left, right): (usize, usize), table: &Table) -> 
     } else {
         format!("if it was measured too, {combine}; if it is a setting, {keep_apart}")
     };
-    Error(format!(
-        "{} and {} hold the same configuration, but the column {} tells them apart (it holds {}); {cure}",
+    message!(
+        "duplicates" => "{} and {} hold the same configuration, but the column {} tells them apart (it holds {})",
         source.place(left),
         source.line(right),
         quoted(&column.name),
-        listed(column.occurring().map(|value| value.text)),
-    ))
+        listed(column.occurring().map(|value| value.text));
+        "{cure}"
+    )
 }

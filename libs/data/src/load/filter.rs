@@ -3,15 +3,13 @@
 use itertools::Itertools;
 use knobwise_expr::{Expr, Value};
 use knobwise_space::{ConfigOption, Space};
-use knobwise_wording as wording;
-use knobwise_wording::{listed, quoted};
+use knobwise_wording::{self as wording, Message, listed, message, quoted, refuse};
 
 use super::table::Table;
-use crate::error::bail;
-use crate::sheet::{Cell, Column};
-use crate::{Error, Result, Sheet};
+use crate::sheet::{Column, Field};
+use crate::{Result, Sheet};
 
-/// The tests that the cells alone can answer, and those that must wait for the options.
+/// The tests that the fields alone can answer, and those that must wait for the options.
 /// The former come first, so that the rows they leave out need not be valid.
 pub(super) fn split_by_need_of_options(
     tests: Vec<Expr>,
@@ -19,11 +17,11 @@ pub(super) fn split_by_need_of_options(
     model: Option<&Space>,
 ) -> (Vec<Expr>, Vec<Expr>) {
     // Without a model, a column of switches may turn out to be the parent of a one-hot group.
-    let is_switch = |cell: &Cell| matches!(cell.number(), Some(0.0 | 1.0));
+    let is_switch = |field: &Field| matches!(field.number(), Some(0.0 | 1.0));
     let is_plain = |name: &&str| match (sheet.find(name), model) {
         (None, _) => false,
         (Some(_), Some(space)) => option_name(space.given_names(), name).is_none(),
-        (Some(at), None) => !sheet.columns[at].cells.iter().all(is_switch),
+        (Some(at), None) => !sheet.columns[at].fields.iter().all(is_switch),
     };
     tests.into_iter().partition(|test| test.names().iter().all(is_plain))
 }
@@ -47,7 +45,7 @@ pub(super) fn restrict(space: Space, tests: &[Expr]) -> Result<Space> {
     }
     space
         .restrict(&Expr::all(tests.iter().cloned()))
-        .map_err(|error| Error(format!("`where`: {error}")))
+        .map_err(|error| Message::from(error).at("`where`").about("where"))
 }
 
 /// What a name in a test stands for.
@@ -55,7 +53,7 @@ enum Operand<'a> {
     Option(usize),
     /// An option, and the level that a member of its one-hot group stands for.
     Member(usize, u32),
-    Cells(&'a Column),
+    Fields(&'a Column),
     /// A column that the test compares with text, so that `"1.10"` is not `"1.1"`.
     Texts(&'a Column),
 }
@@ -70,16 +68,14 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
                 test.names().into_iter().filter(|_| options.is_empty()).filter_map(|name| {
                     let values = sheet.columns[sheet.find(name)?].occurring();
                     Some(format!(
-                        "; {} holds {}",
+                        "{} holds {}",
                         quoted(name),
                         listed(values.map(|value| value.text))
                     ))
                 });
-            bail!(
-                "{}: no row passes `{test}`, so loosen `where`{}",
-                sheet.name(),
-                { values }.join("")
-            );
+            let error =
+                message!("where" => "{}: no row passes `{test}`, so loosen `where`", sheet.name());
+            return Err(error.advise(values.reduce(|all, next| format!("{all}; {next}"))));
         }
         let absent = test.compared_texts().into_iter().filter_map(|(name, text)| {
             wording::note_on_absent(
@@ -87,6 +83,7 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
                 text,
                 table.sheet.columns[table.sheet.find(name)?].texts().iter(),
             )
+            .map(Message::from)
         });
         let notes = absent.collect_vec();
         table.notes.extend(notes);
@@ -107,14 +104,16 @@ fn passing_rows(test: &Expr, table: &Table, options: &[ConfigOption]) -> Result<
             Operand::Option(option) => options[option].value(level(option)),
             Operand::Member(option, member) => Value::Bool(level(option) == member),
             Operand::Texts(column) => Value::Text(column.text(row)),
-            Operand::Cells(column) => match column.cell(row) {
-                Cell::Missing => Value::Null,
-                cell => cell.number().map_or(Value::Text(column.text(row)), Value::Number),
+            Operand::Fields(column) => match column.field(row) {
+                Field::Missing => Value::Null,
+                field => field.number().map_or(Value::Text(column.text(row)), Value::Number),
             },
         };
         match bound.test(&value) {
             Ok(passes) => kept.extend(passes.then_some(row as u32)),
-            Err(error) => bail!("{}: in `where`, {error}", sheet.sources[0].place(row)),
+            Err(error) => {
+                refuse!("where" => "{}: in `where`, {error}", sheet.sources[0].place(row))
+            }
         }
     }
     Ok(kept)
@@ -152,11 +151,10 @@ fn operand<'a>(
             || column.occurring().count() > (sheet.rows() / 2).max(12)
     };
     if let Some(lookalike) = column.lookalike().filter(|_| !is_measured()) {
-        bail!(
-            "{}: the column {} holds {lookalike}, so `where` must compare it with text in quotes",
-            sheet.name(),
-            quoted(&column.name)
+        refuse!(
+            "where" => "{}: the column {} holds {lookalike}, so `where` must compare it with text in quotes",
+            sheet.name(), quoted(&column.name)
         );
     }
-    Ok(Operand::Cells(column))
+    Ok(Operand::Fields(column))
 }

@@ -2,13 +2,12 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_space::{ConfigOption, Domain};
 
-use super::suspects::{cell_hash, row_hashes};
+use super::suspects::{field_hash, row_hashes};
 use crate::Sheet;
-use crate::sheet::{Cell, Column};
+use crate::sheet::{Column, Field};
 
-/// Tells the empty cells that the other options explain from those whose value was lost.
+/// Tells the empty fields that the other options explain from those whose value was lost.
 pub(super) struct Inactive<'a> {
     sheet: &'a Sheet,
     options: &'a [usize],
@@ -24,7 +23,7 @@ impl<'a> Inactive<'a> {
     /// The rows, among the empty ones of the option at `position`, in which it is not inactive.
     pub fn unexplained(&mut self, position: usize, is_empty: &[bool]) -> Vec<usize> {
         let empty = is_empty.iter().positions(|&empty| empty).collect_vec();
-        if self.repeats_cell_above(self.options[position], is_empty) {
+        if self.repeats_field_above(self.options[position], is_empty) {
             return empty;
         }
         let Self { sheet, options, known } = self;
@@ -44,15 +43,15 @@ impl<'a> Inactive<'a> {
         known.entry(empty).or_insert_with_key(search).clone()
     }
 
-    /// People leave a cell empty for "as above". Read as off, it would merge configurations.
-    fn repeats_cell_above(&self, at: usize, is_empty: &[bool]) -> bool {
+    /// People leave a field empty for "as above". Read as off, it would merge configurations.
+    fn repeats_field_above(&self, at: usize, is_empty: &[bool]) -> bool {
         if is_empty[0] || is_empty.iter().tuple_windows().any(|(upper, lower)| !upper && !lower) {
             return false;
         }
         let (hashes, mut above) = (row_hashes(self.options, self.sheet), 0);
         let filled_down = hashes.iter().enumerate().map(|(row, hash)| {
             above = if is_empty[row] { above } else { row };
-            let own = |row| cell_hash(self.sheet, at, row);
+            let own = |row| field_hash(self.sheet, at, row);
             hash.wrapping_sub(own(row)).wrapping_add(own(above))
         });
         filled_down.unique().count() > hashes.iter().unique().count()
@@ -61,12 +60,12 @@ impl<'a> Inactive<'a> {
 
 /// For each identity in `parent`, whether the child is empty in all of its rows.
 fn values_that_switch_off(parent: &Column, is_empty: &[bool]) -> Vec<bool> {
-    let mut switches_off = vec![false; parent.cells.len()];
+    let mut switches_off = vec![false; parent.fields.len()];
     // A value that is tried once explains nothing, as each of a continuous option is.
     let has_few_values = 2 * parent.occurring().count() <= parent.rows();
     let mut left = 0;
     for value in parent.occurring() {
-        if value.cell != Cell::Missing && (value.rows > 1 || has_few_values) {
+        if value.field != Field::Missing && (value.rows > 1 || has_few_values) {
             switches_off[parent.identity(value.first_row) as usize] = true;
             left += 1;
         }
@@ -78,27 +77,4 @@ fn values_that_switch_off(parent: &Column, is_empty: &[bool]) -> Vec<bool> {
         }
     }
     switches_off
-}
-
-/// Gives an option the level "off" that it would have in a model, and returns that level.
-pub(super) fn add_off_level(option: &mut ConfigOption) -> u32 {
-    let level = match &mut option.domain {
-        Domain::Binary => return 0,
-        Domain::Numeric(values) => {
-            let below_all = (values[0] - 1.0).min(values[0].next_down());
-            let off = if values.contains(&0.0) { below_all } else { 0.0 };
-            let level = values.partition_point(|&value| value < off);
-            values.insert(level, off);
-            level as u32
-        }
-        Domain::Categorical(labels) => {
-            let mut off = String::from("off");
-            while labels.contains(&off) {
-                off.push('_');
-            }
-            labels.insert(0, off);
-            0
-        }
-    };
-    *option.off.insert(level)
 }

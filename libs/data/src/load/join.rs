@@ -3,12 +3,11 @@
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use knobwise_wording::{counted, listed, quoted};
+use knobwise_wording::{counted, listed, message, quoted, refuse};
 
 use super::Load;
 use super::table::{Fault, Faults, Table};
-use crate::error::bail;
-use crate::sheet::{Cell, Role, check_size};
+use crate::sheet::{Field, Role, check_size};
 use crate::{Result, Sheet};
 
 /// `7` and `7.0` are one key. Long integers are compared as text, since floats would merge them.
@@ -19,8 +18,8 @@ enum Key<'a> {
 }
 
 fn key_of<'a>(sheet: &'a Sheet, columns: &[usize], row: usize) -> Vec<Key<'a>> {
-    let part = |&at: &usize| match sheet.columns[at].cell(row) {
-        Cell::Number(number) if knobwise_numeric::is_whole(number) => Key::Integer(number as i64),
+    let part = |&at: &usize| match sheet.columns[at].field(row) {
+        Field::Number(number) if knobwise_numeric::is_whole(number) => Key::Integer(number as i64),
         _ => Key::Text(sheet.columns[at].text(row)),
     };
     columns.iter().map(part).collect()
@@ -37,8 +36,9 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
         return Ok(Table::new(load, sheets.remove(0)));
     }
     let Ok([mut lookup, mut measured]) = <[Sheet; 2]>::try_from(sheets) else {
-        bail!(
-            "`measurements` takes one file, or two that are joined on a `key`; put files of further rows together first"
+        refuse!(
+            "measurements" => "`measurements` takes one file, or two that are joined on a `key`";
+            "put files of further rows together first"
         );
     };
     if load
@@ -57,10 +57,10 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
     let mut index = HashMap::default();
     for row in 0..lookup.rows() {
         if let Some(earlier) = index.insert(key_of(&lookup, &lookup_keys, row), row as u32) {
-            bail!(
-                "{} is also in {}; the file of configurations must hold each key once",
-                describe(&lookup, &lookup_keys, row),
-                lookup.sources[0].line(earlier as usize)
+            refuse!(
+                "key" => "{} is also in {}",
+                describe(&lookup, &lookup_keys, row), lookup.sources[0].line(earlier as usize);
+                "the file of configurations must hold each key once"
             );
         }
     }
@@ -78,7 +78,7 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
     table.settle(faults)?;
     let unused = lookup.rows() - partners.iter().unique().count();
     if unused > 0 {
-        table.notes.push(format!(
+        table.notes.push(message!(
             "the measurements lack {} of the file of configurations",
             counted(unused, "key")
         ));
@@ -120,15 +120,19 @@ fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usi
         load.key.iter().map(named).collect::<Result<_>>()?
     };
     if keys.is_empty() {
-        bail!("{both} share no column to join on; give the key one name in both, with `rename`");
+        refuse!(
+            "key" => "{both} share no column to join on";
+            "give the key one name in both, with `rename`"
+        );
     }
     if load
         .target
         .as_ref()
         .is_some_and(|name| measured.find(name).is_some() && lookup.find(name).is_some())
     {
-        bail!(
-            "{both} both have the target; two files are joined side by side, so put files of further rows together first"
+        refuse!(
+            "measurements" => "{both} both have the target";
+            "two files are joined side by side, so put files of further rows together first"
         );
     }
     let known: HashSet<_> = keys.iter().collect();
@@ -138,6 +142,9 @@ fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usi
         .map(|&(at, _)| &measured.columns[at].name);
     match listed(clashes) {
         names if names.is_empty() => Ok(keys.into_iter().unzip()),
-        names => bail!("{both} both have {names}; add to `key` or to `ignore` what they share"),
+        names => refuse!(
+            "key" => "{both} both have {names}";
+            "add to `key` or to `ignore` what they share"
+        ),
     }
 }

@@ -6,13 +6,13 @@ mod spread;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use knobwise_space::{ConfigOption, Configurations, Encoding, Form, Space};
-use knobwise_wording::{self as wording, quoted};
+use knobwise_wording::{self as wording, Message, message, quoted};
 
 use reader::Reader;
 
 use super::table::{Fault, Faults, Table};
+use crate::Result;
 use crate::sheet::{Layout, Role, tidy};
-use crate::{Error, Result};
 
 /// Ever looser ways to compare names. The last is SPL Conqueror's, which drops all punctuation.
 const SPELLINGS: [fn(&str) -> String; 3] = [
@@ -144,8 +144,8 @@ fn match_names<'a>(mut names: Vec<&'a str>, table: &Table) -> HashMap<&'a str, u
     matched
 }
 
-fn lacks(name: &str, table: &Table, matched: &HashMap<&str, usize>) -> Error {
-    if let Some(error) = table.sheet.namesakes(name, "the model") {
+fn lacks(name: &str, table: &Table, matched: &HashMap<&str, usize>) -> Message {
+    if let Some(error) = table.sheet.ambiguous_name(name, "the model") {
         return error;
     }
     let taken: HashSet<_> = matched.values().collect();
@@ -154,9 +154,8 @@ fn lacks(name: &str, table: &Table, matched: &HashMap<&str, usize>) -> Error {
         Some(near) => format!("if {} is meant, `rename` it", quoted(near)),
         None => "add it, or `rename` the column that holds it".into(),
     };
-    Error(format!(
-        "{}: the model needs a column {}, but there is none; {cure}",
-        table.sheet.name(),
-        quoted(name)
-    ))
+    message!(
+        "{}: the model needs a column {}, but there is none", table.sheet.name(), quoted(name);
+        "{cure}"
+    )
 }

@@ -6,24 +6,23 @@ use std::hash::BuildHasher;
 
 use foldhash::{HashMap, quality::FixedState};
 use itertools::Itertools;
-use knobwise_wording::listed;
+use knobwise_wording::{listed, refuse};
 
-use crate::error::bail;
 use crate::names::{is_label, sounds_measured};
-use crate::sheet::{Cell, Column, Role};
+use crate::sheet::{Column, Field, Role};
 use crate::{Result, Sheet};
 
 /// Few options have more values than this unless they are evenly spaced.
 const MANY_VALUES: usize = 12;
 
-pub(super) fn cell_hash(sheet: &Sheet, column: usize, row: usize) -> u64 {
+pub(super) fn field_hash(sheet: &Sheet, column: usize, row: usize) -> u64 {
     FixedState::default().hash_one((column, sheet.columns[column].identity(row)))
 }
 
-/// Each row's sum of [`cell_hash`], from which a column can be taken out again.
+/// Each row's sum of [`field_hash`], from which a column can be taken out again.
 pub(super) fn row_hashes(columns: &[usize], sheet: &Sheet) -> Vec<u64> {
     let of_row =
-        |row| columns.iter().fold(0u64, |sum, &at| sum.wrapping_add(cell_hash(sheet, at, row)));
+        |row| columns.iter().fold(0u64, |sum, &at| sum.wrapping_add(field_hash(sheet, at, row)));
     (0..sheet.rows()).map(of_row).collect()
 }
 
@@ -34,7 +33,7 @@ pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
         let mut seen = HashMap::default();
         hashes.iter().enumerate().all(|(row, sum)| {
             let own = sheet.columns[at].identity(row);
-            *seen.entry(sum.wrapping_sub(cell_hash(sheet, at, row))).or_insert(own) == own
+            *seen.entry(sum.wrapping_sub(field_hash(sheet, at, row))).or_insert(own) == own
         })
     };
     let unknown = || {
@@ -55,21 +54,21 @@ pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
     let names = |test: &dyn Fn(&Column) -> bool| {
         listed(unknown().filter(|(_, column)| test(column)).map(|(_, column)| &column.name))
     };
-    let (labels, namesakes) = (names(&is_label), names(&|column| column.shared_name().is_some()));
+    let (labels, named_twice) = (names(&is_label), names(&|column| column.shared_name().is_some()));
     let measured = unknown()
         .filter(|&(at, column)| !is_label(column) && looks_measured(column, || is_determined(at)));
     let measured = listed(measured.map(|(_, column)| &column.name));
     let doubts = [
         (measured, "a second measurement or an id"),
         (labels, "a label, of which `where` can choose one value"),
-        (namesakes, "one column twice"),
+        (named_twice, "one column twice"),
     ];
     let doubts = doubts.iter().filter(|(names, _)| !names.is_empty());
     let doubts = doubts.map(|(names, what)| format!("{names} may be {what}")).join(", and ");
     if !doubts.is_empty() {
-        bail!(
-            "{}: {doubts}; list the columns that are options under `options`, or the others under `ignore`",
-            sheet.name()
+        refuse!(
+            "options" => "{}: {doubts}", sheet.name();
+            "list the columns that are options under `options`, or the others under `ignore`"
         );
     }
     Ok(())
@@ -80,7 +79,7 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
     let (distinct, rows) = (values.len(), column.rows());
     let mostly_unique = 2 * distinct > rows;
     let numbers = distinct_numbers(column);
-    if 2 * values.iter().filter(|value| value.cell == Cell::Text).count() > distinct {
+    if 2 * values.iter().filter(|value| value.field == Field::Text).count() > distinct {
         return distinct > MANY_VALUES && mostly_unique && is_determined();
     }
     if numbers.len() < 2 {
@@ -104,7 +103,7 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
 
 /// The finite ones, ascending.
 pub(super) fn distinct_numbers(column: &Column) -> Vec<f64> {
-    let numbers = column.occurring().filter_map(|value| value.cell.number());
+    let numbers = column.occurring().filter_map(|value| value.field.number());
     knobwise_numeric::distinct_levels(numbers.filter(|number| number.is_finite()))
 }
 

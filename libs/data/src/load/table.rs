@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use knobwise_space::Configurations;
+use knobwise_wording::{Message, message, refuse};
 
 use super::{Load, share_of_rows};
-use crate::error::bail;
 use crate::sheet::Role;
 use crate::{Result, Sheet};
 
@@ -19,14 +19,14 @@ pub(super) struct Table<'a> {
     pub identifying: BTreeSet<usize>,
     /// The columns that `ignore` names.
     pub set_aside: BTreeSet<usize>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fault {
     /// The row names a key that the other file lacks.
     Unmatched,
-    /// A cell holds no value of its option.
+    /// A field holds no value of its option.
     Unreadable,
     /// An option has no value, and no other makes it inactive.
     Empty,
@@ -73,15 +73,15 @@ impl<'a> Table<'a> {
             let column = &self.sheet.columns[*at];
             let is_root = column.name.eq_ignore_ascii_case("root")
                 && column
-                    .cells
+                    .fields
                     .iter()
-                    .all(|cell| cell.number() == Some(1.0) || column.role == Role::Option);
+                    .all(|field| field.number() == Some(1.0) || column.role == Role::Option);
             !is_root && !self.identifying.contains(at) && !self.set_aside.contains(at)
         })
     }
 
     /// The configurations of some rows, and the notes.
-    pub fn finish(mut self, rows: &[u32]) -> (Configurations, Vec<String>) {
+    pub fn finish(mut self, rows: &[u32]) -> (Configurations, Vec<Message>) {
         // Freed first, so that the copy takes their place in memory.
         self.sheet.columns.clear();
         (self.configurations().take(rows), self.notes)
@@ -103,11 +103,11 @@ impl<'a> Table<'a> {
         let (what, cure) = match faults.kind {
             Fault::Unmatched => ("with a key that has no configuration", "correct the keys"),
             Fault::Unreadable => {
-                ("with a cell that is no value of its option", "correct the cells")
+                ("with a field that is no value of its option", "correct the fields")
             }
             Fault::Empty => (
                 "with an empty option that no other explains",
-                "fill in the cells, write a `model` in which the option can be off",
+                "fill in the fields, write a `model` in which the option can be off",
             ),
             Fault::BreaksModel => ("in conflict with the model", "correct the model or the rows"),
             Fault::Missing => ("without a finite target", "make each a plain number, with no unit"),
@@ -117,13 +117,14 @@ impl<'a> Table<'a> {
             _ => (self.load.drop_invalid, "invalid"),
         };
         if kept.is_empty() {
-            bail!("{first}; found {share} {what}, so {cure}");
+            refuse!("{first}"; "found {share} {what}, so {cure}");
         } else if !allowed {
-            bail!(
-                "{first}; found {share} {what}, so {cure}, or leave them out with `drop: {setting}`"
+            refuse!(
+                "{first}";
+                "found {share} {what}, so {cure}, or leave them out with `drop: {setting}`"
             );
         }
-        self.notes.push(format!("dropped {share} {what}"));
+        self.notes.push(message!("dropped {share} {what}"));
         self.keep(&kept);
         Ok(())
     }

@@ -3,13 +3,13 @@
 use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_space::Configurations;
-use knobwise_wording::{listed, quoted};
+use knobwise_wording::{Message, listed, message, quoted};
 
 use super::share_of_rows;
 use super::table::{Fault, Faults, Table};
 use crate::names::is_label;
-use crate::sheet::{Cell, Column, Role};
-use crate::{Data, Error, Failure, Result};
+use crate::sheet::{Column, Field, Role};
+use crate::{Data, Failure, Result};
 
 /// The column that `target` names, or else the only one that can be meant.
 pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
@@ -26,23 +26,23 @@ pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
         is_property
             && !listed_options.contains(at)
             && !is_label(&column.name)
-            && column.cells.iter().any(|cell| matches!(cell, Cell::Number(_)))
+            && column.fields.iter().any(|field| matches!(field, Field::Number(_)))
     });
     candidates.exactly_one().map_err(|candidates| {
         let mut shown = candidates.collect_vec();
         if shown.is_empty() {
             shown = table.free_columns().rev().collect();
         }
-        Error(match listed(shown.iter().map(|&at| &sheet.columns[at].name)) {
-            names if names.is_empty() => format!(
-                "{}: every column is an option; add the measured values, or load the model alone",
+        match listed(shown.iter().map(|&at| &sheet.columns[at].name)) {
+            names if names.is_empty() => message!(
+                "measurements" => "{}: every column is an option", sheet.name();
+                "add the measured values, or load the model alone"
+            ),
+            names => message!(
+                "target" => "{}: say with `target` which column was measured, such as one of {names}",
                 sheet.name()
             ),
-            names => format!(
-                "{}: say with `target` which column was measured, such as one of {names}",
-                sheet.name()
-            ),
-        })
+        }
     })
 }
 
@@ -68,20 +68,22 @@ pub(super) fn read(target: usize, table: &mut Table) -> Result<(Vec<f64>, Config
 }
 
 /// A few values such as -1 among positive ones would spoil every relative error.
-pub(super) fn note_on_markers(target: &str, values: &[f64]) -> Option<String> {
+pub(super) fn note_on_markers(target: &str, values: &[f64]) -> Option<Message> {
     let others = values.iter().filter(|&&value| value <= 0.0).collect_vec();
-    (!others.is_empty() && others.iter().all_equal() && 10 * others.len() <= values.len()).then(|| {
-        format!(
-            "the target is {} in {}, and else positive; if that marks a failed run, keep only `{} > 0` with `where`",
-            others[0],
-            share_of_rows(others.len(), values.len()),
-            knobwise_expr::quote_name(target),
-        )
-    })
+    (!others.is_empty() && others.iter().all_equal() && 10 * others.len() <= values.len()).then(
+        || {
+            message!(
+                "the target is {} in {}, and else positive",
+                others[0], share_of_rows(others.len(), values.len());
+                "if that marks a failed run, keep only `{} > 0` with `where`",
+                knobwise_expr::quote_name(target)
+            )
+        },
+    )
 }
 
 fn finite_numbers(column: &Column) -> impl Iterator<Item = Option<f64>> {
-    (0..column.rows()).map(|row| column.cell(row).number().filter(|number| number.is_finite()))
+    (0..column.rows()).map(|row| column.field(row).number().filter(|number| number.is_finite()))
 }
 
 /// The distinct ones of `failed` that no other row of `data` measures.

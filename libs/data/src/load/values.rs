@@ -1,60 +1,58 @@
-//! What the cells of a column say about its option, when there is no model.
+//! What the fields of a column say about its option, when there is no model.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_space::{ConfigOption, Domain};
-use knobwise_wording::{listed, quoted};
+use knobwise_wording::{Message, listed, message, quoted, refuse};
 use unicode_normalization::UnicodeNormalization;
 
-use super::inactive::add_off_level;
-use crate::error::bail;
-use crate::sheet::{Cell, Column, Occurring, are_spelled_alike};
+use crate::sheet::{Column, Field, Occurring, are_spelled_alike};
 use crate::{Result, Sheet};
 
-fn is_finite(cell: Cell) -> bool {
-    cell.number().is_some_and(f64::is_finite)
+fn is_finite(field: Field) -> bool {
+    field.number().is_some_and(f64::is_finite)
 }
 
 /// Whether a column holds words. A stray one among numbers does not turn it into text, but one
 /// that is common there, such as `auto`, does.
 pub(super) fn is_textual(column: &Column) -> bool {
-    let rows = |counts: fn(Cell) -> bool| -> usize {
-        column.occurring().filter(|value| counts(value.cell)).map(|value| value.rows).sum()
+    let rows = |counts: fn(Field) -> bool| -> usize {
+        column.occurring().filter(|value| counts(value.field)).map(|value| value.rows).sum()
     };
-    let words = rows(|cell| cell == Cell::Text);
-    let numbers = rows(|cell| matches!(cell, Cell::Number(number) if number.is_finite()));
+    let words = rows(|field| field == Field::Text);
+    let numbers = rows(|field| matches!(field, Field::Number(number) if number.is_finite()));
     words > numbers
         || (words > 1 && words * 20 > column.rows())
         || (words > 0 && column.lookalike().is_some())
 }
 
 /// Among words, `NA` and `-` are words too.
-pub(super) fn is_empty(text: &str, cell: Cell, is_textual: bool) -> bool {
+pub(super) fn is_empty(text: &str, field: Field, is_textual: bool) -> bool {
     text.is_empty()
-        || (!is_textual && (cell == Cell::Missing || cell.number().is_some_and(f64::is_nan)))
+        || (!is_textual && (field == Field::Missing || field.number().is_some_and(f64::is_nan)))
 }
 
-pub(super) fn is_stray(text: &str, cell: Cell) -> bool {
-    !is_finite(cell) && !is_empty(text, cell, false)
+pub(super) fn is_stray(text: &str, field: Field) -> bool {
+    !is_finite(field) && !is_empty(text, field, false)
 }
 
-/// The option, and the level that each code of the column stands for. An empty cell is off.
+/// The option, and the level that each code of the column stands for. An empty field is off.
 pub(super) fn option_and_levels(
     name: String,
     sheet: &Sheet,
     column: &Column,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<(ConfigOption, Vec<u32>)> {
     let is_textual = is_textual(column);
     let (empty, values): (Vec<_>, Vec<_>) =
-        column.occurring().partition(|value| is_empty(value.text, value.cell, is_textual));
+        column.occurring().partition(|value| is_empty(value.text, value.field, is_textual));
     if values.is_empty() {
-        bail!("{}: the option has no value in any row that is left", sheet.place(0, column));
+        refuse!("{}: the option has no value in any row that is left", sheet.place(0, column));
     }
     let lookalike = column.note_on_lookalike();
-    let numbers = values.iter().filter_map(|value| value.cell.number());
+    let numbers = values.iter().filter_map(|value| value.field.number());
     let is_binary = numbers.clone().all(|number| number == 0.0 || number == 1.0);
     let domain = if is_textual || lookalike.is_some() || (!is_binary && words_collide(&values)) {
         refuse_two_spellings(sheet, column, &values)?;
@@ -65,17 +63,19 @@ pub(super) fn option_and_levels(
         if is_binary { Domain::Binary } else { Domain::numeric(numbers) }
     };
 
-    let mut levels = column.lookup(|text, cell| match &domain {
-        Domain::Binary => u32::from(cell.number() == Some(1.0)),
+    let mut levels = column.lookup(|text, field| match &domain {
+        Domain::Binary => u32::from(field.number() == Some(1.0)),
         Domain::Numeric(sorted) => {
-            sorted.partition_point(|&value| Some(value) < cell.number()) as u32
+            sorted.partition_point(|&value| Some(value) < field.number()) as u32
         }
         Domain::Categorical(labels) => labels.partition_point(|label| label.as_str() < text) as u32,
     });
     let mut option = ConfigOption::new(name, domain);
     if !empty.is_empty() {
-        let off = add_off_level(&mut option);
-        let are_empty = column.lookup(|text, cell| is_empty(text, cell, is_textual));
+        option.add_off_level();
+        // A switch is off at 0.
+        let off = option.off.unwrap_or(0);
+        let are_empty = column.lookup(|text, field| is_empty(text, field, is_textual));
         for (level, is_empty) in levels.iter_mut().zip(are_empty) {
             let moves_up = option.off.is_some() && *level >= off;
             *level = if is_empty { off } else { *level + u32::from(moves_up) };
@@ -86,8 +86,8 @@ pub(super) fn option_and_levels(
 
 /// `off` beside `0`, among more numbers than a switch has.
 fn words_collide(values: &[Occurring]) -> bool {
-    let has = |cell| values.iter().any(|value| value.cell == cell);
-    [false, true].into_iter().any(|on| has(Cell::Truth(on)) && has(Cell::Number(on.into())))
+    let has = |field| values.iter().any(|value| value.field == field);
+    [false, true].into_iter().any(|on| has(Field::Truth(on)) && has(Field::Number(on.into())))
 }
 
 fn refuse_two_spellings(sheet: &Sheet, column: &Column, values: &[Occurring]) -> Result<()> {
@@ -96,36 +96,37 @@ fn refuse_two_spellings(sheet: &Sheet, column: &Column, values: &[Occurring]) ->
     for value in values.iter().filter(|value| value.text.len() > 2) {
         let folded = value.text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
         if let Some(other) = spellings.insert(folded, value) {
-            bail!(
-                "{}: {} is spelled {} in {}; spell it one way or, if they differ, list both in a `model`",
+            refuse!(
+                "{}: {} is spelled {} in {}",
                 sheet.place(value.first_row, column),
                 quoted(value.text),
                 quoted(other.text),
-                sheet.sources[column.source].line(other.first_row),
+                sheet.sources[column.source].line(other.first_row);
+                "spell it one way or, if they differ, list both in a `model`"
             );
         }
     }
     Ok(())
 }
 
-fn note_on_words(name: &str, values: &[Occurring]) -> Option<String> {
-    let words = || values.iter().filter(|value| !matches!(value.cell, Cell::Number(_)));
+fn note_on_words(name: &str, values: &[Occurring]) -> Option<Message> {
+    let words = || values.iter().filter(|value| !matches!(value.field, Field::Number(_)));
     (1..values.len() - words().count()).contains(&words().count()).then(|| {
-        format!(
-            "{} holds {} among numbers, so its values have no order; to give them one, put a number in its place",
-            quoted(name),
-            listed(words().map(|value| value.text))
+        message!(
+            "{} holds {} among numbers, so its values have no order",
+            quoted(name), listed(words().map(|value| value.text));
+            "to give them one, put a number in its place"
         )
     })
 }
 
 /// Amounts such as `0.5` and `0.50` are one value.
-fn note_on_merged(name: &str, values: &[Occurring]) -> Option<String> {
+fn note_on_merged(name: &str, values: &[Occurring]) -> Option<Message> {
     let mut seen = HashMap::default();
     values.iter().find_map(|value| {
-        let other = *seen.entry(value.cell.number()?.to_bits()).or_insert(value.text);
+        let other = *seen.entry(value.field.number()?.to_bits()).or_insert(value.text);
         (!are_spelled_alike(other, value.text)).then(|| {
-            format!(
+            message!(
                 "in {}, {} and {} are one number",
                 quoted(name),
                 quoted(other),

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use flate2::bufread::MultiGzDecoder;
-use knobwise_wording::listed;
+use knobwise_wording::{Message, listed, message};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// Ten times the largest published file of measurements.
 pub(super) const MAX_BYTES: u64 = 1 << 30;
@@ -18,21 +18,21 @@ pub fn unpack<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
     } else {
         check_size(bytes.len() as u64).map(|()| Cow::Borrowed(bytes))
     };
-    unpacked.map_err(|error| match error.downcast::<Error>() {
-        Ok(refusal) => Error(format!("{name}: {refusal}")),
+    unpacked.map_err(|error| match error.downcast::<Message>() {
+        Ok(refusal) => refusal.at(name),
         Err(error) => {
-            Error(format!("{name}: the archive is damaged ({error}); get or pack it again"))
+            message!("{name}: the archive is damaged ({error})"; "get or pack it again")
         }
     })
 }
 
-fn refusal(message: String) -> io::Error {
-    io::Error::other(Error(message))
+fn refusal(message: Message) -> io::Error {
+    io::Error::other(message)
 }
 
 fn check_size(size: u64) -> io::Result<()> {
     if size > MAX_BYTES {
-        return Err(refusal("holds more than 1 GiB; split it, or save it as Parquet".into()));
+        return Err(refusal(message!("holds more than 1 GiB"; "split it, or save it as Parquet")));
     }
     Ok(())
 }
@@ -77,10 +77,10 @@ fn only_file(stream: impl Read) -> io::Result<Vec<u8>> {
     }
     match names.len() {
         1 => Ok(content),
-        0 => Err(refusal("the archive holds no file; pack the measurements again".into())),
-        _ => Err(refusal(format!(
-            "the archive holds {}; unpack it and name the file to read",
-            listed(names)
+        0 => Err(refusal(message!("the archive holds no file"; "pack the measurements again"))),
+        _ => Err(refusal(message!(
+            "the archive holds {}", listed(names);
+            "unpack it and name the file to read"
         ))),
     }
 }

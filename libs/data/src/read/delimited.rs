@@ -1,13 +1,13 @@
 //! CSV and TSV, and SPL Conqueror's lines of selected options.
 
 use csv::{ReaderBuilder, StringRecord};
+use knobwise_wording::{message, refuse};
 
 use super::Lines;
 use super::grid::{Grid, PREVIEW, is_filled};
 use super::listing::Listing;
-use crate::error::bail;
 use crate::sheet::{Layout, Numeral, check_memory};
-use crate::{Error, Result, Sheet};
+use crate::{Result, Sheet};
 
 /// The name given to the one value of a line of selected options, which the file leaves unnamed.
 const UNNAMED_PROPERTY: &str = "performance";
@@ -39,14 +39,14 @@ fn preview(text: &str, separator: u8) -> Vec<StringRecord> {
     records.filter(|record| record.iter().any(is_filled)).take(PREVIEW).collect()
 }
 
-fn is_number(cell: &str) -> bool {
-    Numeral::parse(cell.trim()).is_some()
+fn is_number(field: &str) -> bool {
+    Numeral::parse(field.trim()).is_some()
 }
 
 /// The right separator sets free the most numbers and, failing that, splits the most rows.
 fn fit(rows: &[StringRecord]) -> (usize, usize) {
     let split = || rows.iter().filter(|row| row.len() > 1);
-    (split().flatten().filter(|cell| is_number(cell)).count(), split().count())
+    (split().flatten().filter(|field| is_number(field)).count(), split().count())
 }
 
 fn each_record(
@@ -57,7 +57,7 @@ fn each_record(
 ) -> Result<()> {
     let (mut reader, mut record) = (reader(text, separator), StringRecord::new());
     let mut lines = Lines::new(text);
-    while reader.read_record(&mut record).map_err(|error| Error(format!("{name}: {error}")))? {
+    while reader.read_record(&mut record).map_err(|error| message!("{name}: {error}"))? {
         // The reader's position lies before the empty lines that it skipped.
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let source =
@@ -66,10 +66,10 @@ fn each_record(
         let line = lines.at(end - source.len());
         // The reader lets an open quote swallow the rest of the file.
         if end == text.len()
-            && record.iter().next_back().is_some_and(|cell| cell.contains(['\r', '\n']))
+            && record.iter().next_back().is_some_and(|field| field.contains(['\r', '\n']))
             && source.matches('"').count() % 2 == 1
         {
-            bail!("{name}, line {line}: a quote is never closed; close it or remove it");
+            refuse!("{name}, line {line}: a quote is never closed"; "close it or remove it");
         }
         visit(line, &record)?;
     }
@@ -79,35 +79,35 @@ fn each_record(
 /// Removes the quotes that a space after the separator hid from the reader, and the apostrophe
 /// that keeps a spreadsheet from taking a text for a formula.
 #[inline]
-fn unwrap(cell: &str) -> &str {
-    match cell.as_bytes() {
+fn unwrap(field: &str) -> &str {
+    match field.as_bytes() {
         [b'\'', ..]
-            if cell[1..].trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) =>
+            if field[1..].trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) =>
         {
-            &cell[1..]
+            &field[1..]
         }
-        [b' ', .., b'"'] => cell
+        [b' ', .., b'"'] => field
             .trim_start()
             .strip_prefix('"')
-            .and_then(|cell| cell.strip_suffix('"'))
-            .unwrap_or(cell),
-        _ => cell,
+            .and_then(|field| field.strip_suffix('"'))
+            .unwrap_or(field),
+        _ => field,
     }
 }
 
 /// Whether a record is `name;name;…;value`.
 fn lists_options(record: &StringRecord) -> bool {
-    let mut cells = record.iter().rev().filter(|cell| is_filled(cell));
-    cells.next().is_some_and(is_number) && !cells.any(is_number)
+    let mut fields = record.iter().rev().filter(|field| is_filled(field));
+    fields.next().is_some_and(is_number) && !fields.any(is_number)
 }
 
 fn read_listing(name: &str, text: &str) -> Result<Sheet> {
     let mut listing = Listing::new(name);
     each_record(name, text, b';', |line, record| {
-        let mut cells = record.iter().filter(|cell| is_filled(cell));
-        let Some(value) = cells.next_back() else { return Ok(()) };
+        let mut fields = record.iter().filter(|field| is_filled(field));
+        let Some(value) = fields.next_back() else { return Ok(()) };
         listing.begin_row(line)?;
-        cells.try_for_each(|option| listing.select(option))?;
+        fields.try_for_each(|option| listing.select(option))?;
         // This format has no thousands separators.
         listing.set_property(UNNAMED_PROPERTY, &value.replace(',', "."))
     })?;

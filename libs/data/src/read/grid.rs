@@ -1,18 +1,17 @@
 //! What text tables and worksheets share: a header somewhere near the top, then rows.
 
 use foldhash::HashSet;
-use knobwise_wording::counted;
+use knobwise_wording::{counted, refuse};
 
 use super::header;
 use crate::Result;
-use crate::error::bail;
 use crate::sheet::{ColumnBuilder, Layout, Numeral, Role, Sheet, check_memory, check_size};
 
 /// How many rows at the top are looked at to tell the separator and the header.
 pub(super) const PREVIEW: usize = 50;
 
-pub(super) fn is_filled(cell: &str) -> bool {
-    !cell.trim_start().is_empty()
+pub(super) fn is_filled(field: &str) -> bool {
+    !field.trim_start().is_empty()
 }
 
 /// Builds a sheet from the rows of a file, skipping empty rows and whatever is above the header.
@@ -36,16 +35,16 @@ impl<'a> Grid<'a> {
     pub fn push<'c>(
         &mut self,
         line: u32,
-        cells: impl Iterator<Item = &'c str> + Clone,
+        fields: impl Iterator<Item = &'c str> + Clone,
     ) -> Result<()> {
-        if !cells.clone().any(is_filled) {
+        if !fields.clone().any(is_filled) {
             return Ok(());
         }
         if !self.columns.is_empty() {
-            return self.push_data(line, cells);
+            return self.push_data(line, fields);
         }
-        check_size(self.name, 1, cells.clone().count())?;
-        self.preview.push((line, cells.map(str::to_owned).collect()));
+        check_size(self.name, 1, fields.clone().count())?;
+        self.preview.push((line, fields.map(str::to_owned).collect()));
         if self.preview.len() == PREVIEW { self.find_header() } else { Ok(()) }
     }
 
@@ -68,13 +67,13 @@ impl<'a> Grid<'a> {
         let preview = std::mem::take(&mut self.preview);
         let mut rows = preview[header::position(&preview)..].iter();
         let Some((line, names)) = rows.next() else {
-            bail!("{}: the file is empty; check that it was saved whole", self.name);
+            refuse!("{}: the file is empty", self.name; "check that it was saved whole");
         };
         let mut filled = names.iter().filter(|name| is_filled(name));
         if filled.all(|name| Numeral::parse(name.trim()).is_some()) {
-            bail!(
-                "{}, line {line}: found numbers where the header should be; put a row with a name for each column above the data",
-                self.name
+            refuse!(
+                "{}, line {line}: found numbers where the header should be", self.name;
+                "put a row with a name for each column above the data"
             );
         }
         if let [(_, first), (_, second), ..] = rows.as_slice()
@@ -82,26 +81,27 @@ impl<'a> Grid<'a> {
         {
             rows.next();
         }
-        // Unless most names are missing, a cell beyond the last is a fault of its row.
+        // Unless most names are missing, a field beyond the last is a fault of its row.
         let is_sparse = 2 * header::width(names) <= header::extent(names);
         let below = rows.clone().next().filter(|_| is_sparse);
-        let count = header::extent(names).max(below.map_or(0, |(_, cells)| header::extent(cells)));
+        let count =
+            header::extent(names).max(below.map_or(0, |(_, fields)| header::extent(fields)));
         let name = |at: usize| names.get(at).map_or("", String::as_str);
         self.columns = (0..count).map(|at| ColumnBuilder::new(name(at), Role::Unknown)).collect();
         self.header_line = *line;
-        rows.try_for_each(|(line, cells)| self.push_data(*line, cells.iter().map(String::as_str)))
+        rows.try_for_each(|(line, fields)| self.push_data(*line, fields.iter().map(String::as_str)))
     }
 
     fn push_data<'c>(
         &mut self,
         line: u32,
-        cells: impl Iterator<Item = &'c str> + Clone,
+        fields: impl Iterator<Item = &'c str> + Clone,
     ) -> Result<()> {
         self.lines.push(line);
         let rows = self.lines.len();
         check_size(self.name, rows, self.columns.len())?;
-        let mut rest = cells.clone();
-        self.columns.iter_mut().zip(&mut rest).for_each(|(column, cell)| column.push(cell));
+        let mut rest = fields.clone();
+        self.columns.iter_mut().zip(&mut rest).for_each(|(column, field)| column.push(field));
         if self.layout == Layout::Typed {
             self.columns.iter_mut().for_each(|column| column.fill(rows, ""));
         }
@@ -110,15 +110,16 @@ impl<'a> Grid<'a> {
                 Layout::Typed => ("row", "name every column"),
                 _ => (
                     "line",
-                    "give every row one cell a column, with quotes round a cell that holds the separator",
+                    "give every row one field a column, with quotes round a field that holds the separator",
                 ),
             };
-            bail!(
-                "{}, {unit} {line}: found {}, but the header in {unit} {} names {}; {cure}",
+            refuse!(
+                "{}, {unit} {line}: found {}, but the header in {unit} {} names {}",
                 self.name,
-                counted(cells.count(), "cell"),
+                counted(fields.count(), "field"),
                 self.header_line,
-                counted(self.columns.len(), "column"),
+                counted(self.columns.len(), "column");
+                "{cure}"
             );
         }
         Ok(())

@@ -1,10 +1,9 @@
 //! Rows that name what they hold, as SPL Conqueror writes them.
 
 use indexmap::IndexMap;
-use knobwise_wording::quoted;
+use knobwise_wording::{quoted, refuse};
 
 use crate::Result;
-use crate::error::bail;
 use crate::sheet::{ColumnBuilder, Layout, Role, Sheet, check_memory, check_size};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,7 +14,7 @@ enum Kind {
 }
 
 impl Kind {
-    /// The cell of a row that does not name the column.
+    /// The field of a row that does not name the column.
     fn absent(self) -> &'static str {
         if self == Self::Switch { "0" } else { "" }
     }
@@ -64,9 +63,9 @@ impl<'a> Listing<'a> {
         let repeated = column.codes.len() > row;
         if *known != kind || (repeated && kind != Kind::Switch) {
             let (file, line) = (self.name, self.lines[row]);
-            bail!(
-                "{file}, line {line}: {} is given twice, or in two roles; keep one",
-                quoted(name)
+            refuse!(
+                "{file}, line {line}: {} is given twice, or in two roles", quoted(name);
+                "keep one"
             );
         }
         column.fill(row, kind.absent());

@@ -5,12 +5,11 @@ use std::io::Cursor;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use foldhash::{HashMap, HashSet};
-use knobwise_wording::listed;
+use knobwise_wording::{Message, listed, message, refuse};
 
 use super::grid::Grid;
-use crate::error::bail;
 use crate::sheet::{Layout, Numeral, check_size, tidy};
-use crate::{Error, Result, Sheet};
+use crate::{Result, Sheet};
 
 /// The most that the format allows.
 const MAX_COLUMNS: usize = 16_384;
@@ -31,23 +30,28 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Sheet> {
     }
     if tables.len() > 1 {
         let titles = listed(tables.iter().map(|(title, _)| title));
-        bail!(
-            "{name}: the worksheets {titles} each hold a table; hide all but one, or save it as CSV"
+        refuse!(
+            "{name}: the worksheets {titles} each hold a table";
+            "hide all but one, or save it as CSV"
         );
     }
     match tables.pop() {
         Some((_, sheet)) => sheet,
-        None => bail!("{name}: no visible worksheet holds a table; check that it was saved whole"),
+        None => refuse!(
+            "{name}: no visible worksheet holds a table";
+            "check that it was saved whole"
+        ),
     }
 }
 
-fn unreadable(name: &str, error: XlsxError) -> Error {
-    Error(format!(
-        "{name}: not a readable xlsx workbook ({error}); save it as xlsx or CSV, and unpack a zip archive first"
-    ))
+fn unreadable(name: &str, error: XlsxError) -> Message {
+    message!(
+        "{name}: not a readable xlsx workbook ({error})";
+        "save it as xlsx or CSV, and unpack a zip archive first"
+    )
 }
 
-/// The sheet, and how many of its rows have several cells.
+/// The sheet, and how many of its rows have several fields.
 fn read_worksheet(
     name: &str,
     workbook: &mut Xlsx<Cursor<&[u8]>>,
@@ -58,28 +62,28 @@ fn read_worksheet(
         let regions = workbook.merge_cells_by_sheet_name(title);
         let mut merged = Merged::new(regions.map_err(|error| unreadable(name, error))?);
         let mut written = HashMap::<usize, HashSet<String>>::default();
-        let mut cells =
+        let mut fields =
             workbook.worksheet_cells_reader(title).map_err(|error| unreadable(name, error))?;
         let mut grid = Grid::new(name, Layout::Typed);
         let (mut current, mut texts) = (0, Vec::<String>::new());
         loop {
-            let cell = cells.next_cell().map_err(|error| unreadable(name, error))?;
-            let position = cell.as_ref().map(calamine::Cell::get_position);
+            let field = fields.next_cell().map_err(|error| unreadable(name, error))?;
+            let position = field.as_ref().map(calamine::Cell::get_position);
             if position.is_none_or(|(row, _)| row != current) {
                 wide_rows += usize::from(texts.iter().filter(|text| !text.is_empty()).count() > 1);
                 merged.fill(current, &mut texts);
                 grid.push(current.saturating_add(1), texts.iter().map(String::as_str))?;
                 texts.clear();
             }
-            let (Some(cell), Some((row, column))) = (cell, position) else {
+            let (Some(field), Some((row, column))) = (field, position) else {
                 return grid.finish(|column| Some(written.remove(&column).unwrap_or_default()));
             };
             current = row;
-            let text = text_of(cell.get_value());
+            let text = text_of(field.get_value());
             if !text.is_empty() {
                 let column = (column as usize).min(MAX_COLUMNS);
                 check_size(name, row as usize, column)?;
-                let is_stored = matches!(cell.get_value(), DataRef::Int(_) | DataRef::Float(_));
+                let is_stored = matches!(field.get_value(), DataRef::Int(_) | DataRef::Float(_));
                 if !is_stored && Numeral::parse(&tidy(&text)).is_some() {
                     written.entry(column).or_default().insert(tidy(&text).into());
                 }
@@ -91,8 +95,8 @@ fn read_worksheet(
     (read(), wide_rows)
 }
 
-/// Cells that are merged downwards, as pandas writes the levels of an index. Only the top one
-/// holds the value. Those merged sideways are titles, and stay one cell.
+/// Fields that are merged downwards, as pandas writes the levels of an index. Only the top one
+/// holds the value. Those merged sideways are titles, and stay one field.
 struct Merged {
     /// The last row of each, by its first row and column.
     ends: HashMap<(u32, u32), u32>,

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use knobwise_wording::quoted;
+use knobwise_wording::{Message, message, quoted};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
 use super::Lines;
 use super::listing::Listing;
 use crate::sheet::Numeral;
-use crate::{Error, Result, Sheet};
+use crate::{Result, Sheet};
 
 /// Whether a text starts like XML. A CSV file may start with a name such as `<$performance`.
 pub(super) fn begins(text: &str) -> bool {
@@ -95,17 +95,18 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn error(&self, message: impl std::fmt::Display) -> Error {
-        Error(format!("{}, line {}: {message}", self.name, self.line))
+    fn error(&self, message: Message) -> Message {
+        message.at(format_args!("{}, line {}", self.name, self.line))
     }
 
-    fn malformed(&self, error: impl std::fmt::Display) -> Error {
-        self.error(format_args!("the XML is malformed ({error}); check that it was saved whole"))
+    fn malformed(&self, error: impl std::fmt::Display) -> Message {
+        self.error(message!("the XML is malformed ({error})"; "check that it was saved whole"))
     }
 
-    fn not_measurements(&self, found: &str) -> Error {
-        self.error(format_args!(
-            "found {found}; measurements are rows like <row><data column=\"Configuration\">a,b</data>…</row>, and a feature model belongs under `model`"
+    fn not_measurements(&self, found: &str) -> Message {
+        self.error(message!(
+            "found {found}";
+            "measurements are rows like <row><data column=\"Configuration\">a,b</data>…</row>, and a feature model belongs under `model`"
         ))
     }
 
@@ -175,19 +176,23 @@ impl Parser<'_> {
             "Variable Features" | "NumericOptions" => {
                 self.configured = true;
                 for item in items {
-                    let Some((option, value)) = item.split_once(';').or(item.rsplit_once(' ')) else {
-                        return Err(self.error(format_args!(
-                            "found {} among the numeric options; write each as `name;value`, with a decimal point",
-                            quoted(item)
-                        )));
+                    let Some((option, value)) = item.split_once(';').or(item.rsplit_once(' '))
+                    else {
+                        return Err(self
+                            .error(message!(
+                                "found {} among the numeric options", quoted(item);
+                                "write each as `name;value`, with a decimal point"
+                            )));
                     };
                     self.listing.set_numeric(option, value)?;
                 }
                 Ok(())
             }
-            "ConfigID" => Err(self.error(
-                "the column `ConfigID` does not tell names from values; list the selected options under `Configuration` and the numeric ones under `Variable Features`",
-            )),
+            "ConfigID" => Err(self
+                .error(message!(
+                    "the column `ConfigID` does not tell names from values";
+                    "list the selected options under `Configuration` and the numeric ones under `Variable Features`"
+                ))),
             property => {
                 let text = self.content.trim();
                 let text = if self.repeated {

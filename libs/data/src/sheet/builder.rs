@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::{Cell, Marks, Numeral};
 use super::column::{Column, Role};
+use super::field::{Field, Marks, Numeral};
 use super::texts::Interner;
 
 /// Without padding, and with each accent spelled one way.
@@ -24,12 +24,12 @@ pub(crate) struct ColumnBuilder {
     pub role: Role,
     pub codes: Vec<u32>,
     /// What the codes stand for in a column of stored numbers, which has no texts.
-    pub(super) numbers: Option<Vec<Cell>>,
+    pub(super) numbers: Option<Vec<Field>>,
     /// In a worksheet, the numerals that were typed as text. Any other was stored as a number.
     pub written: Option<HashSet<String>>,
     pub(super) damage: Option<String>,
     interner: Interner,
-    /// The codes of `0` to `9`, which most cells are and which thus need no hashing.
+    /// The codes of `0` to `9`, which most fields are and which thus need no hashing.
     digits: [Option<u32>; 10],
 }
 
@@ -77,14 +77,14 @@ impl ColumnBuilder {
         self.interner.code(&tidy(text))
     }
 
-    pub fn has_cells_of(&self, other: &Self) -> bool {
+    pub fn has_fields_of(&self, other: &Self) -> bool {
         (&self.codes, &self.numbers, &self.interner.texts)
             == (&other.codes, &other.numbers, &other.interner.texts)
     }
 
     pub fn is_blank(&self) -> bool {
         self.interner.texts.iter().all(str::is_empty)
-            && self.numbers.iter().flatten().all(|cell| *cell == Cell::Missing)
+            && self.numbers.iter().flatten().all(|field| *field == Field::Missing)
     }
 }
 
@@ -113,16 +113,16 @@ pub(super) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> 
             interner: Interner { texts, .. },
             ..
         } = builder;
-        if let Some(cells) = numbers {
-            let mut column = Column::new(name, role, cells, codes, None);
+        if let Some(fields) = numbers {
+            let mut column = Column::new(name, role, fields, codes, None);
             column.damage = damage;
             return column;
         }
-        let cells = numerals.into_iter().enumerate().map(|(code, numeral)| match numeral {
+        let fields = numerals.into_iter().enumerate().map(|(code, numeral)| match numeral {
             Some(numeral) => numeral.settle(in_column, in_file),
-            None => Cell::of_word(texts.get(code)),
+            None => Field::of_word(texts.get(code)),
         });
-        Column::new(name, role, cells.collect(), codes, Some(texts))
+        Column::new(name, role, fields.collect(), codes, Some(texts))
     };
     builders.into_iter().zip(parsed).map(settle).collect()
 }

@@ -1,11 +1,11 @@
-//! A column as a list of cells and one code a row, so that a frequent text is interpreted once.
+//! A column as a list of fields and one code a row, so that a frequent text is interpreted once.
 
 use std::fmt::Write;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::cell::Cell;
+use super::field::Field;
 use super::texts::Texts;
 
 /// What the file itself says about a column.
@@ -24,16 +24,16 @@ pub(crate) struct Column {
     pub role: Role,
     /// Which of the sheet's sources it is from.
     pub source: usize,
-    /// Why its cells could not be read. They are all missing then.
+    /// Why its fields could not be read. They are all missing then.
     pub damage: Option<String>,
     /// Whether the file stored floats, which have no spelling.
     pub holds_floats: bool,
     /// In the order of first appearance. Some may be equal, and after a `take`, occur in no row.
-    pub cells: Vec<Cell>,
+    pub fields: Vec<Field>,
     codes: Vec<u32>,
-    /// The text of each of `cells`. Stored numbers get theirs only if it is asked for.
+    /// The text of each of `fields`. Stored numbers get theirs only if it is asked for.
     texts: OnceLock<Texts>,
-    /// For each of `cells`, the first that has its text.
+    /// For each of `fields`, the first that has its text.
     firsts: OnceLock<Vec<u32>>,
     /// For each of those, its first row and its number of rows.
     tally: OnceLock<Vec<(u32, u32)>>,
@@ -41,17 +41,17 @@ pub(crate) struct Column {
 
 pub(crate) struct Occurring<'a> {
     pub text: &'a str,
-    pub cell: Cell,
+    pub field: Field,
     pub first_row: usize,
     pub rows: usize,
 }
 
 impl Column {
-    /// Without `texts`, the cells are numbers or missing.
+    /// Without `texts`, the fields are numbers or missing.
     pub(super) fn new(
         name: String,
         role: Role,
-        cells: Vec<Cell>,
+        fields: Vec<Field>,
         codes: Vec<u32>,
         texts: Option<Texts>,
     ) -> Self {
@@ -64,7 +64,7 @@ impl Column {
             source: 0,
             damage: None,
             holds_floats,
-            cells,
+            fields,
             codes,
             texts,
             firsts,
@@ -79,9 +79,9 @@ impl Column {
     pub fn texts(&self) -> &Texts {
         self.texts.get_or_init(|| {
             let (mut texts, mut text) = (Texts::default(), String::new());
-            for cell in &self.cells {
+            for field in &self.fields {
                 text.clear();
-                if let Cell::Number(number) = cell {
+                if let Field::Number(number) = field {
                     write!(text, "{number}").expect("a string grows");
                 }
                 texts.push(&text);
@@ -94,8 +94,8 @@ impl Column {
         self.texts().get(self.codes[row] as usize)
     }
 
-    pub fn cell(&self, row: usize) -> Cell {
-        self.cells[self.codes[row] as usize]
+    pub fn field(&self, row: usize) -> Field {
+        self.fields[self.codes[row] as usize]
     }
 
     /// Equal for just those rows that have the same text.
@@ -114,7 +114,7 @@ impl Column {
     /// The distinct texts that occur, in the order of first appearance.
     pub fn occurring(&self) -> impl Iterator<Item = Occurring<'_>> + Clone {
         let tally = self.tally.get_or_init(|| {
-            let (mut tally, firsts) = (vec![(0, 0); self.cells.len()], self.firsts());
+            let (mut tally, firsts) = (vec![(0, 0); self.fields.len()], self.firsts());
             for (row, &code) in self.codes.iter().enumerate().rev() {
                 let entry = &mut tally[firsts[code as usize] as usize];
                 *entry = (row as u32, entry.1 + 1);
@@ -124,22 +124,22 @@ impl Column {
         tally.iter().enumerate().filter(|(_, (_, rows))| *rows > 0).map(
             |(code, &(first_row, rows))| Occurring {
                 text: self.texts().get(code),
-                cell: self.cells[code],
+                field: self.fields[code],
                 first_row: first_row as usize,
                 rows: rows as usize,
             },
         )
     }
 
-    /// Each row's result of a function that is applied once to each of the cells.
-    pub fn map<T: Clone>(&self, of: impl Fn(&str, Cell) -> T) -> Vec<T> {
+    /// Each row's result of a function that is applied once to each of the fields.
+    pub fn map<T: Clone>(&self, of: impl Fn(&str, Field) -> T) -> Vec<T> {
         let results = self.lookup(of);
         self.codes.iter().map(|&code| results[code as usize].clone()).collect()
     }
 
     /// The same as a table to look codes up in.
-    pub fn lookup<T>(&self, of: impl Fn(&str, Cell) -> T) -> Vec<T> {
-        self.texts().iter().zip(&self.cells).map(|(text, &cell)| of(text, cell)).collect()
+    pub fn lookup<T>(&self, of: impl Fn(&str, Field) -> T) -> Vec<T> {
+        self.texts().iter().zip(&self.fields).map(|(text, &field)| of(text, field)).collect()
     }
 
     pub fn codes(&self) -> &[u32] {
@@ -152,17 +152,17 @@ impl Column {
     }
 
     /// As if the rows that [`Self::take`] left out had never been in the file.
-    pub fn forget_absent_cells(&mut self) {
-        let (mut texts, mut cells) = (Texts::default(), Vec::new());
-        let mut recoded = vec![None; self.cells.len()];
+    pub fn forget_absent_fields(&mut self) {
+        let (mut texts, mut fields) = (Texts::default(), Vec::new());
+        let mut recoded = vec![None; self.fields.len()];
         let recode = |&code: &u32| {
             *recoded[code as usize].get_or_insert_with(|| {
-                cells.push(self.cells[code as usize]);
+                fields.push(self.fields[code as usize]);
                 texts.push(self.texts().get(code as usize))
             })
         };
         self.codes = self.codes.iter().map(recode).collect();
-        (self.cells, self.texts) = (cells, texts.into());
+        (self.fields, self.texts) = (fields, texts.into());
         (self.firsts, self.tally) = Default::default();
     }
 }

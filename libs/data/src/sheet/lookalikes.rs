@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use knobwise_wording::quoted;
+use knobwise_wording::{Message, message, quoted};
 
-use super::{Cell, Column};
+use super::{Column, Field};
 use crate::names::{sounds_like_release, sounds_measured};
 
-/// Why the cells of a column must keep their spelling.
+/// Why the fields of a column must keep their spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lookalike<'a> {
     /// Two texts that would be one number. The second is the longer.
@@ -43,22 +43,26 @@ impl<'a> Lookalike<'a> {
 }
 
 impl Column {
-    /// Looks at all cells of the file, so that choosing rows does not change what one means.
+    /// Looks at all fields of the file, so that choosing rows does not change what one means.
     pub(crate) fn lookalike(&self) -> Option<Lookalike<'_>> {
         if self.holds_floats {
             return None;
         }
         let texts = self.texts();
-        let numerals = self.cells.iter().enumerate().filter_map(|(code, cell)| match cell {
-            Cell::Number(number) => Some((texts.get(code), *number)),
+        let numerals = self.fields.iter().enumerate().filter_map(|(code, field)| match field {
+            Field::Number(number) => Some((texts.get(code), *number)),
             _ => None,
         });
         Lookalike::among(&self.name, numerals)
     }
 
     /// The note for a column that is text because of a [`Lookalike`].
-    pub(crate) fn note_on_lookalike(&self) -> Option<String> {
-        Some(format!("{} holds {}, so its values are texts", quoted(&self.name), self.lookalike()?))
+    pub(crate) fn note_on_lookalike(&self) -> Option<Message> {
+        Some(message!(
+            "{} holds {}, so its values are texts",
+            quoted(&self.name),
+            self.lookalike()?
+        ))
     }
 }
 
@@ -113,7 +117,7 @@ fn padded_whole<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<Look
     })
 }
 
-/// `3.10` beside `3.1` or `3.9`, unless the name or a cell such as `0.05` or `-1` shows amounts.
+/// `3.10` beside `3.1` or `3.9`, unless the name or a field such as `0.05` or `-1` shows amounts.
 fn release<'a>(name: &str, texts: impl Iterator<Item = &'a str> + Clone) -> Option<Lookalike<'a>> {
     let is_amount =
         |text| parts(text).is_none_or(|(_, fraction)| fraction.starts_with('0') && fraction != "0");

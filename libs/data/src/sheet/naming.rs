@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use knobwise_wording::{self as wording, listed, quoted};
+use knobwise_wording::{self as wording, Message, listed, message, quoted};
 
 use super::{Column, ColumnBuilder, Sheet, tidy};
-use crate::{Error, Result};
+use crate::Result;
 
 /// A column with no name becomes `column 1`, and two of one name `energy (column 4)` and
 /// `energy (column 5)`. Blank columns with no name and exact copies are left out.
@@ -21,7 +21,7 @@ pub(super) fn with_distinct_names(builders: Vec<ColumnBuilder>) -> Vec<ColumnBui
         }
         let first = *firsts.entry(builder.name.clone()).or_insert(kept.len());
         match kept.get(first) {
-            Some((first, _)) if first.has_cells_of(&builder) => continue,
+            Some((first, _)) if first.has_fields_of(&builder) => continue,
             Some(_) => _ = shared.insert(builder.name.clone()),
             None => {}
         }
@@ -67,11 +67,15 @@ impl Sheet {
     }
 
     /// The column that the study names in `parameter`.
-    pub(crate) fn require(&self, name: &str, parameter: &str) -> Result<usize> {
+    pub(crate) fn require(&self, name: &str, parameter: &'static str) -> Result<usize> {
         self.find(name).ok_or_else(|| missing_column(&[self], name, parameter))
     }
 
-    pub(crate) fn require_all(&self, names: &[String], parameter: &str) -> Result<Vec<usize>> {
+    pub(crate) fn require_all(
+        &self,
+        names: &[String],
+        parameter: &'static str,
+    ) -> Result<Vec<usize>> {
         let find = self.finder();
         let require =
             |name: &String| find(name).ok_or_else(|| missing_column(&[self], name, parameter));
@@ -88,7 +92,7 @@ impl Sheet {
     }
 
     /// `names`, with each that several columns share replaced by all of those.
-    pub(crate) fn with_namesakes(&self, names: &[String]) -> Vec<String> {
+    pub(crate) fn expand_shared_names(&self, names: &[String]) -> Vec<String> {
         let shared = self.by_shared_name();
         names
             .iter()
@@ -98,26 +102,27 @@ impl Sheet {
     }
 
     /// The error for a `user` who asks for one column by a name that several have.
-    pub(crate) fn namesakes(&self, name: &str, user: &str) -> Option<Error> {
-        Some(Error(format!(
-            "{}: {user} names {}, but two columns are named so; name or `rename` one of {}",
-            self.name(),
-            quoted(name),
-            listed(self.by_shared_name().get(&name.to_lowercase())?)
-        )))
+    pub(crate) fn ambiguous_name(&self, name: &str, user: &str) -> Option<Message> {
+        Some(message!(
+            "{}: {user} names {}, but two columns are named so", self.name(), quoted(name);
+            "name or `rename` one of {}", listed(self.by_shared_name().get(&name.to_lowercase())?)
+        ))
     }
 }
 
-pub(crate) fn missing_column(sheets: &[&Sheet], name: &str, parameter: &str) -> Error {
-    if let Some(error) = sheets.iter().find_map(|sheet| sheet.namesakes(name, &quoted(parameter))) {
-        return error;
+pub(crate) fn missing_column(sheets: &[&Sheet], name: &str, parameter: &'static str) -> Message {
+    if let Some(error) =
+        sheets.iter().find_map(|sheet| sheet.ambiguous_name(name, &quoted(parameter)))
+    {
+        return error.about(parameter);
     }
     // Properties stand last, and are what a study most often names.
     let names = sheets.iter().flat_map(|sheet| &sheet.columns).map(|column| &column.name).rev();
-    Error(format!(
-        "{}: `{parameter}` names {}, but there is no such column{}",
+    message!(
+        "{}: `{parameter}` names {}, but there is no such column",
         sheets.iter().map(|sheet| sheet.name()).join(" and "),
-        quoted(name),
-        wording::hint(name, names)
-    ))
+        quoted(name)
+    )
+    .advise(wording::suggestion(name, names))
+    .about(parameter)
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use knobwise_wording::{counted, listed, quoted};
+use knobwise_wording::{Message, counted, listed, message, quoted, refuse};
 
-use super::{Cell, Column, Layout, Sheet};
+use super::{Column, Field, Layout, Sheet};
 use crate::Result;
-use crate::error::bail;
 
 /// How many labelled rows, counted from the end, may each sum up the whole table.
 const MOST_OVERALL: usize = 12;
@@ -23,7 +22,7 @@ enum Statistic {
     Count,
 }
 
-/// The words that label such a row, and what its cells may then hold.
+/// The words that label such a row, and what its fields may then hold.
 const LABELS: [(&str, &[Statistic]); 7] = {
     use Statistic::*;
     [
@@ -73,7 +72,7 @@ struct Label<'a> {
 
 impl Sheet {
     /// Leaves out the rows whose numbers are the sums or means of the others. Returns a note.
-    pub fn drop_summaries(&mut self) -> Result<Option<String>> {
+    pub fn drop_summaries(&mut self) -> Result<Option<Message>> {
         if self.rows() < 3 || self.sources[0].layout == Layout::Listing {
             return Ok(None);
         }
@@ -85,8 +84,8 @@ impl Sheet {
             listed(summaries.iter().map(|&row| self.sources[0].line(row))).replace('`', "");
         let kept = (0..self.rows()).filter(|row| summaries.binary_search(row).is_err());
         self.take(&kept.map(|row| row as u32).collect_vec());
-        self.columns.iter_mut().for_each(Column::forget_absent_cells);
-        Ok(Some(format!(
+        self.columns.iter_mut().for_each(Column::forget_absent_fields);
+        Ok(Some(message!(
             "left out {} of totals or statistics: {places}",
             counted(summaries.len(), "row")
         )))
@@ -113,11 +112,11 @@ impl Sheet {
             start = row + 1;
         }
         // Without a label that we know, only a sum of many digits is beyond chance.
-        let is_large = |column: &Column| matches!(column.cell(last), Cell::Number(number) if number.abs() > 256.0 || number.fract() != 0.0);
+        let is_large = |column: &Column| matches!(column.field(last), Field::Number(number) if number.abs() > 256.0 || number.fract() != 0.0);
         if labels.is_empty()
             && last >= 6
             && self.columns.iter().any(is_large)
-            && self.columns.iter().any(|column| column.cell(last).number().is_none())
+            && self.columns.iter().any(|column| column.field(last).number().is_none())
             && self.sums_up(last, &body[..last], &[Statistic::Sum])
         {
             found.push(last);
@@ -125,12 +124,12 @@ impl Sheet {
         Ok(found)
     }
 
-    /// The rows with a cell that names a statistic. One that comes again is a value, not a label.
+    /// The rows with a field that names a statistic. One that comes again is a value, not a label.
     fn labels(&self) -> BTreeMap<usize, Label<'_>> {
         let mut labels = BTreeMap::new();
-        for column in self.columns.iter().filter(|column| column.cells.contains(&Cell::Text)) {
-            let named = column.lookup(|text, cell| {
-                let mut labels = LABELS.iter().filter(|_| cell == Cell::Text && text.len() < 60);
+        for column in self.columns.iter().filter(|column| column.fields.contains(&Field::Text)) {
+            let named = column.lookup(|text, field| {
+                let mut labels = LABELS.iter().filter(|_| field == Field::Text && text.len() < 60);
                 labels.find(|(words, _)| has_word(text, words)).map(|label| label.1)
             });
             let rows = column.codes().iter().enumerate();
@@ -147,12 +146,12 @@ impl Sheet {
 
     /// Whether each number in `row` is one of the `statistics` of its column in `others`.
     fn sums_up(&self, row: usize, others: &[usize], statistics: &[Statistic]) -> bool {
-        let mut cells = self.columns.iter().filter_map(|column| match column.cell(row) {
-            Cell::Number(number) => Some((column, number)),
+        let mut fields = self.columns.iter().filter_map(|column| match column.field(row) {
+            Field::Number(number) => Some((column, number)),
             _ => None,
         });
         let agrees = |(column, number): (&Column, f64)| {
-            let values = others.iter().filter_map(|&other| column.cell(other).number());
+            let values = others.iter().filter_map(|&other| column.field(other).number());
             let values = values.filter(|value| value.is_finite()).collect_vec();
             let rounding = if column.holds_floats { 0.0 } else { rounding(column.text(row)) };
             let is_near = |statistic: &Statistic| {
@@ -163,7 +162,7 @@ impl Sheet {
             };
             values.len() > 1 && statistics.iter().any(is_near)
         };
-        cells.clone().next().is_some() && cells.all(agrees)
+        fields.clone().next().is_some() && fields.all(agrees)
     }
 
     /// A last row `Total` under values that repeat is no measurement, even if it does not add up.
@@ -172,10 +171,10 @@ impl Sheet {
         if has_word(column.text(last), "total totals gesamt summe")
             && 2 * (column.occurring().count() - 1) <= last
         {
-            bail!(
-                "{}: the last row is labelled {}, but does not add up the others; remove it or, if it is a measurement, move it up",
-                self.place(last, column),
-                quoted(column.text(last))
+            refuse!(
+                "{}: the last row is labelled {}, but does not add up the others",
+                self.place(last, column), quoted(column.text(last));
+                "remove it or, if it is a measurement, move it up"
             );
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use knobwise_column::Values;
 
-use super::cell::BLANKS;
+use super::field::BLANKS;
 use super::{
-    Cell, Column, ColumnBuilder, Layout, Lookalike, Role, Sheet, check_memory, check_size,
+    Column, ColumnBuilder, Field, Layout, Lookalike, Role, Sheet, check_memory, check_size,
 };
 use crate::Result;
 use crate::names::is_unnamed_index;
@@ -42,10 +42,10 @@ fn builder_of(name: &str, values: Values) -> ColumnBuilder {
             texts.iter().map(|text| builder.code(text.as_deref().unwrap_or_default())).collect()
         }
         Values::Float(values) => {
-            let cells = builder.numbers.insert(Vec::new());
+            let fields = builder.numbers.insert(Vec::new());
             coded(&values, f64::to_bits, |value| {
-                cells.push(value.map_or(Cell::Missing, Cell::Number));
-                cells.len() as u32 - 1
+                fields.push(value.map_or(Field::Missing, Field::Number));
+                fields.len() as u32 - 1
             })
         }
     };
@@ -81,7 +81,7 @@ impl<'a> TypedSheet<'a> {
     /// A column that is an error only if the study uses it.
     pub fn add_damaged(&mut self, name: &str, damage: String) {
         let mut builder = ColumnBuilder::new(name, Role::Unknown);
-        (builder.codes, builder.numbers) = (vec![0; self.rows], Some(vec![Cell::Missing]));
+        (builder.codes, builder.numbers) = (vec![0; self.rows], Some(vec![Field::Missing]));
         builder.damage = Some(damage);
         self.columns.push(builder);
     }
@@ -92,7 +92,7 @@ impl<'a> TypedSheet<'a> {
 }
 
 impl Sheet {
-    /// Each column in the narrowest type that holds all of its cells.
+    /// Each column in the narrowest type that holds all of its fields.
     pub fn to_columns(&self) -> Result<Vec<knobwise_column::Column>> {
         self.typed_columns().collect()
     }
@@ -106,10 +106,11 @@ impl Sheet {
 
     fn values(&self, column: &Column) -> Result<Values> {
         let filled = || {
-            let cells = column.texts().iter().zip(&column.cells);
-            cells.filter(|(_, cell)| **cell != Cell::Missing)
+            let fields = column.texts().iter().zip(&column.fields);
+            fields.filter(|(_, field)| **field != Field::Missing)
         };
-        let numeric = filled().all(|(_, cell)| matches!(cell, Cell::Number(_) | Cell::Ambiguous));
+        let numeric =
+            filled().all(|(_, field)| matches!(field, Field::Number(_) | Field::Ambiguous));
         let is_whole =
             filled().next().is_some() && filled().all(|(text, _)| integer(text).is_some());
         let loses_spelling = || match column.lookalike() {
@@ -121,10 +122,10 @@ impl Sheet {
             if is_whole {
                 Values::Int(column.map(|text, _| integer(text)))
             } else {
-                Values::Float((0..column.rows()).map(|row| column.cell(row).number()).collect())
+                Values::Float((0..column.rows()).map(|row| column.field(row).number()).collect())
             }
         } else if filled().all(|(text, _)| ["true", "false"].contains(&&*text.to_lowercase())) {
-            Values::Bool(column.map(|_, cell| cell.number().map(|number| number == 1.0)))
+            Values::Bool(column.map(|_, field| field.number().map(|number| number == 1.0)))
         } else {
             Values::Text(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
         })

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use knobwise_expr::{Bound, Expr, Operator, Value};
 use knobwise_space::{Configurations, Space};
+use knobwise_wording::{Message, message};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// A numeric option stands for its value, and a switch or a member of a one-hot group for 1 or 0.
 pub(super) fn evaluate(formula: &Expr, space: &Space, rows: &Configurations) -> Result<Vec<f64>> {
@@ -33,17 +34,16 @@ pub(super) fn evaluate(formula: &Expr, space: &Space, rows: &Configurations) -> 
                 )
             };
             let settings = options.map(setting).join(", ");
-            return Err(in_formula(format_args!(
-                "it has no finite value at ({settings}); avoid dividing by 0 and the logarithm of 0"
-            )));
+            return Err(in_formula(format_args!("it has no finite value at ({settings})"))
+                .advise("avoid dividing by 0 and the logarithm of 0".to_owned()));
         }
         values.push(value);
     }
     Ok(values)
 }
 
-fn in_formula(error: impl std::fmt::Display) -> Error {
-    Error(format!("`formula`: {error}"))
+fn in_formula(error: impl std::fmt::Display) -> Message {
+    message!("formula" => "`formula`: {error}")
 }
 
 /// A part of a formula. It depends on few options, so each of its values is worked out once.

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use knobwise_expr::{Comparison, Expr, Value};
 use knobwise_numeric::Random;
 use knobwise_space::{ConfigOption, Configurations, Encoding};
+use knobwise_wording::refuse;
 
-use crate::error::bail;
 use crate::{Data, Planted, Result, Target};
 
 /// How many rules are tried for each subgroup.
@@ -36,18 +36,20 @@ impl Planting {
     /// The same rows with another target. The subgroups share no row.
     pub fn run(&self, data: &Data, encoding: Encoding) -> Result<Data> {
         let Some(Target { name, values }) = data.target() else {
-            bail!(
-                "there is no target to plant subgroups in; load measurements, or synthesize some first"
+            refuse!(
+                "there is no target to plant subgroups in";
+                "load measurements, or synthesize some first"
             );
         };
         if !data.planted().is_empty() {
-            bail!(
-                "these data have planted subgroups already; plant all in one step, with `subgroups`"
+            refuse!(
+                "subgroups" => "these data have planted subgroups already";
+                "plant all in one step, with `subgroups`"
             );
         }
         let (low, high) = span(values);
         if !(high - low).is_normal() {
-            bail!("the target has no range to place a subgroup in; use one that varies");
+            refuse!("the target has no range to place a subgroup in"; "use one that varies");
         }
         let mut random = Random::new(self.seed, "synthesize planted");
         let mut values = values.clone();
@@ -61,13 +63,14 @@ impl Planting {
             let Some((rule, members)) =
                 (0..ATTEMPTS).find_map(|_| search.attempt(self, &mut random))
             else {
-                bail!(
-                    "found no rule for subgroup {} with {} to {} conditions that covers {} to {} of the rows and none of an earlier subgroup; widen `conditions` or `share`, or lower `subgroups`",
+                refuse!(
+                    "conditions" => "found no rule for subgroup {} with {} to {} conditions that covers {} to {} of the rows and none of an earlier subgroup",
                     planted.len() + 1,
                     self.conditions.start(),
                     self.conditions.end(),
                     self.share.start(),
-                    self.share.end(),
+                    self.share.end();
+                    "widen `conditions` or `share`, or lower `subgroups`"
                 );
             };
             let width = self.width * (high - low);

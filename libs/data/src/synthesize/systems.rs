@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use knobwise_expr::Expr;
 use knobwise_space::{Encoding, FeatureModel, Space};
-use knobwise_wording as wording;
-use knobwise_wording::listed;
+use knobwise_wording::{self as wording, listed, message, refuse};
 
-use crate::error::bail;
 use crate::{Data, Result};
 
 pub struct System {
@@ -88,10 +86,8 @@ impl System {
     pub fn named(name: &str) -> Result<&'static Self> {
         match SYSTEMS.iter().find(|system| system.name == name) {
             Some(system) => Ok(system),
-            None => bail!(
-                "there is no system `{name}`{}",
-                wording::hint(name, SYSTEMS.iter().map(|system| system.name))
-            ),
+            None => Err(message!("there is no system `{name}`")
+                .advise(wording::suggestion(name, SYSTEMS.iter().map(|system| system.name)))),
         }
     }
 
@@ -100,17 +96,22 @@ impl System {
             Some((_, formula)) => Ok(Expr::parse(formula).expect("the formulas are tested")),
             None => {
                 let known = self.properties.iter().map(|(name, _)| *name);
-                bail!("`{}` has no property `{property}`; use one of {}", self.name, listed(known))
+                refuse!(
+                    "target" => "`{}` has no property `{property}`", self.name;
+                    "use one of {}", listed(known)
+                )
             }
         }
     }
 
     /// Its space, with nothing measured.
-    pub fn data(&self) -> Result<Data> {
+    pub fn data(&self) -> Data {
         // `b41` and `b42` are alternatives, not the values 41 and 42.
         let groups = ["b11", "b41"].into_iter().filter(|member| self.model.contains(member));
         let keep_binary: Vec<String> = groups.map(Into::into).collect();
-        let space = Space::from_model(&FeatureModel::read(self.model.as_bytes())?, &keep_binary)?;
-        Ok(Data::unmeasured(Arc::new(space), Encoding::default()))
+        let space = FeatureModel::read(self.model.as_bytes())
+            .and_then(|model| Space::from_model(&model, &keep_binary))
+            .expect("the models are tested");
+        Data::unmeasured(Arc::new(space), Encoding::default())
     }
 }

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use knobwise_expr::{Comparison, Expr, Operator};
 use knobwise_numeric::Random;
 use knobwise_space::{ConfigOption, Configurations, Domain, Space};
+use knobwise_wording::refuse;
 
 use super::occurring_levels;
 use crate::Result;
-use crate::error::bail;
 
 /// The value when no term applies. A term adds up to half of it, or takes away up to a quarter.
 const BASE: f64 = 100.0;
@@ -41,7 +41,10 @@ impl RandomTerms {
             (0..options.len()).filter(|&option| levels[option].len() > 1).collect_vec();
         let terms = self.terms.unwrap_or(varying.len());
         if terms > varying.len() {
-            bail!("`terms` is {terms}, but only {} options vary; lower it", varying.len());
+            refuse!(
+                "terms" => "`terms` is {terms}, but only {} options vary", varying.len();
+                "lower it"
+            );
         }
         let mut random = Random::new(self.seed, "synthesize terms");
         random.shuffle(&mut varying);
@@ -72,9 +75,10 @@ impl RandomTerms {
             misses = if product.len() > 1 && products.insert(product) { 0 } else { misses + 1 };
         }
         if self.interactions.is_some() && products.len() - terms < wanted {
-            bail!(
-                "`interactions` is {wanted}, but only {} were found among these options; lower it, or raise `order`",
-                products.len() - terms
+            refuse!(
+                "interactions" => "`interactions` is {wanted}, but only {} were found among these options",
+                products.len() - terms;
+                "lower it, or raise `order`"
             );
         }
 

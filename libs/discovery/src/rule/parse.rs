@@ -5,20 +5,22 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use knobwise_expr::{Expr, Value};
 use knobwise_numeric::Features;
+use knobwise_wording::{Message, message};
 
 use super::{Condition, Interval, Rule};
 
 impl Rule {
     /// Reads tests joined by `and`, each of which leaves an interval of one feature's levels.
-    pub fn parse(text: &str, features: &Features) -> Result<Self, String> {
+    pub fn parse(text: &str, features: &Features) -> Result<Self, Message> {
         let names = features.columns().iter().map(|column| &column.name).collect_vec();
         let tests = Expr::parse(text).map_err(|error| error.to_string())?.conjuncts();
         let mut allowed: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
         for test in tests.iter().rev() {
             let bound = test.bind(&names).map_err(|error| error.to_string())?;
             let [name] = test.names()[..] else {
-                return Err(format!(
-                    "`{test}` is not about exactly one option; join such tests with `and`"
+                return Err(message!(
+                    "`{test}` is not about exactly one option";
+                    "join such tests with `and`"
                 ));
             };
             let feature = names.iter().position(|known| *known == name).expect("it was bound");
@@ -39,8 +41,9 @@ impl Rule {
                     conditions.push(Condition::new(features, Interval { feature, low, high }));
                 }
                 _ => {
-                    return Err(format!(
-                        "the values that it leaves to `{name}` are no interval; give each option a lower bound, an upper bound or both"
+                    return Err(message!(
+                        "the values that it leaves to `{name}` are no interval";
+                        "give each option a lower bound, an upper bound or both"
                     ));
                 }
             }

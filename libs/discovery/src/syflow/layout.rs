@@ -1,7 +1,7 @@
 //! The rows, arranged so that training needs no scattered reads or writes.
 //!
-//! Each cell of the grid owns one lane, and its rows lie below each other in that lane through a
-//! stripe of blocks. Sums per cell are then plain vector sums. Rows that agree in their cell and
+//! Each bucket of the grid owns one lane, and its rows lie below each other in that lane through a
+//! stripe of blocks. Sums per bucket are then plain vector sums. Rows that agree in their bucket and
 //! in every feature still in the rule are one entry, so training speeds up as features drop out.
 
 use std::cmp::Reverse;
@@ -18,7 +18,7 @@ pub const LEVELS_PER_PASS: usize = 8;
 #[derive(Clone, Copy)]
 struct Entry {
     row: u32,
-    cell: u32,
+    bucket: u32,
     count: u32,
 }
 
@@ -34,7 +34,7 @@ pub struct Placed {
 
 pub struct Layout {
     entries: Vec<Entry>,
-    /// The blocks of each vector of cells.
+    /// The blocks of each vector of buckets.
     pub stripes: Vec<Range<usize>>,
     /// The rows behind each entry; zero in the padding.
     pub counts: Vec<Block>,
@@ -49,8 +49,8 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(grid: &Grid, columns: &[Column]) -> Self {
-        let entry = |(row, &cell)| Entry { row: row as u32, cell, count: 1 };
-        let entries = grid.cell_of_row.iter().enumerate().map(entry).collect();
+        let entry = |(row, &bucket)| Entry { row: row as u32, bucket, count: 1 };
+        let entries = grid.bucket_of_row.iter().enumerate().map(entry).collect();
         Self::arrange(entries, grid.points.len(), columns, (0..columns.len()).collect())
     }
 
@@ -114,14 +114,14 @@ impl Layout {
     }
 }
 
-/// Joins the entries that agree in their cell and in all of `columns`.
+/// Joins the entries that agree in their bucket and in all of `columns`.
 fn merge<'a>(
     entries: Vec<Entry>,
-    cells: usize,
+    buckets: usize,
     columns: impl Iterator<Item = &'a Column>,
 ) -> Vec<Entry> {
-    let mut keyed: Vec<_> = entries.iter().map(|&entry| (u64::from(entry.cell), entry)).collect();
-    let mut keys = cells as u64;
+    let mut keyed: Vec<_> = entries.iter().map(|&entry| (u64::from(entry.bucket), entry)).collect();
+    let mut keys = buckets as u64;
     for column in columns {
         let levels = column.values.len() as u64;
         // With this many combinations, next to no rows agree.
@@ -144,9 +144,9 @@ fn stack(entries: &[Entry], vectors: usize) -> (Vec<Range<usize>>, Vec<usize>) {
     let mut heights = vec![0; vectors * LANES];
     let mut slots = Vec::with_capacity(entries.len());
     for entry in entries {
-        let cell = entry.cell as usize;
-        slots.push(heights[cell] * LANES + cell % LANES);
-        heights[cell] += 1;
+        let bucket = entry.bucket as usize;
+        slots.push(heights[bucket] * LANES + bucket % LANES);
+        heights[bucket] += 1;
     }
     let mut stripes: Vec<Range<usize>> = Vec::new();
     for heights in heights.chunks(LANES) {
@@ -154,7 +154,7 @@ fn stack(entries: &[Entry], vectors: usize) -> (Vec<Range<usize>>, Vec<usize>) {
         stripes.push(start..start + heights.iter().max().unwrap_or(&0));
     }
     for (slot, entry) in slots.iter_mut().zip(entries) {
-        *slot += stripes[entry.cell as usize / LANES].start * LANES;
+        *slot += stripes[entry.bucket as usize / LANES].start * LANES;
     }
     (stripes, slots)
 }

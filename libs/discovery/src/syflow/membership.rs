@@ -19,7 +19,7 @@ pub struct Membership<S: Simd> {
     tables: Vec<Table<S>>,
     /// The membership of each entry.
     degrees: Vec<Vector<S>>,
-    /// The sum of the memberships in each cell.
+    /// The sum of the memberships in each bucket.
     masses: Vec<Vector<S>>,
     /// The sum of `Σ u·q` over the rows.
     pub total_reciprocal: f32,
@@ -90,7 +90,7 @@ impl<S: Simd> Membership<S> {
         );
     }
 
-    /// The derivatives of `scale · Σ ln((s + ε)·inside + (1 − s + ε)·outside)` by each cell's two
+    /// The derivatives of `scale · Σ ln((s + ε)·inside + (1 − s + ε)·outside)` by each bucket's two
     /// log densities: the rows that the mixture ascribes to either.
     pub fn ascribe(
         &self,
@@ -102,11 +102,11 @@ impl<S: Simd> Membership<S> {
         simd.vectorize(
             #[inline(always)]
             || {
-                for (cells, odds) in weights[0].iter_mut().enumerate() {
-                    *odds = exp(outside[cells] - inside[cells]);
+                for (buckets, odds) in weights[0].iter_mut().enumerate() {
+                    *odds = exp(outside[buckets] - inside[buckets]);
                 }
-                for (cells, stripe) in layout.stripes.iter().enumerate() {
-                    let odds = weights[0][cells];
+                for (buckets, stripe) in layout.stripes.iter().enumerate() {
+                    let odds = weights[0][buckets];
                     let (mut ours, mut theirs) = (splat(simd, 0.0), splat(simd, 0.0));
                     let counts = &layout.counts[stripe.clone()];
                     for (&degree, count) in self.degrees[stripe.clone()].iter().zip(counts) {
@@ -115,13 +115,13 @@ impl<S: Simd> Membership<S> {
                         ours += member * share;
                         theirs += other * share;
                     }
-                    (weights[0][cells], weights[1][cells]) = (ours * scale, theirs * scale);
+                    (weights[0][buckets], weights[1][buckets]) = (ours * scale, theirs * scale);
                 }
             },
         );
     }
 
-    /// `Σ s` and `Σ s·gain`, for a gain per cell.
+    /// `Σ s` and `Σ s·gain`, for a gain per bucket.
     #[inline(always)]
     fn totals(&self, gains: &[Vector<S>]) -> (f32, f32) {
         let (mut size, mut gain) = (splat(self.simd, 0.0), splat(self.simd, 0.0));

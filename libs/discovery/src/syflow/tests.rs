@@ -167,7 +167,7 @@ fn the_gradients_over_rows_equal_finite_differences_before_and_after_narrowing()
     let (simd, mut random) = (baseline(), Random::new(0, "rule"));
     let (features, target) = mixed_table(300);
     let (columns, grid) = (Column::all(&features), Grid::new(&target, 24));
-    let cell = |row: usize| grid.cell_of_row[row] as usize;
+    let bucket = |row: usize| grid.bucket_of_row[row] as usize;
     let layout = Layout::new(&grid, &columns);
     for live in [(0..columns.len()).collect(), vec![0, 1, 17], vec![0, 3]] {
         let mut rule = SoftRule::new(simd, &columns, 0.2);
@@ -181,14 +181,15 @@ fn the_gradients_over_rows_equal_finite_differences_before_and_after_narrowing()
         let narrowed = Rc::new(layout.narrowed(&columns, rule.live()));
         let mut membership = Membership::new(simd, narrowed, &rule);
         let parameters = numbers(rule.parameters.as_flattened());
-        let cells = grid.points.len() * LANES;
-        let by_cell: Vec<f64> = (0..2 * cells).map(|_| random.normal()).collect();
-        let (first, second) = (vectors(simd, &by_cell[..cells]), vectors(simd, &by_cell[cells..]));
+        let buckets = grid.points.len() * LANES;
+        let by_bucket: Vec<f64> = (0..2 * buckets).map(|_| random.normal()).collect();
+        let (first, second) =
+            (vectors(simd, &by_bucket[..buckets]), vectors(simd, &by_bucket[buckets..]));
 
         let objective = |parameters: &[f64]| {
             let degrees: Vec<f64> =
                 (0..300).map(|row| degree(&columns, parameters, 0.2, row)).collect();
-            let gain: f64 = (0..300).map(|row| degrees[row] * by_cell[cell(row)]).sum();
+            let gain: f64 = (0..300).map(|row| degrees[row] * by_bucket[bucket(row)]).sum();
             degrees.iter().sum::<f64>().powf(0.3 - 1.0) * gain
         };
         assert!(
@@ -202,10 +203,10 @@ fn the_gradients_over_rows_equal_finite_differences_before_and_after_narrowing()
         membership.ascribe([&first, &second], 1.0, &mut weights);
         let degrees: Vec<f64> =
             (0..300).map(|row| degree(&columns, &parameters, 0.2, row)).collect();
-        assert_gradient(&numbers(&weights.concat()), &by_cell, |densities| {
+        assert_gradient(&numbers(&weights.concat()), &by_bucket, |densities| {
             let mixture = |(row, s): (usize, &f64)| {
                 let (inside, outside) =
-                    (densities[cell(row)].exp(), densities[cells + cell(row)].exp());
+                    (densities[bucket(row)].exp(), densities[buckets + bucket(row)].exp());
                 ((s + EPSILON) * inside + (1.0 - s + EPSILON) * outside).ln()
             };
             degrees.iter().enumerate().map(mixture).sum()
@@ -219,11 +220,11 @@ fn the_gradients_over_rows_equal_finite_differences_before_and_after_narrowing()
 fn the_grid_is_exact_when_it_can_be_and_close_otherwise() {
     let (_, target) = mixed_table(5000);
     let standardized = crate::target::standardize(&target);
-    let mean_error = |cells| {
-        let grid = Grid::new(&target, cells);
-        assert!(grid.points.len() <= cells.div_ceil(LANES));
-        let point = |&cell: &u32| grid.points[cell as usize / LANES].0[cell as usize % LANES];
-        let errors = grid.cell_of_row.iter().map(point).zip(&standardized);
+    let mean_error = |buckets| {
+        let grid = Grid::new(&target, buckets);
+        assert!(grid.points.len() <= buckets.div_ceil(LANES));
+        let point = |&bucket: &u32| grid.points[bucket as usize / LANES].0[bucket as usize % LANES];
+        let errors = grid.bucket_of_row.iter().map(point).zip(&standardized);
         let inside = errors.filter(|(_, y)| y.abs() < 3.0);
         inside.map(|(point, &y)| (point - y as f32).abs()).sum::<f32>() / 5000.0
     };

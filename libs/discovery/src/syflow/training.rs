@@ -37,7 +37,7 @@ pub struct Training<'a, S: Simd> {
     grid: &'a Grid,
     layout: Rc<Layout>,
     random: Random,
-    /// Each cell's share of the rows.
+    /// Each bucket's share of the rows.
     shares: Vec<Vector<S>>,
     population: Vec<Vector<S>>,
     /// The log densities of the subgroups so far.
@@ -135,7 +135,7 @@ impl<'a, S: Simd> Training<'a, S> {
         (1.0 + lambda, baseline)
     }
 
-    /// Each cell's gain, less the mean gain of all rows.
+    /// Each bucket's gain, less the mean gain of all rows.
     fn gains(
         &self,
         flow: &Flow<S>,

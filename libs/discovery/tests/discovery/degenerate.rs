@@ -18,7 +18,7 @@ fn a_table_without_variation_has_no_subgroups_and_says_why() {
         for method in methods() {
             let discovery = discover(&*method, &features, target);
             assert!(
-                discovery.rules.is_empty() && discovery.notes[0].contains(reason),
+                discovery.rules.is_empty() && discovery.notes[0].fact.contains(reason),
                 "{discovery:?}"
             );
         }

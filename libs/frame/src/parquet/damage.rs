@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use knobwise_wording::{Message, message};
 use polars_parquet::read::{ColumnChunkMetadata, FileMetadata};
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 use polars_parquet_format::{FileMetaData, PageHeader};
 
-use crate::Error;
+use crate::Result;
 
 /// The most bytes that a page may unpack to. Writers aim at a megabyte.
 const LARGEST_PAGE: i64 = 1 << 30;
@@ -16,12 +17,12 @@ const LARGEST_PAGE: i64 = 1 << 30;
 /// The most entries that the lists of one column may have in a group of rows.
 const MOST_ENTRIES: i64 = 1 << 26;
 
-fn damaged(part: &str) -> Error {
-    Error(format!("its {part} is damaged"))
+fn damaged(part: &str) -> Message {
+    message!("its {part} is damaged")
 }
 
 /// Reads the footer with a parser that bounds its allocations.
-pub(super) fn check_footer(bytes: &[u8]) -> Result<(), Error> {
+pub(super) fn check_footer(bytes: &[u8]) -> Result<()> {
     let parse = || {
         let (body, length) = bytes.strip_suffix(b"PAR1")?.split_last_chunk()?;
         let footer = &body[body.len().checked_sub(u32::from_le_bytes(*length) as usize)?..];
@@ -31,7 +32,7 @@ pub(super) fn check_footer(bytes: &[u8]) -> Result<(), Error> {
     parse().map(drop).ok_or_else(|| damaged("footer"))
 }
 
-pub(super) fn check_rows(metadata: &FileMetadata) -> Result<(), Error> {
+pub(super) fn check_rows(metadata: &FileMetadata) -> Result<()> {
     let rows: u128 = metadata.row_groups.iter().map(|group| group.num_rows() as u128).sum();
     if rows == metadata.num_rows as u128 { Ok(()) } else { Err(damaged("count of rows")) }
 }
@@ -41,7 +42,7 @@ pub(super) fn checked_pages<'a>(
     bytes: &'a [u8],
     chunk: &ColumnChunkMetadata,
     rows: usize,
-) -> Result<&'a [u8], Error> {
+) -> Result<&'a [u8]> {
     let check = || {
         let range = chunk.byte_range();
         let stored = bytes.get(range.start as usize..range.end as usize)?;
@@ -69,7 +70,7 @@ pub(super) fn checked_pages<'a>(
 }
 
 /// Turns a panic into an error, and keeps its message off the terminal.
-pub(super) fn without_panic<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+pub(super) fn without_panic<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

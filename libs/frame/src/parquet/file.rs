@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use knobwise_wording::message;
 use polars_arrow::array::Array;
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_buffer::Buffer;
@@ -11,7 +12,7 @@ use polars_parquet::read::{
 };
 
 use super::{arrays, damage};
-use crate::{Error, Values};
+use crate::{Result, Values, from_library};
 
 pub struct ParquetFile<'a> {
     bytes: &'a [u8],
@@ -26,18 +27,17 @@ pub struct ParquetColumn {
     /// Whether it was the whole index of a pandas data frame.
     pub is_index: bool,
     /// One column that cannot be read leaves the others whole.
-    pub values: Result<Values, Error>,
+    pub values: Result<Values>,
 }
 
 impl<'a> ParquetFile<'a> {
     /// Reads no column yet, so that the caller can look at the size first.
-    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
         damage::check_footer(bytes)?;
         damage::without_panic(|| {
-            let metadata =
-                read::read_metadata(&mut Cursor::new(bytes)).map_err(Error::from_library)?;
+            let metadata = read::read_metadata(&mut Cursor::new(bytes)).map_err(from_library)?;
             damage::check_rows(&metadata)?;
-            let schema = read::infer_schema(&metadata).map_err(Error::from_library)?;
+            let schema = read::infer_schema(&metadata).map_err(from_library)?;
             let stored = metadata.schema().fields();
             let fields = schema.iter_values().zip(stored).map(plain_field).collect();
             let index = pandas_index(&metadata).unwrap_or_default();
@@ -62,23 +62,19 @@ impl<'a> ParquetFile<'a> {
         })
     }
 
-    fn values(&self, field: &Field) -> Result<Values, Error> {
+    fn values(&self, field: &Field) -> Result<Values> {
         let mut parts = Vec::new();
         for group in self.metadata.row_groups.iter().filter(|group| group.num_rows() > 0) {
             parts.extend(self.arrays(group, field)?);
         }
         let values = arrays::values(field.dtype(), &parts);
         if values.len() != self.rows() {
-            return Err(Error(format!("it has {} of {} rows", values.len(), self.rows())));
+            return Err(message!("it has {} of {} rows", values.len(), self.rows()));
         }
         Ok(values)
     }
 
-    fn arrays(
-        &self,
-        group: &RowGroupMetadata,
-        field: &Field,
-    ) -> Result<Vec<Box<dyn Array>>, Error> {
+    fn arrays(&self, group: &RowGroupMetadata, field: &Field) -> Result<Vec<Box<dyn Array>>> {
         let (mut pages, mut types) = (Vec::new(), Vec::new());
         for chunk in group.columns_under_root_iter(&field.name).into_iter().flatten() {
             let stored = damage::checked_pages(self.bytes, chunk, group.num_rows())?;
@@ -88,7 +84,7 @@ impl<'a> ParquetFile<'a> {
             types.push(&chunk.descriptor().descriptor.primitive_type);
         }
         let read = read::column_iter_to_arrays(pages, types, field.clone(), None);
-        Ok(read.map_err(Error::from_library)?.0)
+        Ok(read.map_err(from_library)?.0)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use knobwise_data::Data;
 use knobwise_space::Configurations;
+use knobwise_wording::{Message, require};
 use serde::{Deserialize, Serialize};
 
 /// The order of the variants is part of the cache's format.
@@ -38,6 +39,15 @@ impl Chosen {
 
 pub(super) fn is_complete(data: &Data, rows: &Configurations) -> bool {
     rows.options().len() == data.space().options().len()
+}
+
+pub(super) fn require_complete(data: &Data, rows: &Configurations) -> Result<(), Message> {
+    require!(
+        is_complete(data, rows),
+        "this sample sets only some options";
+        "complete it with `cartesian-join` first"
+    );
+    Ok(())
 }
 
 impl Rows {

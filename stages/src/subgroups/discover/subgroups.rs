@@ -1,13 +1,15 @@
 //! The result of `discover`. It stores rules, and works out their rows when asked.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use knobwise_discovery::{Histogram, Rule, beyond_chance};
-use knobwise_engine::{Arguments, Artifact, Decode, Digest, Handle, Kind, Loader, Param, Type};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Features;
+use knobwise_wording::message;
 use serde::{Deserialize, Serialize};
 
+use super::method::Weighting;
 use super::wording::{self, Spelling};
 use crate::data::dataset::{Dataset, Measured};
 
@@ -38,39 +40,14 @@ pub struct Subgroups {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     dataset: Digest,
-    weighting: Weighting,
+    gamma: f64,
+    bins: usize,
     table_rows: u32,
     table_mean: f64,
     rules: Vec<Rule>,
     summaries: Vec<Summary>,
     /// The columns that only some results have.
     extras: Vec<Column>,
-}
-
-/// How `kl` and `wkl` are taken.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Weighting {
-    pub gamma: f64,
-    pub bins: usize,
-}
-
-impl Weighting {
-    pub fn params() -> [Param; 2] {
-        [
-                Param::new(
-                    "gamma",
-                    Type::number(0.0..=1.0),
-                    "The weight of a subgroup's size, in `wkl` and in the method's objective. Higher values favour larger subgroups.",
-                )
-                .default(0.3),
-                Param::new("bins", Type::Integer { min: 2, max: 10_000 }, "The bins of equal frequency behind the reported `kl` and `wkl`.")
-                    .default(16),
-]
-    }
-
-    pub fn of(params: &Arguments) -> Self {
-        Self { gamma: params.get("gamma"), bins: params.get("bins") }
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,7 +85,8 @@ impl Subgroups {
         };
         let stored = Stored {
             dataset: dataset.digest(),
-            weighting,
+            gamma: weighting.gamma,
+            bins: weighting.bins,
             table_rows: target.len() as u32,
             table_mean: mean(target.iter().copied(), target.len()),
             rules,
@@ -145,7 +123,7 @@ impl Subgroups {
     }
 
     pub fn weighting(&self) -> Weighting {
-        self.stored.weighting
+        Weighting { gamma: self.stored.gamma, bins: self.stored.bins }
     }
 
     /// Each subgroup's rows among any that are in the encoding of [`Self::dataset`].
@@ -160,7 +138,7 @@ pub(super) fn chance_column(rules: &[Rule], measured: &Measured) -> Column {
 
 pub(super) fn select(rules: &[Rule], features: &Features) -> Result<Vec<FixedBitSet>> {
     let rows = |rule: &Rule| {
-        rule.select(features).map_err(|name| anyhow!("the table has no option `{name}`"))
+        rule.select(features).map_err(|name| message!("the table has no option `{name}`").into())
     };
     rules.iter().map(rows).collect()
 }

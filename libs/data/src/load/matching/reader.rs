@@ -1,11 +1,11 @@
-//! The level that each cell stands for in a model's option.
+//! The level that each field stands for in a model's option.
 
 use itertools::Itertools;
 use knobwise_space::{ConfigOption, Domain};
 use knobwise_wording::{listed, quoted};
 
 use crate::load::table::Faults;
-use crate::sheet::{Cell, Lookalike, are_spelled_alike, tidy};
+use crate::sheet::{Field, Lookalike, are_spelled_alike, tidy};
 use crate::{Result, Sheet};
 
 pub(super) struct Reader<'a> {
@@ -14,7 +14,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The level in each row of a column of values. A faulty cell gives level 0.
+    /// The level in each row of a column of values. A faulty field gives level 0.
     pub fn values(&mut self, option: &ConfigOption, column: usize) -> Result<Vec<u32>> {
         let (sheet, column) = (self.sheet, &self.sheet.columns[column]);
         sheet.refuse_damaged(column)?;
@@ -31,7 +31,7 @@ impl Reader<'_> {
                 lookalike.or_else(|| Lookalike::among(&option.name, numerals)).is_some()
             }
         };
-        let levels = column.map(|text, cell| level_of(option, text, cell, is_literal));
+        let levels = column.map(|text, field| level_of(option, text, field, is_literal));
         for row in levels.iter().positions(Option::is_none) {
             self.faults.add(row, || {
                 let values = listed((0..option.levels()).map(|level| option.text(level)));
@@ -78,12 +78,12 @@ impl Reader<'_> {
         }
         if let Some(parent) = parent.map(|at| &sheet.columns[at]) {
             // It is a switch above the group, or else repeats the value.
-            let cells =
-                parent.map(|text, cell| (cell.number(), level_of(option, text, cell, false)));
+            let fields =
+                parent.map(|text, field| (field.number(), level_of(option, text, field, false)));
             let agrees = |(level, (number, value)): (&Option<u32>, (Option<f64>, Option<u32>))| {
                 number == Some(f64::from(level.is_some())) || value == level.or(option.off)
             };
-            for row in levels.iter().zip(cells).positions(|pair| !agrees(pair)) {
+            for row in levels.iter().zip(fields).positions(|pair| !agrees(pair)) {
                 self.faults.add(row, || {
                     format!(
                         "{}: {} does not agree with the columns of its values",
@@ -101,31 +101,31 @@ impl Reader<'_> {
 pub(super) fn level_of(
     option: &ConfigOption,
     text: &str,
-    cell: Cell,
+    field: Field,
     is_literal: bool,
 ) -> Option<u32> {
     let level = match &option.domain {
-        Domain::Binary => [0.0, 1.0].iter().position(|&value| cell.number() == Some(value)),
-        Domain::Numeric(values) => cell
+        Domain::Binary => [0.0, 1.0].iter().position(|&value| field.number() == Some(value)),
+        Domain::Numeric(values) => field
             .number()
-            .filter(|_| matches!(cell, Cell::Number(_)))
+            .filter(|_| matches!(field, Field::Number(_)))
             .and_then(|number| nearest(values, number))
             .filter(|&level| !is_literal || are_spelled_alike(&option.text(level as u32), text)),
         Domain::Categorical(labels) => {
             labels.iter().position(|label| tidy(label) == text).or_else(|| {
                 let alike = |label: &String| {
                     label.eq_ignore_ascii_case(text)
-                        || cell.number().is_some_and(|number| {
+                        || field.number().is_some_and(|number| {
                             (label.parse() == Ok(number)
                                 && (!is_literal || are_spelled_alike(label, text)))
-                                || cell == Cell::of_word(label)
+                                || field == Field::of_word(label)
                         })
                 };
                 labels.iter().positions(alike).exactly_one().ok()
             })
         }
     };
-    let is_off = matches!(cell, Cell::Missing | Cell::Truth(false));
+    let is_off = matches!(field, Field::Missing | Field::Truth(false));
     level.map(|level| level as u32).or(option.off.filter(|_| is_off))
 }
 

@@ -50,8 +50,8 @@ pub(super) fn find(space: &Space, table: &Table, matched: &HashMap<&str, usize>)
         let parent = parents.get(&column).copied();
         // A column of 0 and 1 is the parent itself, and says nothing of the members.
         let names_member = columns[column].occurring().any(|value| {
-            level_of(&option, value.text, value.cell, false).is_some_and(|level| level > 0)
-                && (parent.is_none() || !matches!(value.cell.number(), Some(0.0 | 1.0)))
+            level_of(&option, value.text, value.field, false).is_some_and(|level| level > 0)
+                && (parent.is_none() || !matches!(value.field.number(), Some(0.0 | 1.0)))
         });
         names_member.then_some(Spread { column, parent, members, option })
     };

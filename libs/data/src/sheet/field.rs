@@ -1,11 +1,11 @@
-//! What the text of a cell means.
+//! What the text of a field means.
 
 /// What may set off thousands beside a point or a comma.
 pub(super) const BLANKS: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
 
-/// The meaning of a cell. Its text stays available, since `1.10` may also be a release.
+/// The meaning of a field. Its text stays available, since `1.10` may also be a release.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cell {
+pub(crate) enum Field {
     /// Empty, or a word for that, such as `NA`.
     Missing,
     /// Possibly NaN or infinite.
@@ -16,7 +16,7 @@ pub(crate) enum Cell {
     Text,
 }
 
-/// The decimal marks that some cells prove to be in use.
+/// The decimal marks that some fields prove to be in use.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Marks {
     pub point: bool,
@@ -84,13 +84,13 @@ impl Numeral {
     }
 
     /// The number, given what its column and its whole file prove. The column counts first.
-    pub fn settle(self, column: Marks, file: Marks) -> Cell {
+    pub fn settle(self, column: Marks, file: Marks) -> Field {
         let marks = if column.point || column.comma { column } else { file };
         let decimal = match self.mark {
             Some(',') => marks.comma && !marks.point,
             _ => marks.point || !marks.comma,
         };
-        if decimal || !self.doubtful { Cell::Number(self.value) } else { Cell::Ambiguous }
+        if decimal || !self.doubtful { Field::Number(self.value) } else { Field::Ambiguous }
     }
 }
 
@@ -106,7 +106,7 @@ fn is_grouped(text: &str, marks: &[char]) -> bool {
         && rest.split(marks).all(|group| group.len() == 3 && digits(group))
 }
 
-impl Cell {
+impl Field {
     /// The meaning of a text that is no number.
     pub fn of_word(text: &str) -> Self {
         let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
@@ -139,7 +139,7 @@ mod tests {
     const POINT: Marks = Marks { point: true, comma: false };
     const COMMA: Marks = Marks { point: false, comma: true };
 
-    fn read(text: &str, column: Marks, file: Marks) -> Option<Cell> {
+    fn read(text: &str, column: Marks, file: Marks) -> Option<Field> {
         Numeral::parse(text).map(|numeral| numeral.settle(column, file))
     }
 
@@ -156,7 +156,7 @@ mod tests {
             ("1,234,567", 1_234_567.0),
         ];
         for (text, value) in cases {
-            assert_eq!(read(text, NONE, NONE), Some(Cell::Number(value)), "{text}");
+            assert_eq!(read(text, NONE, NONE), Some(Field::Number(value)), "{text}");
         }
         for text in ["8.0.17", "1.100.200", "1,2,3", "v1", "1 2", "12 ms", ""] {
             assert_eq!(read(text, NONE, NONE), None, "{text}");
@@ -165,11 +165,11 @@ mod tests {
 
     #[test]
     fn a_mark_before_three_digits_is_never_guessed() {
-        assert_eq!(read("1.234", NONE, NONE), Some(Cell::Number(1.234)));
-        assert_eq!(read("1.234", NONE, COMMA), Some(Cell::Ambiguous));
-        assert_eq!(read("1.234", POINT, COMMA), Some(Cell::Number(1.234)));
-        assert_eq!(read("1,234", NONE, NONE), Some(Cell::Ambiguous));
-        assert_eq!(read("1,234", NONE, COMMA), Some(Cell::Number(1.234)));
-        assert_eq!(read("1,234", POINT, COMMA), Some(Cell::Ambiguous));
+        assert_eq!(read("1.234", NONE, NONE), Some(Field::Number(1.234)));
+        assert_eq!(read("1.234", NONE, COMMA), Some(Field::Ambiguous));
+        assert_eq!(read("1.234", POINT, COMMA), Some(Field::Number(1.234)));
+        assert_eq!(read("1,234", NONE, NONE), Some(Field::Ambiguous));
+        assert_eq!(read("1,234", NONE, COMMA), Some(Field::Number(1.234)));
+        assert_eq!(read("1,234", POINT, COMMA), Some(Field::Ambiguous));
     }
 }
