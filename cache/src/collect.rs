@@ -89,30 +89,29 @@ impl Cache {
     /// Drops all but `selection`. Old packs go only once the new one is on disk, so an
     /// interruption loses nothing. If there is new damage, it returns that and drops nothing.
     ///
-    /// `guard` is given the files of the new pack, and its result is held for as long as they are
-    /// a mere copy, which may be removed.
+    /// `lend` is given the files of the new pack, which may be removed while they are a mere copy.
+    /// What it returns is called to take them back, and must fail if they may have been.
     ///
     /// # Panics
     /// Unless the cache was opened with [`Access::Exclusive`].
-    pub fn retain<Guard>(
+    pub fn retain<E: From<Error>, TakeBack: FnOnce() -> Result<(), E>>(
         self,
         selection: &Selection,
-        guard: impl FnOnce(Vec<PathBuf>) -> Guard,
-    ) -> Result<Vec<Damage>, Error> {
+        lend: impl FnOnce(Vec<PathBuf>) -> Result<TakeBack, E>,
+    ) -> Result<Vec<Damage>, E> {
         assert!(self.access == Access::Exclusive, "collecting needs the cache to itself");
         let (old_packs, spared) = (self.layout.pack_names()?, self.unlisted_packs());
-        let twin = self.blank_twin();
-        let new_pack = twin.state().index.packs.last().cloned().unwrap_or_default();
-        spared.iter().for_each(|pack| twin.note_reported(&format!("{pack}.{SEALED_LOG}"), 0));
+        let copy = self.empty_writer();
+        let new_pack = copy.state().index.packs.last().cloned().unwrap_or_default();
+        spared.iter().for_each(|pack| copy.note_reported(&format!("{pack}.{SEALED_LOG}"), 0));
 
-        let copying = guard(self.files_of(&new_pack).into());
-        let copied = self.copy_to(&twin, selection);
+        let take_back = lend(self.files_of(&new_pack).into())?;
+        let copied = self.copy_to(&copy, selection).map_err(E::from).and_then(|()| take_back());
         if copied.is_err() || !self.state().index.damage.is_empty() {
             // The copy may be what has filled the disk.
             self.remove(&new_pack)?;
             return copied.map(|()| self.take_damage());
         }
-        drop(copying);
         for pack in &old_packs {
             if !spared.contains(pack) {
                 self.remove(pack)?;

@@ -83,7 +83,7 @@ impl Cache {
     }
 
     /// A writer to the same folder that knows none of its contents, and so stores them anew.
-    pub(crate) fn blank_twin(&self) -> Self {
+    pub(crate) fn empty_writer(&self) -> Self {
         let mut index = Index::default();
         index.packs.clone_from(&self.state().index.packs);
         Self::over(index, self.layout.clone(), Access::Write, None)

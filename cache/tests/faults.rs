@@ -119,7 +119,7 @@ fn writers_share_a_cache_and_hold_off_collection() {
     fs::write(&foreign, "mine").unwrap();
     let keys = [1, 4].map(|number| Key::of(&[number])).into();
     let cache = Cache::open(folder.path(), Access::Exclusive).unwrap();
-    cache.retain(&Selection { keys, ..Selection::default() }, drop).unwrap();
+    cache.retain(&Selection { keys, ..Selection::default() }, undisturbed).unwrap();
     assert_eq!(served(&Cache::open(folder.path(), Access::Read).unwrap()), [1, 4]);
     assert_eq!(fs::read(foreign).unwrap(), b"mine");
     assert_eq!(pack_files(folder.path()).len(), 3);
@@ -144,9 +144,35 @@ fn collecting_stops_at_damage_and_a_restored_pack_is_served_again() {
     fs::write(&path, vec![7; sound.len()]).unwrap();
     let cache = Cache::open(folder.path(), Access::Exclusive).unwrap();
     let everything = cache.everything();
-    assert_eq!(cache.retain(&everything, drop).unwrap().len(), 3);
+    assert_eq!(cache.retain(&everything, undisturbed).unwrap().len(), 3);
     assert!(served(&Cache::open(folder.path(), Access::Read).unwrap()).is_empty());
 
     fs::write(&path, sound).unwrap();
     assert_eq!(served(&Cache::open(folder.path(), Access::Read).unwrap()), [0, 1, 2]);
+}
+
+/// Lends the copy of a collection to no one.
+fn undisturbed(_: Vec<PathBuf>) -> Result<fn() -> Result<(), Error>, Error> {
+    Ok(|| Ok(()))
+}
+
+#[test]
+fn a_collection_whose_copy_was_removed_drops_nothing() {
+    let (folder, key) = (tempfile::tempdir().unwrap(), Key::of(b"kept"));
+    let cache = Cache::open(folder.path(), Access::Exclusive).unwrap();
+    let output = cache.put_blob(b"measured").unwrap();
+    cache.put_record(key, Record { output, is_observation: true, detail: [].into() }).unwrap();
+    cache.seal().unwrap();
+    let everything = cache.everything();
+    let stopped = cache.retain(&everything, |copy| {
+        Ok(move || {
+            copy.iter().for_each(|file| drop(fs::remove_file(file)));
+            Err(Error::Lost(output))
+        })
+    });
+    assert!(stopped.is_err());
+    assert_eq!(
+        Cache::open(folder.path(), Access::Read).unwrap().blob(&output).unwrap(),
+        b"measured"
+    );
 }

@@ -7,11 +7,13 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use knobwise_cache::Key;
 use knobwise_frame::{Frame, Scalar};
+use knobwise_wording::require;
 
-use crate::observation::Uses;
+use crate::event::Tally;
+use crate::observation::SingleRuns;
 use crate::{
     Arguments, CellId, Declaration, Decode, Evaluation, Handle, Kind, Loader, Output, RunId,
-    Stacked, Take, lock,
+    Stacked, Surroundings, Take, lock,
 };
 
 /// One point of a step's sweep, as its method sees it.
@@ -21,7 +23,8 @@ pub struct Cell<'a> {
     loader: &'a Loader<'a>,
     pub(crate) id: CellId,
     pub(crate) run: RunId,
-    pub(crate) uses: Mutex<Uses>,
+    pub(crate) single_runs: Mutex<SingleRuns>,
+    pub(crate) tally: Option<&'a Tally<'a>>,
 }
 
 /// A cell that a gather reads, or one upstream of a cell that reads its lineage.
@@ -38,7 +41,7 @@ impl<'a> Cell<'a> {
         run: RunId,
     ) -> Self {
         let params = &evaluation.graph.recipe(id).arguments;
-        Self { params, evaluation, loader, id, run, uses: Mutex::default() }
+        Self { params, evaluation, loader, id, run, single_runs: Mutex::default(), tally: None }
     }
 
     pub(crate) fn execute(&self) -> anyhow::Result<Output> {
@@ -47,7 +50,7 @@ impl<'a> Cell<'a> {
             return recipe.method.code.run(self);
         }
         let may_run = self.rehearsal().is_none() || recipe.method.declaration.rehearses;
-        anyhow::ensure!(may_run, "the result of an outside command is missing; run the study");
+        require!(may_run, "the result of an outside command is missing"; "run the study");
         // A command reads its files itself, so they are compared with the key around it.
         self.refuse_changed_files()?;
         let output = recipe.method.code.run(self);
@@ -123,8 +126,21 @@ impl<'a> Cell<'a> {
         waiting
             .iter()
             .filter(is_peer)
-            .map(|&id| Self::new(evaluation, self.loader, id, self.run))
+            .map(|&id| Self {
+                tally: self.tally,
+                ..Self::new(evaluation, self.loader, id, self.run)
+            })
             .collect()
+    }
+
+    /// Tells the run's observer. `left` includes the single run that now begins.
+    pub fn will_make_single_run(&self, left: usize) {
+        self.tally.inspect(|tally| tally.start_single_run(left));
+    }
+
+    /// No result may depend on them.
+    pub fn surroundings(&self) -> &Surroundings {
+        &self.evaluation.surroundings
     }
 
     /// The study's folder, where outside commands run.

@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use foldhash::HashMap;
 use knobwise_cache::Key;
+use knobwise_wording::refuse;
 
 use crate::key::Fingerprint;
 use crate::{Cell, CellId, Evaluation, RunId, lock};
@@ -59,7 +60,7 @@ impl Cell<'_> {
             return Ok(facts);
         }
         self.evaluation.graph.recipe(self.id).method.code.facts(self)?;
-        anyhow::bail!("the program or its input changed during the run; run again")
+        refuse!("the program or its input changed during the run"; "run again")
     }
 
     /// The value that an imported study had where it was exported.

@@ -7,19 +7,18 @@
 //!
 //! Implement [`Method`], and add it to a [`Registry`]. `knobwise_specs::Study::compile` makes a
 //! [`Graph`] with that registry, and an [`Evaluation`] runs it. The documentation of
-//! `knobwise_runner` has a whole example.
+//! `knobwise::Settings::registry` has a whole example.
 
-pub mod activity;
 mod artifact;
 mod cell;
 mod check;
 mod declare;
 mod descent;
 mod evaluation;
+mod event;
 mod facts;
 mod failure;
 mod graph;
-pub mod interrupt;
 mod key;
 mod labels;
 mod loader;
@@ -38,6 +37,7 @@ pub use cell::{Cell, Upstream};
 pub use declare::*;
 pub use descent::{Computation, Descent};
 pub use evaluation::{Evaluation, Failures, Outcome, Provenance, RunId};
+pub use event::Event;
 pub use facts::Facts;
 pub use failure::message_of;
 pub use graph::{CellId, Graph, Recipe, Step};
@@ -46,9 +46,8 @@ pub use knobwise_cache::{Digest, Key};
 pub use knobwise_wording::Message;
 pub use labels::{LabelColumn, Labels};
 pub use loader::Loader;
-pub use observation::{is_single_run, runs_used_by};
+pub use observation::Uses;
 pub use rehearsal::{Take, Work};
-pub use schedule::Event;
 pub use surroundings::Surroundings;
 pub use table::{Completeness, Stacked, StackedRuns};
 

@@ -1,12 +1,12 @@
 //! Single runs of a program: observations that are stored one by one, beside their cell's result.
 //!
-//! A record names the single runs that it uses after its [`Provenance`], so that whatever keeps or
-//! exports the record can take them along.
+//! Each observation has a second record that lists the single runs which it uses, so that whatever
+//! keeps or exports it can take them along.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
-use knobwise_cache::{Error, Key, Record};
+use knobwise_cache::{Cache, Error, Key, Record};
 use serde::Serialize;
 
 use crate::key::Fingerprint;
@@ -18,8 +18,8 @@ const VERSION: u32 = 1;
 
 /// What one execution of a cell has done with single runs.
 #[derive(Default)]
-pub(crate) struct Uses {
-    pub all: BTreeSet<Key>,
+pub(crate) struct SingleRuns {
+    all: BTreeSet<Key>,
     /// Recalled, and named by no stored record yet.
     unnamed: Vec<Key>,
     /// Asked for and on record, but damaged.
@@ -27,21 +27,35 @@ pub(crate) struct Uses {
     made: usize,
 }
 
-/// The single runs that a record rests on. `None` for a record from before they were noted.
-pub fn runs_used_by(record: &Record) -> Option<Vec<Key>> {
-    let (_, rest) = postcard::take_from_bytes::<Provenance>(&record.detail).ok()?;
-    postcard::from_bytes(rest).ok()
+/// The single runs that a record rests on.
+pub enum Uses {
+    Listed {
+        /// Of the record that lists them.
+        list: Key,
+        runs: Vec<Key>,
+    },
+    /// It has no list, as no pure result and no observation of release 0.2.0 has.
+    Unlisted,
+    /// Its list is damaged.
+    Lost,
 }
 
-/// Only a cell's result has a time.
-pub fn is_single_run(record: &Record) -> bool {
-    record.is_observation && Provenance::of(record).is_some_and(|made| made.wall.is_zero())
+impl Uses {
+    pub fn of(cache: &Cache, key: &Key) -> Self {
+        let Some(list) = cache.with_record(key, |record| list_key(key, record)) else {
+            return Self::Unlisted;
+        };
+        if cache.record(&list).is_none() && !cache.is_lost(&list) {
+            return Self::Unlisted;
+        }
+        let read = |record: Record| postcard::from_bytes(&cache.blob(&record.output).ok()?).ok();
+        cache.record(&list).and_then(read).map_or(Self::Lost, |runs| Self::Listed { list, runs })
+    }
 }
 
-pub(crate) fn using(runs: impl IntoIterator<Item = Key>, record: Record) -> Record {
-    let runs: Vec<_> = runs.into_iter().collect();
-    let detail = postcard::to_extend(&runs, record.detail.into_vec()).expect("keys serialize");
-    Record { detail: detail.into(), ..record }
+/// It covers the whole record, since another one under the same key may use other runs.
+fn list_key(key: &Key, record: &Record) -> Key {
+    Key::of(&[b"uses", &key.as_bytes()[..], record.output.as_bytes(), &record.detail].concat())
 }
 
 impl Cell<'_> {
@@ -50,13 +64,13 @@ impl Cell<'_> {
         let (cache, key) = (self.evaluation.cache, self.observation_key(identity));
         match cache.record(&key).map(|record| cache.blob(&record.output)) {
             None | Some(Err(Error::Lost(_))) => {
-                lock(&self.uses).lost.extend(cache.is_lost(&key).then_some(key));
+                lock(&self.single_runs).lost.extend(cache.is_lost(&key).then_some(key));
                 Ok(None)
             }
             Some(bytes) => {
-                let mut uses = lock(&self.uses);
-                if uses.all.insert(key) {
-                    uses.unnamed.push(key);
+                let mut runs = lock(&self.single_runs);
+                if runs.all.insert(key) {
+                    runs.unnamed.push(key);
                 }
                 Ok(Some(bytes?))
             }
@@ -68,11 +82,13 @@ impl Cell<'_> {
     pub fn keep(&self, identity: &impl Serialize, bytes: &[u8]) -> anyhow::Result<()> {
         self.refuse_changed_files()?;
         let key = self.observation_key(identity);
-        self.store_with_recalled(key, bytes, true)?;
-        let mut uses = lock(&self.uses);
-        uses.all.insert(key);
-        uses.made += 1;
-        if uses.made <= uses.lost.len() {
+        // In case that the cell never ends.
+        self.note_recalled()?;
+        self.store_using(key, self.untimed_record(bytes, true)?, &[])?;
+        let mut runs = lock(&self.single_runs);
+        runs.all.insert(key);
+        runs.made += 1;
+        if runs.made <= runs.lost.len() {
             self.evaluation.measured_anew.fetch_add(1, Ordering::Relaxed);
         }
         Ok(self.evaluation.cache.flush()?)
@@ -84,21 +100,35 @@ impl Cell<'_> {
         files.try_for_each(|file| file.refuse_change())
     }
 
-    /// A cell that fails has no record, but its next attempt needs the same single runs.
-    pub(crate) fn note_attempt(&self, key: Key) -> Result<(), Error> {
-        if lock(&self.uses).unnamed.is_empty() {
-            return Ok(());
+    pub(crate) fn store_result(&self, key: Key, record: Record) -> Result<(), Error> {
+        if !record.is_observation {
+            return self.evaluation.cache.put_record(key, record);
         }
-        let key = Fingerprint::new("attempt").add(&(key, self.run)).finish();
-        self.store_with_recalled(key, &[], false)
+        let runs = Vec::from_iter(std::mem::take(&mut lock(&self.single_runs).all));
+        self.store_using(key, record, &runs)
     }
 
-    /// Names the runs recalled so far, in case that the cell never ends.
-    fn store_with_recalled(&self, key: Key, bytes: &[u8], observed: bool) -> Result<(), Error> {
-        let cache = self.evaluation.cache;
+    /// A cell that fails has no record, but its next attempt needs the same single runs.
+    pub(crate) fn note_recalled(&self) -> Result<(), Error> {
+        let runs = std::mem::take(&mut lock(&self.single_runs).unnamed);
+        if runs.is_empty() {
+            return Ok(());
+        }
+        let key = Fingerprint::new("attempt").add(&(&runs, self.run)).finish();
+        self.store_using(key, self.untimed_record(&[], false)?, &runs)
+    }
+
+    /// The list goes first, so that a kill leaves no record without one.
+    fn store_using(&self, key: Key, record: Record, runs: &[Key]) -> Result<(), Error> {
+        let (cache, list) =
+            (self.evaluation.cache, postcard::to_stdvec(runs).expect("keys serialize"));
+        cache.put_record(list_key(&key, &record), self.untimed_record(&list, false)?)?;
+        cache.put_record(key, record)
+    }
+
+    fn untimed_record(&self, bytes: &[u8], is_observation: bool) -> Result<Record, Error> {
         let provenance = Provenance { run: self.run, ..Provenance::default() };
-        let record = provenance.into_record(cache.put_blob(bytes)?, observed);
-        cache.put_record(key, using(std::mem::take(&mut lock(&self.uses).unnamed), record))
+        Ok(provenance.into_record(self.evaluation.cache.put_blob(bytes)?, is_observation))
     }
 
     fn observation_key(&self, identity: &impl Serialize) -> Key {

@@ -14,24 +14,15 @@ use cpu_time::ThreadTime;
 use foldhash::HashMap;
 use knobwise_cache::{Digest, Key};
 
-use crate::observation::using;
+use crate::event::Tally;
 use crate::{
-    Artifact, Cell, CellId, Evaluation, Message, Outcome, Output, Provenance, RunId, lock,
+    Artifact, Cell, CellId, Evaluation, Event, Message, Outcome, Output, Provenance, RunId, lock,
     message_of,
 };
 
 /// A kill loses at most this much finished work.
 const FLUSH_EVERY: Duration = Duration::from_millis(200);
 const WORKER_STACK: usize = 32 << 20;
-
-/// What a run tells its observer, from any thread.
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
-    /// These cells are not known to be cached.
-    WillRun(&'a [CellId]),
-    /// One of them has an outcome.
-    DidEnd(CellId),
-}
 
 struct Task {
     cell: CellId,
@@ -86,7 +77,7 @@ struct Scheduler<'a> {
 
 impl Evaluation<'_> {
     /// Gives each of `cells` an outcome. They must be in order, with all that they depend on.
-    /// Only a cache that cannot be written is an error. See also [`Self::fails_fast`].
+    /// Only a cancellation, or a cache that cannot be written, is an error. See also [`Self::fails_fast`].
     pub fn run(
         &mut self,
         cells: &[CellId],
@@ -102,6 +93,7 @@ impl Evaluation<'_> {
                 observe(Event::WillRun(&pending));
                 Scheduler::new(self, &pending, run, observe).run()?;
             }
+            self.surroundings.cancellation.check()?;
             // An input that proved damaged is now a miss, and is computed in another pass.
             if self.cache.losses() == losses {
                 break;
@@ -113,7 +105,9 @@ impl Evaluation<'_> {
 
     fn starts_no_more(&self) -> bool {
         let deadline = self.rehearsal.as_ref().map(|rehearsal| rehearsal.deadline);
-        self.has_stopped() || deadline.is_some_and(|deadline| Instant::now() > deadline)
+        self.has_stopped()
+            || self.surroundings.cancellation.is_cancelled()
+            || deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
     /// Runs a cell whose inputs are done, and returns its digest without storing anything.
@@ -292,8 +286,10 @@ impl<'a> Scheduler<'a> {
     ) -> Result<(Outcome, Option<Arc<dyn Artifact>>), knobwise_cache::Error> {
         let Evaluation { graph, cache, loader, spent, rehearsal, .. } = self.evaluation;
         let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.arguments.get(&cell));
+        let tally = Tally::new(cell, self.observe);
         let mut view = Cell::new(self.evaluation, loader, cell, self.run);
         view.params = staged.unwrap_or(view.params);
+        view.tally = Some(&tally);
         let (cpu, wall) = (ThreadTime::now(), Instant::now());
         let result = Evaluation::execute(&view);
         let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
@@ -305,12 +301,11 @@ impl<'a> Scheduler<'a> {
                 let provenance = Provenance { run: self.run, cpu, wall, notes };
                 let observes = graph.recipe(cell).method.declaration.observes;
                 let record = provenance.into_record(output, observes);
-                let runs = std::mem::take(&mut lock(&view.uses).all);
-                cache.put_record(key, if observes { using(runs, record) } else { record })?;
+                view.store_result(key, record)?;
                 Ok((Outcome::Done { key, output, has_notes }, Some(loader.share(output, value))))
             }
             Err(error) => {
-                view.note_attempt(key)?;
+                view.note_recalled()?;
                 self.evaluation.has_stopped.fetch_or(self.evaluation.fails_fast, Ordering::Relaxed);
                 Ok((Outcome::Failed { key, message: message_of(&error).into() }, None))
             }

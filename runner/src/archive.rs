@@ -7,20 +7,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use knobwise_cache::{Access, Cache, FORMAT, Selection};
+use knobwise_cancellation::Cancellation;
 use knobwise_engine::{Evaluation, Provenance};
 use knobwise_specs::{Imported, folder_of};
-use knobwise_wording::counted;
+use knobwise_wording::{counted, refuse, require};
 use serde::{Deserialize, Serialize};
 
 use crate::Project;
 use crate::collect::{select_run, select_single_runs};
 use crate::history::History;
-use crate::temporary::removed_on_stop;
+use crate::temporary::removed_on_cancel;
 
 /// The archive's first entry.
 const HEADER: &str = "knobwise-archive.json";
@@ -44,23 +45,16 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     if archive.exists() {
         let is_ours = fs_err::File::open(archive)
             .is_ok_and(|file| read_header(&mut tar::Archive::new(GzDecoder::new(file))).is_ok());
-        ensure!(
-            is_ours,
-            "{} exists and is no knobwise archive; choose another name",
-            archive.display()
-        );
+        require!(is_ours, "{} exists and is no knobwise archive", archive.display(); "choose another name");
     }
-    let coverage = evaluation.coverage(0..project.graph.cell_count());
-    ensure!(coverage.present > 0, "nothing of this study is cached; run it first");
-    let staging = tempfile::tempdir()?;
-    let _staging = removed_on_stop(vec![staging.path().into()]);
+    let completeness = evaluation.coverage(0..project.graph.cell_count());
+    require!(completeness.present > 0, "nothing of this study is cached"; "run it first");
+    let (staging, cancellation) = (tempfile::tempdir()?, &project.surroundings.cancellation);
+    let _staging = removed_on_cancel(cancellation, vec![staging.path().into()])?;
     evaluation
         .cache
         .copy_to(&Cache::open(staging.path(), Access::Write)?, &selection(project, evaluation))?;
-    ensure!(
-        evaluation.cache.losses() == 0,
-        "the cache is damaged; run the study to mend it, then export again"
-    );
+    require!(evaluation.cache.losses() == 0, "the cache is damaged"; "run the study to mend it, then export again");
 
     let study = PathBuf::from(project.study.path.file_name().unwrap_or_default());
     let (places, imported) = places(project);
@@ -69,7 +63,7 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     let partial = tempfile::Builder::new()
         .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
         .tempfile_in(folder_of(archive))?;
-    let _partial = removed_on_stop(vec![partial.path().into()]);
+    let _partial = removed_on_cancel(cancellation, vec![partial.path().into()])?;
     let mut tar = tar::Builder::new(GzEncoder::new(partial, Compression::fast()));
     let mut add = |path: &Path, mode: u32, bytes: &[u8]| {
         let mut header = tar::Header::new_gnu();
@@ -91,7 +85,12 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     }
     tar.append_dir_all(Project::CACHE, staging.path())?;
     let bytes = tar.into_inner()?.finish()?.persist(archive)?.metadata()?.len();
-    Ok(Exported { cells: coverage.expected, results: coverage.present, files: places.len(), bytes })
+    Ok(Exported {
+        cells: completeness.expected,
+        results: completeness.present,
+        files: places.len(),
+        bytes,
+    })
 }
 
 /// The study's results, its last run, and the single runs that it uses or has ever made.
@@ -115,7 +114,7 @@ fn selection(project: &Project, evaluation: &Evaluation) -> Selection {
             selection.keys.insert(*key);
         }
     });
-    select_single_runs(cache, &mut selection);
+    select_single_runs(cache, &history, &mut selection);
     selection
 }
 
@@ -159,21 +158,22 @@ fn read_header<R: Read>(archive: &mut tar::Archive<R>) -> Result<(Header, tar::E
 
 /// Unpacks into `target` and returns the study's path. It replaces no file, writes nothing
 /// outside `target` and `cache`, and unless the archive is whole, leaves both as they were.
-pub fn import(archive: &Path, target: &Path, cache: &Path) -> Result<PathBuf> {
+pub fn import(
+    archive: &Path,
+    target: &Path,
+    cache: &Path,
+    cancellation: &Cancellation,
+) -> Result<PathBuf> {
     let mut tar = tar::Archive::new(GzDecoder::new(fs_err::File::open(archive)?));
     let name = archive.display();
     let (header, entries) = read_header(&mut tar)
         .with_context(|| format!("{name} was not written by `knobwise cache export`"))?;
-    ensure!(
-        header.format <= FORMAT,
-        "{name} is in format {}, but this knobwise reads format {FORMAT}; upgrade knobwise",
-        header.format
-    );
+    require!(header.format <= FORMAT, "{name} is in format {}, but this knobwise reads format {FORMAT}", header.format; "upgrade knobwise");
     // Asking refuses a cache in a newer format before anything is written.
     Cache::exists(cache)?;
     fs_err::create_dir_all(target)?;
     let staging = tempfile::Builder::new().prefix(".knobwise-import").tempdir_in(target)?;
-    let _staging = removed_on_stop(vec![staging.path().into()]);
+    let _staging = removed_on_cancel(cancellation, vec![staging.path().into()])?;
     let damaged = || format!("{name} is damaged; nothing was imported");
     let files = unpack(entries, staging.path()).with_context(damaged)?;
     // The checksum of a gzip stream stands at its very end.
@@ -189,37 +189,28 @@ pub fn import(archive: &Path, target: &Path, cache: &Path) -> Result<PathBuf> {
         if let Some(link) =
             place.ancestors().take(file.components().count()).find(|part| part.is_symlink())
         {
-            bail!(
-                "{} is a link, which may lead out of the target; import into an empty folder",
-                link.display()
-            );
+            refuse!("{} is a link, which may lead out of the target", link.display(); "import into an empty folder");
         }
         if !place.exists() {
             new_files.push((staging.path().join(file), place));
         } else if fs_err::read(&place)? != fs_err::read(staging.path().join(file))? {
-            bail!(
-                "{} exists and differs from the archive's; import into an empty folder",
-                place.display()
-            );
+            refuse!("{} exists and differs from the archive's", place.display(); "import into an empty folder");
         }
     }
+    cancellation.check()?;
     let own = Cache::open(cache, Access::Write)?;
     let mut clashes = 0;
     results.each_record(|key, record| {
         let differs = own.record(key).is_some_and(|own| own.output != record.output);
         clashes += usize::from(record.is_observation && differs);
     });
-    ensure!(
-        clashes == 0,
-        "{name} would replace {} in {}; import into an empty folder",
-        counted(clashes, "measurement"),
-        cache.display()
-    );
+    require!(clashes == 0, "{name} would replace {} in {}", counted(clashes, "measurement"), cache.display(); "import into an empty folder");
     results.copy_to(&own, &results.everything())?;
-    for (staged, place) in new_files {
+    let put_in_place = |(staged, place): (PathBuf, PathBuf)| {
         fs_err::create_dir_all(place.parent().unwrap_or(target))?;
-        fs_err::rename(staged, place)?;
-    }
+        fs_err::rename(staged, place)
+    };
+    cancellation.undisturbed(|| new_files.into_iter().try_for_each(put_in_place))??;
     Ok(target.join(header.study))
 }
 
@@ -231,7 +222,7 @@ fn unpack(entries: tar::Entries<impl Read>, folder: &Path) -> Result<BTreeSet<Pa
         match inside(&path) {
             Some(_) if kind.is_dir() => {}
             Some(path) if kind.is_file() && entry.unpack_in(folder)? => drop(files.insert(path)),
-            _ => bail!("`{}` is not a plain file inside the study's folder", path.display()),
+            _ => refuse!("`{}` is not a plain file inside the study's folder", path.display()),
         }
     }
     Ok(files)

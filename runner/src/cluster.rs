@@ -5,10 +5,12 @@ use std::path::absolute;
 
 use anyhow::{Context, Result};
 use knobwise_engine::{CellId, Evaluation, Event, RunId};
+use knobwise_wording::require;
 
 use crate::slurm::{Array, ArrayEvent, Client};
 use crate::{Project, shard};
 
+#[derive(Clone)]
 pub struct Cluster {
     /// The most tasks in one array.
     pub tasks: usize,
@@ -30,6 +32,7 @@ impl Cluster {
         observe_here: &(dyn Fn(Event) + Sync),
         observe_array: &dyn Fn(ArrayEvent),
     ) -> Result<()> {
+        require!(project.study.path.is_file(), "the nodes cannot read a study that is only a text"; "save it as a file");
         let graph = evaluation.graph;
         let mut is_tried = vec![false; graph.cell_count()];
         // A bad file is reported before anything is queued.
@@ -93,11 +96,9 @@ impl Cluster {
         );
         // The nodes must see what ran here, and afterwards this process what ran there.
         evaluation.cache.seal()?;
-        let failed = Array::new(name, &folder, &options, &command)?.run(
-            tasks,
-            evaluation.fails_fast,
-            observe,
-        )?;
+        let failed =
+            Array::new(name, &folder, &options, &command, &project.surroundings.cancellation)?
+                .run(tasks, evaluation.fails_fast, observe)?;
         // Cancelled tasks may still write there.
         if failed.is_none() {
             fs_err::remove_dir_all(folder)?;
@@ -119,8 +120,11 @@ impl Cluster {
         let text = |path| {
             absolute(path)?.into_os_string().into_string().ok().context("a path is not UTF-8")
         };
+        let helper = &project.surroundings.helper;
+        // The nodes look a bare name up in PATH.
+        let is_bare = helper.components().count() == 1;
         let mut words = vec![
-            text(std::env::current_exe()?)?,
+            if is_bare { helper.display().to_string() } else { text(helper.clone())? },
             "run".to_owned(),
             text(project.study.path.clone())?,
         ];

@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use knobwise_cache::{Cache, Damage, Key, Selection, Usage};
-use knobwise_engine::{Provenance, is_single_run, runs_used_by};
+use knobwise_cancellation::Cancellation;
+use knobwise_engine::{Provenance, Uses};
+use knobwise_wording::refuse;
 use serde::Serialize;
 
 use crate::history::{History, Manifest, Run};
-use crate::temporary::removed_on_stop;
+use crate::temporary::removed_on_cancel;
 
+#[derive(Clone, Copy)]
 pub struct Policy {
     /// How many finished runs stay, for each study and each set of `--set` overrides.
     pub runs: usize,
@@ -47,27 +50,51 @@ pub(crate) fn select_run(cache: &Cache, run: &Run, selection: &mut Selection) ->
     is_whole
 }
 
-/// Adds the single runs that the selected records use. Release 0.2.0 did not note them, so one of
-/// its records brings along all single runs that it could have used: those of that release.
-pub(crate) fn select_single_runs(cache: &Cache, selection: &mut Selection) {
-    let (mut used, mut unnoted, mut is_in_doubt) = (Vec::<Key>::new(), Vec::new(), false);
-    cache.each_record(|key, record| {
-        let is_selected = selection.keys.contains(key);
-        match runs_used_by(record) {
-            Some(runs) => used.extend(runs.into_iter().filter(|_| is_selected)),
-            None if record.is_observation => {
-                is_in_doubt |= is_selected;
-                unnoted.extend(is_single_run(record).then_some(*key));
+/// Adds the single runs that the selected records use, and the lists that say so.
+pub(crate) fn select_single_runs(cache: &Cache, history: &History, selection: &mut Selection) {
+    let mut observations = BTreeSet::new();
+    cache.each_record(|key, record| observations.extend(record.is_observation.then_some(*key)));
+    if observations.is_empty() {
+        return;
+    }
+    let (mut open, mut is_in_doubt) = (Vec::from_iter(selection.keys.iter().copied()), false);
+    while let Some(key) = open.pop() {
+        let used = match Uses::of(cache, &key) {
+            Uses::Listed { list, runs } => runs.into_iter().chain([list]).collect(),
+            Uses::Unlisted if observations.contains(&key) && !is_in_doubt => {
+                is_in_doubt = true;
+                unlisted_single_runs(cache, history, &observations)
             }
-            None => {}
-        }
-    });
-    selection.keys.extend(used.into_iter().chain(unnoted.into_iter().filter(|_| is_in_doubt)));
+            Uses::Unlisted => Vec::new(),
+            Uses::Lost => std::mem::take(&mut observations).into_iter().collect(),
+        };
+        open.extend(used.into_iter().filter(|&key| selection.keys.insert(key)));
+    }
+}
+
+/// Release 0.2.0 wrote no lists, so one of its observations may use any single run of that
+/// release: any observation without a list that is not the result of a cell.
+fn unlisted_single_runs(
+    cache: &Cache,
+    history: &History,
+    observations: &BTreeSet<Key>,
+) -> Vec<Key> {
+    let mut results = Selection::default();
+    history.runs.iter().for_each(|run| _ = select_run(cache, run, &mut results));
+    let is_unlisted = |key: &Key| matches!(Uses::of(cache, key), Uses::Unlisted);
+    observations.difference(&results.keys).copied().filter(is_unlisted).collect()
 }
 
 /// Drops all but `selection`, unless the cache has new damage, which it then returns.
-pub fn retain(cache: Cache, selection: &Selection) -> Result<Vec<Damage>> {
-    Ok(cache.retain(selection, removed_on_stop)?)
+pub fn retain(
+    cache: Cache,
+    selection: &Selection,
+    cancellation: &Cancellation,
+) -> Result<Vec<Damage>> {
+    cache.retain(selection, |copy| {
+        let guard = removed_on_cancel(cancellation, copy)?;
+        Ok(|| Ok(guard.withdraw()?))
+    })
 }
 
 /// What `policy` keeps, and what that would free.
@@ -80,10 +107,7 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
         let later = later_runs.entry((&run.study, &run.file, &run.overrides)).or_insert(0);
         if *later < policy.runs {
             if !select_run(cache, run, &mut selection) {
-                bail!(
-                    "the record of a run of `{}` is damaged, so its results cannot be told from garbage; run the study again first",
-                    run.study
-                );
+                refuse!("the record of a run of `{}` is damaged, so its results cannot be told from garbage", run.study; "run the study again first");
             }
             kept_runs.insert(run.id);
             *later += usize::from(run.is_finished());
@@ -95,13 +119,17 @@ pub fn select(cache: &Cache, policy: &Policy) -> Result<(Selection, Collection)>
             selection.keys.insert(*key);
         }
     });
-    select_single_runs(cache, &mut selection);
+    select_single_runs(cache, &history, &mut selection);
     let mut spared_measurements = 0;
     cache.each_record(|key, record| {
         if record.is_observation && !policy.drop_measurements {
             spared_measurements += usize::from(selection.keys.insert(*key));
         }
     });
+    if spared_measurements > 0 {
+        // For their lists.
+        select_single_runs(cache, &history, &mut selection);
+    }
     let (Usage { records, bytes }, kept) = (cache.usage(), cache.usage_of(&selection));
     let collection = Collection {
         kept_results: kept.records,

@@ -20,6 +20,9 @@ pub struct Diff {
     pub after: RunSummary,
     /// Only those that differ.
     pub steps: Vec<StepDiff>,
+    /// Whether the cache proved damaged, so that entries may be missing.
+    #[serde(skip)]
+    pub met_damage: bool,
 }
 
 #[derive(Serialize)]
@@ -94,7 +97,7 @@ pub fn diff(
             steps.push(diff);
         }
     }
-    Ok(Diff { before: summary(before), after: summary(after), steps })
+    Ok(Diff { before: summary(before), after: summary(after), steps, met_damage: false })
 }
 
 fn compare(

@@ -1,11 +1,12 @@
 //! `--where` on a step's results.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use knobwise_cache::Cache;
 use knobwise_engine::{CellId, Evaluation, Graph, Stacked, Step};
 use knobwise_expr::{Comparison, Expr, Value};
 use knobwise_frame::{Column, Frame};
+use knobwise_wording::{refuse, require};
 
 use crate::Project;
 
@@ -47,13 +48,13 @@ impl Filter {
     /// The cells that have a row which passes the whole condition. It is an error if none has.
     pub fn matching_cells(&self, project: &Project, cache: &Cache) -> Result<Vec<CellId>> {
         if let Some(note) = &self.note {
-            bail!("--where: {note}");
+            refuse!("--where: {note}");
         }
         let Some(condition) = &self.on_results else { return Ok(self.cells.clone()) };
         let Stacked { frame, origins, .. } =
             project.as_last_run(cache, &self.cells).stack(&self.cells)?;
         let rows = frame.rows_where(condition).context("--where")?;
-        ensure!(!rows.is_empty(), "--where: {}", none_passes(&frame, condition));
+        require!(!rows.is_empty(), "--where: {}", none_passes(&frame, condition));
         Ok(rows.into_iter().map(|row| self.cells[origins[row as usize]]).dedup().collect())
     }
 

@@ -21,7 +21,8 @@ pub struct Origin {
     pub stage: &'static str,
     pub method: Option<&'static str>,
     pub version: u32,
-    pub params: Map<String, Value>,
+    #[serde(rename = "params")]
+    pub arguments: Map<String, Value>,
     pub files: Vec<FileOrigin>,
     /// `cached`, `not run`, or what went wrong.
     pub status: String,
@@ -37,7 +38,8 @@ pub struct Origin {
 
 #[derive(Serialize)]
 pub struct FileOrigin {
-    pub param: &'static str,
+    #[serde(rename = "param")]
+    pub parameter: &'static str,
     pub path: String,
     pub digest: String,
 }
@@ -100,16 +102,16 @@ impl Tracer<'_> {
         let (evaluation, graph) = (self.evaluation, self.evaluation.graph);
         let (step, recipe) = (graph.step_of(cell), graph.recipe(cell));
         let declaration = &recipe.method.declaration;
-        let (mut params, mut files) = (Map::new(), Vec::new());
+        let (mut arguments, mut files) = (Map::new(), Vec::new());
         for argument in recipe.arguments.arguments() {
             let value = if argument.files.is_empty() {
                 argument.value.clone()
             } else {
                 RecordedArgument::of(argument).to_string().into()
             };
-            params.insert(argument.name.to_owned(), value);
+            arguments.insert(argument.name.to_owned(), value);
             let origin = |file: &knobwise_engine::InputFile| FileOrigin {
-                param: argument.name,
+                parameter: argument.name,
                 path: file.name.clone(),
                 digest: file.digest.to_string(),
             };
@@ -144,7 +146,7 @@ impl Tracer<'_> {
             stage: step.stage,
             method: declaration.method_name(),
             version: declaration.version,
-            params,
+            arguments,
             files,
             status: match evaluation.outcome(cell) {
                 Some(Outcome::Done { .. }) => "cached".to_owned(),

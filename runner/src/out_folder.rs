@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use knobwise_cache::{Digest, Key};
-use knobwise_engine::interrupt;
+use knobwise_cancellation::{Cancellation, Guard};
+use knobwise_wording::refuse;
 use serde::{Deserialize, Serialize};
 
-use crate::temporary::removed_on_stop;
+use crate::temporary::removed_on_cancel;
 
 const LEDGER: &str = ".knobwise-files.json";
 const STAGING: &str = ".knobwise-staging";
@@ -55,13 +56,19 @@ pub(crate) struct OutFolder<'a> {
     inputs: BTreeSet<PathBuf>,
     /// The names that results need but inputs have.
     pub withheld: Vec<String>,
-    _staging: interrupt::Guard,
+    cancellation: &'a Cancellation,
+    _staging: Guard,
     _lock: fs_err::File,
 }
 
 impl<'a> OutFolder<'a> {
-    pub fn open(path: &'a Path, study: &'a str, inputs: BTreeSet<PathBuf>) -> Result<Self> {
-        fs_err::create_dir_all(path)?;
+    pub fn open(
+        path: &'a Path,
+        study: &'a str,
+        inputs: BTreeSet<PathBuf>,
+        cancellation: &'a Cancellation,
+    ) -> Result<Self> {
+        cancellation.undisturbed(|| fs_err::create_dir_all(path))??;
         let lock = fs_err::File::open(path)?;
         // Only runs that share the folder need it, so a file system without locks will do.
         let _ = lock.file().lock();
@@ -84,7 +91,8 @@ impl<'a> OutFolder<'a> {
             staged: Vec::new(),
             inputs,
             withheld: Vec::new(),
-            _staging: removed_on_stop(vec![path.join(STAGING)]),
+            cancellation,
+            _staging: removed_on_cancel(cancellation, vec![path.join(STAGING)])?,
             _lock: lock,
         })
     }
@@ -121,12 +129,9 @@ impl<'a> OutFolder<'a> {
             }
             if present.is_some() && !self.before.contains_key(name) {
                 let path = self.path.join(name);
-                bail!(
-                    "{} was not written by knobwise; move it away, or choose another folder with --out",
-                    path.display()
-                );
+                refuse!("{} was not written by knobwise", path.display(); "move it away, or choose another folder with --out");
             }
-            interrupt::undisturbed(|| fs_err::create_dir_all(self.path.join(STAGING)))?;
+            self.cancellation.undisturbed(|| fs_err::create_dir_all(self.path.join(STAGING)))??;
             fs_err::write(self.staging(name), bytes)?;
             self.staged.push(name.to_owned());
         }
@@ -172,7 +177,7 @@ impl<'a> OutFolder<'a> {
         is_lost: impl Fn(&Digest) -> bool,
         in_doubt: bool,
     ) -> Result<Vec<SetAside>> {
-        interrupt::undisturbed(|| self.replace(is_lost, in_doubt))
+        self.cancellation.undisturbed(|| self.replace(is_lost, in_doubt))?
     }
 
     fn replace(

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use itertools::Itertools;
 use knobwise_cache::{Access, Cache, Digest};
 use knobwise_engine::{CellId, Evaluation, Event, Graph, InputFile, Registry, RunId, Surroundings};
 use knobwise_specs::{Compiled, Diagnostic, Study, folder_of};
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 use crate::history::{History, Run};
 
@@ -26,14 +26,10 @@ impl Project {
     pub const CACHE: &str = ".knobwise";
 
     /// Checks the study, and takes the default folders beside it.
-    pub fn open(
-        path: &Path,
-        overrides: &[String],
-        registry: &Registry,
-    ) -> Result<Self, Diagnostic> {
-        let study = Study::load(path, overrides)?;
+    pub fn compile(study: Study, registry: &Registry) -> Result<Self, Diagnostic> {
         let Compiled { graph, warnings } = study.compile(registry)?;
-        let out_folder = path.with_file_name("results").join(&study.name);
+        let (path, name) = (&study.path, &study.name);
+        let out_folder = path.with_file_name("results").join(name);
         let surroundings =
             Surroundings { recorded_facts: History::latest_facts, ..Surroundings::default() };
         Ok(Self {
@@ -62,8 +58,11 @@ impl Project {
 
     pub fn step(&self, name: &str) -> Result<usize> {
         let names = self.graph.steps().iter().map(|step| &step.name);
-        let unknown =
-            || anyhow!("the study has no step `{name}`{}", wording::hint(name, names.clone()));
+        let unknown = || {
+            message!("the study has no step `{name}`")
+                .advise(suggestion(name, names.clone()))
+                .into()
+        };
         names.clone().position(|other| other == name).ok_or_else(unknown)
     }
 
@@ -105,7 +104,11 @@ impl Project {
         for step in self.graph.steps() {
             for recipe in &step.recipes {
                 let local = recipe.method.declaration.parameters.iter().filter(|param| {
-                    param.is_local && *recipe.arguments.value(param.name) == param.default
+                    param.is_local
+                        && recipe
+                            .arguments
+                            .find(param.name)
+                            .is_some_and(|argument| argument.value == param.default)
                 });
                 pinned.extend(
                     local.map(|param| format!("{}.{}?={}", step.name, param.name, param.default)),
@@ -130,7 +133,7 @@ impl Project {
     }
 
     /// Another study that has the same name, and was the last to run under it with this cache.
-    pub fn namesake(&self, cache: &Cache) -> Option<PathBuf> {
+    pub fn other_study_of_this_name(&self, cache: &Cache) -> Option<PathBuf> {
         let history = History::load(cache);
         let other =
             folder_of(&self.cache_folder).join(&history.of(&self.study.name).next_back()?.file);

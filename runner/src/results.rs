@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use knobwise_cache::{Digest, Key};
-use knobwise_engine::{Evaluation, Outcome, Recipe, Step, TABLE};
+use knobwise_engine::{Evaluation, Message, Outcome, Recipe, Step, TABLE, message_of};
 use knobwise_frame::Frame;
 
 use crate::Project;
@@ -23,7 +23,7 @@ pub struct Written {
     /// The files that are not written, because the study reads a file in their place.
     pub withheld: Vec<String>,
     /// The steps whose results make no table, each with the reason.
-    pub unlisted: Vec<(usize, String)>,
+    pub unlisted: Vec<(usize, Message)>,
 }
 
 /// Writes the files of the steps `targets`, and the report. Those of other steps stay as long as
@@ -36,8 +36,12 @@ pub fn write_results(
 ) -> Result<Written> {
     let write = || -> Result<Written> {
         let inputs = project.files().into_iter().filter_map(|file| file.path.canonicalize().ok());
-        let mut folder =
-            OutFolder::open(&project.out_folder, &project.study.name, inputs.collect())?;
+        let mut folder = OutFolder::open(
+            &project.out_folder,
+            &project.study.name,
+            inputs.collect(),
+            &project.surroundings.cancellation,
+        )?;
         let mut written = Written::default();
         for (index, step) in project.graph.steps().iter().enumerate() {
             let is_target = targets.contains(&index);
@@ -65,7 +69,7 @@ pub fn write_results(
                 )?),
                 Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
                 // Such as a space that is too large to list. The other results still count.
-                Err(error) => written.unlisted.push((index, format!("{error:#}"))),
+                Err(error) => written.unlisted.push((index, message_of(&error))),
             }
         }
         let source =

@@ -1,7 +1,8 @@
 //! Naming the runs of a study.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use knobwise_engine::RunId;
+use knobwise_wording::refuse;
 
 use crate::history::{History, Run};
 
@@ -25,13 +26,11 @@ pub(crate) fn find<'a>(
         .and_then(|position| Some((position + 1, *runs.get(position)?)))
     {
         Some(found) => Ok(found),
-        None if runs.len() < 2 => bail!(
-            "the cache knows {} of `{study}`; a diff needs two",
-            ["no run", "one run"][runs.len()]
-        ),
-        None => bail!(
-            "there is no run {number}; the runs of `{study}` count from 1 to {}, as `knobwise cache ls` shows",
-            runs.len()
-        ),
+        None if runs.len() < 2 => {
+            refuse!("the cache knows {} of `{study}`", ["no run", "one run"][runs.len()]; "a diff needs two")
+        }
+        None => {
+            refuse!("there is no run {number}"; "the runs of `{study}` count from 1 to {}, as `knobwise cache ls` shows", runs.len())
+        }
     }
 }

@@ -7,9 +7,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::interrupt;
+use knobwise_cancellation::{Cancellation, Guard};
+use knobwise_wording::refuse;
 
 pub(crate) use client::Client;
 
@@ -33,7 +34,7 @@ pub enum ArrayEvent<'a> {
     },
 }
 
-/// Tasks that each run one shell script. Those still queued are cancelled on a stop or a drop.
+/// Tasks that each run one shell script. Those still queued are withdrawn on a cancellation or a drop.
 pub(crate) struct Array<'a> {
     name: String,
     /// Shared with the nodes, for the script, its output and its exit statuses.
@@ -41,7 +42,8 @@ pub(crate) struct Array<'a> {
     options: &'a [String],
     /// For the cluster of the latest submission, or while there is none, for all that may get it.
     client: Arc<Mutex<Client>>,
-    _cancel_on_stop: interrupt::Guard,
+    cancellation: &'a Cancellation,
+    _withdrawal: Guard,
 }
 
 fn current(client: &Mutex<Client>) -> Client {
@@ -55,6 +57,7 @@ impl<'a> Array<'a> {
         folder: &'a Path,
         options: &'a [String],
         command: &str,
+        cancellation: &'a Cancellation,
     ) -> Result<Self> {
         fs_err::create_dir_all(folder)?;
         fs_err::write(
@@ -68,7 +71,11 @@ impl<'a> Array<'a> {
             folder,
             options,
             client,
-            _cancel_on_stop: interrupt::on_stop(move || current(&to_ask).cancel(&to_cancel)),
+            cancellation,
+            _withdrawal: cancellation.on_cancel(move || {
+                current(&to_ask).cancel(&to_cancel);
+                Ok(())
+            })?,
         })
     }
 
@@ -81,6 +88,7 @@ impl<'a> Array<'a> {
         observe: &dyn Fn(ArrayEvent),
     ) -> Result<Option<usize>> {
         for attempt in 1..=ATTEMPTS {
+            self.cancellation.check()?;
             let job = self.submit(&tasks)?;
             observe(ArrayEvent::Submitted { job: &job, tasks: tasks.len(), attempt });
             let failed =
@@ -93,10 +101,9 @@ impl<'a> Array<'a> {
                 match self.status(task).as_str() {
                     // 1 means that cells failed, which a second try would not change.
                     "0" | "1" => drop(tasks.remove(&task)),
-                    "2" | "126" | "127" => bail!(
-                        "a task could not run the study; do the nodes see knobwise, the study and the cache? {}",
-                        self.log(task)
-                    ),
+                    "2" | "126" | "127" => {
+                        refuse!("a task could not run the study"; "do the nodes see knobwise, the study and the cache? {}", self.log(task))
+                    }
                     _ => {}
                 }
             }
@@ -105,10 +112,7 @@ impl<'a> Array<'a> {
             }
         }
         let log = self.log(tasks.first().copied().unwrap_or_default());
-        bail!(
-            "{} tasks were lost {ATTEMPTS} times. What finished is cached; run again, perhaps with more --time or --memory. {log}",
-            tasks.len()
-        )
+        refuse!("{} tasks were lost {ATTEMPTS} times. What finished is cached", tasks.len(); "run again, perhaps with more --time or --memory. {log}")
     }
 
     /// The task's exit status, or nothing if it has not come to its end.
@@ -141,7 +145,7 @@ impl<'a> Array<'a> {
     ) -> Result<()> {
         let (mut pause, mut failures) = (POLL.start, 0);
         loop {
-            std::thread::sleep(pause);
+            self.cancellation.sleep(pause)?;
             pause = pause.mul_f64(1.15).min(POLL.end);
             match current(&self.client).states(&self.name) {
                 Err(error) if failures == PATIENCE => return Err(error),

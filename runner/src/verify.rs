@@ -62,7 +62,7 @@ impl Verification {
 
     /// Runs a `share` of each step's cached cells again, at least one, and compares the bytes.
     /// Observations and outside commands are left out.
-    pub fn recompute(&mut self, evaluation: &Evaluation, share: f64) {
+    pub fn recompute(&mut self, evaluation: &Evaluation, share: f64) -> Result<()> {
         let graph = evaluation.graph;
         let mut seen: HashSet<Key> = HashSet::default();
         for step in graph.steps() {
@@ -80,6 +80,7 @@ impl Verification {
             cells.sort_unstable();
             cells.truncate((cells.len() as f64 * share).ceil() as usize);
             for ((_, output), cell) in cells {
+                evaluation.surroundings.cancellation.check()?;
                 self.recomputed += 1;
                 match evaluation.recompute(cell) {
                     Ok(digest) if digest == output => {}
@@ -90,6 +91,7 @@ impl Verification {
                 }
             }
         }
+        Ok(())
     }
 }
 

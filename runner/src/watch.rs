@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use knobwise_cancellation::{Cancellation, Cancelled};
 use knobwise_engine::Stamp;
 
 const POLL: Duration = Duration::from_millis(150);
@@ -20,14 +21,19 @@ impl Snapshot {
     }
 
     /// Returns when a file has changed and all have come to rest, or after `patience`.
-    pub fn wait_for_change(mut self, patience: Option<Duration>) {
+    pub fn wait_for_change(
+        mut self,
+        patience: Option<Duration>,
+        cancellation: &Cancellation,
+    ) -> Result<(), Cancelled> {
         let start = std::time::Instant::now();
         while self.is_current() && patience.is_none_or(|patience| start.elapsed() < patience) {
-            std::thread::sleep(POLL);
+            cancellation.sleep(POLL)?;
         }
         while !self.is_current() {
             self = Self::of(self.0.into_iter().map(|(path, _)| path));
-            std::thread::sleep(POLL);
+            cancellation.sleep(POLL)?;
         }
+        Ok(())
     }
 }

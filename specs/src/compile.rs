@@ -7,6 +7,7 @@ use itertools::Itertools;
 use knobwise_engine::{
     Graph, Inputs, Kind, LabelColumn, Labels, Recipe, Registered, Registry, Step,
 };
+use knobwise_wording::message;
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result};
@@ -184,10 +185,7 @@ impl<'a> Compiler<'a> {
             if upstream.iter().any(|steps| steps[*step])
                 && let Some(at) = (0..from.len()).filter(lacks_step).find(has_columns)
             {
-                return Err(spec.from[at].span.problem(format!(
-                    "only some cells of `{}` take their size from another step, so the rest have no partner here; give the sizes with `as` a step of their own",
-                    self.graph.steps()[*step].name
-                )));
+                return Err(spec.from[at].span.problem(message!("only some cells of `{}` take their size from another step, so the rest have no partner here", self.graph.steps()[*step].name; "give the sizes with `as` a step of their own")));
             }
         }
         Ok(())
@@ -292,10 +290,7 @@ impl<'a> Compiler<'a> {
             if cells > self.room() {
                 return Err(too_many_cells(spec));
             } else if inputs > MAX_INPUTS {
-                return Err(spec.span.problem(format!(
-                    "with step `{}`, the cells of the study would read over {MAX_INPUTS} results; make its sweep or those of its inputs smaller",
-                    spec.name
-                )));
+                return Err(spec.span.problem(message!("with step `{}`, the cells of the study would read over {MAX_INPUTS} results", spec.name; "make its sweep or those of its inputs smaller")));
             }
         }
         if cells == 0 {
@@ -344,10 +339,7 @@ fn output_kind(
     let kind = |recipe: &Recipe| recipe.method.declaration.output.unwrap_or_else(|| inputs[0]);
     let first = kind(&recipes[0]);
     match recipes.iter().map(kind).find(|other| *other != first) {
-        Some(other) => Err(spec.span.problem(format!(
-            "some methods of this step give {} and others {}; split it",
-            first.name, other.name
-        ))),
+        Some(other) => Err(spec.span.problem(message!("some methods of this step give {} and others {}", first.name, other.name; "split it"))),
         None => Ok(first),
     }
 }

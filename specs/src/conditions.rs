@@ -1,7 +1,7 @@
 //! Finds values of `when` that no cell has. A slip there would silently drop a grid.
 
 use knobwise_engine::Registry;
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result};
@@ -33,10 +33,9 @@ pub(crate) fn check(
             } else {
                 let taken: Vec<_> =
                     column.nodes().iter().take(1000).map(ToString::to_string).collect();
-                return Err(value.span.problem(format!(
-                    "`{name}` is never `{text}`{}",
-                    wording::hint(&text, &taken)
-                )));
+                return Err(value.span.problem(
+                    message!("`{name}` is never `{text}`").advise(suggestion(&text, &taken)),
+                ));
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use knobwise_wording::Message;
 
 /// The study's file or one `--set`.
 pub(crate) struct Source {
@@ -19,13 +20,13 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    pub fn problem(self, message: impl Into<String>) -> Problem {
+    pub fn problem(self, message: impl Into<Message>) -> Problem {
         Problem { message: message.into(), span: self }
     }
 }
 
 pub(crate) struct Problem {
-    pub message: String,
+    pub message: Message,
     pub span: Span,
 }
 
@@ -48,23 +49,30 @@ impl Problem {
         let end = text.floor_char_boundary(self.span.end.clamp(start, line_end));
         let snippet =
             Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(start..end));
-        Diagnostic(Renderer::plain().render(&[level.primary_title(&self.message).element(snippet)]))
+        let title = level.primary_title(self.message.to_string());
+        Diagnostic {
+            text: Renderer::plain().render(&[title.element(snippet)]),
+            message: self.message,
+        }
     }
 }
 
 /// An error or warning, ready to print: what is wrong, the file, line and column, and the line.
 #[derive(Clone, Debug)]
-pub struct Diagnostic(String);
+pub struct Diagnostic {
+    pub message: Message,
+    text: String,
+}
 
 impl Diagnostic {
-    pub(crate) fn without_place(message: impl fmt::Display) -> Self {
-        Self(format!("error: {message}"))
+    pub(crate) fn without_place(message: Message) -> Self {
+        Self { text: format!("error: {message}"), message }
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.text.fmt(f)
     }
 }
 

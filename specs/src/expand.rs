@@ -1,6 +1,6 @@
 //! The points of a step's own sweep, and what its variables stand for at each.
 
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result, Span};
@@ -37,9 +37,7 @@ impl<'a> Scope<'a> {
             .and_then(|position| self.upstream[position].node(self.upstream_codes[position]));
         value.or(self.constants.get(name)).ok_or_else(|| {
             if own.is_some() || upstream.is_some() {
-                return span.problem(format!(
-                    "`${name}` has no value in some cells; set it in every grid, or as a param"
-                ));
+                return span.problem(message!("`${name}` has no value in some cells"; "set it in every grid, or as a param"));
             }
             let columns = self.own.iter().chain(self.upstream.iter().copied());
             let known =
@@ -59,7 +57,7 @@ fn upstream_position(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<
         [one, other, ..] => {
             let (one, other) = (&upstream[one].name, &upstream[other].name);
             Err(span
-                .problem(format!("`{name}` is ambiguous; write `${{{one}}}` or `${{{other}}}`")))
+                .problem(message!("`{name}` is ambiguous"; "write `${{{one}}}` or `${{{other}}}`")))
         }
     }
 }
@@ -67,8 +65,8 @@ fn upstream_position(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<
 /// The column upstream that a key of `when`, or the like, names.
 pub(crate) fn named_column(upstream: &[&KeyColumn], name: &str, span: Span) -> Result<usize> {
     upstream_position(upstream, name, span)?.ok_or_else(|| {
-        let hint = wording::hint(name, upstream.iter().map(|column| &column.name));
-        span.problem(format!("no step upstream sweeps `{name}`{hint}"))
+        let advice = suggestion(name, upstream.iter().map(|column| &column.name));
+        span.problem(message!("no step upstream sweeps `{name}`").advise(advice))
     })
 }
 
@@ -85,7 +83,7 @@ fn applies(grid: &Grid, scope: &Scope) -> Result<bool> {
 
 pub(crate) fn too_many_cells(step: &StepSpec) -> Problem {
     let name = &step.name;
-    step.span.problem(format!("with step `{name}` the study passes the limit of {MAX_CELLS} cells; make its sweeps smaller"))
+    step.span.problem(message!("with step `{name}` the study passes the limit of {MAX_CELLS} cells"; "make its sweeps smaller"))
 }
 
 /// Each point as a code for each of `own`. A point that several grids hold counts once.
@@ -112,7 +110,7 @@ pub(crate) fn points(
                 return Err(setting
                     .value
                     .span
-                    .problem(format!("`{}` has no values; give at least one", setting.key)));
+                    .problem(message!("`{}` has no values", setting.key; "give at least one")));
             }
         }
         if count.saturating_add(points.len()) > limit {

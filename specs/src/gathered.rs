@@ -1,7 +1,7 @@
 //! The columns that a gather will see, as far as they are known before anything runs.
 
 use knobwise_engine::Graph;
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 use crate::diagnostic::{Result, Span};
 
@@ -54,14 +54,14 @@ impl GatheredColumns {
         {
             return Ok(());
         }
-        let hint = match self
+        let advice = match self
             .known
             .iter()
             .find(|known| known.split_once('.').is_some_and(|(_, key)| key == name))
         {
-            Some(column) => format!("; did you mean `{column}`?"),
-            None => wording::hint(name, &self.known),
+            Some(column) => Some(format!("did you mean `{column}`?")),
+            None => suggestion(name, &self.known),
         };
-        Err(span.problem(format!("the input has no column `{name}`{hint}")))
+        Err(span.problem(message!("the input has no column `{name}`").advise(advice)))
     }
 }

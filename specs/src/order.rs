@@ -13,7 +13,7 @@ pub(crate) fn position(steps: &[StepSpec], name: &Node) -> Result<usize> {
     let text = name.to_string();
     steps.iter().position(|step| step.name == text).ok_or_else(|| {
         let advice = suggestion(&text, steps.iter().map(|step| &step.name));
-        name.span.problem(message!("unknown step `{text}`").advise(advice).to_string())
+        name.span.problem(message!("unknown step `{text}`").advise(advice))
     })
 }
 

@@ -1,6 +1,6 @@
 //! `--set NAME=VALUE` and `--set STEP.PARAMETER=VALUE`.
 
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 use crate::diagnostic::{Result, Span};
 use crate::yaml::{self, Node, Yaml};
@@ -65,7 +65,7 @@ fn existing<'a>(
     span: Span,
 ) -> Result<&'a mut Node> {
     let entries = root.get(section).map_or(Ok(&[][..]), |node| node.entries("a mapping"))?;
-    let hint = wording::hint(name, entries.iter().filter_map(|(key, _)| key.as_str()));
+    let advice = suggestion(name, entries.iter().filter_map(|(key, _)| key.as_str()));
     let found = root.get_mut(section).and_then(|section| section.get_mut(name));
-    found.ok_or_else(|| span.problem(format!("the study has no {what} `{name}`{hint}")))
+    found.ok_or_else(|| span.problem(message!("the study has no {what} `{name}`").advise(advice)))
 }

@@ -1,6 +1,7 @@
 //! The values of a sweep key: a scalar, a list, or `{first, last}` with a `step` or `factor`.
 
 use knobwise_expr::Operator;
+use knobwise_wording::message;
 
 use crate::MAX_CELLS;
 use crate::diagnostic::Result;
@@ -71,9 +72,7 @@ impl Range {
             (None, None) => {
                 for (end, number) in [(end("first")?, first), (end("last")?, last)] {
                     if number.fract() != 0.0 || end.to_string().contains('.') {
-                        return Err(end.span.problem(format!(
-                            "`{end}` is a decimal, so the range needs a `step` or a `factor`; add one, such as `step: 0.1{unit}`"
-                        )));
+                        return Err(end.span.problem(message!("`{end}` is a decimal, so the range needs a `step` or a `factor`"; "add one, such as `step: 0.1{unit}`")));
                     }
                 }
                 Growth::Step(1.0)
@@ -85,9 +84,7 @@ impl Range {
             Growth::Factor(_) => f64::NAN,
         };
         if !moves.is_finite() || moves < 0.0 {
-            return Err(node.span.problem(
-                "this range never gets from `first` to `last`; check them and `step` or `factor`",
-            ));
+            return Err(node.span.problem(message!("this range never gets from `first` to `last`"; "check them and `step` or `factor`")));
         }
         if moves >= MAX_CELLS as f64 {
             return Err(node.span.problem(format!(
@@ -138,7 +135,7 @@ mod tests {
     fn listed(text: &str) -> String {
         let values = crate::yaml::parse(text, 0, 0).and_then(|node| super::values(&node));
         values.map_or_else(
-            |problem| problem.message,
+            |problem| problem.message.to_string(),
             |values| values.iter().map(|value| format!("{value} ")).collect(),
         )
     }

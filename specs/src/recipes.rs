@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use knobwise_engine::{
     Argument, Arguments, InputFile, Kind, Param, Recipe, References, Registered, Registry,
 };
-use knobwise_wording as wording;
+use knobwise_wording::{message, nearest, suggestion};
 
 use crate::Study;
 use crate::diagnostic::{Result, Span};
@@ -27,8 +27,8 @@ pub(crate) fn candidates(
     let stage = step.stage.name("the name of a stage")?;
     let methods = registry.methods_of(stage);
     if methods.is_empty() {
-        let hint = wording::hint(stage, registry.stage_names());
-        return Err(step.stage.span.problem(format!("unknown stage `{stage}`{hint}")));
+        let advice = suggestion(stage, registry.stage_names());
+        return Err(step.stage.span.problem(message!("unknown stage `{stage}`").advise(advice)));
     }
     let fitting: Vec<_> =
         methods.iter().filter(|method| method.declaration.inputs.accept(inputs)).cloned().collect();
@@ -63,7 +63,9 @@ impl Files {
         if !self.0.contains_key(name) {
             let path = study.folder().join(study.relocated.get(name).map_or(name, String::as_str));
             let unreadable = |error| {
-                span.problem(format!("cannot read {}: {error}{}", path.display(), path_hint(&path)))
+                span.problem(
+                    message!("cannot read {}: {error}", path.display()).advise(path_advice(&path)),
+                )
             };
             self.0.insert(name.to_owned(), InputFile::hash(name, &path).map_err(unreadable)?);
         }
@@ -72,19 +74,16 @@ impl Files {
 }
 
 /// The nearest spelling of the first part of `path` that does not exist.
-fn path_hint(path: &Path) -> String {
-    let hint = || {
+fn path_advice(path: &Path) -> String {
+    let nearest = || {
         let missing = path.ancestors().take_while(|part| !part.exists()).last()?;
         let siblings = missing.parent()?.read_dir().ok()?.flatten();
         let mut siblings: Vec<_> =
             siblings.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         siblings.sort();
-        Some(format!(
-            "; did you mean `{}`?",
-            wording::nearest(missing.file_name()?.to_str()?, &siblings)?
-        ))
+        Some(format!("did you mean `{}`?", nearest(missing.file_name()?.to_str()?, &siblings)?))
     };
-    hint().unwrap_or_else(|| "; paths start from the study's folder".to_owned())
+    nearest().unwrap_or_else(|| "paths start from the study's folder".to_owned())
 }
 
 /// A value that a point gives to a key.
@@ -181,9 +180,9 @@ impl<'a> RecipeMaker<'a> {
         let uses = template::uses(value);
         // `size: $size%` makes the swept `size` a variable; any other pair contradicts itself.
         if swept.is_some() && !uses.iter().any(|used| used.name.rsplit('.').next() == Some(key)) {
-            return Err(span.problem(format!(
-                "`{key}` is also in the step's sweep; remove it from one place"
-            )));
+            return Err(span.problem(
+                message!("`{key}` is also in the step's sweep"; "remove it from one place"),
+            ));
         }
         let mut is_plain = true;
         value.walk(&mut |node| is_plain &= !matches!(node.yaml, Yaml::Template(_)));
@@ -212,10 +211,10 @@ impl<'a> RecipeMaker<'a> {
             Some(Given { node, .. }) => {
                 let name = node.name("one method (put several under `sweep`)")?;
                 find(&|method| method.declaration.method_name() == Some(name)).ok_or_else(|| {
-                    node.span.problem(format!(
-                        "`{stage}` has no method `{name}`{}",
-                        wording::hint(name, self.method_names())
-                    ))
+                    node.span.problem(
+                        message!("`{stage}` has no method `{name}`")
+                            .advise(suggestion(name, self.method_names())),
+                    )
                 })
             }
             None => {
@@ -239,8 +238,10 @@ impl<'a> RecipeMaker<'a> {
                     .ok_or_else(|| {
                         let keys = self.step.fixed.iter().chain(self.step.swept());
                         slip_for(&["method", "sweep"], keys).unwrap_or_else(|| {
-                            let hint = wording::hint("", self.method_names());
-                            self.step.span.problem(format!("`{stage}` needs a `method`{hint}"))
+                            let advice = suggestion("", self.method_names());
+                            self.step
+                                .span
+                                .problem(message!("`{stage}` needs a `method`").advise(advice))
                         })
                     })
             }
@@ -285,25 +286,22 @@ impl<'a> RecipeMaker<'a> {
             .collect();
         let owners: Vec<_> =
             owners(key).filter_map(|other| other.declaration.method_name()).collect();
-        let cure =
-            match wording::nearest(key, STEP_KEYS.into_iter().chain(is_swept.then_some("when"))) {
-                _ if !owners.is_empty() => format!(
-                    "; it belongs to `{}`, so put it in a grid of its own",
-                    owners.join("`, `")
-                ),
-                _ if key.starts_with("rep")
-                    && names.contains(&"seed")
-                    && wording::nearest(key, &names).is_none() =>
-                {
-                    "; to repeat a step, give it `sweep: {seed: {first: 0, last: 9}}`".to_owned()
-                }
-                Some(near) if wording::nearest(key, &names).is_none() => {
-                    format!("; did you mean `{near}`?")
-                }
-                _ => wording::hint(key, &names),
-            };
+        let cure = match nearest(key, STEP_KEYS.into_iter().chain(is_swept.then_some("when"))) {
+            _ if !owners.is_empty() => Some(format!(
+                "it belongs to `{}`, so put it in a grid of its own",
+                owners.join("`, `")
+            )),
+            _ if key.starts_with("rep")
+                && names.contains(&"seed")
+                && nearest(key, &names).is_none() =>
+            {
+                Some("to repeat a step, give it `sweep: {seed: {first: 0, last: 9}}`".to_owned())
+            }
+            Some(near) if nearest(key, &names).is_none() => Some(format!("did you mean `{near}`?")),
+            _ => suggestion(key, &names),
+        };
         let unused = if is_swept { format!(", and no step uses `${key}`") } else { String::new() };
-        Err(span.problem(format!("`{subject}` has no parameter `{key}`{unused}{cure}")))
+        Err(span.problem(message!("`{subject}` has no parameter `{key}`{unused}").advise(cure)))
     }
 
     fn check(&mut self, param: &Param, given: Option<&Given>) -> Result<Checked> {

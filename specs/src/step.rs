@@ -1,6 +1,6 @@
 //! A step as it is written.
 
-use knobwise_wording as wording;
+use knobwise_wording::{message, nearest};
 
 use crate::diagnostic::{Problem, Result, Span};
 use crate::template::{self, Constants, Use};
@@ -51,8 +51,8 @@ pub(crate) fn slip_for<'a>(
     settings: impl IntoIterator<Item = &'a Setting>,
 ) -> Option<Problem> {
     settings.into_iter().find_map(|Setting { key, span, .. }| {
-        let meant = wording::nearest(key, missing).filter(|meant| meant != key)?;
-        Some(span.problem(format!("unknown key `{key}`; did you mean `{meant}`?")))
+        let meant = nearest(key, missing).filter(|meant| meant != key)?;
+        Some(span.problem(message!("unknown key `{key}`"; "did you mean `{meant}`?")))
     })
 }
 
@@ -151,17 +151,16 @@ fn grids(sweep: &Node, constants: &Constants) -> Result<Vec<Grid>> {
             .iter()
             .find(|setting| !is_plain_name(&setting.key) || STEP_KEYS.contains(&&*setting.key))
         {
-            return Err(odd.span.problem(format!(
-                "`{}` cannot be swept; sweep a parameter or a variable",
-                odd.key
-            )));
+            return Err(odd.span.problem(
+                message!("`{}` cannot be swept", odd.key; "sweep a parameter or a variable"),
+            ));
         }
         let when =
             node.get("when").map(|when| settings(when, "a mapping, such as `{data.system: x264}`"));
         Ok(Grid { when: when.transpose()?.unwrap_or_default(), keys })
     };
     match resolved(sweep)?.items() {
-        [] => Err(sweep.span.problem("this sweep has no grid; give one or remove it")),
+        [] => Err(sweep.span.problem(message!("this sweep has no grid"; "give one or remove it"))),
         nodes => nodes.iter().map(grid).collect(),
     }
 }

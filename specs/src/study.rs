@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use knobwise_engine::Facts;
+use knobwise_wording::{Message, message};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result, Source};
@@ -50,22 +51,20 @@ impl Imported {
             return Ok(Self::default());
         }
         serde_json::from_str(&read_text(&path)?)
-            .map_err(|error| Diagnostic::without_place(format!("{}: {error}", path.display())))
+            .map_err(|error| Diagnostic::without_place(message!("{}: {error}", path.display())))
     }
 }
 
 fn read_text(path: &Path) -> std::result::Result<String, Diagnostic> {
-    let refuse = |reason: &dyn std::fmt::Display| {
-        Diagnostic::without_place(format!("{}: {reason}", path.display()))
-    };
-    let file = path.metadata().map_err(|error| refuse(&error))?;
+    let refuse = |reason: Message| Diagnostic::without_place(reason.at(path.display()));
+    let file = path.metadata().map_err(|error| refuse(message!("{error}")))?;
     if !file.is_file() || file.len() > MAX_BYTES {
-        return Err(refuse(&"expected a study: a YAML file of at most 4 MB"));
+        return Err(refuse(message!("expected a study: a YAML file of at most 4 MB")));
     }
-    let bytes = std::fs::read(path).map_err(|error| refuse(&error))?;
+    let bytes = std::fs::read(path).map_err(|error| refuse(message!("{error}")))?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        _ => Err(refuse(&"the file is not UTF-8 text; save it as that")),
+        _ => Err(refuse(message!("the file is not UTF-8 text"; "save it as that"))),
     }
 }
 
@@ -121,7 +120,7 @@ impl Study {
     }
 
     /// An error that points at the parameter or value `word` of a step, if the study has it.
-    pub fn error_at(&self, step: usize, word: &str, message: &str) -> Option<Diagnostic> {
+    pub fn error_at(&self, step: usize, word: &str, message: Message) -> Option<Diagnostic> {
         let settings = || self.steps[step].fixed.iter().chain(self.steps[step].swept());
         let by_key = settings().find(|setting| setting.key == word).map(|setting| &setting.value);
         let mut values = settings().flat_map(|setting| setting.value.items());
@@ -156,14 +155,14 @@ fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)
         section("steps", "a mapping from names to steps")?,
     );
     if let Some((excess, _)) = params.get(MAX_STEPS).or(steps.get(MAX_STEPS)) {
-        return Err(excess.span.problem(format!(
-            "a study has at most {MAX_STEPS} steps and as many params; use sweeps"
-        )));
+        return Err(excess.span.problem(
+            message!("a study has at most {MAX_STEPS} steps and as many params"; "use sweeps"),
+        ));
     }
     if steps.is_empty() {
         return Err(root
             .span
-            .problem("this study has no `steps`; `knobwise init` writes an example"));
+            .problem(message!("this study has no `steps`"; "`knobwise init` writes an example")));
     }
     let constants = Constants::resolve(params)?;
     let steps = steps
@@ -172,9 +171,9 @@ fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)
         .collect::<Result<_>>()?;
     let name = root.get("name").map(|node| match constants.substitute(node)?.to_string() {
         name if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', '\0']) => {
-            Err(node
-                .span
-                .problem("the name becomes a folder's; leave out slashes and a leading dot"))
+            Err(node.span.problem(
+                message!("the name becomes a folder's"; "leave out slashes and a leading dot"),
+            ))
         }
         name => Ok(name),
     });

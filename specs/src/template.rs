@@ -1,6 +1,6 @@
 //! Variables: `$name`, `${name}`, `${step.key}`, and `$$` for a dollar sign.
 
-use knobwise_wording as wording;
+use knobwise_wording::{message, suggestion};
 
 use crate::diagnostic::{Problem, Result, Span};
 use crate::yaml::{Node, Yaml};
@@ -121,8 +121,10 @@ pub(crate) fn unknown<'a>(
     span: Span,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Problem {
-    let hint = wording::hint(name, known);
-    span.problem(format!("unknown variable `${name}` (write `$$` for a dollar sign){hint}"))
+    let advice = suggestion(name, known);
+    span.problem(
+        message!("unknown variable `${name}` (write `$$` for a dollar sign)").advise(advice),
+    )
 }
 
 /// A study's `params`, with their own variables replaced.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use knobwise_engine::{References, Type};
 use knobwise_expr::format_number;
-use knobwise_wording::{self as wording, AS_WRITTEN, quoted};
+use knobwise_wording::{AS_WRITTEN, is_bare_scalar, message, quoted, suggestion};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_json::{Value, json};
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
@@ -84,9 +84,9 @@ impl Node {
             .iter()
             .find(|(key, _)| !key.as_str().is_some_and(|key| known.contains(&key)))
         {
-            Some((key, _)) => Err(key
-                .span
-                .problem(format!("unknown key `{key}`{}", wording::hint(&key.to_string(), known)))),
+            Some((key, _)) => Err(key.span.problem(
+                message!("unknown key `{key}`").advise(suggestion(&key.to_string(), known)),
+            )),
             None => Ok(()),
         }
     }
@@ -227,23 +227,23 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
             let place = error.location().map_or(Span { source, start: from, end: from }, span);
             let cure = match whole.split_at_checked(place.start) {
                 Some((before, _)) if before.ends_with('$') => {
-                    "; inside `{…}` or `[…]`, put quotes around a value with `${…}`"
+                    Some("inside `{…}` or `[…]`, put quotes around a value with `${…}`")
                 }
                 Some((_, rest)) if rest.starts_with('`') => {
-                    "; put single quotes around a value that starts with a backtick"
+                    Some("put single quotes around a value that starts with a backtick")
                 }
                 Some((before, rest))
                     if rest.starts_with(['[', '{'])
                         && before.trim_end().ends_with(char::is_alphanumeric) =>
                 {
-                    "; put quotes around a name that holds a bracket"
+                    Some("put quotes around a name that holds a bracket")
                 }
-                _ => "",
+                _ => None,
             };
-            Err(place.problem(format!(
-                "not valid YAML: {}{cure}",
-                UserMessageFormatter.format_message(&error)
-            )))
+            Err(place.problem(
+                message!("not valid YAML: {}", UserMessageFormatter.format_message(&error))
+                    .advise(cure.map(str::to_owned)),
+            ))
         }
     }
 }
@@ -251,8 +251,7 @@ pub(crate) fn parse(whole: &str, from: usize, source: usize) -> Result<Node> {
 fn located(raw: Spanned<Raw>, whole: &str, span_of: &impl Fn(Location) -> Span) -> Node {
     let span = span_of(raw.defined);
     let node = |raw| located(raw, whole, span_of);
-    let written =
-        whole.get(span.start..span.end).filter(|written| wording::is_bare_scalar(written));
+    let written = whole.get(span.start..span.end).filter(|written| is_bare_scalar(written));
     let unless = |usual: String| written.filter(|written| *written != usual).map(Box::from);
     let yaml = match raw.value {
         Raw::Scalar(Yaml::Bool(value, _)) => Yaml::Bool(value, unless(value.to_string())),

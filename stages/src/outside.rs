@@ -13,7 +13,8 @@ mod record;
 pub(crate) mod stand_in;
 mod transform;
 
-use knobwise_engine::Registry;
+use knobwise_engine::{Cell, Registry};
+use knobwise_process::Runner;
 
 pub(crate) use ledger::Records;
 pub(crate) use machine::Machine;
@@ -24,4 +25,9 @@ pub(crate) use record::Record;
 pub(crate) fn register(registry: &mut Registry) {
     registry.add(measure::Measure);
     registry.add(learner::Learner).add(discoverer::Discoverer).add(transform::Transform);
+}
+
+/// Runs programs for `cell`, until its run is cancelled.
+pub(crate) fn runner_for(cell: &Cell) -> Runner {
+    Runner::new(&cell.surroundings().helper, &cell.surroundings().cancellation)
 }

@@ -14,6 +14,7 @@ mod faults;
 mod first_studies;
 mod incremental;
 mod learning;
+mod library;
 mod live_search;
 mod load;
 mod lost_measurements;

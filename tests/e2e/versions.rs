@@ -35,7 +35,9 @@ fn rounded(evaluation: &Evaluation, cell: usize) -> Digest {
 #[test]
 fn no_output_changes_while_its_version_does_not() {
     let registry = knobwise_stages::registry();
-    let mut project = Project::open(&repository("tests/fixtures/methods.yaml"), &[], &registry)
+    let study = knobwise_specs::Study::load(&repository("tests/fixtures/methods.yaml"), &[]);
+    let mut project = study
+        .and_then(|study| Project::compile(study, &registry))
         .unwrap_or_else(|error| panic!("{error}"));
     let sandbox = Sandbox::new();
     project.surroundings.jobs = 2;

@@ -57,7 +57,7 @@ impl Arguments {
         &self.0
     }
 
-    pub(crate) fn find(&self, name: &str) -> Option<&Argument> {
+    pub fn find(&self, name: &str) -> Option<&Argument> {
         self.0.iter().find(|argument| argument.name == name).map(Arc::as_ref)
     }
 

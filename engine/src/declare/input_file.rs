@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use knobwise_cache::Digest;
+use knobwise_wording::require;
 
 use crate::lock;
 
@@ -60,11 +61,7 @@ impl InputFile {
     pub fn read(&self) -> anyhow::Result<Vec<u8>> {
         let bytes =
             std::fs::read(&self.path).with_context(|| format!("{}: cannot be read", self.name))?;
-        ensure!(
-            Digest::of(&bytes) == self.digest,
-            "{}: changed during the run; run again",
-            self.name
-        );
+        require!(Digest::of(&bytes) == self.digest, "{}: changed during the run", self.name; "run again");
         Ok(bytes)
     }
 
@@ -77,11 +74,7 @@ impl InputFile {
         let (digest, stamp) = digest_of(&self.path).with_context(|| {
             format!("{}: changed during the run, and cannot be read", self.name)
         })?;
-        ensure!(
-            digest == self.digest,
-            "{}: changed during the run, so nothing made since is kept; run again. If the program itself writes to it, let it work on a copy in `{{scratch}}`",
-            self.name
-        );
+        require!(digest == self.digest, "{}: changed during the run, so nothing made since is kept", self.name; "run again. If the program itself writes to it, let it work on a copy in `{{scratch}}`");
         *verified = stamp;
         Ok(())
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::Invocation;
 
-/// The argument that makes an executable a supervisor.
-pub(crate) const ARGUMENT: &str = "--supervise-commands";
+/// Makes an executable a supervisor, which then greets with `()`. Another release refuses it.
+pub(crate) const ARGUMENT: &str = concat!("--supervise-commands-", env!("CARGO_PKG_VERSION"));
 
 /// Set for the supervisor alone, to keep its allocator from taking huge pages. In lower case, which
 /// mimalloc also reads, so that a user's own setting still reaches the programs.
@@ -23,12 +23,12 @@ pub(crate) enum Request {
     Folder,
 }
 
-pub(crate) fn send(channel: &mut UnixStream, message: &impl Serialize) -> io::Result<()> {
+pub(crate) fn send(mut channel: &UnixStream, message: &impl Serialize) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
     channel.write_all(&[&(bytes.len() as u32).to_le_bytes()[..], &bytes].concat())
 }
 
-pub(crate) fn receive<T: DeserializeOwned>(channel: &mut UnixStream) -> io::Result<T> {
+pub(crate) fn receive<T: DeserializeOwned>(mut channel: &UnixStream) -> io::Result<T> {
     let mut length = [0; 4];
     channel.read_exact(&mut length)?;
     let mut bytes = vec![0; u32::from_le_bytes(length) as usize];

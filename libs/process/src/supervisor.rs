@@ -17,13 +17,15 @@ use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGTERM, WNOHANG, pid_t};
 use crate::channel::{ARGUMENT, Request, SMALL_HEAP, receive, send};
 use crate::{Captured, Ending, Invocation, Outcome};
 
-/// If a [`crate::Runner`] started this process, serves it and exits.
-pub fn supervise_if_asked() {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
+/// If a [`crate::Runner`] started this process, serves it and returns true. `main` must then return.
+#[must_use]
+pub fn supervise_if_asked() -> bool {
+    let is_asked = std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT);
+    if is_asked {
         // Serving ends with an error when the runner hangs up, and nobody is left to read it.
         let _ = serve();
-        std::process::exit(0);
     }
+    is_asked
 }
 
 /// A stream that becomes readable when one of `signals` arrives.
@@ -55,19 +57,20 @@ fn serve() -> io::Result<()> {
         told_to_stop: listen_for(&[SIGTERM, SIGINT, SIGHUP])?,
         buffer: vec![0; 1 << 16],
     };
+    send(&supervisor.channel, &())?;
     // Dropping it removes the folder, which happens even if knobwise is killed.
     let mut folder = None;
     loop {
-        match receive(&mut supervisor.channel)? {
+        match receive(&supervisor.channel)? {
             Request::Run(invocation) => {
                 let answer = supervisor.run(&invocation)?;
-                send(&mut supervisor.channel, &answer)?;
+                send(&supervisor.channel, &answer)?;
             }
             Request::Folder => {
                 let new = || tempfile::Builder::new().prefix("knobwise-").tempdir();
                 let made = folder.take().map_or_else(new, Ok);
                 let answer = made.map(|made| folder.insert(made).path().as_os_str().to_owned());
-                send(&mut supervisor.channel, &answer.map_err(|error| error.to_string()))?;
+                send(&supervisor.channel, &answer.map_err(|error| error.to_string()))?;
             }
         }
     }
@@ -158,7 +161,7 @@ impl Supervisor {
         if family.is_none() {
             return Ok(answer);
         }
-        send(&mut self.channel, &answer)?;
+        send(&self.channel, &answer)?;
         // What is left of the family may go on writing and ending, until the runner hangs up.
         loop {
             if self.attend(&mut pipes, 3600.0, 0)? {

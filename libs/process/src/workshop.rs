@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use knobwise_wording::{Message, message};
 
 use crate::{
-    BUILT, Ending, Failure, Filing, Outcome, Procedure, Program, Reading, Runner, SCRATCH, Settings,
+    BUILT, Ending, Failure, Filing, Invocation, Outcome, Procedure, Program, Reading, Runner,
+    SCRATCH, Settings,
 };
 
 /// How much of each end of the output the probes search.
@@ -15,7 +16,6 @@ const SEARCHED: usize = 256 << 10;
 const SHOWN: usize = 4 << 10;
 
 /// The place where runs are made. It keeps each build until it is dropped.
-#[derive(Default)]
 pub struct Workshop {
     runner: Runner,
     /// The number of each build's folder, or why the build failed.
@@ -24,6 +24,10 @@ pub struct Workshop {
 }
 
 impl Workshop {
+    pub fn new(runner: Runner) -> Self {
+        Self { runner, builds: HashMap::new(), started_builds: 0 }
+    }
+
     /// An error means that there is no reading: a program did not start, or was interrupted.
     pub(crate) fn perform(
         &mut self,
@@ -38,7 +42,7 @@ impl Workshop {
                 let number = self.started_builds;
                 let outcome =
                     self.in_scratch(procedure, settings, number, |runner, settings| {
-                        Ok(runner.run(build.invocation(build.fill(settings), SHOWN)?)?)
+                        start(runner, build, build.invocation(build.fill(settings), SHOWN)?)
                     })?;
                 self.builds.insert(identity.clone(), untimed(build, &outcome).map(|()| number));
             }
@@ -71,7 +75,7 @@ impl Workshop {
         }
         let root = self.runner.folder()?;
         // A new name each time, in case that a program leaves what cannot be removed.
-        let folder = tempfile::tempdir_in(&root).map_err(no_room)?;
+        let folder = self.runner.fill_folder(|| tempfile::tempdir_in(&root))?.map_err(no_room)?;
         let path_of = |name: &str| -> PathBuf {
             match procedure.templates.iter().position(|file| file.name == name) {
                 Some(at) => {
@@ -83,14 +87,12 @@ impl Workshop {
         };
         let settings =
             procedure.with_paths(settings, |name| path_of(name).to_string_lossy().into_owned());
-        [SCRATCH, BUILT]
-            .map(path_of)
-            .iter()
-            .try_for_each(std::fs::create_dir_all)
-            .map_err(no_room)?;
-        for file in &procedure.templates {
-            write(&path_of(&file.name), &file.fill(&settings)).map_err(no_room)?;
-        }
+        let prepare = || {
+            [SCRATCH, BUILT].map(path_of).iter().try_for_each(std::fs::create_dir_all)?;
+            let mut files = procedure.templates.iter();
+            files.try_for_each(|file| write(&path_of(&file.name), &file.fill(&settings)))
+        };
+        self.runner.fill_folder(prepare)?.map_err(no_room)?;
         work(&mut self.runner, &settings)
     }
 }
@@ -102,6 +104,13 @@ fn write(path: &Path, text: &str) -> std::io::Result<()> {
 
 fn no_room(error: std::io::Error) -> Message {
     message!("cannot write to the scratch folder ({error})"; "point TMPDIR at one with room")
+}
+
+/// For a program that another parameter than `command` gives.
+fn start(runner: &mut Runner, program: &Program, call: Invocation) -> Result<Outcome, Message> {
+    runner
+        .run(call)
+        .map_err(|error| Message { parameter: error.parameter.and(Some(program.role)), ..error })
 }
 
 fn untimed(program: &Program, outcome: &Outcome) -> Result<(), Failure> {
@@ -116,20 +125,20 @@ fn run(
     runner: &mut Runner,
     settings: &Settings,
 ) -> Result<Reading, Message> {
-    let start = |program: &Program, keep| program.invocation(program.fill(settings), keep);
+    let filled = |program: &Program, keep| program.invocation(program.fill(settings), keep);
     // A server that the set-up starts lives until this runner is dropped.
     let mut host = runner.sibling();
     let prepared = match &procedure.setup {
-        Some(setup) => untimed(setup, &host.run(start(setup, SHOWN)?.lingering())?),
+        Some(setup) => untimed(setup, &start(&mut host, setup, filled(setup, SHOWN)?.lingering())?),
         None => Ok(()),
     };
     let keep = if procedure.probes.is_empty() { SHOWN } else { SEARCHED };
     let reading = match prepared {
-        Ok(()) => read(procedure, &runner.run(start(&procedure.command, keep)?)?, settings),
+        Ok(()) => read(procedure, &runner.run(filled(&procedure.command, keep)?)?, settings),
         Err(failure) => Err(failure),
     };
     let cleaned = match &procedure.cleanup {
-        Some(cleanup) => untimed(cleanup, &runner.run(start(cleanup, SHOWN)?)?),
+        Some(cleanup) => untimed(cleanup, &start(runner, cleanup, filled(cleanup, SHOWN)?)?),
         None => Ok(()),
     };
     Ok(reading.and_then(|values| cleaned.map(|()| values)))

@@ -2,7 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use knobwise_wording::{message, require};
 
 /// Tells the lines of tasks from all else that `squeue` prints.
 const TASK_LINE: &str = "knobwise-task ";
@@ -33,10 +34,9 @@ impl Client {
         for name in named {
             let one = Self { clusters: (name != "all").then(|| name.to_owned()) };
             let limit = array_limit(&one.ask("scontrol", &["show", "config"])?);
-            most =
-                most.min(limit.context(
-                    "this cluster allows no job arrays; use --shard in jobs of your own",
-                )?);
+            most = most.min(limit.ok_or_else(
+                || message!("this cluster allows no job arrays"; "use --shard in jobs of your own"),
+            )?);
         }
         Ok(most)
     }
@@ -82,7 +82,7 @@ fn output(command: &mut Command) -> Result<String> {
     let output = command.stdin(Stdio::null()).output().with_context(|| {
         format!("cannot start `{program}`; run this where Slurm's commands are installed")
     })?;
-    ensure!(
+    require!(
         output.status.success(),
         "`{program}` failed: {}",
         String::from_utf8_lossy(&output.stderr).trim()

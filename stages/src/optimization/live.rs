@@ -10,7 +10,7 @@ use knobwise_space::ConfigOption;
 
 use super::problem::{Configuration, Ground};
 use crate::data::dataset::Dataset;
-use crate::outside::{Machine, Measuring, Records, fitted_to, settings};
+use crate::outside::{Machine, Measuring, Records, fitted_to, runner_for, settings};
 
 /// No option has this name, so runs with such a setting are filed apart from all others.
 const OCCASION: &str = "\0occasion";
@@ -80,7 +80,7 @@ impl<'a> Bench<'a> {
         ground: &'a Ground,
         measuring: &Measuring,
     ) -> Result<Self> {
-        let (records, workshop) = (Records::new(cell, measuring)?, Workshop::default());
+        let (records, workshop) = (Records::new(cell, measuring)?, Workshop::new(runner_for(cell)));
         Ok(Self {
             campaign,
             ground,

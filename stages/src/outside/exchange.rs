@@ -6,7 +6,7 @@ use anyhow::Result;
 use knobwise_engine::{Cell, Declaration, Message, Param, choice, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::{Features, is_whole};
-use knobwise_process::{Ending, Program, Runner, SCRATCH, Setting, Settings};
+use knobwise_process::{Ending, Program, SCRATCH, Setting, Settings};
 use knobwise_wording::{refuse, require};
 
 use super::program::Launch;
@@ -65,11 +65,11 @@ impl Exchange {
         tables: &[(&str, Frame)],
         texts: &[(&str, &str)],
     ) -> Result<Frame> {
-        let (program, mut runner) = (self.program(cell.folder())?, Runner::default());
-        let folder = runner.folder().map_err(Message::from)?;
+        let (program, mut runner) = (self.program(cell.folder())?, super::runner_for(cell));
+        let folder = runner.folder()?;
         let file = |name: &str| folder.join(format!("{name}.{}", self.format.word()));
         let scratch = folder.join(SCRATCH);
-        fs_err::create_dir(&scratch)?;
+        runner.fill_folder(|| fs_err::create_dir(&scratch))??;
         let mut values = vec![
             (OUTPUT, file(OUTPUT).display().to_string()),
             (SCRATCH, scratch.display().to_string()),
@@ -80,7 +80,7 @@ impl Exchange {
                 Format::Csv => table.to_plain_csv(),
                 Format::Parquet => table.to_parquet()?,
             };
-            fs_err::write(file(name), bytes)?;
+            runner.fill_folder(|| fs_err::write(file(name), bytes))??;
             values.push((name, file(name).display().to_string()));
         }
         values.extend(texts.iter().map(|&(name, text)| (name, text.to_owned())));
@@ -89,7 +89,7 @@ impl Exchange {
 
         let filled = program.fill(&settings);
         program.check_declared(&filled)?;
-        let outcome = runner.run(program.invocation(filled, 4 << 10)?).map_err(Message::from)?;
+        let outcome = runner.run(program.invocation(filled, 4 << 10)?)?;
         require!(
             outcome.ending == Ending::Exited(0),
             "the command failed: {}\n{}",

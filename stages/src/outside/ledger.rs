@@ -6,8 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use knobwise_engine::activity::Activity;
-use knobwise_engine::{Cell, Digest, Facts};
+use knobwise_engine::{Cell, Digest, Facts, message_of};
 use knobwise_process::{Ledger, ProgramName, Reading};
 use knobwise_wording::{Message, refuse};
 use serde::{Deserialize, Serialize};
@@ -35,7 +34,6 @@ pub(crate) struct Records<'a> {
     is_as_first_seen: BTreeMap<String, bool>,
     /// Those that are expected after the campaign at hand.
     pub later_runs: usize,
-    activity: Activity,
 }
 
 impl<'a> Records<'a> {
@@ -47,7 +45,6 @@ impl<'a> Records<'a> {
             facts: cell.facts()?,
             is_as_first_seen: BTreeMap::new(),
             later_runs: 0,
-            activity: Activity::start(),
         })
     }
 
@@ -155,11 +152,11 @@ impl Ledger for Records<'_> {
 
     fn will_run(&mut self, left: usize) -> Result<(), Message> {
         self.machine.claim(left).map_err(as_message)?;
-        self.activity.begin_run(left + self.later_runs);
+        self.cell.will_make_single_run(left + self.later_runs);
         Ok(())
     }
 }
 
 fn as_message(error: anyhow::Error) -> Message {
-    error.downcast().unwrap_or_else(|error| format!("{error:#}").into())
+    message_of(&error)
 }

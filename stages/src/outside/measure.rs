@@ -111,5 +111,5 @@ fn measure_with_peers(cell: &Cell, plan: &Plan, parameters: &Measuring) -> Resul
     let settings = plans.iter().map(Plan::settings).collect_vec();
     let others = izip!(&plans, &settings, &mut ledgers)
         .filter_map(|(plan, settings, ledger)| Agenda::new(&plan.campaign, settings, ledger).ok());
-    Ok(own.measure(others.collect(), &mut Workshop::default())?)
+    Ok(own.measure(others.collect(), &mut Workshop::new(super::runner_for(cell)))?)
 }

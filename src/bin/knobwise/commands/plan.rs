@@ -1,14 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use knobwise_cache::Access;
-use knobwise_frame::{Column, Frame};
-use knobwise_runner::plan::{StepPlan, plan};
-use knobwise_wording::counted;
+use knobwise::{Column, Frame, Status, StepPlan, counted};
 use serde_json::{Map, json};
 
-use crate::arguments::Shared;
-use crate::{Status, print};
+use crate::print;
+use crate::shared::Shared;
 
 /// How many causes of one step are printed. `--json` has all.
 const LINES_SHOWN: usize = 8;
@@ -22,20 +19,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
-        let project = shared.open(&self.study)?;
-        let cells = project.cells_for(&project.targets(&self.steps)?);
-        let cache = project.cache(Access::Read)?;
-        let mut evaluation = project.evaluation(&cache);
-        evaluation.look_up(cells.iter().copied());
-        let steps = plan(&project, &evaluation, &cells);
-        print::damage(&cache);
-        let total = |count: fn(&StepPlan) -> usize| steps.iter().map(count).sum::<usize>();
-        let (cached, will_run, depends) = (
-            total(|step| step.cached),
-            total(|step| step.will_run),
-            total(|step| step.depends_on_upstream),
-        );
-        let seconds: Option<f64> = steps.iter().map(|step| step.estimated_seconds).sum();
+        let knobwise::Plan {
+            cached,
+            will_run,
+            depends_on_upstream: depends,
+            estimated_seconds: seconds,
+            steps,
+        } = shared.open(&self.study)?.plan(&self.steps)?;
         if shared.json {
             let steps: Map<_, _> =
                 steps.iter().map(|step| (step.name.clone(), json!(step))).collect();
@@ -46,7 +36,7 @@ impl Plan {
         }
         print_table(&steps)?;
         steps.iter().flat_map(explanations).try_for_each(print::line)?;
-        let jobs = shared.jobs().min(will_run + depends);
+        let jobs = shared.settings.jobs.min(will_run + depends);
         print::line(match seconds {
             _ if jobs == 0 => format!("nothing to run: all {cached} cells are cached"),
             Some(seconds) => {

@@ -1,14 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use knobwise_cache::Access;
-use knobwise_runner::lineage::{Origin, lineage};
-use knobwise_runner::{Filter, rows_behind};
-use knobwise_wording::counted;
+use knobwise::{Origin, Status, Trace, counted};
 use serde_json::json;
 
-use crate::arguments::Shared;
-use crate::{Status, print, summary};
+use crate::print;
+use crate::shared::Shared;
 
 #[derive(clap::Args)]
 pub struct Why {
@@ -21,47 +18,32 @@ pub struct Why {
 
 impl Why {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
-        let project = shared.open(&self.study)?;
-        let filter = Filter::new(
-            &project.graph.steps()[project.step(&self.step)?],
-            self.condition.as_deref(),
-        )?;
-        let cache = project.cache(Access::Inspect)?;
-        summary::note_other_overrides(&project, &cache);
-        let cells = filter.matching_cells(&project, &cache)?;
-        let cell = cells[0];
-        if cells.len() > 1 {
+        let Trace { matching_cells, row, rows_behind, lineage } =
+            shared.open(&self.study)?.why(&self.step, self.condition.as_deref())?;
+        if matching_cells > 1 {
             print::message(format_args!(
-                "note: this is the first of {} cells; pick another with --where",
-                cells.len()
+                "note: this is the first of {matching_cells} cells; pick another with --where"
             ));
         }
-        let evaluation = project.as_last_run(&cache, &[cell]);
-        let (origins, row) = (lineage(&evaluation, cell), filter.only_row(&evaluation, cell));
-        print::damage(&cache);
         if shared.json {
             let row = row.and_then(|row| row.to_json().pop());
-            print::json(&json!({"matching_cells": cells.len(), "row": row, "lineage": origins}))?;
-        } else {
-            if let Some(row) = row {
-                print::table(&row)?;
-                for (step, condition) in rows_behind(&project.graph, cell, &row) {
-                    let (study, condition) = (self.study.to_string_lossy(), condition.to_string());
-                    let command =
-                        shlex::try_join(["knobwise", "show", &study, step, "--where", &condition])?;
-                    print::line(format_args!("the rows behind it: {command}"))?;
-                }
-                print::line("")?;
-            }
-            print::line(
-                origins
-                    .iter()
-                    .map(|origin| describe(origin, &origins))
-                    .collect::<Vec<_>>()
-                    .join("\n\n"),
+            print::json(
+                &json!({"matching_cells": matching_cells, "row": row, "lineage": lineage}),
             )?;
+            return Ok(Status::Success);
         }
-        Ok(Status::Success)
+        if let Some(row) = row {
+            print::table(&row)?;
+            for (step, condition) in rows_behind {
+                let study = self.study.to_string_lossy();
+                let command =
+                    shlex::try_join(["knobwise", "show", &study, &step, "--where", &condition])?;
+                print::line(format_args!("the rows behind it: {command}"))?;
+            }
+            print::line("")?;
+        }
+        let cells: Vec<_> = lineage.iter().map(|origin| describe(origin, &lineage)).collect();
+        print::line(cells.join("\n\n")).map(|()| Status::Success)
     }
 }
 
@@ -70,17 +52,15 @@ fn describe(origin: &Origin, lineage: &[Origin]) -> String {
     let mut facts =
         vec![("method", format!("{}{method}, version {}", origin.stage, origin.version))];
     let is_shown = |(name, value): &(&String, &serde_json::Value)| {
-        !value.is_null() && !origin.files.iter().any(|file| file.param == *name)
+        !value.is_null() && !origin.files.iter().any(|file| file.parameter == *name)
     };
-    let params = origin.params.iter().filter(is_shown).map(|(name, value)| {
+    let arguments = origin.arguments.iter().filter(is_shown).map(|(name, value)| {
         format!("{name}={}", value.as_str().map_or(value.to_string(), str::to_owned))
     });
-    facts.push(("params", params.collect::<Vec<_>>().join(", ")));
-    facts.extend(
-        origin.files.iter().map(|file| {
-            ("file", format!("{}: {} (blake3 {})", file.param, file.path, file.digest))
-        }),
-    );
+    facts.push(("params", arguments.collect::<Vec<_>>().join(", ")));
+    facts.extend(origin.files.iter().map(|file| {
+        ("file", format!("{}: {} (blake3 {})", file.parameter, file.path, file.digest))
+    }));
     facts.extend(
         origin
             .gathers

@@ -1,14 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use knobwise_cache::Access;
-use knobwise_frame::Scalar;
-use knobwise_runner::diff::{Change, RunSummary, StepDiff, diff};
-use knobwise_wording::counted;
+use knobwise::{Change, RunSummary, Scalar, Status, StepDiff, counted};
 use serde_json::Value;
 
-use crate::arguments::Shared;
-use crate::{Status, print};
+use crate::print;
+use crate::shared::Shared;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -26,18 +23,8 @@ pub struct Diff {
 
 impl Diff {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
-        let project = shared.open(&self.study)?;
-        let cache = project.cache(Access::Inspect)?;
-        let evaluation = project.evaluation(&cache);
-        let diff = diff(
-            &evaluation,
-            &knobwise_stages::registry(),
-            &project.study.name,
-            [self.before, self.after],
-            self.entries,
-        );
-        let status = if print::damage(&cache) { Status::Faults } else { Status::Success };
-        let diff = diff?;
+        let diff = shared.open(&self.study)?.diff(self.before, self.after, self.entries)?;
+        let status = if diff.met_damage { Status::Faults } else { Status::Success };
         if shared.json {
             return print::json(&diff).map(|()| status);
         }

@@ -1,16 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use knobwise_cache::{Access, FORMAT};
-use knobwise_frame::{Column, Frame};
-use knobwise_runner::collect::{self, Policy};
-use knobwise_runner::history::{History, Run};
-use knobwise_runner::{Project, Verification, archive, started};
-use knobwise_wording::counted;
+use anyhow::Result;
+use knobwise::cache::{self, FORMAT, Listing, Policy};
+use knobwise::{Status, counted};
 use serde_json::json;
 
-use crate::arguments::Shared;
-use crate::{Status, print};
+use crate::print;
+use crate::shared::Shared;
 
 #[derive(clap::Subcommand)]
 pub enum Cache {
@@ -62,15 +58,8 @@ pub struct Place {
 }
 
 impl Place {
-    fn open(&self, shared: &Shared, access: Access) -> Result<knobwise_cache::Cache> {
-        let beside = self.study.as_deref().map_or(Project::CACHE.into(), Project::cache_beside);
-        let folder = shared.cache.clone().unwrap_or(beside);
-        ensure!(
-            knobwise_cache::Cache::exists(&folder)?,
-            "{} is no cache; name a study that has run, or give --cache",
-            folder.display()
-        );
-        Ok(knobwise_cache::Cache::open(&folder, access)?)
+    fn cache(&self, shared: &Shared) -> Result<cache::Cache> {
+        cache::Cache::of(self.study.clone().unwrap_or_default(), &shared.settings)
     }
 }
 
@@ -87,20 +76,16 @@ fn share(text: &str) -> Result<f64, &'static str> {
 impl Cache {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
         match self {
-            Self::Ls(place) => list(&place.open(shared, Access::Read)?, shared)?,
+            Self::Ls(place) => list(&place.cache(shared)?, shared)?,
             Self::Verify { place, recompute, share } => {
                 return verify(&place, recompute.then_some(share), shared);
             }
             Self::Gc { place, keep, drop_measurements, dry_run } => {
-                return collect(&place, &Policy { runs: keep, drop_measurements }, dry_run, shared);
+                return collect(&place, Policy { runs: keep, drop_measurements }, dry_run, shared);
             }
             Self::Export { study, archive } => return export(&study, archive, shared),
             Self::Import { archive, dir } => {
-                let study = archive::import(
-                    &archive,
-                    &dir,
-                    &shared.cache.clone().unwrap_or(dir.join(Project::CACHE)),
-                )?;
+                let study = cache::import(archive, dir, &shared.settings)?;
                 let advice = format!(
                     "imported {0}; `knobwise plan {0}` lists any commands that it would run",
                     study.display()
@@ -112,51 +97,26 @@ impl Cache {
     }
 }
 
-fn list(cache: &knobwise_cache::Cache, shared: &Shared) -> Result<()> {
-    let (history, usage) = (History::load(cache), cache.usage());
-    let runs = &history.runs;
-    let total = |name, count: fn(&knobwise_runner::history::Counts) -> usize| {
-        Column::new(
-            name,
-            runs.iter().map(|run| {
-                run.is_finished()
-                    .then(|| run.steps.iter().map(|step| count(&step.counts)).sum::<usize>())
-            }),
-        )
-    };
-    let table = Frame::new(vec![
-        Column::new("study", runs.iter().map(|run| run.study.as_str())),
-        Column::new("run", runs.iter().map(|run| history.number_of(run))),
-        Column::new("started", runs.iter().map(|run| started(run.id))),
-        Column::new("finished", runs.iter().map(Run::is_finished)),
-        total("cells", |counts| counts.cells),
-        total("ran", |counts| counts.ran),
-        total("failed", |counts| counts.failed),
-        Column::new("set", runs.iter().map(|run| run.overrides.join(" "))),
-    ])?;
-    print::damage(cache);
+fn list(cache: &cache::Cache, shared: &Shared) -> Result<()> {
+    let Listing { runs, results, bytes } = cache.list()?;
     if shared.json {
         return print::json(
-            &json!({"format": FORMAT, "results": usage.records, "bytes": usage.bytes, "runs": table.to_json()}),
+            &json!({"format": FORMAT, "results": results, "bytes": bytes, "runs": runs.to_json()}),
         );
     }
-    print::table(&table)?;
+    print::table(&runs)?;
     print::line(format_args!(
         "\n{}: {}, {}, format {FORMAT}",
         cache.folder().display(),
-        counted(usage.records, "result"),
-        print::size(usage.bytes)
+        counted(results, "result"),
+        print::size(bytes)
     ))
 }
 
 fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> {
-    let cache = place.open(shared, Access::Inspect)?;
-    let mut found = Verification::of(&cache)?;
-    if let Some((share, study)) = share.zip(place.study.as_ref()) {
-        let project = shared.open(study)?;
-        let cells: Vec<_> = (0..project.graph.cell_count()).collect();
-        found.recompute(&project.as_last_run(&cache, &cells), share);
-    }
+    let cache = place.cache(shared)?;
+    let study = share.and(place.study.as_ref()).map(|study| shared.open(study)).transpose()?;
+    let found = cache.verify(study.zip(share))?;
     let mut lines: Vec<_> = found.damage.iter().map(|place| format!("damaged: {place}")).collect();
     for loss in &found.lost {
         let example = Some(&loss.cells[0])
@@ -201,23 +161,11 @@ fn verify(place: &Place, share: Option<f64>, shared: &Shared) -> Result<Status> 
     Ok(if found.is_sound() { Status::Success } else { Status::Faults })
 }
 
-fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Result<Status> {
-    let cache = place.open(shared, if dry_run { Access::Read } else { Access::Exclusive })?;
-    let (selection, done) = collect::select(&cache, policy)?;
-    if dry_run {
-        print::damage(&cache);
-    } else if let Some(place) = collect::retain(cache, &selection)?.first() {
-        print::message(format_args!(
-            "error: the cache is damaged at {place}, so nothing was removed; restore that file from a backup, or run `gc` again to drop what is damaged"
-        ));
-        return Ok(Status::Faults);
-    }
-    for file in &done.spared_files {
-        print::message(format_args!(
-            "warning: {} is kept: its index is missing or damaged, and it may hold measurements; restore the index from a backup, or delete the file",
-            file.display()
-        ));
-    }
+fn collect(place: &Place, policy: Policy, dry_run: bool, shared: &Shared) -> Result<Status> {
+    let cache = place.cache(shared)?;
+    let done =
+        if dry_run { Some(cache.plan_collection(policy)?) } else { cache.collect(policy)? };
+    let Some(done) = done else { return Ok(Status::Faults) };
     let amount =
         |results, bytes| format!("{} ({})", counted(results, "result"), print::size(bytes));
     let (removed, kept) = (
@@ -242,14 +190,9 @@ fn collect(place: &Place, policy: &Policy, dry_run: bool, shared: &Shared) -> Re
 }
 
 fn export(study: &Path, path: Option<PathBuf>, shared: &Shared) -> Result<Status> {
-    let project = shared.open(study)?;
-    let path = path.unwrap_or_else(|| format!("{}.knobwise.tar.gz", project.study.name).into());
-    let cache = project.cache(Access::Inspect)?;
-    let evaluation =
-        project.as_last_run(&cache, &(0..project.graph.cell_count()).collect::<Vec<_>>());
-    let exported = archive::export(&project, &evaluation, &path);
-    print::damage(&cache);
-    let exported = exported?;
+    let study = shared.open(study)?;
+    let path = path.unwrap_or_else(|| format!("{}.knobwise.tar.gz", study.name()).into());
+    let exported = study.export(&path)?;
     let content = format!(
         "{}, results of {}/{} cells",
         counted(exported.files, "file"),
