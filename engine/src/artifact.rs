@@ -33,9 +33,8 @@ pub trait Artifact: Any + Send + Sync {
         None
     }
 
-    /// Further result files of a final step, each as an extension and its content. `_notes` are
-    /// those that came with the result.
-    fn files(&self, _notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+    /// Further result files of a final step, each as an extension and its content.
+    fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         Ok(Vec::new())
     }
 }
@@ -51,8 +50,13 @@ pub trait Decode: Artifact + Sized {
     /// Stands before the bytes in the cache, so that two types never share a digest.
     const TAG: &'static str;
 
+    /// The tags that earlier releases stored it under, each with the reader of that layout.
+    const EARLIER: &'static [(&'static str, Reader<Self>)] = &[];
+
     fn decode(bytes: &[u8], loader: &Loader) -> anyhow::Result<Self>;
 }
+
+pub type Reader<T> = fn(&[u8], &Loader) -> anyhow::Result<T>;
 
 pub(crate) type Decoder = fn(&[u8], &Loader) -> anyhow::Result<Arc<dyn Artifact>>;
 
@@ -60,13 +64,20 @@ pub(crate) fn decode_as<T: Decode>(
     blob: &[u8],
     loader: &Loader,
 ) -> anyhow::Result<Arc<dyn Artifact>> {
-    let bytes = untagged::<T>(blob)
+    let (read, bytes) = [(T::TAG, T::decode as Reader<T>)]
+        .iter()
+        .chain(T::EARLIER)
+        .find_map(|&(tag, read)| Some((read, after_tag(blob, tag)?)))
         .ok_or_else(|| anyhow::anyhow!("the cached result is not a {}", T::TAG))?;
-    Ok(Arc::new(T::decode(bytes, loader)?))
+    Ok(Arc::new(read(bytes, loader)?))
 }
 
 pub(crate) fn untagged<T: Decode>(blob: &[u8]) -> Option<&[u8]> {
-    blob.strip_prefix(T::TAG.as_bytes())?.strip_prefix(b"\0")
+    after_tag(blob, T::TAG)
+}
+
+fn after_tag<'a>(blob: &'a [u8], tag: &str) -> Option<&'a [u8]> {
+    blob.strip_prefix(tag.as_bytes())?.strip_prefix(b"\0")
 }
 
 /// What a step gives, as the study language checks it. Kinds may share a Rust type.
@@ -78,6 +89,8 @@ pub struct Kind {
     pub is_always_written: bool,
     /// The column that tells the rows of one result apart, if one does.
     pub row_key: Option<&'static str>,
+    /// How many rows of a step the report previews. Most results take a while to read.
+    pub previewed_rows: usize,
     pub(crate) decode: Decoder,
 }
 
@@ -88,6 +101,7 @@ impl Kind {
             is_printed: true,
             is_always_written: false,
             row_key: None,
+            previewed_rows: 15,
             decode: decode_as::<T>,
         }
     }
@@ -113,7 +127,7 @@ impl PartialEq for Kind {
     }
 }
 
-pub static TABLE: Kind = Kind::of::<Frame>("table");
+pub static TABLE: Kind = Kind { previewed_rows: 60, ..Kind::of::<Frame>("table") };
 
 impl Artifact for Frame {
     fn encode(&self) -> Vec<u8> {

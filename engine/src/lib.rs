@@ -25,6 +25,7 @@ mod loader;
 mod observation;
 mod rehearsal;
 mod schedule;
+pub mod section;
 mod surroundings;
 mod table;
 
@@ -32,7 +33,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[doc(hidden)]
 pub use anyhow;
-pub use artifact::{Artifact, Decode, Handle, Kind, Output, Runs, TABLE};
+pub use artifact::{Artifact, Decode, Handle, Kind, Output, Reader, Runs, TABLE};
 pub use cell::{Cell, Upstream};
 pub use declare::*;
 pub use descent::{Computation, Descent};

@@ -5,8 +5,7 @@
 
 mod findings;
 mod page;
-mod pictures;
-mod scores;
+
 mod steps;
 
 use std::borrow::Cow;
@@ -39,11 +38,11 @@ pub fn html(project: &Project, evaluation: &Evaluation) -> Result<String> {
         .iter()
         .take(MOST_FILES)
         .map(|file| context! { name => cut(&file.name, 200), digest => file.digest.to_string() });
-    let coverage = evaluation.coverage(0..evaluation.graph.cell_count());
+    let completeness = evaluation.coverage(0..evaluation.graph.cell_count());
     let values = context! {
         name => study.name.as_str(),
-        present => coverage.present,
-        expected => coverage.expected,
+        present => completeness.present,
+        expected => completeness.expected,
         findings,
         failures,
         steps,

@@ -4,6 +4,7 @@ use anyhow::Result;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use knobwise_engine::Evaluation;
+use knobwise_engine::section::Part;
 use knobwise_figures::{Figure, Table};
 use minijinja::{Value, context};
 
@@ -49,15 +50,15 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// A part that cannot be made gives way to the reason. Damage to the cache stays an error,
-    /// so that the run recomputes what was lost.
-    pub fn attempt(&mut self, make: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
-        let losses = self.evaluation.cache.losses();
-        match make(self) {
-            Err(error) if self.evaluation.cache.losses() == losses => {
-                Ok(context! { remark => self.text(&format!("Not shown: {error:#}.")) })
+    pub fn part(&mut self, part: Part) -> Value {
+        match part {
+            Part::Heading(text) => context! { heading => self.text(&text) },
+            Part::Sentence(text) => context! { sentence => self.text(&text) },
+            Part::Remark(text) => context! { remark => self.text(&text) },
+            Part::Table(table) => self.table(table, false),
+            Part::Figure(figure) => {
+                self.figure(&figure).unwrap_or_else(|error| self.part(Part::not_shown(&error)))
             }
-            made => made,
         }
     }
 
@@ -74,13 +75,13 @@ impl<'a> Page<'a> {
         table.rows.truncate(MOST_ROWS);
         table.columns.truncate(MOST_COLUMNS);
         let mut rows = Vec::new();
-        for (index, cells) in table.cells().into_iter().enumerate() {
+        for (index, entries) in table.entries().into_iter().enumerate() {
             if self.room_for_text == 0 {
                 break;
             }
-            self.room_for_text = self.room_for_text.saturating_sub(MARKUP * cells.len());
-            let cells: Vec<String> = cells.iter().map(|cell| self.text(cell)).collect();
-            rows.push(context! { cells, best => table.is_bold(index) });
+            self.room_for_text = self.room_for_text.saturating_sub(MARKUP * entries.len());
+            let entries: Vec<String> = entries.iter().map(|entry| self.text(entry)).collect();
+            rows.push(context! { entries, best => table.is_bold(index) });
         }
         let mut notes = vec![table.note.clone()];
         if is_start || rows.len() < all_rows {
@@ -95,13 +96,9 @@ impl<'a> Page<'a> {
         context! { table => context! { columns, rows, note => self.text(notes.join(" ").trim()) } }
     }
 
-    pub fn has_room_for_pictures(&self) -> bool {
-        self.room_for_pictures > 0
-    }
-
     /// The figure as it is, and laid out again for a phone.
-    pub fn figure(&mut self, figure: &Figure) -> Result<Value> {
-        if self.has_room_for_pictures() {
+    fn figure(&mut self, figure: &Figure) -> Result<Value> {
+        if self.room_for_pictures > 0 {
             let mut narrow = figure.clone();
             (narrow.width, narrow.columns) = (Some(PHONE_WIDTH), None);
             let (wide, narrow) = (self.picture(figure)?, self.picture(&narrow)?);

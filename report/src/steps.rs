@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Step, TABLE};
+use knobwise_engine::Step;
+use knobwise_engine::section::Reported;
 use knobwise_runner::Remark;
 use knobwise_runner::history::{Counts, RecordedArgument};
 use knobwise_stages::analysis::results::{Names, rests_on};
@@ -17,16 +18,15 @@ pub fn all(page: &mut Page) -> Result<Vec<Value>> {
     let evaluation = page.evaluation;
     let mut steps = Vec::new();
     for step in evaluation.graph.steps() {
-        let coverage = evaluation.coverage(step.cells.clone());
-        let preview =
-            (coverage.present > 0).then(|| page.attempt(|page| preview(page, step))).transpose()?;
+        let completeness = evaluation.coverage(step.cells.clone());
+        let preview = (completeness.present > 0).then(|| preview(page, step)).transpose()?;
         let from = step.inputs().map(|input| evaluation.graph.steps()[input].name.clone());
         steps.push(context! {
             name => step.name.as_str(),
             stage => step.stage,
             from => from.collect::<Vec<_>>(),
-            present => coverage.present,
-            expected => coverage.expected,
+            present => completeness.present,
+            expected => completeness.expected,
             parameters => parameters(page, step),
             notes => notes(page, step),
             preview,
@@ -36,9 +36,12 @@ pub fn all(page: &mut Page) -> Result<Vec<Value>> {
 }
 
 fn preview(page: &mut Page, step: &Step) -> Result<Value> {
-    // Other results, such as models, take longer to read.
-    let rows = if *step.kind == TABLE { 60 } else { 15 };
-    let (head, is_start) = page.evaluation.table_head(step.cells.clone(), rows)?;
+    let evaluation = page.evaluation;
+    let head = || evaluation.table_head(step.cells.clone(), step.kind.previewed_rows);
+    let (head, is_start) = match (Reported { evaluation, step }).attempt(head)? {
+        Ok(head) => head,
+        Err(reason) => return Ok(page.part(reason)),
+    };
     let mut table = Names::verbatim(&head);
     table.note = rests_on(page.evaluation.coverage(step.cells.clone()));
     Ok(page.table(table, is_start))

@@ -145,7 +145,7 @@ fn stage_step(
     for cell in
         step.cells.clone().filter(|&cell| *step.kind != TABLE && evaluation.done(cell).is_some())
     {
-        let files = evaluation.artifact(cell)?.files(&evaluation.notes(cell))?;
+        let files = evaluation.artifact(cell)?.files()?;
         if files.is_empty() {
             continue;
         }

@@ -9,6 +9,7 @@ mod outside;
 mod params;
 pub mod prediction;
 pub mod sampling;
+mod sections;
 pub mod subgroups;
 
 use knobwise_engine::Registry;

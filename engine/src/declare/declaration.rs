@@ -1,5 +1,6 @@
 //! What a method takes and gives.
 
+use crate::section::Section;
 use crate::{Kind, Param, TABLE};
 
 /// How a step's cells relate to those of the steps in its `from`.
@@ -89,6 +90,8 @@ pub struct Declaration {
     pub is_quick: bool,
     /// When [`crate::Cell::rehearsal`] says so, it makes up a result and starts no command.
     pub rehearses: bool,
+    /// How its steps appear among the findings of the report.
+    pub section: Option<&'static Section>,
 }
 
 impl Declaration {
@@ -111,6 +114,7 @@ impl Declaration {
             has_facts: false,
             is_quick: false,
             rehearses: false,
+            section: None,
         }
     }
 
@@ -209,6 +213,10 @@ impl Declaration {
 
     pub fn rehearses(self) -> Self {
         Self { rehearses: true, ..self }
+    }
+
+    pub fn reported(self, section: &'static Section) -> Self {
+        Self { section: Some(section), ..self }
     }
 
     pub fn method_name(&self) -> Option<&'static str> {

@@ -6,13 +6,12 @@ mod levels;
 
 use std::collections::BTreeMap;
 
-pub use self::levels::Levels;
-use crate::FigureError;
-use crate::figure::{Figure, Legend, Mark, Panel};
+use knobwise_wording::{Message, refuse, require};
 
-pub(crate) const MOST_PANELS: usize = 120;
-const MOST_SERIES: usize = 24;
-const MOST_CATEGORIES: usize = 200;
+pub use self::levels::Levels;
+use crate::figure::{Figure, Legend, Mark, Panel};
+use crate::limits;
+
 /// The plotting library's log axes end here.
 pub const SMALLEST_ON_LOG_AXIS: f64 = 1e-9;
 
@@ -97,7 +96,7 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn figure(&self) -> Result<Figure, FigureError> {
+    pub fn figure(&self) -> Result<Figure, Message> {
         self.check()?;
         let mut figure = Figure::default();
         let numbers = self.geometry.numbers();
@@ -106,14 +105,11 @@ impl Chart {
             numbers.iter().all(|column| !column.log || column.values[*row] >= SMALLEST_ON_LOG_AXIS)
         };
         let shown: Vec<usize> = (0..total).filter(is_shown).collect();
-        if shown.is_empty() {
-            return Err(FigureError(match total {
-                0 => "no row has a value to draw".into(),
-                _ => format!(
-                    "a log axis shows values from {SMALLEST_ON_LOG_AXIS:e} up, and there are none; remove `log`, or use a smaller unit"
-                ),
-            }));
-        }
+        require!(total > 0, "no row has a value to draw");
+        require!(!shown.is_empty(), "log" =>
+            "a log axis shows values from {SMALLEST_ON_LOG_AXIS:e} up, and there are none";
+            "remove `log`, or use a smaller unit"
+        );
 
         let facets = split(&shown, self.facet.as_ref());
         let mut panels = Vec::new();
@@ -151,21 +147,19 @@ impl Chart {
         Ok(figure)
     }
 
-    fn check(&self) -> Result<(), FigureError> {
-        for (levels, most, what) in
-            [(&self.facet, MOST_PANELS, "panels"), (&self.colour, MOST_SERIES, "colours")]
-        {
+    fn check(&self) -> Result<(), Message> {
+        for (levels, limit) in [(&self.facet, limits::PANELS), (&self.colour, limits::COLOURS)] {
             if let Some(levels) = levels {
-                at_most(&levels.label, levels.names.len(), most, what)?;
+                limit.check(&levels.label, levels.names.len())?;
             }
         }
         for numbers in self.geometry.numbers() {
             let floor = if numbers.log { SMALLEST_ON_LOG_AXIS } else { f64::MIN };
             if numbers.limits.is_some_and(|(min, max)| !(floor <= min && min < max)) {
-                return Err(FigureError(format!(
+                refuse!(
                     "the range of `{}` must rise, and on a log axis start at {SMALLEST_ON_LOG_AXIS:e} or above",
                     numbers.label
-                )));
+                );
             }
         }
         Ok(())
@@ -198,20 +192,6 @@ impl Geometry {
             }
         }
     }
-}
-
-pub(crate) fn at_most(
-    label: &str,
-    count: usize,
-    most: usize,
-    what: &str,
-) -> Result<(), FigureError> {
-    if count <= most {
-        return Ok(());
-    }
-    Err(FigureError(format!(
-        "`{label}` has {count} values, and a figure has at most {most} {what}; keep fewer with `where`"
-    )))
 }
 
 /// The rows of each level, in the order of display.

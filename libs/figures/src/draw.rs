@@ -11,6 +11,7 @@ mod panel;
 mod text;
 mod ticks;
 
+use knobwise_wording::Message;
 use kuva::backend::svg::SvgBackend;
 use kuva::render::render::{Scene, TextAnchor};
 use kuva::{PdfBackend, RasterBackend};
@@ -18,7 +19,7 @@ use kuva::{PdfBackend, RasterBackend};
 use self::canvas::{Canvas, FAINT_INK, INK};
 use self::grid::Grid;
 use self::text::{LABEL, SMALL, TITLE};
-use crate::{Figure, FigureError};
+use crate::Figure;
 
 /// Blank space around the figure.
 const BORDER: f64 = 8.0;
@@ -41,16 +42,16 @@ impl Figure {
         SvgBackend::new().render_scene(&scene).replacen("<svg ", &start, 1)
     }
 
-    pub fn pdf(&self) -> Result<Vec<u8>, FigureError> {
-        PdfBackend::new().render_scene(&self.scene(0)).map_err(FigureError)
+    pub fn pdf(&self) -> Result<Vec<u8>, Message> {
+        PdfBackend::new().render_scene(&self.scene(0)).map_err(Message::new)
     }
 
-    pub fn png(&self) -> Result<Vec<u8>, FigureError> {
+    pub fn png(&self) -> Result<Vec<u8>, Message> {
         rasterize(&self.scene(0), PRINT_SCALE)
     }
 
     /// A smaller PNG, and the width in points at which to show it.
-    pub fn screen_png(&self) -> Result<(Vec<u8>, f64), FigureError> {
+    pub fn screen_png(&self) -> Result<(Vec<u8>, f64), Message> {
         let scene = self.scene(0);
         Ok((rasterize(&scene, SCREEN_SCALE)?, scene.width))
     }
@@ -66,18 +67,18 @@ impl Figure {
         }
         top = legend::draw(&mut canvas, &self.legend, top, room);
 
-        let cells = grid.cells(top + 4.0);
-        for (panel, cell) in self.panels.iter().zip(&cells) {
-            panel::draw(&mut canvas, self, panel, cell);
+        let slots = grid.slots(top + 4.0);
+        for (panel, slot) in self.panels.iter().zip(&slots) {
+            panel::draw(&mut canvas, self, panel, slot);
         }
-        let (first, last) = (&cells[0], &cells[cells.len() - 1]);
+        let (first, last) = (&slots[0], &slots[slots.len() - 1]);
         let middle = (first.top + last.bottom) / 2.0;
         for (index, line) in grid.y_label.iter().enumerate() {
             let left = BORDER + (index + 1) as f64 * text::line_height(LABEL) - 6.0;
             canvas.upright_text(line, (left, middle), LABEL);
         }
         top = last.bottom + last.foot;
-        let right = cells.iter().fold(0.0, |right, cell| cell.right.max(right));
+        let right = slots.iter().fold(0.0, |right, slot| slot.right.max(right));
         for line in text::wrap(&self.x_label, LABEL, right - first.left, 3) {
             top += text::line_height(LABEL);
             let centre = (first.left + right) / 2.0;
@@ -92,7 +93,7 @@ impl Figure {
     }
 }
 
-fn rasterize(scene: &Scene, scale: f64) -> Result<Vec<u8>, FigureError> {
+fn rasterize(scene: &Scene, scale: f64) -> Result<Vec<u8>, Message> {
     let scale = scale.min((MOST_PIXELS / (scene.width * scene.height)).sqrt());
-    RasterBackend { scale: scale as f32 }.render_scene(scene).map_err(FigureError)
+    RasterBackend { scale: scale as f32 }.render_scene(scene).map_err(Message::new)
 }

@@ -1,9 +1,11 @@
 //! What a figure shows, in the units of its data.
 
+mod data;
+
+use knobwise_wording::Message;
 use serde::{Deserialize, Serialize};
 
-use crate::chart::{MOST_PANELS, at_most};
-use crate::{FigureError, Table, Value};
+use crate::limits;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
@@ -148,15 +150,6 @@ impl Panel {
     }
 }
 
-impl Axis {
-    fn value(&self, at: f64) -> Value {
-        match self {
-            Self::Categories(names) => Value::Text(names[at as usize].clone()),
-            Self::Numbers(_) => Value::Number(at),
-        }
-    }
-}
-
 impl Figure {
     /// What it shows, for those who cannot see it.
     pub fn summary(&self) -> String {
@@ -175,8 +168,8 @@ impl Figure {
     }
 
     /// Adds the panels of a figure with the same legend.
-    pub fn append(&mut self, other: Self) -> Result<(), FigureError> {
-        at_most(&self.facet_label, self.panels.len() + other.panels.len(), MOST_PANELS, "panels")?;
+    pub fn append(&mut self, other: Self) -> Result<(), Message> {
+        limits::PANELS.check(&self.facet_label, self.panels.len() + other.panels.len())?;
         for (own, other) in [(&mut self.x_label, other.x_label), (&mut self.y_label, other.y_label)]
         {
             if !own.split(", ").any(|label| label == other) && *own != other {
@@ -191,85 +184,4 @@ impl Figure {
         self.panels.extend(other.panels);
         Ok(())
     }
-
-    /// The numbers that are drawn, one row for each box, bar, point, bin or tile.
-    pub fn data(&self) -> Table {
-        let mut table = Table::default();
-        for panel in &self.panels {
-            for mark in &panel.marks {
-                let mut keys = Vec::new();
-                if !self.facet_label.is_empty() {
-                    keys.push((self.facet_label.as_str(), Value::Text(panel.title.clone())));
-                }
-                if let Legend::Series { label, names, .. } = &self.legend {
-                    keys.push((label, Value::Text(names[mark.series].clone())));
-                }
-                self.describe(panel, &mark.glyph, |fields| {
-                    let (names, row): (Vec<&str>, _) = keys.iter().cloned().chain(fields).unzip();
-                    if table.rows.is_empty() {
-                        table.columns = distinct(&names);
-                    }
-                    table.rows.push(row);
-                });
-            }
-        }
-        table
-    }
-
-    fn describe<'a>(&'a self, panel: &Panel, glyph: &Glyph, mut row: impl FnMut(Fields<'a>)) {
-        let (x, y) = (self.x_label.as_str(), self.y_label.as_str());
-        let (along, axis, across) =
-            if panel.is_horizontal() { (y, &panel.y, x) } else { (x, &panel.x, y) };
-        let counted = |count: usize| ("n", Value::Integer(count as i64));
-        let estimate = |estimate: &Estimate| {
-            let (low, high) = estimate.band.unzip();
-            vec![
-                (along, axis.value(estimate.at)),
-                counted(estimate.count),
-                (across, estimate.centre.into()),
-                ("low", low.into()),
-                ("high", high.into()),
-            ]
-        };
-        match glyph {
-            Glyph::Box { spread, .. } | Glyph::Violin { spread, .. } => {
-                let mut fields = vec![(along, axis.value(spread.at)), counted(spread.count)];
-                let names = ["whisker_low", "q1", "median", "q3", "whisker_high"];
-                fields.extend(names.into_iter().zip(spread.five.map(Value::Number)));
-                row(fields);
-            }
-            Glyph::Bar(one) | Glyph::Dot(one) => row(estimate(one)),
-            Glyph::Line(all) => all.iter().map(estimate).for_each(row),
-            Glyph::Points(points) => {
-                points.iter().for_each(|point| row(vec![(x, point.0.into()), (y, point.1.into())]));
-            }
-            Glyph::Bins { edges, percents } => {
-                for (ends, &percent) in edges.windows(2).zip(percents) {
-                    let fields = [("from", ends[0]), ("to", ends[1]), ("percent", percent)];
-                    row(fields.map(|(name, value)| (name, value.into())).to_vec());
-                }
-            }
-            &Glyph::Tile { x: column, y: line, count, mean } => row(vec![
-                (x, panel.x.value(column as f64)),
-                (y, panel.y.value(line as f64)),
-                counted(count),
-                ("mean", mean.into()),
-            ]),
-        }
-    }
-}
-
-type Fields<'a> = Vec<(&'a str, Value)>;
-
-/// Labels may repeat or be empty, which column names may not.
-fn distinct(labels: &[&str]) -> Vec<String> {
-    let mut names: Vec<String> = Vec::new();
-    for label in labels {
-        let mut name = if label.is_empty() { "group" } else { label }.to_owned();
-        while names.contains(&name) {
-            name.push('_');
-        }
-        names.push(name);
-    }
-    names
 }

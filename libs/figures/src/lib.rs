@@ -6,12 +6,9 @@
 mod chart;
 mod draw;
 mod figure;
+mod limits;
 mod table;
 
 pub use chart::{Band, Chart, Geometry, Levels, Numbers, Position, SMALLEST_ON_LOG_AXIS, Shape};
 pub use figure::Figure;
-pub use table::{Table, Value};
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct FigureError(String);
+pub use table::Table;

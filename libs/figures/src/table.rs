@@ -3,30 +3,12 @@
 mod latex;
 mod markdown;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Empty,
-    Integer(i64),
-    Number(f64),
-    Text(String),
-}
-
-impl From<f64> for Value {
-    fn from(number: f64) -> Self {
-        Self::Number(number)
-    }
-}
-
-impl<T: Into<Self>> From<Option<T>> for Value {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Self::Empty, Into::into)
-    }
-}
+use knobwise_column::Scalar;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     pub columns: Vec<String>,
-    pub rows: Vec<Vec<Value>>,
+    pub rows: Vec<Vec<Scalar>>,
     /// The indices of the rows to stress, ascending: a ranking's best group.
     pub bold: Vec<usize>,
     /// What the table rests on, printed under it.
@@ -44,17 +26,15 @@ impl Table {
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
-        !self.rows.iter().any(|row| matches!(row[column], Value::Text(_)))
+        !self.rows.iter().any(|row| is_text(&row[column]))
     }
 
     /// Every value as text, not yet escaped.
-    pub fn cells(&self) -> Vec<Vec<String>> {
+    pub fn entries(&self) -> Vec<Vec<String>> {
         let decimals: Vec<usize> = (0..self.columns.len()).map(|i| self.decimals(i)).collect();
-        let text = |(value, &decimals): (&Value, &usize)| match value {
-            Value::Empty => String::new(),
-            Value::Integer(integer) => integer.to_string(),
-            Value::Number(number) => fixed(*number, decimals),
-            Value::Text(text) => text.clone(),
+        let text = |(value, &decimals): (&Scalar, &usize)| match value {
+            Scalar::Float(number) => fixed(*number, decimals),
+            other => other.to_string(),
         };
         self.rows.iter().map(|row| row.iter().zip(&decimals).map(text).collect()).collect()
     }
@@ -62,7 +42,7 @@ impl Table {
     /// Enough decimals for the column's median, and no more than any of its values has.
     fn decimals(&self, column: usize) -> usize {
         let sizes = self.rows.iter().filter_map(|row| match row[column] {
-            Value::Number(number) if number.is_normal() => Some(number.abs()),
+            Scalar::Float(number) if number.is_normal() => Some(number.abs()),
             _ => None,
         });
         let mut sizes: Vec<f64> = sizes.collect();
@@ -74,6 +54,10 @@ impl Table {
         };
         (0..enough).find(|&decimals| is_exact(decimals)).unwrap_or(enough)
     }
+}
+
+fn is_text(entry: &Scalar) -> bool {
+    matches!(entry, Scalar::Text(_) | Scalar::Bool(_))
 }
 
 /// A number with so many decimals, unless that would leave it less than two digits.

@@ -1,3 +1,4 @@
+use knobwise_column::Scalar;
 use knobwise_figures::*;
 use knobwise_numeric::Random;
 
@@ -45,7 +46,7 @@ fn the_data_of_a_box_are_its_quartiles_and_whiskers() {
     let values = numbers("error", &[1.0, 2.0, 3.0, 4.0, 100.0]);
     let table = boxes(levels("method", &["a"], [0; 5]), values).figure().unwrap().data();
     assert_eq!(table.columns, ["method", "n", "whisker_low", "q1", "median", "q3", "whisker_high"]);
-    assert_eq!(table.cells(), [["a", "5", "1", "2", "3", "4", "4"]]);
+    assert_eq!(table.entries(), [["a", "5", "1", "2", "3", "4", "4"]]);
 }
 
 #[test]
@@ -53,9 +54,9 @@ fn each_series_of_a_histogram_adds_up_to_a_hundred_percent() {
     let mut chart = chart(Geometry::Histogram { values: numbers("time", &[1.0, 2.0, 9.0, 9.0]) });
     chart.colour = Some(levels("rows", &["all", "some"], [0, 0, 0, 1]));
     let table = chart.figure().unwrap().data();
-    let percent = |row: &Vec<Value>| if let Value::Number(value) = row[3] { value } else { 0.0 };
+    let percent = |row: &Vec<Scalar>| if let Scalar::Float(value) = row[3] { value } else { 0.0 };
     assert!((table.rows.iter().map(percent).sum::<f64>() - 200.0).abs() < 1e-9);
-    assert_eq!(table.cells().last().unwrap()[3], "100.00");
+    assert_eq!(table.entries().last().unwrap()[3], "100.00");
 }
 
 #[test]

@@ -1,9 +1,10 @@
 use std::process::Command;
 
-use knobwise_figures::{Table, Value};
+use knobwise_column::Scalar;
+use knobwise_figures::Table;
 
 fn table(names: &[&str], numbers: &[f64]) -> Table {
-    let row = |(name, &number): (&&str, &f64)| vec![Value::Text((*name).into()), number.into()];
+    let row = |(name, &number): (&&str, &f64)| vec![Scalar::Text((*name).into()), number.into()];
     Table {
         columns: vec!["option".into(), "mean_error".into()],
         rows: names.iter().zip(numbers.iter().cycle()).map(row).collect(),
@@ -53,8 +54,8 @@ One row has no a\_b.
 #[test]
 fn a_column_shares_its_decimals_and_no_value_becomes_zero() {
     let shown = |numbers: &[f64]| -> Vec<String> {
-        let cells = table(&vec![""; numbers.len()], numbers).cells();
-        cells.into_iter().map(|mut row| row.remove(1)).collect()
+        let entries = table(&vec![""; numbers.len()], numbers).entries();
+        entries.into_iter().map(|mut row| row.remove(1)).collect()
     };
     assert_eq!(shown(&[1.0, 2.5, 2.5]), ["1.0", "2.5", "2.5"]);
     assert_eq!(shown(&[0.43181, 0.5, -0.0]), ["0.4318", "0.5000", "0.0000"]);

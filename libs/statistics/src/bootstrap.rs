@@ -2,7 +2,7 @@
 
 use crate::distributions::{normal_cdf, normal_quantile};
 use crate::summary::{squares, sum};
-use crate::{Sample, Undefined, mean};
+use crate::{Observations, Undefined, mean};
 
 /// The statistic that an interval is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,14 +12,14 @@ pub enum Centre {
 }
 
 impl Centre {
-    pub fn of(self, sample: &Sample) -> f64 {
+    pub fn of(self, observations: &Observations) -> f64 {
         match self {
-            Self::Mean => sample.mean(),
-            Self::Median => sample.median(),
+            Self::Mean => observations.mean(),
+            Self::Median => observations.median(),
         }
     }
 
-    /// The statistic of the sample in which each value occurs as often as `times` says.
+    /// The statistic of the resample in which each value occurs as often as `times` says.
     /// Counting keeps the values in order, so a resample needs no sorting.
     fn of_resample(self, values: &[f64], times: &[u32]) -> f64 {
         match self {
@@ -49,8 +49,9 @@ impl Centre {
     }
 
     /// The statistic with each value left out in turn.
-    fn jackknife(self, sample: &Sample) -> Vec<f64> {
-        let (values, total, rest) = (sample.values(), sample.sum(), sample.count() - 1);
+    fn jackknife(self, observations: &Observations) -> Vec<f64> {
+        let (values, total, rest) =
+            (observations.values(), observations.sum(), observations.count() - 1);
         let without = |out: usize| match self {
             Self::Mean => (total - values[out]) / rest as f64,
             Self::Median => median_by(rest, |place| values[place + usize::from(place >= out)]),
@@ -78,26 +79,26 @@ impl Bootstrap {
     /// `draw(n)` gives a uniform random integer below `n`.
     pub fn interval(
         &self,
-        sample: &Sample,
+        observations: &Observations,
         mut draw: impl FnMut(usize) -> usize,
     ) -> Result<(f64, f64), Undefined> {
-        if sample.count() < 2 {
+        if observations.count() < 2 {
             return Err(Undefined("an interval needs at least two observations"));
         }
-        if sample.min() == sample.max() {
-            return Ok((sample.min(), sample.max()));
+        if observations.min() == observations.max() {
+            return Ok((observations.min(), observations.max()));
         }
-        let mut times = vec![0; sample.count()];
+        let mut times = vec![0; observations.count()];
         let estimates = (0..self.resamples).map(|_| {
             times.fill(0);
-            (0..sample.count()).for_each(|_| times[draw(sample.count())] += 1);
-            self.centre.of_resample(sample.values(), &times)
+            (0..observations.count()).for_each(|_| times[draw(observations.count())] += 1);
+            self.centre.of_resample(observations.values(), &times)
         });
         let too_few = Undefined("too few resamples for an interval; raise `resamples`");
-        let estimates = Sample::new(estimates.collect()).ok_or(too_few)?;
+        let estimates = Observations::new(estimates.collect()).ok_or(too_few)?;
         let tail = (1.0 - self.confidence) / 2.0;
         let [low, high] = if self.corrected {
-            self.corrected_shares(sample, &estimates, tail).ok_or(too_few)?
+            self.corrected_shares(observations, &estimates, tail).ok_or(too_few)?
         } else {
             [tail, 1.0 - tail]
         };
@@ -105,12 +106,17 @@ impl Bootstrap {
     }
 
     /// `None` if every resample lies on one side of the estimate.
-    fn corrected_shares(&self, sample: &Sample, estimates: &Sample, tail: f64) -> Option<[f64; 2]> {
-        let estimate = Sample::new(vec![self.centre.of(sample)])?;
+    fn corrected_shares(
+        &self,
+        observations: &Observations,
+        estimates: &Observations,
+        tail: f64,
+    ) -> Option<[f64; 2]> {
+        let estimate = Observations::new(vec![self.centre.of(observations)])?;
         let share_below = crate::Dominance::new(&estimate, estimates).a12();
         let bias = Some(normal_quantile(share_below)).filter(|bias| bias.is_finite())?;
 
-        let jackknife = self.centre.jackknife(sample);
+        let jackknife = self.centre.jackknife(observations);
         let (centre, spread) = (mean(&jackknife), squares(&jackknife).sqrt());
         let cube = |value: f64| value * value * value;
         // A median among ties does not move when one value is left out: no skew to correct.

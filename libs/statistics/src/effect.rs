@@ -1,18 +1,18 @@
-//! Effect sizes for two samples.
+//! Effect sizes for two sets of observations.
 
-use crate::Sample;
+use crate::Observations;
 use crate::summary::squares;
 
-/// How often a value of one sample exceeds a value of another.
+/// How often a value of one set exceeds a value of another.
 #[derive(Clone, Copy, Debug)]
 pub struct Dominance {
-    /// Pairs in which the first sample is greater, a tie counting half: Mann and Whitney's U.
+    /// Pairs in which the first set is greater, a tie counting half: Mann and Whitney's U.
     pub(crate) wins: f64,
     pub(crate) pairs: f64,
 }
 
 impl Dominance {
-    pub fn new(first: &Sample, second: &Sample) -> Self {
+    pub fn new(first: &Observations, second: &Observations) -> Self {
         let others = second.values();
         let half_wins: usize = (first.values().iter())
             .map(|value| {
@@ -44,8 +44,8 @@ impl Dominance {
     }
 }
 
-/// The difference of the means in pooled standard deviations; `None` if neither sample varies.
-pub fn cohens_d(first: &Sample, second: &Sample) -> Option<f64> {
+/// The difference of the means in pooled standard deviations; `None` if neither set varies.
+pub fn cohens_d(first: &Observations, second: &Observations) -> Option<f64> {
     let pooled = squares(first.values()) + squares(second.values());
     let freedom = (first.count() + second.count() - 2) as f64;
     (pooled > 0.0).then(|| (first.mean() - second.mean()) / (pooled / freedom).sqrt())

@@ -20,7 +20,7 @@ pub use hypothesis::{Test, friedman, kruskal_wallis, levene, mann_whitney, spear
 pub use paired::Paired;
 pub use ranks::{fractional_ranks, rank_sum_scores, restore_ties};
 pub use scott_knott::{Split, scott_knott};
-pub use summary::{Sample, mean};
+pub use summary::{Observations, mean};
 
 /// Up to this magnitude, sums of cubes do not overflow.
 pub const LARGEST_VALUE: f64 = 1e90;

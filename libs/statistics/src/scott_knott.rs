@@ -9,7 +9,7 @@ use std::f64::consts::PI;
 
 use crate::distributions::{chi_squared_tail, f_tail};
 use crate::summary::{squares, sum};
-use crate::{ROUNDING, Sample, cohens_d, mean};
+use crate::{Observations, ROUNDING, cohens_d, mean};
 
 /// What makes a cut worth making.
 #[derive(Clone, Copy, Debug)]
@@ -26,21 +26,22 @@ pub enum Split {
 }
 
 /// Each treatment's group, from 1 for the lowest means.
-pub fn scott_knott(treatments: &[Sample], split: Split) -> Vec<usize> {
-    let mut sorted: Vec<(f64, usize)> = treatments.iter().map(Sample::mean).zip(0..).collect();
+pub fn scott_knott(treatments: &[Observations], split: Split) -> Vec<usize> {
+    let mut sorted: Vec<(f64, usize)> =
+        treatments.iter().map(Observations::mean).zip(0..).collect();
     sorted.sort_by(|left, right| left.0.total_cmp(&right.0));
     let (means, order): (Vec<f64>, Vec<usize>) = sorted.into_iter().unzip();
-    let samples: Vec<&Sample> = order.iter().map(|&index| &treatments[index]).collect();
+    let sets: Vec<&Observations> = order.iter().map(|&index| &treatments[index]).collect();
     let residual = Residual {
-        squares: sum(samples.iter().map(|sample| squares(sample.values()))),
-        freedom: samples.iter().map(|sample| sample.count() - 1).sum::<usize>() as f64,
+        squares: sum(sets.iter().map(|observations| squares(observations.values()))),
+        freedom: sets.iter().map(|observations| observations.count() - 1).sum::<usize>() as f64,
     };
 
     let mut groups = vec![0; treatments.len()];
     let mut group = 0;
     let mut pending = vec![(0..treatments.len(), None)];
     while let Some((part, mut common)) = pending.pop() {
-        let (means, own) = (&means[part.clone()], &samples[part.clone()]);
+        let (means, own) = (&means[part.clone()], &sets[part.clone()]);
         let cut = best_cut(means).and_then(|(cut, between)| match split {
             Split::Welch { alpha } => {
                 common = common.or_else(|| spread::common_residual(own));
@@ -48,7 +49,7 @@ pub fn scott_knott(treatments: &[Sample], split: Split) -> Vec<usize> {
                     Some(common) => {
                         (balanced_p_value(means, own[0].count(), common) < alpha).then_some(cut)
                     }
-                    None => spread::significant_cut(own, &samples, alpha),
+                    None => spread::significant_cut(own, &sets, alpha),
                 }
             }
             Split::Significant { alpha } => {
@@ -90,10 +91,11 @@ fn best_cut(means: &[f64]) -> Option<(usize, f64)> {
     Some(best)
 }
 
-fn p_value(means: &[f64], samples: &[&Sample], between: f64, residual: Residual) -> f64 {
+fn p_value(means: &[f64], sets: &[&Observations], between: f64, residual: Residual) -> f64 {
     let count = means.len() as f64;
     // ν s², where s² is the mean of MSE / n and MSE is the residual over ν.
-    let noise = sum(samples.iter().map(|sample| residual.squares / sample.count() as f64)) / count;
+    let noise =
+        sum(sets.iter().map(|observations| residual.squares / observations.count() as f64)) / count;
     let variance = (squares(means) + noise) / (count + residual.freedom);
     if variance == 0.0 {
         return 1.0;

@@ -30,9 +30,9 @@ pub(crate) fn squares(values: &[f64]) -> f64 {
 
 /// At least one observation, in ascending order, so that no statistic depends on row order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sample(Vec<f64>);
+pub struct Observations(Vec<f64>);
 
-impl Sample {
+impl Observations {
     /// `None` if there are no values.
     pub fn new(mut values: Vec<f64>) -> Option<Self> {
         values.sort_unstable_by(f64::total_cmp);

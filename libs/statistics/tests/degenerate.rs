@@ -3,13 +3,13 @@
 use knobwise_numeric::Random;
 use knobwise_statistics::*;
 
-fn sample(values: &[f64]) -> Sample {
-    Sample::new(values.to_vec()).unwrap()
+fn observations(values: &[f64]) -> Observations {
+    Observations::new(values.to_vec()).unwrap()
 }
 
 #[test]
 fn equal_observations_are_no_evidence() {
-    let groups = [sample(&[0.1; 3]), sample(&[0.1; 4])];
+    let groups = [observations(&[0.1; 3]), observations(&[0.1; 4])];
     assert_eq!(mann_whitney(&groups[0], &groups[1]).p, 1.0);
     assert_eq!(kruskal_wallis(&groups).unwrap().p, 1.0);
     assert_eq!(levene(&groups, Centre::Mean).unwrap().p, 1.0);
@@ -22,10 +22,10 @@ fn equal_observations_are_no_evidence() {
 fn what_cannot_be_answered_says_why() {
     let reason = |result: Result<Test, Undefined>| result.unwrap_err().to_string();
     assert!(reason(spearman(&[1.0, 2.0, 3.0], &[5.0; 3])).contains("never changes"));
-    assert!(reason(kruskal_wallis(&[sample(&[1.0, 2.0])])).contains("two groups"));
-    let pairs = [sample(&[0.1, 0.7]), sample(&[0.2, 1.9])];
+    assert!(reason(kruskal_wallis(&[observations(&[1.0, 2.0])])).contains("two groups"));
+    let pairs = [observations(&[0.1, 0.7]), observations(&[0.2, 1.9])];
     assert!(reason(levene(&pairs, Centre::Median)).contains("add observations"));
-    assert_eq!(sample(&[1.0]).mean_interval(0.95), None);
+    assert_eq!(observations(&[1.0]).mean_interval(0.95), None);
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn no_input_gives_nan_or_an_impossible_value() {
         let (size, levels) = ([1, 2, 3, 5, 15][random.below(5)], 1 + random.below(VALUES.len()));
         let mut column = || (0..size).map(|_| VALUES[random.below(levels)]).collect::<Vec<_>>();
         let columns = [column(), column(), column()];
-        let groups = columns.each_ref().map(|values| sample(values));
+        let groups = columns.each_ref().map(|values| observations(values));
         let tests = [
             Ok(mann_whitney(&groups[0], &groups[1])),
             kruskal_wallis(&groups),

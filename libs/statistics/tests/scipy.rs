@@ -9,24 +9,24 @@ fn numbers(list: &Value) -> Vec<f64> {
 
 fn compute(case: &Value) -> Vec<f64> {
     let groups: Vec<Vec<f64>> = case["groups"].as_array().unwrap().iter().map(numbers).collect();
-    let samples: Vec<Sample> = groups.iter().cloned().filter_map(Sample::new).collect();
+    let sets: Vec<Observations> = groups.iter().cloned().filter_map(Observations::new).collect();
     let blocks = || (0..groups[0].len()).map(|i| groups.iter().map(|g| g[i]).collect::<Vec<_>>());
     let centre = if case["centre"] == "mean" { Centre::Mean } else { Centre::Median };
     let test = |test: Test| vec![test.statistic, test.p];
     let interval = |(low, high)| vec![low, high];
-    let first = &samples[0];
+    let first = &sets[0];
     match case["name"].as_str().unwrap() {
-        "mann-whitney" => test(mann_whitney(first, &samples[1])),
-        "kruskal-wallis" => test(kruskal_wallis(&samples).unwrap()),
-        "levene" => test(levene(&samples, centre).unwrap()),
+        "mann-whitney" => test(mann_whitney(first, &sets[1])),
+        "kruskal-wallis" => test(kruskal_wallis(&sets).unwrap()),
+        "levene" => test(levene(&sets, centre).unwrap()),
         "wilcoxon" => test(wilcoxon(&blocks().map(|b| b[0] - b[1]).collect::<Vec<_>>()).unwrap()),
         "friedman" => test(friedman(&blocks().collect::<Vec<_>>()).unwrap()),
         "spearman" => test(spearman(&groups[0], &groups[1]).unwrap()),
         "dominance" => {
-            let dominance = Dominance::new(first, &samples[1]);
+            let dominance = Dominance::new(first, &sets[1]);
             vec![dominance.a12(), dominance.cliffs_delta()]
         }
-        "cohen" => vec![cohens_d(first, &samples[1]).unwrap()],
+        "cohen" => vec![cohens_d(first, &sets[1]).unwrap()],
         "ranks" => fractional_ranks(&groups[0]),
         "summary" => {
             let quantiles = [0.25, 0.5, 0.75, 0.9].map(|share| first.quantile(share));
@@ -34,8 +34,11 @@ fn compute(case: &Value) -> Vec<f64> {
             [&start[..], &quantiles, &[first.max()]].concat()
         }
         "interval" => {
-            let sample = Sample::new(groups[0].repeat(case["repeats"].as_u64().unwrap() as usize));
-            interval(sample.unwrap().mean_interval(case["confidence"].as_f64().unwrap()).unwrap())
+            let observations =
+                Observations::new(groups[0].repeat(case["repeats"].as_u64().unwrap() as usize));
+            interval(
+                observations.unwrap().mean_interval(case["confidence"].as_f64().unwrap()).unwrap(),
+            )
         }
         "bootstrap" => {
             let corrected = case["method"] == "BCa";

@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
 
-use knobwise_statistics::{Sample, Split, fractional_ranks, rank_sum_scores, scott_knott};
+use knobwise_statistics::{Observations, Split, fractional_ranks, rank_sum_scores, scott_knott};
 
 const SIGNIFICANT: Split = Split::Significant { alpha: 0.05 };
 const NOT_NEGLIGIBLE: Split = Split::NotNegligible { effect: 0.2 };
 
 fn groups(treatments: &[&[f64]], split: Split) -> Vec<usize> {
-    let samples: Vec<Sample> = treatments.iter().filter_map(|t| Sample::new(t.to_vec())).collect();
-    scott_knott(&samples, split)
+    let sets: Vec<Observations> =
+        treatments.iter().filter_map(|t| Observations::new(t.to_vec())).collect();
+    scott_knott(&sets, split)
 }
 
 #[test]

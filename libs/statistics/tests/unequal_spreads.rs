@@ -1,7 +1,7 @@
 //! The default ranking's level and power, over seeded trials.
 
 use knobwise_numeric::Random;
-use knobwise_statistics::{Sample, Split, scott_knott};
+use knobwise_statistics::{Observations, Split, scott_knott};
 
 const WELCH: Split = Split::Welch { alpha: 0.05 };
 const TRIALS: usize = 2000;
@@ -13,7 +13,7 @@ type Treatment = (usize, f64, f64);
 fn rate(design: &[Treatment], split: Split, is_found: fn(&[usize]) -> bool) -> f64 {
     let mut random = Random::new(0, "trials");
     let mut draw = |&(count, mean, deviation): &Treatment| {
-        Sample::new((0..count).map(|_| mean + deviation * random.normal()).collect()).unwrap()
+        Observations::new((0..count).map(|_| mean + deviation * random.normal()).collect()).unwrap()
     };
     let trial = |_: &usize| {
         is_found(&scott_knott(&design.iter().map(&mut draw).collect::<Vec<_>>(), split))
@@ -69,8 +69,9 @@ fn on_balanced_normal_data_it_has_nearly_the_power_of_the_pooled_test() {
 #[test]
 fn values_without_spread_count_by_their_number() {
     let groups = |treatments: &[&[f64]]| {
-        let samples: Vec<_> = treatments.iter().filter_map(|t| Sample::new(t.to_vec())).collect();
-        scott_knott(&samples, WELCH)
+        let sets: Vec<_> =
+            treatments.iter().filter_map(|t| Observations::new(t.to_vec())).collect();
+        scott_knott(&sets, WELCH)
     };
     assert_eq!(groups(&[&[3.0; 20], &[4.0; 20], &[4.0; 20]]), [1, 2, 2]);
     assert_eq!(groups(&[&[3.0; 2], &[4.0; 2]]), [1, 1]);

@@ -1,5 +1,7 @@
 //! Words for messages: the known one that a slip most likely stands for, lists and plurals.
 
+use crate::{Message, message};
+
 /// The candidate closest to `word`, if any is close enough to be a slip. The first wins a tie.
 pub fn nearest<'a, S: AsRef<str> + ?Sized + 'a>(
     word: &str,
@@ -53,10 +55,12 @@ pub fn note_on_absent<'a>(
     column: &str,
     text: &str,
     entries: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
+) -> Option<Message> {
     let entries: std::collections::BTreeSet<_> = entries.into_iter().collect();
-    (!entries.contains(text))
-        .then(|| format!("in `where`, `{column}` is never `{text}`{}", hint(text, entries)))
+    (!entries.contains(text)).then(|| {
+        message!("where" => "in `where`, `{column}` is never `{text}`")
+            .advise(suggestion(text, entries))
+    })
 }
 
 /// Such as `1 cell` and `2 cells`.

@@ -17,7 +17,7 @@ pub use cells::Shown;
 pub use form::Form;
 pub use importance::importance;
 pub use mapping::Mapping;
-pub use picture::{FIGURE, Picture};
+pub use picture::{FIGURE, Picture, is_plotted};
 pub use predicted::predicted;
 pub use style::{Side, Style, is_wide};
 pub use subgroups::subgroups;
@@ -33,6 +33,7 @@ fn declare() -> Declaration {
     Declaration::new("plot", "Draws a figure as SVG, PDF and PNG.")
         .version(crate::analysis::results::VERSION)
         .output(&FIGURE)
+        .reported(&picture::SECTION)
         .more_columns("the numbers that are drawn")
 }
 

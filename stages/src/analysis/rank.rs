@@ -1,24 +1,67 @@
 //! `rank`: which treatments are best, and which cannot be told apart.
 
+mod section;
+
 use itertools::Itertools;
 use knobwise_engine::{
-    Arguments, Cell, Declaration, Message, Method, Output, Param, Registry, Type,
+    Cell, Declaration, Message, Method, Output, Parameters, Registry, Type, parameters,
 };
 use knobwise_frame::Column;
-use knobwise_statistics::{Sample, Split, fractional_ranks, rank_sum_scores, scott_knott};
+use knobwise_statistics::{Observations, Split, fractional_ranks, rank_sum_scores, scott_knott};
+use knobwise_wording::message;
 
 use crate::analysis::results::metrics::{self, Better};
-use crate::analysis::results::{Block, Comparison, STATISTICS, Treatment, tracing};
+use crate::analysis::results::{
+    Block, Both, Compared, Comparison, STATISTICS, Treatment, VERSION, tracing,
+};
+use crate::params::share;
 
 pub fn register(registry: &mut Registry) {
-    registry.add(Rank::Welch).add(Rank::ScottKnott).add(Rank::EffectSize).add(Rank::Mean);
+    registry.add(Rank {
+name: "scott-knott-welch",
+about: "Splits the sorted means where they differ significantly, whatever the spread and count of each treatment.",
+is_default: true,
+split: |Level { alpha }| Split::Welch { alpha }, });
+    registry.add(Rank {
+        name: "scott-knott",
+        about: "The test of the R package ScottKnott, for treatments with one common variance.",
+        is_default: false,
+        split: |Level { alpha }| Split::Significant { alpha },
+    });
+    registry.add(Rank {
+        name: "scott-knott-esd",
+        about: "Splits the sorted means until their differences are negligible.",
+        is_default: false,
+        split: |Effect { effect }| Split::NotNegligible { effect },
+    });
+    registry.add(Rank {
+        name: "mean",
+        about: "Ranks by the means alone; only equal ones share a group.",
+        is_default: false,
+        split: |()| Split::Different,
+    });
 }
 
-enum Rank {
-    Welch,
-    ScottKnott,
-    EffectSize,
-    Mean,
+parameters! {
+    struct Ranking {
+        compared: Compared = Compared::contest(),
+        better: Option<Better> = Better::TYPE.about("Which direction is better. Built-in metrics know their own."),
+    }
+
+    struct Level {
+        alpha: f64 = share().about("The level of each test.").default(0.05),
+    }
+
+    struct Effect {
+        effect: f64 = Type::positive().about("The least Cohen's d that is not negligible.").default(0.2),
+    }
+}
+
+struct Rank<Own> {
+    name: &'static str,
+    about: &'static str,
+    is_default: bool,
+    split: fn(Own) -> Split,
 }
 
 /// A treatment in one block. Group and rank are `None` if it has no observations.
@@ -28,81 +71,38 @@ struct Placed<'a> {
     rank: Option<f64>,
 }
 
-impl Method for Rank {
-    type Parameters = Arguments;
+impl<Own: Parameters> Method for Rank<Own> {
+    type Parameters = Both<Ranking, Own>;
 
     fn declaration(&self) -> Declaration {
-        let better = "Which direction is better. Built-in metrics know their own.";
-        let common = tracing(Declaration::new(
-            "rank",
-            "Groups and ranks treatments by the mean of a metric.",
-        ))
-        .version(crate::analysis::results::VERSION)
-        .quick()
-        .output(&STATISTICS)
-        .params(Comparison::params(Comparison::compare_param().required()))
-        .params([Param::new("better", Type::Choice(&["lower", "higher"]), better)])
-        .columns(&["n", "mean", "group", "rank", "score"])
-        .more_columns("the `within` and `compare` columns");
-        let alpha =
-            Param::new("alpha", crate::params::share(), "The level of each test.").default(0.05);
-        match self {
-            Self::Welch => common
-                .method(
-                    "scott-knott-welch",
-                    "Splits the sorted means where they differ significantly, whatever the spread and count of each treatment.",
-                )
-                .by_default()
-                .params([alpha]),
-            Self::ScottKnott => common
-                .method("scott-knott", "The test of the R package ScottKnott, for treatments with one common variance.")
-                .params([alpha]),
-            Self::EffectSize => common
-                .method(
-                    "scott-knott-esd",
-                    "Splits the sorted means until their differences are negligible.",
-                )
-                .params([Param::new(
-                    "effect",
-                    Type::positive(),
-                    "The least Cohen's d that is not negligible.",
-                )
-                .default(0.2)]),
-            Self::Mean => {
-                common.method("mean", "Ranks by the means alone; only equal ones share a group.")
-            }
-        }
+        let about = "Groups and ranks treatments by the mean of a metric.";
+        let declaration = tracing(Declaration::new("rank", about))
+            .method(self.name, self.about)
+            .version(VERSION)
+            .quick()
+            .output(&STATISTICS)
+            .reported(&section::SECTION)
+            .columns(&["n", "mean", "group", "rank", "score"])
+            .more_columns("the `within` and `compare` columns");
+        Declaration { is_default: self.is_default, ..declaration }
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        Comparison::check(params)?;
-        direction(params).map(drop)
+    fn check(&self, Both(ranking, _): &Self::Parameters) -> Result<(), Message> {
+        ranking.compared.check()?;
+        ranking.direction().map(drop)
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let (params, better) = (cell.params, direction(cell.params)?);
-        let (split, how) = match self {
-            Self::Welch => {
-                let alpha = params.get("alpha");
-                (
-                    Split::Welch { alpha },
-                    format!("Scott-Knott groups for unequal variances (level {alpha})"),
-                )
+    fn run(&self, cell: &Cell, Both(ranking, own): Self::Parameters) -> anyhow::Result<Output> {
+        let (better, split) = (ranking.direction()?, (self.split)(own));
+        let how = match split {
+            Split::Welch { alpha } => {
+                format!("Scott-Knott groups for unequal variances (level {alpha})")
             }
-            Self::ScottKnott => {
-                let alpha = params.get("alpha");
-                (Split::Significant { alpha }, format!("Scott-Knott groups (level {alpha})"))
-            }
-            Self::EffectSize => {
-                let effect = params.get("effect");
-                (
-                    Split::NotNegligible { effect },
-                    format!("Scott-Knott ESD groups (d from {effect})"),
-                )
-            }
-            Self::Mean => (Split::Different, "Ranks".to_owned()),
+            Split::Significant { alpha } => format!("Scott-Knott groups (level {alpha})"),
+            Split::NotNegligible { effect } => format!("Scott-Knott ESD groups (d from {effect})"),
+            Split::Different => "Ranks".to_owned(),
         };
-        let comparison = Comparison::read(cell, None)?;
+        let comparison = Comparison::read(cell, ranking.compared, None, &[])?;
         let blocks: Vec<Vec<Placed>> =
             comparison.blocks.iter().map(|block| place(block, better, split)).collect();
         let mut notes = comparison.notes.clone();
@@ -110,21 +110,25 @@ impl Method for Rank {
         let unrepeated: Vec<&Block> = (comparison.blocks.iter())
             .filter(|block| {
                 block.observed().len() > 1
-                    && block.observed().iter().all(|(_, sample)| sample.count() == 1)
+                    && block.observed().iter().all(|(_, observations)| observations.count() == 1)
             })
             .collect();
-        if !unrepeated.is_empty() && !matches!(self, Self::Mean) {
-            notes.push(format!(
-                "each treatment has one observation{}, so noise cannot be estimated; repeat what is compared, with seeds of its own step or with `repeat` in `measure`",
-                comparison.place(&unrepeated)
+        if !unrepeated.is_empty() && !matches!(split, Split::Different) {
+            notes.push(message!(
+                "each treatment has one observation{}, so noise cannot be estimated",
+                comparison.place(&unrepeated);
+                "repeat what is compared, with seeds of its own step or with `repeat` in `measure`"
             ));
         }
 
         let placed: Vec<&Placed> = blocks.iter().flatten().collect();
-        let samples = || placed.iter().map(|each| each.treatment.sample.as_ref());
+        let sets = || placed.iter().map(|each| each.treatment.observations.as_ref());
         let columns = vec![
-            Column::new("n", samples().map(|sample| sample.map_or(0, Sample::count))),
-            Column::new("mean", samples().map(|sample| sample.map(Sample::mean))),
+            Column::new(
+                "n",
+                sets().map(|observations| observations.map_or(0, Observations::count)),
+            ),
+            Column::new("mean", sets().map(|observations| observations.map(Observations::mean))),
             Column::new("group", placed.iter().map(|each| each.group)),
             Column::new("rank", placed.iter().map(|each| each.rank)),
             Column::new("score", placed.iter().map(|each| scores.get(each.treatment.id).copied())),
@@ -144,15 +148,20 @@ impl Method for Rank {
         let findings = comparison
             .findings(&rows, true, columns, caption)?
             .with_best_rows(best.positions(|is_best| is_best).collect());
-        Ok(Output::new(findings).with_notes(notes))
+        Ok(findings.into_output(notes))
     }
 }
 
-fn direction(params: &Arguments) -> Result<Better, Message> {
-    let metric: String = params.get("metric");
-    params.get::<Option<Better>>("better").or(metrics::better(&metric)).ok_or_else(|| {
-        Message::new(format!("it is not known which way `{metric}` is better; add `better: lower` or `better: higher`")).about("metric")
-    })
+impl Ranking {
+    fn direction(&self) -> Result<Better, Message> {
+        let metric = &self.compared.metric;
+        self.better.or(metrics::better(metric)).ok_or_else(|| {
+            message!("metric" =>
+                "it is not known which way `{metric}` is better";
+                "add `better: lower` or `better: higher`"
+            )
+        })
+    }
 }
 
 /// The treatments of a block, from the best to the worst.
@@ -162,8 +171,10 @@ fn place(block: &Block, better: Better, split: Split) -> Vec<Placed<'_>> {
         Better::Lower => left.mean().total_cmp(&right.mean()),
         Better::Higher => right.mean().total_cmp(&left.mean()),
     });
-    let mut groups =
-        scott_knott(&observed.iter().map(|&(_, sample)| sample.clone()).collect::<Vec<_>>(), split);
+    let mut groups = scott_knott(
+        &observed.iter().map(|&(_, observations)| observations.clone()).collect::<Vec<_>>(),
+        split,
+    );
     if better == Better::Higher {
         let last = groups.iter().copied().max().unwrap_or(0);
         groups.iter_mut().for_each(|group| *group = last + 1 - *group);
@@ -175,13 +186,13 @@ fn place(block: &Block, better: Better, split: Split) -> Vec<Placed<'_>> {
             group: Some(group),
             rank: Some(rank),
         });
-    let failed = block.treatments.iter().filter(|treatment| treatment.sample.is_none());
+    let failed = block.treatments.iter().filter(|treatment| treatment.observations.is_none());
     ranked.chain(failed.map(|treatment| Placed { treatment, group: None, rank: None })).collect()
 }
 
 /// The score of each treatment, over the blocks that rank them all: a missing rank would lower a
 /// rank sum, and so reward failing. Empty if there is no such block.
-fn scores(comparison: &Comparison, blocks: &[Vec<Placed>], notes: &mut Vec<String>) -> Vec<f64> {
+fn scores(comparison: &Comparison, blocks: &[Vec<Placed>], notes: &mut Vec<Message>) -> Vec<f64> {
     let treatments = comparison.treatment_names.len();
     let (mut whole, mut partial) = (Vec::new(), Vec::new());
     for (block, placed) in comparison.blocks.iter().zip(blocks) {
@@ -195,14 +206,11 @@ fn scores(comparison: &Comparison, blocks: &[Vec<Placed>], notes: &mut Vec<Strin
         }
     }
     if !partial.is_empty() {
-        let consequence = match whole.len() {
-            0 => "there are no scores; keep comparable rows with `where`".to_owned(),
-            kept => format!("the scores rest on the other {kept} of {}", blocks.len()),
-        };
-        notes.push(format!(
-            "some treatment has no observations{}, so {consequence}",
-            comparison.place(&partial)
-        ));
+        let lack = format!("some treatment has no observations{}", comparison.place(&partial));
+        notes.push(match whole.len() {
+            0 => message!("{lack}, so there are no scores"; "keep comparable rows with `where`"),
+            kept => message!("{lack}, so the scores rest on the other {kept} of {}", blocks.len()),
+        });
     }
     rank_sum_scores(&whole)
 }

@@ -5,27 +5,29 @@ mod average;
 mod cases;
 mod comparison;
 mod findings;
+mod independence;
 mod input;
 pub mod metrics;
 mod names;
-mod observations;
 mod origins;
+mod parameters;
 mod selection;
 
-use anyhow::{bail, ensure};
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Cell, Completeness, Declaration, Param, Type};
+use knobwise_engine::{Cell, Completeness, Declaration, Message};
 use knobwise_frame::Frame;
-use knobwise_statistics::{LARGEST_VALUE, Sample};
+use knobwise_statistics::{LARGEST_VALUE, Observations};
+use knobwise_wording::message;
 
 use self::input::Input;
 use self::origins::Origins;
 use crate::prediction::learn::FITTED;
 
-pub(crate) use comparison::{Block, Comparison, Treatment};
+pub(crate) use comparison::{Block, Compared, Comparison, Treatment};
 pub use findings::{Findings, STATISTICS};
+pub(crate) use independence::Independence;
 pub use names::Names;
-pub(crate) use observations::Observations;
+pub(crate) use parameters::{Both, Columns, Filter};
 pub(crate) use selection::{chosen_members, label_columns};
 
 /// The version of the methods that read results through this module.
@@ -33,7 +35,7 @@ pub(crate) const VERSION: u32 = 3;
 
 /// The rows of a gather that a step works on.
 #[derive(Clone)]
-pub struct Results {
+pub struct Selection {
     pub(crate) frame: Frame,
     /// The columns that say which case a row is, as opposed to what came out.
     pub(crate) keys: Vec<String>,
@@ -48,11 +50,16 @@ pub struct Results {
     origins: Origins,
     /// False for a row that only holds its group's place, such as that of a failed cell.
     pub(crate) is_present: Vec<bool>,
-    pub(crate) coverage: Completeness,
+    pub(crate) completeness: Completeness,
     /// Of the cells that have a result, those whose result has no rows.
     pub(crate) empty_cells: usize,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Message>,
+    /// The columns that the step names, each with the parameter that does.
+    named: Vec<(String, &'static str)>,
 }
+
+/// The columns that each parameter of a step names.
+pub(crate) type Named<'a> = &'a [(&'static str, &'a [String])];
 
 /// The columns that a step names, by their roles.
 #[derive(Clone, Copy)]
@@ -69,36 +76,25 @@ impl Design<'_> {
     }
 }
 
-/// For a method that calls [`Results::traced`].
+/// For a method that calls [`Selection::traced`].
 pub(crate) fn tracing(declaration: Declaration) -> Declaration {
     declaration.gathers(&[]).reads_descent(&FITTED)
 }
 
-/// The parameters that [`Results::read`] and [`Names::of`] use.
-pub(crate) fn params() -> [Param; 3] {
-    [
-        Param::new("where", Type::Expression, "Keeps only the rows that satisfy it."),
-        Param::new(
-            "average",
-            Type::list(Type::ColumnOrStep),
-            "Columns, or whole steps, to average away first, in this order.",
-        ),
-        Names::param(),
-    ]
-}
-
-/// A list parameter; empty if it was left out.
-pub fn listed(params: &Arguments, name: &str) -> Vec<String> {
-    params.get::<Option<_>>(name).unwrap_or_default()
+/// Points an error of a library at a parameter.
+fn about(parameter: &'static str, error: impl Into<anyhow::Error>) -> Message {
+    let message =
+        error.into().downcast().unwrap_or_else(|other| Message::new(format!("{other:#}")));
+    message.about(parameter)
 }
 
 pub(crate) fn strs(names: &[String]) -> Vec<&str> {
     names.iter().map(String::as_str).collect()
 }
 
-impl Results {
+impl Selection {
     /// All rows of a table that has no failed cells in it.
-    pub fn new(frame: Frame, coverage: Completeness) -> Self {
+    pub fn new(frame: Frame, completeness: Completeness) -> Self {
         Self {
             is_present: vec![true; frame.rows()],
             origins: Origins::separate(frame.rows()),
@@ -108,9 +104,10 @@ impl Results {
             row_key: None,
             repetition: None,
             is_from_file: false,
-            coverage,
+            completeness,
             empty_cells: 0,
             notes: Vec::new(),
+            named: Vec::new(),
         }
     }
 
@@ -121,46 +118,57 @@ impl Results {
         grouping: &[String],
         metrics: &[String],
     ) -> anyhow::Result<Self> {
-        let input = Input::results(cell)?;
+        let (input, filter) = (Input::results(cell)?, cell.parameters::<Filter>()?);
         let origins = Origins::separate(input.frame.rows());
-        let results = Self::select(cell, input, origins, grouping)?;
-        results.averaged(&listed(cell.params, "average"), grouping, metrics)
+        Self::select(cell, &filter, input, origins, grouping, &[])?.averaged(
+            &filter.average,
+            grouping,
+            metrics,
+        )
     }
 
-    /// Like [`Self::read`], but with single runs, and ready for [`Self::observations`]. In a
+    /// Like [`Self::read`], but with single runs, and ready for [`Self::independence`]. In a
     /// contest, treatments keep only the cases that all have.
-    pub(crate) fn traced(cell: &Cell, design: Design, is_contest: bool) -> anyhow::Result<Self> {
+    pub(crate) fn traced(
+        cell: &Cell,
+        filter: &Filter,
+        design: Design,
+        named: Named,
+        is_contest: bool,
+    ) -> anyhow::Result<Self> {
         let grouping = design.grouping();
-        let input = match Input::runs(cell, &[&grouping, design.metrics].concat())? {
+        let wanted =
+            grouping.iter().chain(design.metrics).chain(named.iter().flat_map(|each| each.1));
+        let input = match Input::runs(cell, filter, &wanted.cloned().collect_vec())? {
             Some(runs) => runs,
             None if is_contest => Input::results(cell)?.with_failures(cell)?,
             None => Input::results(cell)?,
         };
         let origins = Origins::trace(&input, &cell.members(), &cell.descent());
-        let mut results = Self::select(cell, input, origins, &grouping)?;
+        let mut results = Self::select(cell, filter, input, origins, &grouping, named)?;
         if is_contest {
             results = results.on_common_cases(design)?;
         }
-        results.averaged(&listed(cell.params, "average"), &grouping, design.metrics)
+        results.averaged(&filter.average, &grouping, design.metrics)
     }
 
     /// For a figure: a row for each observation, or else for each result that is no copy.
     pub(crate) fn drawn(mut self, design: Design, has_intervals: bool) -> anyhow::Result<Self> {
-        let observations = self.observations(design)?;
-        let firsts = if has_intervals { &observations.firsts } else { &observations.originals };
+        let independence = self.independence(design)?;
+        let firsts = if has_intervals { &independence.firsts } else { &independence.originals };
         let Some(note) = self.note_on_joined(firsts, "count once")? else { return Ok(self) };
         self.notes.push(note);
         if has_intervals {
             self.keys = self.keys.into_iter().chain(design.grouping()).unique().collect();
-            return self.merged(&observations.groups(), design.metrics);
+            return self.merged(&independence.groups(), design.metrics);
         }
-        let rows = (0..firsts.len() as u32).filter(|&row| observations.is_original(row));
+        let rows = (0..firsts.len() as u32).filter(|&row| independence.is_original(row));
         Ok(self.take(&rows.collect_vec()))
     }
 
     /// The first row of each observation.
-    pub(crate) fn firsts(&self, observations: &Observations) -> Self {
-        let is_first = |&row: &u32| self.is_present[row as usize] && observations.is_first(row);
+    pub(crate) fn firsts(&self, independence: &Independence) -> Self {
+        let is_first = |&row: &u32| self.is_present[row as usize] && independence.is_first(row);
         self.take(&(0..self.frame.rows() as u32).filter(is_first).collect_vec())
     }
 
@@ -172,6 +180,7 @@ impl Results {
             origins: self.origins.take(rows),
             is_present: rows.iter().map(|&row| self.is_present[row as usize]).collect(),
             notes: self.notes.clone(),
+            named: self.named.clone(),
             ..*self
         }
     }
@@ -194,38 +203,57 @@ impl Results {
         Ok((codes, groups.len()))
     }
 
+    /// Points an error about a column at the parameter that names it.
+    fn about_column(&self, column: &str, error: impl Into<anyhow::Error>) -> anyhow::Error {
+        match self.named.iter().find(|(name, _)| name == column) {
+            Some(&(_, parameter)) => about(parameter, error).into(),
+            None => error.into(),
+        }
+    }
+
     /// A column as finite numbers; NaN and the labels of a failed cell count as empty.
     pub fn numbers(&self, name: &str) -> anyhow::Result<Vec<Option<f64>>> {
-        let mut numbers = self.frame.numbers(name)?;
+        let mut numbers =
+            self.frame.numbers(name).map_err(|error| self.about_column(name, error))?;
         for (number, is_present) in numbers.iter_mut().zip(&self.is_present) {
             *number = number.filter(|value| *is_present && !value.is_nan());
             if let Some(value) = number.filter(|value| value.abs() > LARGEST_VALUE) {
-                bail!(
-                    "column `{name}` holds {value:e}, beyond ±{LARGEST_VALUE:e}; leave such rows out with `where`"
+                let error = message!(
+                    "column `{name}` holds {value:e}, beyond ±{LARGEST_VALUE:e}";
+                    "leave such rows out with `where`"
                 );
+                return Err(self.about_column(name, error));
             }
         }
         Ok(numbers)
     }
 
     /// Says how many rows lack a number in the column, if any do.
-    pub(crate) fn note_on_gaps(&self, name: &str) -> anyhow::Result<Option<String>> {
+    pub(crate) fn note_on_gaps(&self, name: &str) -> anyhow::Result<Option<Message>> {
         let numbers = self.numbers(name)?;
         let present =
             || numbers.iter().zip(&self.is_present).filter(|(_, is_present)| **is_present);
         let (empty, rows) =
             (present().filter(|(number, _)| number.is_none()).count(), present().count());
-        ensure!(empty < rows, "column `{name}` is empty in every row");
-        Ok((empty > 0).then(|| format!("{empty} of {rows} rows have no `{name}` and are left out")))
+        if empty == rows {
+            return Err(self.about_column(name, message!("column `{name}` is empty in every row")));
+        }
+        Ok((empty > 0)
+            .then(|| message!("{empty} of {rows} rows have no `{name}` and are left out")))
     }
 }
 
 /// The numbers in some rows of a column.
-pub(crate) fn sample(numbers: &[Option<f64>], rows: &[u32]) -> Option<Sample> {
-    Sample::new(rows.iter().filter_map(|&row| numbers[row as usize]).collect())
+pub(crate) fn observed(numbers: &[Option<f64>], rows: &[u32]) -> Option<Observations> {
+    Observations::new(rows.iter().filter_map(|&row| numbers[row as usize]).collect())
 }
 
 /// Such as `Rests on 29/30 cells.`
 pub fn rests_on(Completeness { present, expected }: Completeness) -> String {
     format!("Rests on {present}/{expected} cells.")
+}
+
+/// A level of confidence or significance for a caption, spelled as in the list of parameters.
+pub(crate) fn level(share: f64) -> String {
+    serde_json::Value::from(share).to_string()
 }

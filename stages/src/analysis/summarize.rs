@@ -2,18 +2,21 @@
 
 mod statistic;
 
-use anyhow::ensure;
 use itertools::Itertools;
-use knobwise_engine::{
-    Arguments, Cell, Declaration, Message, Method, Output, Param, Registry, Type,
-};
+use knobwise_engine::section::Section;
+use knobwise_engine::{Cell, Declaration, Message, Method, Output, Registry, Type, parameters};
 use knobwise_frame::{Column, Frame, Scalar, Values};
+use knobwise_wording::{message, refuse, require};
 
-use self::statistic::{STATISTIC_NAMES, Statistic};
-use crate::analysis::results::{self, Design, Findings, Names, Results, STATISTICS, listed, strs};
+use self::statistic::Statistic;
+use crate::analysis::results::{
+    self, Columns, Design, Filter, Findings, Names, STATISTICS, Selection, strs,
+};
 use crate::params::{repeated, share};
 
 const MOST_COLUMNS: usize = 1000;
+
+static SECTION: Section = Section::new(30, Findings::tables);
 
 pub fn register(registry: &mut Registry) {
     registry.add(Summarize);
@@ -21,107 +24,80 @@ pub fn register(registry: &mut Registry) {
 
 struct Summarize;
 
+parameters! {
+    struct Summary {
+        metric: Columns = Columns::accepted().about("The columns to describe. Without any, rows are counted."),
+        by: Columns = Columns::accepted().about("The table has a row for each combination of these columns."),
+        statistics: Vec<Statistic> = Type::list(Statistic::TYPE)
+            .about("What to compute for each metric.")
+            .default(["count", "mean", "sd", "min", "median", "max"]),
+        confidence: f64 = share().about("The level of `interval`.").default(0.95),
+        across: Columns = Columns::accepted()
+            .about("Each combination of these gets columns of its own: a wide table."),
+        total: Option<String> = Type::Column.about("One of `by`, whose values are also pooled in a row `all`."),
+        filter: Filter = Filter::declared(),
+        names: Option<Names> = Names::param(),
+    }
+}
+
 impl Method for Summarize {
-    type Parameters = Arguments;
+    type Parameters = Summary;
 
     fn declaration(&self) -> Declaration {
-        let columns = || Type::list(Type::Column);
         results::tracing(Declaration::new("summarize", "Describes columns of results by group."))
             .version(results::VERSION)
             .quick()
             .output(&STATISTICS)
-            .params([
-                Param::new(
-                    "metric",
-                    columns(),
-                    "The columns to describe. Without any, rows are counted.",
-                ),
-                Param::new(
-                    "by",
-                    columns(),
-                    "The table has a row for each combination of these columns.",
-                ),
-                Param::new(
-                    "statistics",
-                    Type::list(Type::Choice(STATISTIC_NAMES)),
-                    "What to compute for each metric.",
-                )
-                .default(["count", "mean", "sd", "min", "median", "max"]),
-                Param::new("confidence", share(), "The level of `interval`.").default(0.95),
-                Param::new(
-                    "across",
-                    columns(),
-                    "Each combination of these gets columns of its own: a wide table.",
-                ),
-                Param::new(
-                    "total",
-                    Type::Column,
-                    "One of `by`, whose values are also pooled in a row `all`.",
-                ),
-            ])
-            .params(results::params())
+            .reported(&SECTION)
             .more_columns(
                 "the `by` columns, then one for each statistic, metric and value of `across`",
             )
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        let (by, across) = (listed(params, "by"), listed(params, "across"));
-        if let Some(total) =
-            params.get::<Option<String>>("total").filter(|total| !by.contains(total))
-        {
-            return Err(
-                Message::new(format!("`{total}` is not among `by`; add it there")).about("total")
-            );
+    fn check(&self, summary: &Summary) -> Result<(), Message> {
+        let Summary { metric, by, statistics, across, total, .. } = summary;
+        if let Some(total) = total.as_ref().filter(|total| !by.contains(total)) {
+            refuse!("total" => "`{total}` is not among `by`"; "add it there");
         }
-        if listed(params, "statistics").is_empty() {
-            return Err(
-                Message::new("the list is empty; name at least one statistic").about("statistics")
-            );
-        }
-        let lists = [("by", by.clone()), ("across", [by, across].concat())];
-        for (param, names) in lists
-            .into_iter()
-            .chain(["metric", "statistics"].map(|param| (param, listed(params, param))))
-        {
+        require!(!statistics.is_empty(), "statistics" => "the list is empty"; "name at least one statistic");
+        for (parameter, names) in [
+            ("by", by.to_vec()),
+            ("across", [&by[..], across].concat()),
+            ("metric", metric.to_vec()),
+            ("statistics", statistics.iter().map(|each| each.word().to_owned()).collect()),
+        ] {
             if let Some(name) = repeated(&names) {
-                return Err(
-                    Message::new(format!("`{name}` is named twice; name it once")).about(param)
-                );
+                return Err(message!("`{name}` is named twice"; "name it once").about(parameter));
             }
         }
         Ok(())
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let params = cell.params;
-        let (by, across, metrics) =
-            (listed(params, "by"), listed(params, "across"), listed(params, "metric"));
-        let treatments = &[by.as_slice(), &across].concat();
+    fn run(&self, cell: &Cell, summary: Summary) -> anyhow::Result<Output> {
+        let Summary { metric: metrics, by, statistics, confidence, across, total, filter, names } =
+            summary;
+        let treatments = &[&by[..], &across].concat();
+        let named = [("by", &by[..]), ("across", &across), ("metric", &metrics)];
         let design = Design { blocks: &[], treatments, metrics: &metrics };
-        let results = Results::traced(cell, design, false)?;
-        let observations = results.observations(design)?;
-        let statistics: Vec<Statistic> =
-            if metrics.is_empty() { vec![Statistic::Rows] } else { params.get("statistics") };
-        let (keys, groups) = rows_of_table(&results.frame, &by, params.get("total"))?;
+        let results = Selection::traced(cell, &filter, design, &named, false)?;
+        let independence = results.independence(design)?;
+        let statistics = if metrics.is_empty() { vec![Statistic::Rows] } else { statistics };
+        let (keys, groups) = rows_of_table(&results.frame, &by, total)?;
         let parts = Names::default().levels(&results.frame, &across)?;
-        let too_wide = format!(
-            "the table would have over {MOST_COLUMNS} columns; move a column from `across` to `by`"
-        );
-        ensure!(parts.names.len() <= MOST_COLUMNS, too_wide);
+        check_width(parts.names.len())?;
 
         let is_plain = statistics.len() == 1 && statistics[0].is_one_column();
         let numbers =
             metrics.iter().map(|metric| results.numbers(metric)).collect::<Result<Vec<_>, _>>()?;
         let has_interval = statistics.contains(&Statistic::Interval);
-        let means = |numbers: &Vec<_>| has_interval.then(|| observations.means(numbers));
+        let means = |numbers: &Vec<_>| has_interval.then(|| independence.means(numbers));
         let means = numbers.iter().map(means).collect_vec();
-        let (mut columns, mut names) = (Vec::new(), Names::of(params));
+        let (mut columns, mut names) = (Vec::new(), names.unwrap_or_default());
         for (part, part_name) in parts.names.iter().enumerate() {
             let is_in_part = |row: &&u32| {
                 parts.codes[**row as usize] == part
                     && results.is_present[**row as usize]
-                    && observations.is_original(**row)
+                    && independence.is_original(**row)
             };
             let groups: Vec<Vec<u32>> = groups
                 .iter()
@@ -145,40 +121,39 @@ impl Method for Summarize {
             if statistics.contains(&Statistic::Rows) {
                 add(None, "rows", groups.iter().map(Vec::len).collect());
             }
-            let samples = |numbers: &[Option<f64>]| {
-                groups.iter().map(|rows| results::sample(numbers, rows)).collect_vec()
+            let sets = |numbers: &[Option<f64>]| {
+                groups.iter().map(|rows| results::observed(numbers, rows)).collect_vec()
             };
             for ((metric, numbers), means) in metrics.iter().zip(&numbers).zip(&means) {
-                let (described, independent) = (samples(numbers), means.as_deref().map(samples));
+                let (described, independent) = (sets(numbers), means.as_deref().map(sets));
                 for statistic in &statistics {
-                    let samples =
-                        independent.as_ref().filter(|_| *statistic == Statistic::Interval);
-                    let samples = samples.unwrap_or(&described);
+                    let sets = independent.as_ref().filter(|_| *statistic == Statistic::Interval);
+                    let sets = sets.unwrap_or(&described);
                     for Column { name, values } in
-                        statistic.columns(metric, numbers, samples, params.get("confidence"))?
+                        statistic.columns(metric, numbers, sets, confidence)?
                     {
                         add(Some(metric), &name, values);
                     }
                 }
             }
-            ensure!(columns.len() <= MOST_COLUMNS, too_wide);
+            check_width(columns.len())?;
         }
 
         let mut notes = metrics
             .iter()
             .map(|metric| results.note_on_gaps(metric))
             .collect::<Result<Vec<_>, _>>()?;
-        notes.push(results.note_on_joined(&observations.originals, "count once")?);
-        if has_interval && observations.firsts != observations.originals {
-            notes.push(results.note_on_joined(&observations.firsts, "count once in an interval")?);
+        notes.push(results.note_on_joined(&independence.originals, "count once")?);
+        if has_interval && independence.firsts != independence.originals {
+            notes.push(results.note_on_joined(&independence.firsts, "count once in an interval")?);
         }
         // The caption says what the columns' names leave out.
         let subject =
             metrics.iter().map(|metric| names.column(metric, &[])).collect::<Vec<_>>().join(", ");
-        let mut caption = match &listed(params, "statistics")[..] {
+        let mut caption = match statistics[..] {
             _ if metrics.is_empty() => "Numbers of rows.".to_owned(),
-            [only] if only == "mean-sd" => format!("Mean ± standard deviation of {subject}."),
-            [only] if is_plain => format!("The {only} of {subject}."),
+            [Statistic::MeanSd] => format!("Mean ± standard deviation of {subject}."),
+            [only] if is_plain => format!("The {} of {subject}.", only.word()),
             _ => format!("Summary of {subject}."),
         };
         if statistics
@@ -189,11 +164,21 @@ impl Method for Summarize {
         }
         if has_interval {
             caption +=
-                &format!(" Low and high bound the mean at level {}.", params.value("confidence"));
+                &format!(" Low and high bound the mean at level {}.", results::level(confidence));
         }
-        let findings = Findings::new(&keys, columns, results.coverage, caption, names)?;
-        Ok(Output::new(findings).with_notes(results.notes).with_notes(notes.into_iter().flatten()))
+        let findings = Findings::new(&keys, columns, results.completeness, caption, names)?;
+        Ok(findings
+            .into_output(results.notes.into_iter().chain(notes.into_iter().flatten()).collect()))
     }
+}
+
+fn check_width(columns: usize) -> Result<(), Message> {
+    require!(
+        columns <= MOST_COLUMNS,
+        "across" => "the table would have over {MOST_COLUMNS} columns";
+        "move a column from `across` to `by`"
+    );
+    Ok(())
 }
 
 /// The `by` columns of the result, and the input's rows behind each of its rows. A pooled row

@@ -7,29 +7,30 @@ mod pairs;
 mod spearman;
 mod verdicts;
 
-use knobwise_engine::{Declaration, Param, Registry};
+use knobwise_engine::section::Section;
+use knobwise_engine::{Declaration, Registry};
 
-use self::groups::Groups;
-use self::pairs::Pairs;
-use crate::analysis::results::{Comparison, STATISTICS, VERSION, tracing};
+use crate::analysis::results::{Findings, STATISTICS, VERSION, tracing};
+
+static SECTION: Section = Section::new(20, Findings::tables);
 
 pub fn register(registry: &mut Registry) {
     registry
-        .add(Pairs::MannWhitney)
-        .add(Pairs::Wilcoxon)
-        .add(Pairs::VarghaDelaney)
-        .add(Pairs::CliffsDelta)
-        .add(Groups::KruskalWallis)
-        .add(Groups::Friedman)
-        .add(Groups::Levene)
+        .add(pairs::MannWhitney)
+        .add(pairs::Wilcoxon)
+        .add(pairs::VARGHA_DELANEY)
+        .add(pairs::CLIFFS_DELTA)
+        .add(groups::KruskalWallis)
+        .add(groups::Friedman)
+        .add(groups::Levene)
         .add(spearman::Spearman)
         .add(bootstrap::Intervals);
 }
 
-fn declare(compare: Param) -> Declaration {
+fn declare() -> Declaration {
     tracing(Declaration::new("test", "Tests whether treatments differ, and by how much."))
         .version(VERSION)
         .output(&STATISTICS)
-        .params(Comparison::params(compare))
+        .reported(&SECTION)
         .more_columns("the `within` columns, and those of `compare` where a row is one treatment")
 }

@@ -295,7 +295,7 @@ impl Artifact for Dataset {
         runs::of(self)
     }
 
-    fn files(&self, _: &[String]) -> Result<Vec<(String, Vec<u8>)>> {
+    fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
         let files = self.search().into_iter().flat_map(|search| &search.files);
         Ok(files.map(|(ending, text)| (ending.clone(), text.clone().into())).collect())
     }

@@ -65,6 +65,7 @@ impl Method for LoadFiles {
 
     fn declaration(&self) -> Declaration {
         Declaration::new("load", ABOUT)
+            .reported(&crate::sections::LOADED)
             .version(3)
             .output(&DATA)
             .more_columns("the options and the target")

@@ -13,6 +13,7 @@ use super::dataset::{DATA, Dataset, SAMPLE};
 
 pub(super) fn declaration(method: &'static str, about: &'static str) -> Declaration {
     Declaration::new("synthesize", "Makes up measurements, so that the truth about them is known.")
+        .reported(&crate::sections::SYNTHESIZED)
         .method(method, about)
         .version(2)
         .output(&DATA)

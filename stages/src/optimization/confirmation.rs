@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use knobwise_process::Measured;
-use knobwise_statistics::Sample;
+use knobwise_statistics::Observations;
 
 use super::live::Bench;
 use super::problem::{Configuration, Problem};
@@ -39,7 +39,7 @@ impl Confirmation {
 impl Estimate {
     /// Of the mean. There are at least two values.
     fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
-        let observations = Sample::new(values.collect())?;
+        let observations = Observations::new(values.collect())?;
         let (low, high) = observations.mean_interval(CONFIDENCE)?;
         Some(Self { value: observations.mean(), low, high })
     }

@@ -26,6 +26,7 @@ impl Method for Measure {
             "measure",
             "Runs a program in each configuration and records what it takes.",
         )
+        .reported(&crate::sections::MEASURED)
         .input(&const { [&SAMPLE, &DATA] })
         .output(&DATA)
         .version(2)

@@ -7,7 +7,7 @@ use knobwise_data::{Data, Duplicates, Runs, Target};
 use knobwise_frame::Column;
 use knobwise_process::{Ending, Failure, Measured, Settings, WALL_TIME};
 use knobwise_space::{Configurations, Encoding, Space};
-use knobwise_statistics::Sample;
+use knobwise_statistics::Observations;
 use knobwise_wording::{Message, message, refuse};
 
 use crate::params::Reach;
@@ -125,8 +125,9 @@ impl Record<'_> {
             let average = self.repetitions(property).map(|values| Some(self.average.of(&values?)));
             columns.push(Column::new(property, average));
             if self.repetitions(property).flatten().any(|values| values.len() > 1) {
-                let spread =
-                    self.repetitions(property).map(|values| Sample::new(values?)?.deviation());
+                let spread = self
+                    .repetitions(property)
+                    .map(|values| Observations::new(values?)?.deviation());
                 columns.push(Column::new(spread_name(property), spread));
             }
         }

@@ -18,6 +18,7 @@ pub fn register(registry: &mut Registry) {
 fn declaration(default_rows: u32) -> Declaration {
     let rows = "The most rows to use. If there are more, they are drawn at random.";
     Declaration::new("explain", "Says which options a model's predictions rest on. The columns of a one-hot encoded option count as one.")
+        .reported(&crate::sections::IMPORTANCE)
         .input(&FITTED)
         .params([Param::new("rows", Type::integer(1), rows).default(default_rows), Param::seed()])
         .columns(&["option", "importance", "tuning"])

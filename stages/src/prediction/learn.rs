@@ -94,6 +94,7 @@ impl Method for Learn {
     fn declaration(&self) -> Declaration {
         let about = "Fits a model to the measured rows, with the settings that a `tune` step chose if one is given.";
         let declaration = Declaration::new("learn", about)
+            .reported(&crate::sections::PREDICTIONS)
             .method(self.0.name, self.0.about)
             .version(self.version())
             .input(&MEASURED)

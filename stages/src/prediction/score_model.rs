@@ -22,6 +22,7 @@ impl Method for ScoreModel {
     fn declaration(&self) -> Declaration {
         let interval = "Also gives the share of the rows inside prediction intervals of this level, their mean width, and how many rows have one.";
         Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
+            .reported(&crate::sections::SCORES)
             .version(2)
             .input(&FITTED)
             .params([test_param(), interval_param(interval), Param::new("relative", Type::Bool, "Whether to give `mape`, which a measurement of 0 makes an error.").default(true)])

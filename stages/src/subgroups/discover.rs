@@ -37,7 +37,11 @@ impl<M: DiscoveryMethod> Method for Discover<M> {
     fn declaration(&self) -> Declaration {
         let about = "Finds subgroups: rules whose rows have an exceptional target.";
         M::declare(
-            Declaration::new("discover", about).input(&INPUT).output(&SUBGROUPS).columns(&COLUMNS),
+            Declaration::new("discover", about)
+                .reported(&crate::sections::DISCOVERIES)
+                .input(&INPUT)
+                .output(&SUBGROUPS)
+                .columns(&COLUMNS),
         )
     }
 

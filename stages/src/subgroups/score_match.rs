@@ -28,6 +28,7 @@ impl Method for ScoreMatch {
 
     fn declaration(&self) -> Declaration {
         Declaration::new("score", "Sums up how well the references of a match were recovered.")
+            .reported(&crate::sections::SCORES)
             .input(&INPUT)
             .columns(&[
                 "recovered",

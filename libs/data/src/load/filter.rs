@@ -83,7 +83,6 @@ pub(super) fn apply(tests: &[Expr], table: &mut Table, options: &[ConfigOption])
                 text,
                 table.sheet.columns[table.sheet.find(name)?].texts().iter(),
             )
-            .map(Message::from)
         });
         let notes = absent.collect_vec();
         table.notes.extend(notes);

@@ -1,8 +1,10 @@
 //! Which categories an axis lists, and which span of numbers it covers.
 
-use super::{Chart, Geometry, Levels, MOST_CATEGORIES, Numbers, Position, at_most};
-use crate::FigureError;
+use knobwise_wording::Message;
+
+use super::{Chart, Geometry, Levels, Numbers, Position};
 use crate::figure::{Axis, Estimate, Figure, Glyph, Legend, Panel, Span};
+use crate::limits;
 
 /// The categories that one axis of one panel lists; none on an axis of numbers.
 #[derive(Default)]
@@ -23,11 +25,11 @@ impl<'a> Slots<'a> {
     }
 
     /// An axis of numbers gets its span once all panels have their marks.
-    pub fn axis(&self) -> Result<Axis, FigureError> {
+    pub fn axis(&self) -> Result<Axis, Message> {
         let Some(levels) = self.levels else {
             return Ok(Axis::Numbers(Span { min: 0.0, max: 1.0, log: false }));
         };
-        at_most(&levels.label, self.codes.len(), MOST_CATEGORIES, "categories")?;
+        limits::CATEGORIES.check(&levels.label, self.codes.len())?;
         Ok(Axis::Categories(self.codes.iter().map(|&code| levels.names[code].clone()).collect()))
     }
 }

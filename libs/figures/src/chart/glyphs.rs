@@ -1,6 +1,6 @@
 //! Reduces the observations of one series in one panel to what is drawn.
 
-use knobwise_statistics::Sample;
+use knobwise_statistics::Observations;
 use kuva::{silverman_bandwidth, simple_kde_reflect};
 
 use super::axes::Slots;
@@ -18,8 +18,9 @@ pub struct Frame<'a> {
 }
 
 impl Numbers {
-    fn sample(&self, rows: &[usize]) -> Sample {
-        Sample::new(rows.iter().map(|&row| self.values[row]).collect()).expect("a group has rows")
+    fn observations(&self, rows: &[usize]) -> Observations {
+        Observations::new(rows.iter().map(|&row| self.values[row]).collect())
+            .expect("a group has rows")
     }
 }
 
@@ -30,7 +31,11 @@ impl Geometry {
                 let slots = if *horizontal { frame.y } else { frame.x };
                 (split(rows, Some(groups)).into_iter())
                     .map(|(code, rows)| {
-                        shape.glyph(slots.place(code) as f64, &values.sample(&rows), values.log)
+                        shape.glyph(
+                            slots.place(code) as f64,
+                            &values.observations(&rows),
+                            values.log,
+                        )
                     })
                     .collect()
             }
@@ -42,7 +47,7 @@ impl Geometry {
                 let mut rows = rows.to_vec();
                 rows.sort_by(|&left, &right| at(left).total_cmp(&at(right)));
                 let points = rows.chunk_by(|&left, &right| at(left) == at(right));
-                let estimate = |rows: &[usize]| band.estimate(at(rows[0]), &y.sample(rows));
+                let estimate = |rows: &[usize]| band.estimate(at(rows[0]), &y.observations(rows));
                 vec![Glyph::Line(points.map(estimate).collect())]
             }
             Self::Scatter { x, y, .. } => {
@@ -57,7 +62,7 @@ impl Geometry {
                         x: frame.x.place(column),
                         y: frame.y.place(line),
                         count: rows.len(),
-                        mean: values.sample(rows).mean(),
+                        mean: values.observations(rows).mean(),
                     }));
                 }
                 tiles
@@ -99,45 +104,52 @@ fn counts(glyph: &Glyph) -> Vec<usize> {
 }
 
 impl Shape {
-    fn glyph(self, at: f64, sample: &Sample, log: bool) -> Glyph {
-        let (low, high) = sample.whiskers();
-        let five = [low, sample.quantile(0.25), sample.median(), sample.quantile(0.75), high];
-        let spread = Spread { at, count: sample.count(), five };
+    fn glyph(self, at: f64, observations: &Observations, log: bool) -> Glyph {
+        let (low, high) = observations.whiskers();
+        let five = [
+            low,
+            observations.quantile(0.25),
+            observations.median(),
+            observations.quantile(0.75),
+            high,
+        ];
+        let spread = Spread { at, count: observations.count(), five };
         match self {
             Self::Box => {
-                let mut outliers = sample.values().to_vec();
+                let mut outliers = observations.values().to_vec();
                 outliers.retain(|value| !(low..=high).contains(value));
                 outliers.dedup();
                 Glyph::Box { spread, outliers }
             }
-            Self::Violin => Glyph::Violin { spread, outline: outline(sample, log) },
-            Self::Bar(band) => Glyph::Bar(band.estimate(at, sample)),
-            Self::Dot(band) => Glyph::Dot(band.estimate(at, sample)),
+            Self::Violin => Glyph::Violin { spread, outline: outline(observations, log) },
+            Self::Bar(band) => Glyph::Bar(band.estimate(at, observations)),
+            Self::Dot(band) => Glyph::Dot(band.estimate(at, observations)),
         }
     }
 }
 
 impl Band {
-    fn estimate(self, at: f64, sample: &Sample) -> Estimate {
+    fn estimate(self, at: f64, observations: &Observations) -> Estimate {
         let band = match self {
-            _ if sample.count() == 1 => None,
+            _ if observations.count() == 1 => None,
             Self::None => None,
-            Self::Interval => sample.mean_interval(0.95),
-            Self::Quartiles => Some((sample.quantile(0.25), sample.quantile(0.75))),
-            Self::Range => Some((sample.min(), sample.max())),
+            Self::Interval => observations.mean_interval(0.95),
+            Self::Quartiles => Some((observations.quantile(0.25), observations.quantile(0.75))),
+            Self::Range => Some((observations.min(), observations.max())),
         };
-        let centre = if self == Self::Quartiles { sample.median() } else { sample.mean() };
-        Estimate { at, count: sample.count(), centre, band }
+        let centre =
+            if self == Self::Quartiles { observations.median() } else { observations.mean() };
+        Estimate { at, count: observations.count(), centre, band }
     }
 }
 
 /// The density on the axis's own scale, cut off where the observations end.
-fn outline(sample: &Sample, log: bool) -> Vec<(f64, f64)> {
-    let span = Span { min: sample.min(), max: sample.max(), log };
+fn outline(observations: &Observations, log: bool) -> Vec<(f64, f64)> {
+    let span = Span { min: observations.min(), max: observations.max(), log };
     if span.min == span.max {
         return Vec::new();
     }
-    let shares: Vec<f64> = sample.values().iter().copied().map(span.shares()).collect();
+    let shares: Vec<f64> = observations.values().iter().copied().map(span.shares()).collect();
     // A narrower kernel would fall between the steps.
     let bandwidth = silverman_bandwidth(&shares).max(1.0 / VIOLIN_STEPS as f64);
     let density = simple_kde_reflect(&shares, bandwidth, VIOLIN_STEPS + 1, 0.0, 1.0, false, false);

@@ -14,7 +14,7 @@ const NARROWEST_PANEL: f64 = 120.0;
 const LONGEST_X_NAME: f64 = 170.0;
 
 /// The plotting area of one panel, and the text around it.
-pub struct Cell {
+pub struct Slot {
     pub left: f64,
     pub top: f64,
     pub right: f64,
@@ -133,44 +133,44 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// One cell for each panel, starting at `top`.
-    pub fn cells(&self, mut top: f64) -> Vec<Cell> {
+    /// One slot for each panel, starting at `top`.
+    pub fn slots(&self, mut top: f64) -> Vec<Slot> {
         let panels = &self.figure.panels;
-        let mut cells = Vec::new();
+        let mut slots = Vec::new();
         for (row, in_row) in panels.chunks(self.columns).enumerate() {
-            let mut new: Vec<Cell> = (in_row.iter().enumerate())
+            let mut new: Vec<Slot> = (in_row.iter().enumerate())
                 .map(|(column, panel)| {
                     let below = panels.get((row + 1) * self.columns + column);
                     // In one long column, the last panel's numbers would be too far away.
                     let is_stacked = self.columns == 1 && matches!(panel.x, Axis::Numbers(_));
-                    self.cell(
+                    self.slot(
                         panel,
                         column,
                         is_stacked || below.is_none_or(|below| below.x != panel.x),
                     )
                 })
                 .collect();
-            let head = new.iter().fold(0.0, |head, cell| cell.head.max(head));
+            let head = new.iter().fold(0.0, |head, slot| slot.head.max(head));
             // Labels with no panel under them need not push the next row down.
             let covered = panels.len().saturating_sub((row + 1) * self.columns);
-            let foot = new.iter().take(covered).fold(0.0, |foot, cell| cell.foot.max(foot));
-            for cell in &mut new {
-                (cell.head, cell.top, cell.bottom) =
+            let foot = new.iter().take(covered).fold(0.0, |foot, slot| slot.foot.max(foot));
+            for slot in &mut new {
+                (slot.head, slot.top, slot.bottom) =
                     (head, top + head, top + head + self.panel_height);
             }
             top += head + self.panel_height + foot + 10.0;
-            cells.extend(new);
+            slots.extend(new);
         }
-        cells
+        slots
     }
 
-    /// The cell of a panel, but for its vertical place.
-    fn cell(&self, panel: &Panel, column: usize, shows_x: bool) -> Cell {
+    /// The slot of a panel, but for its vertical place.
+    fn slot(&self, panel: &Panel, column: usize, shows_x: bool) -> Slot {
         let left = self.margin + column as f64 * (self.panel_width + self.gutter);
         let title = text::wrap(&self.figure.heading(panel), TICK, self.panel_width - 6.0, 6);
         let x_names = names(&panel.x, LONGEST_X_NAME);
         let drop = text::widest(&x_names, TICK) * self.slant.to_radians().sin();
-        Cell {
+        Slot {
             left,
             right: left + self.panel_width,
             top: 0.0,

@@ -3,7 +3,7 @@
 use kuva::render::render::TextAnchor;
 
 use super::canvas::{Canvas, FAINT_INK, GRID, INK, Point, Rgb};
-use super::grid::{Cell, TICK_ROOM};
+use super::grid::{Slot, TICK_ROOM};
 use super::marks;
 use super::text::{self, TICK};
 use super::ticks::{Ticks, centre_of};
@@ -13,7 +13,7 @@ const STRIP: Rgb = (0xee, 0xee, 0xee);
 
 pub struct Area<'a> {
     pub panel: &'a Panel,
-    pub cell: &'a Cell,
+    pub slot: &'a Slot,
 }
 
 impl Axis {
@@ -41,13 +41,13 @@ impl Axis {
 
 impl Area<'_> {
     fn x(&self, at: f64) -> f64 {
-        self.cell.left + self.panel.x.share(at) * (self.cell.right - self.cell.left)
+        self.slot.left + self.panel.x.share(at) * (self.slot.right - self.slot.left)
     }
 
     fn y(&self, at: f64) -> f64 {
         let share = self.panel.y.share(at);
         let down = if matches!(self.panel.y, Axis::Categories(_)) { share } else { 1.0 - share };
-        self.cell.top + down * (self.cell.bottom - self.cell.top)
+        self.slot.top + down * (self.slot.bottom - self.slot.top)
     }
 
     /// The point of a value at a place, whichever way the panel is turned.
@@ -57,35 +57,35 @@ impl Area<'_> {
     }
 }
 
-pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell) {
-    let &Cell { left, top, right, bottom, head, .. } = cell;
-    if !cell.title.is_empty() {
+pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, slot: &Slot) {
+    let &Slot { left, top, right, bottom, head, .. } = slot;
+    if !slot.title.is_empty() {
         canvas.rectangle((left, top - head), (right, top), STRIP, None);
     }
-    let mut baseline = top - (head + cell.title.len() as f64 * text::line_height(TICK)) / 2.0 - 3.5;
-    for line in &cell.title {
+    let mut baseline = top - (head + slot.title.len() as f64 * text::line_height(TICK)) / 2.0 - 3.5;
+    for line in &slot.title {
         baseline += text::line_height(TICK);
         canvas.text(line, ((left + right) / 2.0, baseline), TICK, TextAnchor::Middle, INK);
     }
 
-    let area = Area { panel, cell };
+    let area = Area { panel, slot };
     let (width, height) = (right - left, bottom - top);
     // Two axes with one span should have the same ticks.
     let is_square = panel.diagonal && panel.x == panel.y;
     let length = if is_square { width.min(height) } else { width };
-    let x_ticks = panel.x.ticks(&cell.x_names, length, true);
+    let x_ticks = panel.x.ticks(&slot.x_names, length, true);
     let y_ticks =
-        if is_square { x_ticks.clone() } else { panel.y.ticks(&cell.y_names, height, false) };
+        if is_square { x_ticks.clone() } else { panel.y.ticks(&slot.y_names, height, false) };
     for (at, label) in x_ticks {
         let x = area.x(at);
         if let Axis::Numbers(_) = panel.x {
             canvas.line(&[(x, top), (x, bottom)], GRID, 0.7);
         }
         canvas.line(&[(x, bottom), (x, bottom + 3.5)], FAINT_INK, 0.8);
-        if cell.shows_x && cell.slant > 0.0 {
-            let at = (x + 4.0, bottom + TICK_ROOM + if cell.slant < 90.0 { 3.0 } else { -1.0 });
-            canvas.add_text(&label, at, TICK, TextAnchor::End, INK, Some(-cell.slant));
-        } else if cell.shows_x {
+        if slot.shows_x && slot.slant > 0.0 {
+            let at = (x + 4.0, bottom + TICK_ROOM + if slot.slant < 90.0 { 3.0 } else { -1.0 });
+            canvas.add_text(&label, at, TICK, TextAnchor::End, INK, Some(-slot.slant));
+        } else if slot.shows_x {
             let at = (left + centre_of(&label, x - left, width), bottom + TICK_ROOM + 7.0);
             canvas.text(&label, at, TICK, TextAnchor::Middle, INK);
         }
@@ -96,7 +96,7 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, cell: &Cell) {
             canvas.line(&[(left, y), (right, y)], GRID, 0.7);
         }
         canvas.line(&[(left - 3.5, y), (left, y)], FAINT_INK, 0.8);
-        if cell.shows_y {
+        if slot.shows_y {
             canvas.text(&label, (left - TICK_ROOM + 2.0, y + 4.0), TICK, TextAnchor::End, INK);
         }
     }

@@ -1,4 +1,6 @@
-use super::{Table, Value};
+use knobwise_column::Scalar;
+
+use super::{Table, is_text};
 
 impl Table {
     /// A `tabular` for `\input`, which needs the package `booktabs`.
@@ -6,25 +8,25 @@ impl Table {
         let count = self.columns.len();
         let alignment: String =
             (0..count).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
-        let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
+        let line = |entries: Vec<String>| entries.join(" & ") + " \\\\\n";
         let mut out = format!("\\begin{{tabular}}{{{alignment}}}\n\\toprule\n");
         out += &line(self.columns.iter().map(|name| escape(name)).collect());
         out += "\\midrule\n";
         let blocks: Vec<_> = self.rows.chunk_by(|one, next| one.first() == next.first()).collect();
         let has_blocks = blocks.iter().all(|block| block.len() > 1);
-        for (index, cells) in self.cells().iter().enumerate() {
+        for (index, entries) in self.entries().iter().enumerate() {
             if has_blocks && index > 0 && self.rows[index].first() != self.rows[index - 1].first() {
                 out += "\\addlinespace\n";
             }
-            let typeset = |(cell, value): (&String, &Value)| {
-                let body = if let Value::Text(_) = value { escape(cell) } else { number(cell) };
+            let typeset = |(entry, value): (&String, &Scalar)| {
+                let body = if is_text(value) { escape(entry) } else { number(entry) };
                 match self.is_bold(index) && !body.is_empty() {
                     true if body.contains('$') => format!("\\textbf{{\\boldmath {body}}}"),
                     true => format!("\\textbf{{{body}}}"),
                     false => body,
                 }
             };
-            out += &line(cells.iter().zip(&self.rows[index]).map(typeset).collect());
+            out += &line(entries.iter().zip(&self.rows[index]).map(typeset).collect());
         }
         out += "\\bottomrule\n";
         let note = Some((&self.note, "l")).filter(|(note, _)| !note.is_empty());

@@ -1,18 +1,20 @@
-use super::{Table, Value};
+use knobwise_column::Scalar;
+
+use super::{Table, is_text};
 
 impl Table {
     /// A table in GitHub's Markdown.
     pub fn markdown(&self) -> String {
-        let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+        let line = |entries: Vec<String>| format!("| {} |\n", entries.join(" | "));
         let rule = |column| if self.is_numeric(column) { "--:" } else { ":--" }.to_owned();
         let mut out = line(self.columns.iter().map(|name| escape(name)).collect());
         out += &line((0..self.columns.len()).map(rule).collect());
-        for (index, cells) in self.cells().into_iter().enumerate() {
-            let typeset = |(cell, value): (String, &Value)| {
-                let body = if let Value::Text(_) = value { escape(cell.trim()) } else { cell };
+        for (index, entries) in self.entries().into_iter().enumerate() {
+            let typeset = |(entry, value): (String, &Scalar)| {
+                let body = if is_text(value) { escape(entry.trim()) } else { entry };
                 if self.is_bold(index) && !body.is_empty() { format!("**{body}**") } else { body }
             };
-            out += &line(cells.into_iter().zip(&self.rows[index]).map(typeset).collect());
+            out += &line(entries.into_iter().zip(&self.rows[index]).map(typeset).collect());
         }
         for text in [&self.note].into_iter().chain(&self.caveats).filter(|text| !text.is_empty()) {
             out += &format!("\n{}\n", escape(text));
@@ -21,7 +23,7 @@ impl Table {
     }
 }
 
-/// Keeps emphasis, links, HTML, formulas, emoji codes and cell borders from taking effect.
+/// Keeps emphasis, links, HTML, formulas, emoji codes and entry borders from taking effect.
 fn escape(text: &str) -> String {
     let mut out = String::new();
     for letter in text.chars() {

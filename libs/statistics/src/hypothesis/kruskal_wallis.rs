@@ -1,12 +1,12 @@
 use super::{NO_DIFFERENCE, Test, needs_two_groups};
 use crate::distributions::chi_squared_tail;
 use crate::ranks::{Ranked, cube_less_self};
-use crate::{Sample, Undefined, mean};
+use crate::{Observations, Undefined, mean};
 
 /// Whether independent groups differ in location: H, corrected for ties, against χ².
-pub fn kruskal_wallis(groups: &[Sample]) -> Result<Test, Undefined> {
+pub fn kruskal_wallis(groups: &[Observations]) -> Result<Test, Undefined> {
     needs_two_groups(groups.len())?;
-    let pooled: Vec<f64> = groups.iter().flat_map(Sample::values).copied().collect();
+    let pooled: Vec<f64> = groups.iter().flat_map(Observations::values).copied().collect();
     let ranked = Ranked::new(&pooled);
     let count = pooled.len() as f64;
     let total_squares = (cube_less_self(count) - ranked.ties) / 12.0;

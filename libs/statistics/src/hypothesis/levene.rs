@@ -1,11 +1,11 @@
 use super::{NO_DIFFERENCE, Test, needs_two_groups};
 use crate::distributions::f_tail;
 use crate::summary::{squares, sum};
-use crate::{Centre, ROUNDING, Sample, Undefined, mean};
+use crate::{Centre, Observations, ROUNDING, Undefined, mean};
 
 /// Whether groups differ in spread: an analysis of variance of each value's distance from its
 /// group's centre. With the median, this is Brown and Forsythe's form.
-pub fn levene(groups: &[Sample], centre: Centre) -> Result<Test, Undefined> {
+pub fn levene(groups: &[Observations], centre: Centre) -> Result<Test, Undefined> {
     needs_two_groups(groups.len())?;
     if groups.iter().any(|group| group.count() < 2) {
         return Err(Undefined("a group with one observation has no spread"));
@@ -24,7 +24,7 @@ pub fn levene(groups: &[Sample], centre: Centre) -> Result<Test, Undefined> {
         group.len() as f64 * shift * shift
     }));
 
-    let largest = groups.iter().flat_map(Sample::values).fold(0.0, |top, v| v.abs().max(top));
+    let largest = groups.iter().flat_map(Observations::values).fold(0.0, |top, v| v.abs().max(top));
     let is_zero = |squares: f64| squares.sqrt() <= ROUNDING * largest;
     if is_zero(within) && is_zero(between) {
         return Ok(NO_DIFFERENCE);

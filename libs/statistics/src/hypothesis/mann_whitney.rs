@@ -1,13 +1,13 @@
 use super::Test;
 use crate::distributions::normal_tails;
 use crate::ranks::{Ranked, cube_less_self};
-use crate::{Dominance, Sample};
+use crate::{Dominance, Observations};
 
-/// Without ties, the p-value is exact if one sample is at most this large (SciPy's rule).
+/// Without ties, the p-value is exact if one set is at most this large (SciPy's rule).
 const EXACT_UP_TO: usize = 8;
 
-/// Whether two independent samples differ in location. The statistic is the first one's U.
-pub fn mann_whitney(first: &Sample, second: &Sample) -> Test {
+/// Whether two independent sets differ in location. The statistic is the first one's U.
+pub fn mann_whitney(first: &Observations, second: &Observations) -> Test {
     let Dominance { wins, pairs } = Dominance::new(first, second);
     let ties = Ranked::new(&[first.values(), second.values()].concat()).ties;
     let smaller = first.count().min(second.count());

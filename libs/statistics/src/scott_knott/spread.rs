@@ -3,7 +3,7 @@
 use super::Residual;
 use crate::distributions::{chi_squared_tail, normal_quantile, t_tails};
 use crate::summary::{squares, sum};
-use crate::{ROUNDING, Sample};
+use crate::{Observations, ROUNDING};
 
 /// Spreads are pooled only while Bartlett's p-value exceeds this. It is far above any usual level,
 /// since to pool wrongly gives false findings, and not to pool costs only a little power.
@@ -21,13 +21,13 @@ struct Estimate {
 }
 
 /// The residual of treatments that are equally large and show no sign of unequal spreads.
-pub(super) fn common_residual(samples: &[&Sample]) -> Option<Residual> {
-    let each: Vec<f64> = samples.iter().map(|sample| squares(sample.values())).collect();
-    let is_balanced = samples.iter().all(|sample| sample.count() == samples[0].count());
-    if samples.len() < 2 || !is_balanced || each.contains(&0.0) {
+pub(super) fn common_residual(sets: &[&Observations]) -> Option<Residual> {
+    let each: Vec<f64> = sets.iter().map(|observations| squares(observations.values())).collect();
+    let is_balanced = sets.iter().all(|observations| observations.count() == sets[0].count());
+    if sets.len() < 2 || !is_balanced || each.contains(&0.0) {
         return None;
     }
-    let (count, freedom) = (samples.len() as f64, (samples[0].count() - 1) as f64);
+    let (count, freedom) = (sets.len() as f64, (sets[0].count() - 1) as f64);
     let total = sum(each.iter().copied());
     let statistic = -freedom * sum(each.iter().map(|own| libm::log(count * own / total)));
     let corrected = statistic / (1.0 + (count + 1.0) / (3.0 * count * freedom));
@@ -35,10 +35,14 @@ pub(super) fn common_residual(samples: &[&Sample]) -> Option<Residual> {
         .then_some(Residual { squares: total, freedom: count * freedom })
 }
 
-/// The size of the lower part of the sorted `samples`, if their means differ at level `alpha`.
+/// The size of the lower part of the sorted `sets`, if their means differ at level `alpha`.
 /// `all` are the treatments that they are a part of.
-pub(super) fn significant_cut(samples: &[&Sample], all: &[&Sample], alpha: f64) -> Option<usize> {
-    let estimates = estimates(samples, all)?;
+pub(super) fn significant_cut(
+    sets: &[&Observations],
+    all: &[&Observations],
+    alpha: f64,
+) -> Option<usize> {
+    let estimates = estimates(sets, all)?;
     if p_value(&estimates) >= alpha {
         return None;
     }
@@ -65,7 +69,7 @@ fn running<'a>(estimates: impl Iterator<Item = &'a Estimate>) -> Vec<(f64, f64)>
 
 /// Welch's t-test for two means. For more, each one's t from a common mean becomes a normal score,
 /// as in Alexander and Govern's test. That mean is the one with the least sum of squared scores:
-/// theirs follows a small sample whose spread is low by chance, and so rejects too often.
+/// theirs follows a small treatment whose spread is low by chance, and so rejects too often.
 fn p_value(estimates: &[Estimate]) -> f64 {
     if let [first, second] = estimates {
         let variance = 1.0 / first.weight + 1.0 / second.weight;
@@ -92,33 +96,37 @@ fn p_value(estimates: &[Estimate]) -> f64 {
 }
 
 /// `None` if no treatment is repeated, so that nothing is known of the noise.
-fn estimates(samples: &[&Sample], all: &[&Sample]) -> Option<Vec<Estimate>> {
-    let largest = samples.iter().fold(0.0_f64, |most, each| most.max(-each.min()).max(each.max()));
+fn estimates(sets: &[&Observations], all: &[&Observations]) -> Option<Vec<Estimate>> {
+    let largest = sets.iter().fold(0.0_f64, |most, each| most.max(-each.min()).max(each.max()));
     let least = (ROUNDING * largest).powi(2).max(1e-280);
-    let step = std::cell::LazyCell::new(|| smallest_step(samples, ROUNDING * largest));
+    let step = std::cell::LazyCell::new(|| smallest_step(sets, ROUNDING * largest));
     // Equal values, such as counts, may be so by chance: the next could be one step away.
-    let spread = |sample: &&Sample| {
-        let variance = match sample.deviation()?.powi(2) {
+    let spread = |observations: &&Observations| {
+        let variance = match observations.deviation()?.powi(2) {
             variance if variance > least => variance,
-            _ => (*step * *step / sample.count() as f64).max(least),
+            _ => (*step * *step / observations.count() as f64).max(least),
         };
-        Some((variance, (sample.count() - 1) as f64))
+        Some((variance, (observations.count() - 1) as f64))
     };
-    let widest = |samples: &[&Sample]| {
-        samples.iter().filter_map(spread).max_by(|left, right| left.0.total_cmp(&right.0))
+    let widest = |sets: &[&Observations]| {
+        sets.iter().filter_map(spread).max_by(|left, right| left.0.total_cmp(&right.0))
     };
     // A single observation is taken to be as noisy as the noisiest treatment beside it.
-    let borrowed = std::cell::LazyCell::new(|| widest(samples).or_else(|| widest(all)));
-    let estimate = |sample: &&Sample| {
-        let (variance, freedom) = spread(sample).or_else(|| *borrowed)?;
-        Some(Estimate { mean: sample.mean(), weight: sample.count() as f64 / variance, freedom })
+    let borrowed = std::cell::LazyCell::new(|| widest(sets).or_else(|| widest(all)));
+    let estimate = |observations: &&Observations| {
+        let (variance, freedom) = spread(observations).or_else(|| *borrowed)?;
+        Some(Estimate {
+            mean: observations.mean(),
+            weight: observations.count() as f64 / variance,
+            freedom,
+        })
     };
-    samples.iter().map(estimate).collect()
+    sets.iter().map(estimate).collect()
 }
 
 /// The least difference above `rounding` between two neighbouring values.
-fn smallest_step(samples: &[&Sample], rounding: f64) -> f64 {
-    let mut values: Vec<f64> = samples.iter().flat_map(|each| each.values()).copied().collect();
+fn smallest_step(sets: &[&Observations], rounding: f64) -> f64 {
+    let mut values: Vec<f64> = sets.iter().flat_map(|each| each.values()).copied().collect();
     values.sort_unstable_by(f64::total_cmp);
     let steps = values.windows(2).map(|pair| pair[1] - pair[0]);
     steps.filter(|step| *step > rounding).reduce(f64::min).unwrap_or(rounding)

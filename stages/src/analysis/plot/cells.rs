@@ -1,10 +1,10 @@
 //! Figures that show whole results, such as models, with a panel or more for each cell.
 
-use anyhow::{Result, ensure};
-use knobwise_engine::{Cell, Completeness, Decode, Handle, Param, Type};
+use anyhow::Result;
+use knobwise_engine::{Cell, Completeness, Condition, Decode, Handle, Type, parameters};
 use knobwise_frame::{Column, Frame, Scalar, Stack};
+use knobwise_wording::require;
 
-use super::Style;
 use crate::analysis::results::{Names, chosen_members, label_columns};
 
 const MOST_CELLS: usize = 24;
@@ -14,23 +14,21 @@ type SweepValues<'a> = Vec<(&'a str, Scalar)>;
 /// Some cells' results, each with the words that tell it from the others.
 pub struct Shown<T> {
     pub(super) cells: Vec<(String, Handle<T>)>,
-    pub(super) coverage: Completeness,
+    pub(super) completeness: Completeness,
 }
 
-pub(super) fn params(numeric: &'static [&'static str]) -> Vec<Param> {
-    let condition = Param::new(
-        "where",
-        Type::Expression,
-        "Keeps only the cells whose sweep columns satisfy it.",
-    );
-    [condition, Names::param()].into_iter().chain(Style::params(numeric)).collect()
+parameters! {
+    pub(super) struct Chosen {
+        r#where: Option<Condition> = Type::Expression.about("Keeps only the cells whose sweep columns satisfy it."),
+        pub names: Option<Names> = Names::param(),
+    }
 }
 
 impl<T: Decode> Shown<T> {
     /// Each result comes with its sweep values, of which those that vary make its title.
     pub fn new(
         cells: Vec<(SweepValues, Handle<T>)>,
-        coverage: Completeness,
+        completeness: Completeness,
         names: &Names,
     ) -> Result<Self> {
         let mut labels = Stack::default();
@@ -50,33 +48,38 @@ impl<T: Decode> Shown<T> {
             name => name.clone(),
         };
         let results = cells.into_iter().map(|(_, result)| result);
-        Ok(Self { cells: levels.codes.iter().map(title).zip(results).collect(), coverage })
+        Ok(Self { cells: levels.codes.iter().map(title).zip(results).collect(), completeness })
     }
 
     /// The members of a gather that pass `where`.
-    pub(super) fn gathered(cell: &Cell) -> Result<Self> {
-        if let Some(condition) = cell.params.expression("where") {
+    pub(super) fn gathered(cell: &Cell, chosen: &Chosen) -> Result<Self> {
+        if let Some(condition) = &chosen.r#where {
             let columns = label_columns(&cell.members());
             for name in condition.names() {
-                ensure!(
+                require!(
                     columns.iter().any(|column| column == name),
-                    "this figure shows whole cells, so `where` can use only sweep columns, and not `{name}`"
+                    "where" => "this figure shows whole cells, so `where` can use only sweep columns, and not `{name}`"
                 );
             }
         }
-        let mut members = chosen_members(cell);
+        let mut members = chosen_members(cell)?;
         let expected = members.len();
         members.retain(|member| member.is_present());
-        ensure!(!members.is_empty(), "no cell of the input has a result and satisfies `where`");
-        ensure!(
+        require!(!members.is_empty(), "where" => "no cell of the input has a result and satisfies `where`");
+        require!(
             members.len() <= MOST_CELLS,
-            "{} cells are more than the {MOST_CELLS} that this figure can show; choose some with `where`",
-            members.len()
+            "where" => "{} cells are more than the {MOST_CELLS} that this figure can show",
+            members.len();
+            "choose some with `where`"
         );
         let cells = members
             .iter()
             .map(|member| Ok((member.labels(), member.load()?)))
             .collect::<Result<_>>()?;
-        Self::new(cells, Completeness { present: members.len(), expected }, &Names::of(cell.params))
+        Self::new(
+            cells,
+            Completeness { present: members.len(), expected },
+            &chosen.names.clone().unwrap_or_default(),
+        )
     }
 }

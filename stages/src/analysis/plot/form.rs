@@ -1,11 +1,14 @@
 //! The kinds of figure that can show any table of results.
 
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output, Param, Type};
+use knobwise_engine::{
+    Cell, Declaration, Group, Message, Method, Output, Param, Parameters, Type, parameters,
+};
 use knobwise_figures::Band;
+use knobwise_wording::{message, require};
 
-use super::style::fields;
-use super::{Mapping, Picture, Style};
-use crate::analysis::results::{self, Design, Results, listed};
+use super::style::Layout;
+use super::{Mapping, Picture, Side, Style};
+use crate::analysis::results::{self, Columns, Design, Filter, Names, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -32,103 +35,139 @@ impl Form {
     ];
 }
 
+parameters! {
+    /// Those of all forms. Each form has some of them.
+    pub struct Drawing {
+        x: Columns = categories(),
+        y: Columns = metrics(),
+        fill: Columns = metrics(),
+        colour: Columns = Columns::accepted().about("Each combination of these columns gets a colour."),
+        horizontal: Option<bool> = switch("Lists `x` down the side."),
+        total: Option<bool> = switch("Adds the category `all`, which pools the others."),
+        band: Option<Band> = Type::Choice(&["interval", "quartiles", "range", "none"])
+            .about("The mean's 95% interval, the median and quartiles, or the mean and range.")
+            .default("interval"),
+        diagonal: Option<bool> = switch("Gives both axes one span, and draws x = y."),
+        facet: Columns = facet_param(),
+        free: Option<Vec<Side>> = Type::list(Type::Choice(&["x", "y"]))
+            .about("The axes that each panel has for itself."),
+        filter: Filter = Filter::declared(),
+        names: Option<Names> = Names::param(),
+        layout: Layout = Group::default(),
+    }
+}
+
+fn categories() -> Param {
+    Columns::accepted().about("Each combination of these columns is one category.")
+}
+
+fn metrics() -> Param {
+    Columns::accepted().about("The column of numbers. Several get a panel each.").required()
+}
+
+fn switch(about: &'static str) -> Param {
+    Type::Bool.about(about).default(false)
+}
+
+pub(super) fn facet_param() -> Param {
+    Columns::accepted().about("Each combination of these columns gets a panel.")
+}
+
+impl Drawing {
+    fn mapping(&self) -> Mapping {
+        Mapping {
+            x: self.x.to_vec(),
+            y: self.y.to_vec(),
+            fill: self.fill.to_vec(),
+            colour: self.colour.to_vec(),
+            facet: self.facet.to_vec(),
+            band: self.band.unwrap_or_default(),
+            horizontal: self.horizontal.unwrap_or_default(),
+            total: self.total.unwrap_or_default(),
+            diagonal: self.diagonal.unwrap_or_default(),
+        }
+    }
+}
+
 impl Method for Form {
-    type Parameters = Arguments;
+    type Parameters = Drawing;
 
     fn declaration(&self) -> Declaration {
-        let columns = |name, about| Param::new(name, Type::list(Type::Column), about);
-        let switch = |name, about| Param::new(name, Type::Bool, about).default(false);
-        let metrics =
-            |name| columns(name, "The column of numbers. Several get a panel each.").required();
-        let categories = |name| columns(name, "Each combination of these columns is one category.");
-        let colour = columns("colour", "Each combination of these columns gets a colour.");
-        let bands = Type::Choice(&["interval", "quartiles", "range", "none"]);
-        let band = Param::new(
-            "band",
-            bands,
-            "The mean's 95% interval, the median and quartiles, or the mean and range.",
-        )
-        .default("interval");
-        let groups = vec![
-            categories("x"),
-            metrics("y"),
-            colour.clone(),
-            switch("horizontal", "Lists `x` down the side."),
-            switch("total", "Adds the category `all`, which pools the others."),
-        ];
-        let banded = [groups.as_slice(), std::slice::from_ref(&band)].concat();
-        let (name, about, own, numeric): (_, _, _, &[&str]) = match self {
-            Self::Box => ("box", "Quartiles, whiskers and outliers by category.", groups, &["y"]),
-            Self::Violin => ("violin", "Densities by category.", groups, &["y"]),
-            Self::Bar => ("bar", "Means by category, as bars from zero.", banded, &["y"]),
-            Self::Point => ("point", "Means by category, as points.", banded, &["y"]),
-            Self::Line => {
-                let x = columns("x", "A column of numbers, or columns of categories.").required();
-                (
-                    "line",
-                    "The mean at each `x`, joined by a line with a band.",
-                    vec![x, metrics("y"), colour, band],
-                    &["x", "y"],
-                )
-            }
-            Self::Scatter => {
-                let x = columns("x", "A column of numbers.").required();
-                let diagonal = switch("diagonal", "Gives both axes one span, and draws x = y.");
-                (
-                    "scatter",
-                    "A point for each row.",
-                    vec![x, metrics("y"), colour, diagonal],
-                    &["x", "y"],
-                )
-            }
-            Self::Histogram => {
-                ("histogram", "The distribution of a column.", vec![metrics("x"), colour], &["x"])
-            }
-            Self::HeatMap => {
-                let own =
-                    vec![categories("x").required(), categories("y").required(), metrics("fill")];
-                ("heat-map", "The mean for each pair of categories, as a colour.", own, &["fill"])
-            }
+        let (name, about) = match self {
+            Self::Box => ("box", "Quartiles, whiskers and outliers by category."),
+            Self::Violin => ("violin", "Densities by category."),
+            Self::Bar => ("bar", "Means by category, as bars from zero."),
+            Self::Point => ("point", "Means by category, as points."),
+            Self::Line => ("line", "The mean at each `x`, joined by a line with a band."),
+            Self::Scatter => ("scatter", "A point for each row."),
+            Self::Histogram => ("histogram", "The distribution of a column."),
+            Self::HeatMap => ("heat-map", "The mean for each pair of categories, as a colour."),
         };
-        let free = "The axes that each panel has for itself.";
-        let declaration = results::tracing(super::declare())
-            .quick()
-            .method(name, about)
-            .params(own)
-            .params([
-                columns("facet", "Each combination of these columns gets a panel."),
-                Param::new("free", Type::list(Type::Choice(&["x", "y"])), free),
-            ])
-            .params(results::params())
-            .params(Style::params(numeric));
+        let declaration = results::tracing(super::declare()).quick().method(name, about);
         if *self == Self::Box { declaration.by_default() } else { declaration }
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        let (name, _) = self.metric_side();
-        let (count, x) = (listed(params, name).len(), listed(params, "x"));
-        match self {
-            _ if count == 0 => {
-                Err(Message::new("the list is empty; name a column of numbers").about(name))
+    fn parameters(&self) -> Group {
+        const OF_SOME: [&str; 7] =
+            ["y", "fill", "colour", "horizontal", "total", "band", "diagonal"];
+        let axis = |about| Columns::accepted().about(about).required();
+        let (x, own, numeric): (_, &[&str], &[&str]) = match self {
+            Self::Box | Self::Violin => {
+                (categories(), &["y", "colour", "horizontal", "total"], &["y"])
             }
-            Self::HeatMap if count > 1 => {
-                Err(Message::new("a heat map has one colour scale; name one column").about(name))
+            Self::Bar | Self::Point => {
+                (categories(), &["y", "colour", "horizontal", "total", "band"], &["y"])
             }
-            Self::Scatter if x.len() != 1 => {
-                Err(Message::new("a scatter plot has one column on this axis").about("x"))
+            Self::Line => (
+                axis("A column of numbers, or columns of categories."),
+                &["y", "colour", "band"],
+                &["x", "y"],
+            ),
+            Self::Scatter => {
+                (axis("A column of numbers."), &["y", "colour", "diagonal"], &["x", "y"])
             }
-            _ => Ok(()),
+            Self::Histogram => (metrics(), &["colour"], &["x"]),
+            Self::HeatMap => (categories().required(), &["y", "fill"], &["fill"]),
+        };
+        let like_x = |Param { name, .. }| Param { name, ..x.clone() };
+        let mut group = Drawing::declared().with("x", like_x);
+        if *self == Self::HeatMap {
+            group = group.with("y", like_x);
         }
+        group.0.retain(|param| own.contains(&param.name) || !OF_SOME.contains(&param.name));
+        group.0.extend(Layout::declared_for(numeric).0);
+        group
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let mapping: Mapping = fields(cell.params);
+    fn check(&self, drawing: &Drawing) -> Result<(), Message> {
+        let ((parameter, _), count) = (self.metric_side(), self.metrics(&drawing.mapping()).len());
+        if count == 0 {
+            return Err(message!("the list is empty"; "name a column of numbers").about(parameter));
+        }
+        require!(
+            *self != Self::HeatMap || count == 1,
+            "fill" => "a heat map has one colour scale"; "name one column"
+        );
+        require!(
+            *self != Self::Scatter || drawing.x.len() == 1,
+            "x" => "a scatter plot has one column on this axis"
+        );
+        Ok(())
+    }
+
+    fn run(&self, cell: &Cell, drawing: Drawing) -> anyhow::Result<Output> {
+        let mapping = drawing.mapping();
+        let Drawing { x, y, fill, colour, facet, free, filter, names, layout, .. } = drawing;
+        let style = Style { free: free.unwrap_or_default(), ..layout.style(names) };
+        let named =
+            [("facet", &facet[..]), ("colour", &colour), ("x", &x), ("y", &y), ("fill", &fill)];
         let (grouping, numeric) = self.roles(&mapping);
         let design = Design { blocks: &mapping.facet, treatments: &grouping, metrics: &numeric };
         let has_intervals =
             matches!(self, Self::Bar | Self::Point | Self::Line) && mapping.band == Band::Interval;
-        let results = Results::traced(cell, design, false)?.drawn(design, has_intervals)?;
-        let figure = self.figure(&results, &mapping, &fields(cell.params))?;
+        let results = Selection::traced(cell, &filter, design, &named, false)?
+            .drawn(design, has_intervals)?;
+        let figure = self.figure(&results, &mapping, &style)?;
         Ok(Output::new(Picture(figure)).with_notes(results.notes))
     }
 }

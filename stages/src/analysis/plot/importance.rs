@@ -4,63 +4,57 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Type};
+use knobwise_engine::{Cell, Declaration, Method, Output, Type, parameters};
 use knobwise_figures::{Band, Chart, Figure, Geometry, Levels, Shape};
 use knobwise_statistics::mean;
 
-use super::style::fields;
+use super::form::facet_param;
+use super::style::Layout;
 use super::{Picture, Side, Style, join};
-use crate::analysis::results::{self, Design, Results, listed};
+use crate::analysis::results::{self, Columns, Design, Filter, Names, Selection};
 
 pub(super) struct Importance;
 
+parameters! {
+    pub(super) struct Bars {
+        top: usize = Type::Integer { min: 1, max: 200 }.about("The most bars in a panel.").default(15),
+        facet: Columns = facet_param(),
+        filter: Filter = Filter::declared(),
+        names: Option<Names> = Names::param(),
+        layout: Layout = Layout::declared_for(&["x"]),
+    }
+}
+
 impl Method for Importance {
-    type Parameters = Arguments;
+    type Parameters = Bars;
 
     fn declaration(&self) -> Declaration {
-        results::tracing(super::declare())
-            .method(
-                "importance",
-                "The results of `explain` as bars, the most important option first.",
-            )
-            .params([
-                Param::new("top", Type::Integer { min: 1, max: 200 }, "The most bars in a panel.")
-                    .default(15),
-                Param::new(
-                    "facet",
-                    Type::list(Type::Column),
-                    "Each combination of these columns gets a panel.",
-                ),
-            ])
-            .params(results::params())
-            .params(Style::params(&["x"]))
+        results::tracing(super::declare()).method(
+            "importance",
+            "The results of `explain` as bars, the most important option first.",
+        )
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let facet = listed(cell.params, "facet");
+    fn run(&self, cell: &Cell, bars: Bars) -> Result<Output> {
+        let Bars { top, facet: Columns(facet), filter, names, layout } = bars;
         let (blocks, metrics) = ([&facet[..], &["option".into()]].concat(), ["importance".into()]);
         let design = Design { blocks: &blocks, treatments: &[], metrics: &metrics };
-        let results = Results::traced(cell, design, false)?;
+        let results = Selection::traced(cell, &filter, design, &[("facet", &facet)], false)?;
         let blocks = &[facet.clone(), option_columns(&results)].concat();
         let results = results.drawn(Design { blocks, ..design }, true)?;
-        Ok(Output::new(Picture(importance(
-            &results,
-            &facet,
-            cell.params.get("top"),
-            &fields(cell.params),
-        )?))
-        .with_notes(results.notes))
+        let figure = importance(&results, &facet, top, &layout.style(names))?;
+        Ok(Output::new(Picture(figure)).with_notes(results.notes))
     }
 }
 
 /// Interactions have a second option.
-fn option_columns(results: &Results) -> Vec<String> {
+fn option_columns(results: &Selection) -> Vec<String> {
     let has_other = results.frame.names().contains(&"other");
     ["option"].into_iter().chain(has_other.then_some("other")).map(String::from).collect()
 }
 
 pub fn importance(
-    results: &Results,
+    results: &Selection,
     facet: &[String],
     top: usize,
     style: &Style,
@@ -112,5 +106,5 @@ pub fn importance(
     };
     let figure =
         join(panels.names.iter().zip(values).filter(|(_, values)| !values.is_empty()).map(chart))?;
-    Ok(style.finish(figure, note, results.coverage))
+    Ok(style.finish(figure, note, results.completeness))
 }

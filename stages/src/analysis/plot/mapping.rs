@@ -1,17 +1,15 @@
 //! From the columns of a table to the axes, colours and panels of a figure.
 
-use anyhow::ensure;
 use itertools::Itertools;
 use knobwise_figures::{Band, Chart, Figure, Geometry, Levels, Position, Shape};
 use knobwise_frame::{Frame, Values};
-use serde::Deserialize;
+use knobwise_wording::require;
 
 use super::{Form, Side, Style};
-use crate::analysis::results::Results;
+use crate::analysis::results::Selection;
 
 /// Which columns are shown where.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default)]
 pub struct Mapping {
     pub x: Vec<String>,
     pub y: Vec<String>,
@@ -25,13 +23,13 @@ pub struct Mapping {
 }
 
 /// The observations of a figure: each a row of the table and one of its metrics.
-struct Observations<'a> {
+struct Plotted<'a> {
     frame: &'a Frame,
     style: &'a Style,
     rows: Vec<usize>,
 }
 
-impl Observations<'_> {
+impl Plotted<'_> {
     /// Only the combinations that have observations.
     fn levels(&self, columns: &[String]) -> anyhow::Result<Levels> {
         let mut levels = self.style.names.levels(self.frame, columns)?;
@@ -57,7 +55,7 @@ impl Form {
         }
     }
 
-    fn metrics(self, mapping: &Mapping) -> &[String] {
+    pub(super) fn metrics(self, mapping: &Mapping) -> &[String] {
         match self.metric_side().1 {
             Side::X => &mapping.x,
             Side::Y => &mapping.y,
@@ -81,7 +79,7 @@ impl Form {
 
     pub fn figure(
         self,
-        results: &Results,
+        results: &Selection,
         mapping: &Mapping,
         style: &Style,
     ) -> anyhow::Result<Figure> {
@@ -93,11 +91,11 @@ impl Form {
             (Self::Line | Self::Scatter, [x]) => Some(results.numbers(x)?),
             _ => None,
         };
-        ensure!(
+        require!(
             self != Self::Line
                 || x_numbers.is_some()
                 || !(style.log.contains(&Side::X) || style.x_range.is_some()),
-            "`x` holds categories, which have neither a log scale nor a range"
+            "x" => "`x` holds categories, which have neither a log scale nor a range"
         );
         let (mut rows, mut values, mut metric_codes) = (Vec::new(), Vec::new(), Vec::new());
         for (code, metric) in metrics.iter().enumerate() {
@@ -127,10 +125,10 @@ impl Form {
             metric_codes.extend_from_within(..);
         }
 
-        let observations = Observations { frame, style, rows };
+        let plotted = Plotted { frame, style, rows };
         let label = |name: &String| style.names.column(name, &[]);
         let (mut colour, mut facet) =
-            (observations.optional(&mapping.colour)?, observations.optional(&mapping.facet)?);
+            (plotted.optional(&mapping.colour)?, plotted.optional(&mapping.facet)?);
         let side = self.metric_side().1;
         let mut free = style.free.clone();
         let values = style.numbers(
@@ -151,11 +149,11 @@ impl Form {
             style.numbers(
                 Side::X,
                 label(&mapping.x[0]),
-                observations.rows.iter().filter_map(|&row| x[row]).collect(),
+                plotted.rows.iter().filter_map(|&row| x[row]).collect(),
             )
         });
         let mut groups = |shape, values| -> anyhow::Result<Geometry> {
-            let mut groups = observations.levels(&mapping.x)?;
+            let mut groups = plotted.levels(&mapping.x)?;
             if mapping.total {
                 let all = style.names.value("all".into());
                 groups.pool_from(own, all.clone());
@@ -177,20 +175,22 @@ impl Form {
                 Geometry::Scatter { x, y: values, diagonal: mapping.diagonal }
             }
             (Self::Line, Some(x)) => Geometry::Line { x: Position::Numbers(x), y: values, band },
-            (Self::Line | Self::Scatter, None) => Geometry::Line {
-                x: Position::Levels(observations.levels(&mapping.x)?),
-                y: values,
-                band,
-            },
+            (Self::Line | Self::Scatter, None) => {
+                Geometry::Line { x: Position::Levels(plotted.levels(&mapping.x)?), y: values, band }
+            }
             (Self::Histogram, _) => Geometry::Histogram { values },
             (Self::HeatMap, _) => Geometry::Heat {
-                x: observations.levels(&mapping.x)?,
-                y: observations.levels(&mapping.y)?,
+                x: plotted.levels(&mapping.x)?,
+                y: plotted.levels(&mapping.y)?,
                 values,
             },
         };
         let (free_x, free_y) = (free.contains(&Side::X), free.contains(&Side::Y));
         let free = if mapping.horizontal { (free_y, free_x) } else { (free_x, free_y) };
-        Ok(style.finish(Chart { geometry, colour, facet, free }.figure()?, notes, results.coverage))
+        Ok(style.finish(
+            Chart { geometry, colour, facet, free }.figure()?,
+            notes,
+            results.completeness,
+        ))
     }
 }

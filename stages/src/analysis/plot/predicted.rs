@@ -1,37 +1,41 @@
 //! What models predict, against what was measured.
 
 use anyhow::Result;
-use knobwise_engine::{Arguments, Cell, Declaration, Handle, Method, Output, Param, Type};
+use knobwise_engine::{Cell, Declaration, Handle, Method, Output, Param, Type, parameters};
 use knobwise_figures::{Chart, Figure, Geometry, Levels};
 use knobwise_numeric::Random;
 
-use super::style::fields;
-use super::{Picture, Shown, Side, Style, cells, join};
+use super::cells::Chosen;
+use super::style::Layout;
+use super::{Picture, Shown, Side, Style, join};
 use crate::prediction::learn::{FITTED, Fitted};
 
 pub(super) struct Predictions;
 
+parameters! {
+    pub(super) struct Points {
+        rows: usize = Type::integer(1)
+            .about("The most unseen rows, and the most training rows, in a panel. If there are more, they are drawn at random.")
+            .default(2000),
+        seed: u64 = Param::seed(),
+        chosen: Chosen = Chosen::declared(),
+        layout: Layout = Layout::declared_for(&["x", "y"]),
+    }
+}
+
 impl Method for Predictions {
-    type Parameters = Arguments;
+    type Parameters = Points;
 
     fn declaration(&self) -> Declaration {
-        let rows = "The most unseen rows, and the most training rows, in a panel. If there are more, they are drawn at random.";
         super::declare()
             .gathers(&FITTED)
             .by_default()
             .method("predicted", "Each model's predictions against the measurements.")
-            .params([Param::new("rows", Type::integer(1), rows).default(2000), Param::seed()])
-            .params(cells::params(&["x", "y"]))
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (shown, params) = (Shown::gathered(cell)?, cell.params);
-        Ok(Output::new(Picture(predicted(
-            &shown,
-            params.get("rows"),
-            params.get("seed"),
-            &fields(params),
-        )?)))
+    fn run(&self, cell: &Cell, Points { rows, seed, chosen, layout }: Points) -> Result<Output> {
+        let shown = Shown::gathered(cell, &chosen)?;
+        Ok(Output::new(Picture(predicted(&shown, rows, seed, &layout.style(chosen.names))?)))
     }
 }
 
@@ -75,5 +79,5 @@ pub fn predicted(
     let figure = join(shown.cells.iter().map(panel))?;
     let note =
         is_thinned.then(|| format!("At most {most_rows} rows of each kind, drawn at random."));
-    Ok(style.finish(figure, note, shown.coverage))
+    Ok(style.finish(figure, note, shown.completeness))
 }

@@ -1,10 +1,10 @@
 //! The parameters that say how a figure looks, whatever it shows.
 
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Completeness, Param, Type};
+use knobwise_engine::{Completeness, Group, Param, Parameters, Type, parameters};
 use knobwise_figures::{Figure, Numbers};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+
 use serde_json::Value;
 
 use crate::analysis::results::{Names, rests_on};
@@ -18,8 +18,7 @@ pub enum Side {
     Fill,
 }
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default)]
 pub struct Style {
     pub title: String,
     pub names: Names,
@@ -33,11 +32,51 @@ pub struct Style {
     pub columns: Option<usize>,
 }
 
-/// Reads those of the parameters that are fields of `T`; the rest of its fields take defaults.
-pub(super) fn fields<T: DeserializeOwned>(params: &Arguments) -> T {
-    let mut given = params.to_json();
-    given.retain(|_, value| !value.is_null());
-    T::deserialize(Value::from(given)).expect("parameters have their declared types")
+parameters! {
+    pub(super) struct Layout {
+        title: Option<String> = Type::Text.about("Stands above the figure."),
+        pub log: Option<Vec<Side>> = log_param(&["x", "y", "fill"]),
+        width: Option<f64> = Type::number(200.0..=4000.0)
+            .about("Of the figure, in points. It grows if labels need more."),
+        height: Option<f64> = Type::number(40.0..=2000.0).about("Of one panel, in points."),
+        columns: Option<usize> = Type::integer(1).about("Panels in a row. By default, as many as fit."),
+        x_range: Option<(f64, f64)> = RANGE.about("The ends of the axis of `x`."),
+        y_range: Option<(f64, f64)> = RANGE.about("The ends of the axis of `y`."),
+        fill_range: Option<(f64, f64)> = RANGE.about("The ends of the colour scale."),
+    }
+}
+
+const RANGE: Type = Type::Custom { description: "`[low, high]`", normalize: range };
+
+fn log_param(sides: &'static [&'static str]) -> Param {
+    Param::new("log", Type::list(Type::Choice(sides)), "Where to use a log scale.")
+}
+
+impl Layout {
+    /// `numeric` lists the sides that can hold numbers.
+    pub fn declared_for(numeric: &'static [&'static str]) -> Group {
+        let mut group = Self::declared().with("log", |_| log_param(numeric));
+        group.0.retain(|param| {
+            param.name.strip_suffix("_range").is_none_or(|side| numeric.contains(&side))
+        });
+        group
+    }
+
+    pub fn style(self, names: Option<Names>) -> Style {
+        let Self { title, log, width, height, columns, x_range, y_range, fill_range } = self;
+        Style {
+            title: title.unwrap_or_default(),
+            names: names.unwrap_or_default(),
+            log: log.unwrap_or_default(),
+            free: Vec::new(),
+            x_range,
+            y_range,
+            fill_range,
+            width,
+            height,
+            columns,
+        }
+    }
 }
 
 /// Whether the values need a log axis, and all fit on one.
@@ -58,28 +97,6 @@ fn range(value: &Value) -> Result<Value, String> {
 }
 
 impl Style {
-    /// `numeric` lists the sides that can hold numbers.
-    pub(super) fn params(numeric: &'static [&'static str]) -> Vec<Param> {
-        let range = || Type::Custom { description: "`[low, high]`", normalize: range };
-        let mut params = vec![
-            Param::new("title", Type::Text, "Stands above the figure."),
-            Param::new("log", Type::list(Type::Choice(numeric)), "Where to use a log scale."),
-            Param::new(
-                "width",
-                Type::number(200.0..=4000.0),
-                "Of the figure, in points. It grows if labels need more.",
-            ),
-            Param::new("height", Type::number(40.0..=2000.0), "Of one panel, in points."),
-            Param::new("columns", Type::integer(1), "Panels in a row. By default, as many as fit."),
-        ];
-        params.extend(numeric.iter().map(|&side| match side {
-            "x" => Param::new("x_range", range(), "The ends of the axis of `x`."),
-            "y" => Param::new("y_range", range(), "The ends of the axis of `y`."),
-            _ => Param::new("fill_range", range(), "The ends of the colour scale."),
-        }));
-        params
-    }
-
     pub(super) fn numbers(&self, side: Side, label: String, values: Vec<f64>) -> Numbers {
         let limits = match side {
             Side::X => self.x_range,
@@ -93,11 +110,11 @@ impl Style {
         &self,
         mut figure: Figure,
         notes: impl IntoIterator<Item = String>,
-        coverage: Completeness,
+        completeness: Completeness,
     ) -> Figure {
         figure.title.clone_from(&self.title);
         (figure.width, figure.height, figure.columns) = (self.width, self.height, self.columns);
-        figure.notes.extend(notes.into_iter().chain([rests_on(coverage)]));
+        figure.notes.extend(notes.into_iter().chain([rests_on(completeness)]));
         figure
     }
 }

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Cell, Declaration, Kind, Method, Output};
+use knobwise_engine::{Cell, Declaration, Kind, Method, Output, parameters};
 use knobwise_expr::Expr;
 use knobwise_figures::{Chart, Figure, Geometry, Levels};
 
-use super::style::{fields, is_wide};
-use super::{Picture, Shown, Side, Style, cells, join};
+use super::cells::Chosen;
+use super::style::{Layout, is_wide};
+use super::{Picture, Shown, Side, Style, join};
 use crate::analysis::results::Names;
 use crate::subgroups::discover::{SUBGROUPS, Subgroups};
 
@@ -15,24 +16,30 @@ static INPUT: [&Kind; 1] = [&SUBGROUPS];
 
 pub(super) struct Distributions;
 
+parameters! {
+    pub(super) struct Histograms {
+        chosen: Chosen = Chosen::declared(),
+        layout: Layout = Layout::declared_for(&["x"]),
+    }
+}
+
 impl Method for Distributions {
-    type Parameters = Arguments;
+    type Parameters = Histograms;
 
     fn declaration(&self) -> Declaration {
         super::declare()
             .gathers(&INPUT)
             .by_default()
             .method("subgroups", "Each subgroup's distribution of the target, against its table's.")
-            .params(cells::params(&["x"]))
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (shown, mut style): (Shown<Subgroups>, Style) =
-            (Shown::gathered(cell)?, fields(cell.params));
+    fn run(&self, cell: &Cell, Histograms { chosen, layout }: Histograms) -> Result<Output> {
+        let shown = Shown::<Subgroups>::gathered(cell, &chosen)?;
+        let (is_scale_open, mut style) = (layout.log.is_none(), layout.style(chosen.names));
         let needs_log = |found: &Subgroups| {
             found.dataset().target().is_ok_and(|target| is_wide(&target.values))
         };
-        if cell.params.value("log").is_null()
+        if is_scale_open
             && style.x_range.is_none()
             && shown.cells.iter().all(|(_, found)| needs_log(found))
         {
@@ -46,11 +53,15 @@ pub fn subgroups(shown: &Shown<Subgroups>, style: &Style) -> Result<Figure> {
     let empty = shown.cells.iter().filter(|(_, found)| found.texts().is_empty()).count();
     if empty == shown.cells.len() {
         let charts = shown.cells.iter().map(|(title, found)| table_alone(title, found, style));
-        return Ok(style.finish(join(charts)?, ["No subgroup was found.".into()], shown.coverage));
+        return Ok(style.finish(
+            join(charts)?,
+            ["No subgroup was found.".into()],
+            shown.completeness,
+        ));
     }
     let charts = shown.cells.iter().map(|(title, found)| charts(title, found, style));
     let note = (empty > 0).then(|| format!("Cells without a subgroup: {empty}."));
-    Ok(style.finish(join(charts.flatten_ok())?, note, shown.coverage))
+    Ok(style.finish(join(charts.flatten_ok())?, note, shown.completeness))
 }
 
 fn table_alone(title: &str, found: &Subgroups, style: &Style) -> Result<Chart> {

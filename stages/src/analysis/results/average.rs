@@ -1,13 +1,12 @@
 //! Averaging columns away, one after the other.
 
-use anyhow::ensure;
 use itertools::Itertools;
 use knobwise_frame::{Column, Values};
-use knobwise_wording as wording;
+use knobwise_wording::{self as wording, message, require};
 
-use super::{Results, sample, strs};
+use super::{Selection, observed, strs};
 
-impl Results {
+impl Selection {
     /// Each of `away` is a column or a step. Those in `grouping` and `metrics` stay in any case.
     pub(super) fn averaged(
         mut self,
@@ -20,15 +19,15 @@ impl Results {
         }
         let columns: Vec<String> = self.frame.names().into_iter().map(Into::into).collect();
         for name in away {
-            ensure!(
+            require!(
                 !grouping.contains(name) && !metrics.contains(name),
-                "`{name}` is averaged away, but also used; remove it from `average`"
+                "average" => "`{name}` is averaged away, but also used";
+                "remove it from `average`"
             );
-            ensure!(
-                columns.iter().any(|column| belongs_to(column, name)),
-                "`average` names `{name}`, which is neither a column nor a step with a sweep{}",
-                wording::hint(name, &columns)
-            );
+            if !columns.iter().any(|column| belongs_to(column, name)) {
+                let error = message!("average" => "`average` names `{name}`, which is neither a column nor a step with a sweep");
+                return Err(error.advise(wording::suggestion(name, &columns)).into());
+            }
         }
         let named =
             columns.iter().filter(|column| away.iter().any(|name| belongs_to(column, name)));
@@ -41,7 +40,7 @@ impl Results {
             self = self.merged(&groups, metrics)?;
         }
         if has_guessed && !self.keys.is_empty() {
-            self.notes.push(format!(
+            self.notes.push(message!(
                 "averaging leaves one row for each combination of `{}`",
                 self.keys.join("`, `")
             ));
@@ -119,7 +118,7 @@ impl Results {
             let numbers = self.numbers(metric)?;
             means.push(Column::new(
                 metric,
-                counted.iter().map(|rows| Some(sample(&numbers, rows)?.mean())),
+                counted.iter().map(|rows| Some(observed(&numbers, rows)?.mean())),
             ));
         }
         let firsts: Vec<u32> = groups.iter().map(|rows| rows[0]).collect();

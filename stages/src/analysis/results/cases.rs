@@ -1,18 +1,18 @@
 //! Comparing treatments only on the cases that all have, so that failing on hard ones never pays.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_frame::{Scalar, Values};
-use knobwise_wording as wording;
+use knobwise_wording::{self as wording, message, require};
 
 use super::average::counts_repetitions;
-use super::{Design, Results, strs};
+use super::{Design, Selection, strs};
 
 /// The rows of each treatment that has any value, by block.
 type Blocks = [Vec<Vec<u32>>];
 
-impl Results {
+impl Selection {
     /// Takes the values out of the rows whose case another treatment of their block lacks.
     pub(super) fn on_common_cases(mut self, design: Design) -> Result<Self> {
         let has_value = self.numbers(&design.metrics[0])?.iter().map(Option::is_some).collect_vec();
@@ -56,15 +56,17 @@ impl Results {
 
         let lost = is_lost.iter().filter(|is_lost| **is_lost).count();
         if lost > 0 {
-            ensure!(
+            require!(
                 lost < has_value.iter().filter(|has_value| **has_value).count(),
-                "no case has a value of `{}` for every treatment, so they cannot be compared; leave out those that failed with `where`",
-                design.metrics[0]
+                "metric" => "no case has a value of `{}` for every treatment, so they cannot be compared",
+                design.metrics[0];
+                "leave out those that failed with `where`"
             );
             self.is_present.iter_mut().zip(is_lost).for_each(|(own, is_lost)| *own &= !is_lost);
-            self.notes.push(format!(
-                "treatments are compared on the cases that all have, which leaves out {}; to use more, leave out the treatment that lacks them with `where`",
-                wording::counted(lost, "row")
+            self.notes.push(message!(
+                "treatments are compared on the cases that all have, which leaves out {}",
+                wording::counted(lost, "row");
+                "to use more, leave out the treatment that lacks them with `where`"
             ));
         }
         Ok(self)

@@ -1,28 +1,66 @@
 //! Observations of one metric, by treatment (`compare`) inside blocks (`within`).
 
-use knobwise_engine::{Arguments, Cell, Message, Param, Type};
+use knobwise_engine::{Cell, Group, Message, Param, Parameters, Type, parameters};
 use knobwise_frame::Column;
-use knobwise_statistics::{Sample, restore_ties};
-use knobwise_wording as wording;
+use knobwise_statistics::{Observations, restore_ties};
+use knobwise_wording::{self as wording, message};
 
-use super::{Design, Findings, Names, Observations, Results, listed, names, sample, strs};
+use super::{
+    Columns, Design, Filter, Findings, Independence, Names, Selection, names, observed, strs,
+};
 use crate::params::repeated;
 
+parameters! {
+    pub(crate) struct Compared {
+        pub metric: String = Type::Column.about("The column of observations.").required(),
+        pub compare: Columns = Columns::accepted().about("Each combination of these columns is one treatment."),
+        pub within: Columns = Columns::accepted().about("Each combination of these columns is treated apart."),
+        pub filter: Filter = Filter::declared(),
+        pub names: Option<Names> = Names::param(),
+    }
+}
+
+impl Compared {
+    /// For a method that needs several treatments.
+    pub fn contest() -> Group {
+        Self::declared().with("compare", Param::required)
+    }
+
+    pub fn check(&self) -> Result<(), Message> {
+        let mut names = vec![self.metric.clone()];
+        for (parameter, columns) in [
+            ("compare", &self.compare),
+            ("within", &self.within),
+            ("average", &self.filter.average),
+        ] {
+            names.extend_from_slice(columns);
+            if let Some(name) = repeated(&names) {
+                let error = message!(
+                    "`{name}` is named twice among `metric`, `compare`, `within` and `average`";
+                    "give it one role"
+                );
+                return Err(error.about(parameter));
+            }
+        }
+        Ok(())
+    }
+}
+
 pub(crate) struct Comparison {
-    pub results: Results,
+    pub results: Selection,
     pub metric: String,
     pub within: Vec<String>,
     pub compare: Vec<String>,
     /// The metric of each row.
     pub numbers: Vec<Option<f64>>,
-    pub observations: Observations,
+    pub independence: Independence,
     /// In order of first appearance, as are their treatments.
     pub blocks: Vec<Block>,
     /// The treatments of all blocks, by [`Treatment::id`].
     pub treatment_names: Vec<String>,
     block_names: Vec<String>,
     pub names: Names,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 pub(crate) struct Block {
@@ -34,60 +72,38 @@ pub(crate) struct Treatment {
     pub id: usize,
     pub rows: Vec<u32>,
     /// Its observations; `None` if all its cells failed.
-    pub sample: Option<Sample>,
+    pub observations: Option<Observations>,
 }
 
 impl Comparison {
-    pub fn params(compare: Param) -> Vec<Param> {
-        let own = [
-            Param::new("metric", Type::Column, "The column of observations.").required(),
-            compare,
-            Param::new(
-                "within",
-                Type::list(Type::Column),
-                "Each combination of these columns is treated apart.",
-            ),
-        ];
-        own.into_iter().chain(super::params()).collect()
-    }
-
-    pub fn compare_param() -> Param {
-        Param::new(
-            "compare",
-            Type::list(Type::Column),
-            "Each combination of these columns is one treatment.",
-        )
-    }
-
-    pub fn check(params: &Arguments) -> Result<(), Message> {
-        let mut names = vec![params.get::<String>("metric")];
-        for param in ["compare", "within", "average"] {
-            names.extend(listed(params, param));
-            if let Some(name) = repeated(&names) {
-                let message = format!(
-                    "`{name}` is named twice among `metric`, `compare`, `within` and `average`; give it one role"
-                );
-                return Err(Message::new(message).about(param));
-            }
-        }
-        Ok(())
-    }
-
     /// A correlation `with` a column is no contest. That column survives averaging beside the
-    /// metric, and rows that differ in it are never one observation.
-    pub fn read(cell: &Cell, with: Option<&String>) -> anyhow::Result<Self> {
-        let metric: String = cell.params.get("metric");
-        let (within, compare) = (listed(cell.params, "within"), listed(cell.params, "compare"));
+    /// metric, and rows that differ in it are never one observation. `pair` are the columns that
+    /// a paired test names.
+    pub fn read(
+        cell: &Cell,
+        compared: Compared,
+        with: Option<&String>,
+        pair: &[String],
+    ) -> anyhow::Result<Self> {
+        let Compared { metric, compare: Columns(compare), within: Columns(within), filter, names } =
+            compared;
         let grouping = [within.as_slice(), &compare].concat();
         let metrics: Vec<String> = [&metric].into_iter().chain(with).cloned().collect();
         let design = Design { blocks: &within, treatments: &compare, metrics: &metrics };
-        let results = Results::traced(cell, design, with.is_none())?;
+        let named = [
+            ("within", &within[..]),
+            ("compare", &compare),
+            ("metric", &metrics[..1]),
+            ("with", &metrics[1..]),
+            ("pair", pair),
+        ];
+        let results = Selection::traced(cell, &filter, design, &named, with.is_none())?;
         let treatments = &[&compare, &metrics[1..]].concat();
-        let observations =
-            results.observations(Design { treatments, metrics: &metrics[..1], ..design })?;
+        let independence =
+            results.independence(Design { treatments, metrics: &metrics[..1], ..design })?;
         let numbers = results.numbers(&metric)?;
-        let mut means = observations.means(&numbers);
-        if !observations.are_rows() || !listed(cell.params, "average").is_empty() {
+        let mut means = independence.means(&numbers);
+        if !independence.are_rows() || !filter.average.is_empty() {
             let mut values: Vec<f64> = means.iter().flatten().copied().collect();
             restore_ties(&mut values);
             means.iter_mut().flatten().zip(values).for_each(|(mean, value)| *mean = value);
@@ -101,18 +117,18 @@ impl Comparison {
         for rows in results.frame.groups(&strs(&grouping))? {
             let first = rows[0] as usize;
             let treatment =
-                Treatment { id: treatment_ids[first], sample: sample(&means, &rows), rows };
+                Treatment { id: treatment_ids[first], observations: observed(&means, &rows), rows };
             blocks[block_ids[first]].treatments.push(treatment);
         }
         let mut notes: Vec<_> =
             results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
-        notes.extend(results.note_on_joined(&observations.firsts, "count as one observation")?);
-        let mut pooled = results.firsts(&observations).varying_keys(&grouping)?;
+        notes.extend(results.note_on_joined(&independence.firsts, "count as one observation")?);
+        let mut pooled = results.firsts(&independence).varying_keys(&grouping)?;
         pooled.retain(|key| Some(key) != results.repetition.as_ref());
         if pooled.iter().any(|key| !key.ends_with(".seed")) {
-            notes.push(format!(
-                "a treatment's observations differ in {}; to treat a column's values apart, name it in `within` or `compare`",
-                wording::listed(pooled)
+            notes.push(message!(
+                "a treatment's observations differ in {}", wording::listed(pooled);
+                "to treat a column's values apart, name it in `within` or `compare`"
             ));
         }
         Ok(Self {
@@ -121,11 +137,11 @@ impl Comparison {
             within,
             compare,
             numbers,
-            observations,
+            independence,
             blocks,
             treatment_names,
             block_names,
-            names: Names::of(cell.params),
+            names: names.unwrap_or_default(),
             notes,
         })
     }
@@ -140,7 +156,7 @@ impl Comparison {
     ) -> anyhow::Result<Findings> {
         let compare = if with_compare { strs(&self.compare) } else { Vec::new() };
         let labels = self.results.frame.select(&[strs(&self.within), compare].concat())?.take(rows);
-        Findings::new(&labels, more, self.results.coverage, caption, self.names.clone())
+        Findings::new(&labels, more, self.results.completeness, caption, self.names.clone())
     }
 
     /// The metric as a caption names it.
@@ -166,11 +182,14 @@ impl Comparison {
 
 impl Block {
     /// The treatments that have observations.
-    pub fn observed(&self) -> Vec<(&Treatment, &Sample)> {
-        self.treatments.iter().filter_map(|each| Some((each, each.sample.as_ref()?))).collect()
+    pub fn observed(&self) -> Vec<(&Treatment, &Observations)> {
+        self.treatments
+            .iter()
+            .filter_map(|each| Some((each, each.observations.as_ref()?)))
+            .collect()
     }
 
-    pub fn samples(&self) -> Vec<Sample> {
-        self.treatments.iter().filter_map(|each| each.sample.clone()).collect()
+    pub fn observations(&self) -> Vec<Observations> {
+        self.treatments.iter().filter_map(|each| each.observations.clone()).collect()
     }
 }

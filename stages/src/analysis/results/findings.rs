@@ -1,6 +1,7 @@
 //! The result of `rank`, `summarize` and `test`: a table that can go into a paper.
 
-use knobwise_engine::{Artifact, Completeness, Decode, Kind, Loader};
+use knobwise_engine::section::{Part, Reported};
+use knobwise_engine::{Artifact, Completeness, Decode, Kind, Loader, Message, Output, Reader};
 use knobwise_figures::Table;
 use knobwise_frame::{Column, Frame};
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,8 @@ pub static STATISTICS: Kind = Kind::of::<Findings>("statistics").always_written(
 pub struct Findings {
     frame: Frame,
     about: About,
+    /// The facts of its notes, without the advice that is meant for the study's author.
+    facts: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,7 +31,7 @@ impl Findings {
     pub(crate) fn new(
         labels: &Frame,
         numbers: Vec<Column>,
-        coverage: Completeness,
+        completeness: Completeness,
         caption: String,
         mut names: Names,
     ) -> anyhow::Result<Self> {
@@ -40,9 +43,9 @@ impl Findings {
             }
         }
         columns.extend(numbers);
-        let cells = (coverage.present, coverage.expected);
+        let cells = (completeness.present, completeness.expected);
         let about = About { cells, caption, names, best_rows: Vec::new() };
-        Ok(Self { frame: Frame::with_rows(labels.rows(), columns)?, about })
+        Ok(Self { frame: Frame::with_rows(labels.rows(), columns)?, about, facts: Vec::new() })
     }
 
     /// The name that a column of the input has in this table.
@@ -56,7 +59,20 @@ impl Findings {
         self
     }
 
-    pub fn coverage(&self) -> Completeness {
+    /// A published table must carry what its notes say, so they become part of it.
+    pub(crate) fn into_output(self, notes: Vec<Message>) -> Output {
+        let facts = notes.iter().map(|note| note.fact.clone()).collect();
+        Output::new(Self { facts, ..self }).with_notes(notes)
+    }
+
+    /// The section of a stage whose table says it all.
+    pub(crate) fn tables(step: Reported) -> anyhow::Result<Vec<Part>> {
+        step.by_cell(&step.done(), |cell| {
+            Ok(vec![Part::Table(step.evaluation.load::<Self>(cell)?.table())])
+        })
+    }
+
+    pub fn completeness(&self) -> Completeness {
         Completeness { present: self.about.cells.0, expected: self.about.cells.1 }
     }
 
@@ -67,35 +83,39 @@ impl Findings {
     /// With display names, and without the columns that are empty throughout.
     pub fn table(&self) -> Table {
         let About { caption, names, best_rows, .. } = &self.about;
-        let note = format!("{caption} {}", rests_on(self.coverage())).trim_start().to_owned();
+        let note = format!("{caption} {}", rests_on(self.completeness())).trim_start().to_owned();
         Table { bold: best_rows.clone(), note, ..names.table(&self.frame) }
     }
 }
 
 impl Artifact for Findings {
     fn encode(&self) -> Vec<u8> {
-        [postcard::to_stdvec(&self.about).expect("findings serialize"), self.frame.encode()]
-            .concat()
+        let head = postcard::to_stdvec(&(&self.about, &self.facts)).expect("findings serialize");
+        [head, self.frame.encode()].concat()
     }
 
     fn frame(&self) -> anyhow::Result<Frame> {
         Ok(self.frame.clone())
     }
 
-    fn files(&self, notes: &[String]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
-        // What follows a semicolon is advice to the author.
-        let facts = notes.iter().filter_map(|note| note.split("; ").next());
-        let caveats = facts.map(|fact| format!("Note: {}.", fact.replace('`', ""))).collect();
+    fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+        let caveats =
+            self.facts.iter().map(|fact| format!("Note: {}.", fact.replace('`', ""))).collect();
         let table = Table { caveats, ..self.table() };
         Ok(vec![("tex".into(), table.latex().into()), ("md".into(), table.markdown().into())])
     }
 }
 
 impl Decode for Findings {
-    const TAG: &'static str = "statistics";
+    const TAG: &'static str = "findings";
+
+    const EARLIER: &'static [(&'static str, Reader<Self>)] = &[("statistics", |bytes, _| {
+        let (about, rest) = postcard::take_from_bytes(bytes)?;
+        Ok(Self { frame: Frame::decode(rest)?, about, facts: Vec::new() })
+    })];
 
     fn decode(bytes: &[u8], _: &Loader) -> anyhow::Result<Self> {
-        let (about, rest) = postcard::take_from_bytes(bytes)?;
-        Ok(Self { frame: Frame::decode(rest)?, about })
+        let ((about, facts), rest) = postcard::take_from_bytes(bytes)?;
+        Ok(Self { frame: Frame::decode(rest)?, about, facts })
     }
 }

@@ -7,7 +7,7 @@ use knobwise_frame::{Column, Frame, Stack};
 use knobwise_space::{Configurations, Encoding};
 
 use super::average::belongs_to;
-use super::{listed, strs};
+use super::{Filter, strs};
 use crate::data::dataset::{DATA, Dataset, SAMPLE, option_columns};
 
 pub(super) struct Input {
@@ -35,7 +35,7 @@ impl Input {
     }
 
     /// Single runs, unless there are none or they lack a column that the step names.
-    pub fn runs(cell: &Cell, named: &[String]) -> Result<Option<Self>> {
+    pub fn runs(cell: &Cell, filter: &Filter, named: &[String]) -> Result<Option<Self>> {
         let members = cell.members();
         if !members.iter().any(is_measurement) {
             return Ok(None);
@@ -52,12 +52,8 @@ impl Input {
         let options = options.into_iter().unique().filter(|name| names.contains(&name.as_str()));
         let options = options.collect_vec();
 
-        let condition = cell.params.expression("where");
-        let further = ["average", "pair"].into_iter();
-        let further = further.filter(|param| cell.params.value_if_declared(param).is_some());
-        let further = further.flat_map(|param| listed(cell.params, param)).collect_vec();
-        let mut wanted = (condition.iter().flat_map(|condition| condition.names()))
-            .chain(named.iter().chain(&further).map(String::as_str));
+        let mut wanted = (filter.r#where.iter().flat_map(|condition| condition.names()))
+            .chain(named.iter().chain(filter.average.iter()).map(String::as_str));
         if !wanted.all(|name| names.iter().any(|column| belongs_to(column, name))) {
             return Ok(None);
         }

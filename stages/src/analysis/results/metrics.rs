@@ -1,10 +1,7 @@
 //! The result columns whose meaning is known.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Better {
-    Lower,
-    Higher,
+knobwise_engine::choice! {
+    pub enum Better { Lower = "lower", Higher = "higher" }
 }
 
 use Better::{Higher, Lower};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Param, Type};
-use knobwise_figures::{Levels, Table, Value};
+use knobwise_engine::{Param, Type};
+use knobwise_figures::{Levels, Table};
 use knobwise_frame::{Frame, Scalar, Values};
 use serde::{Deserialize, Serialize};
 
@@ -18,10 +18,6 @@ impl Names {
     pub(crate) fn param() -> Param {
         let about = "How to show columns and values in figures, LaTeX and Markdown.";
         Param::new("names", Type::map(Type::Text), about)
-    }
-
-    pub(crate) fn of(params: &Arguments) -> Self {
-        Self(params.get::<Option<_>>("names").unwrap_or_default())
     }
 
     /// Shows `name` as `shown`, unless the user has chosen otherwise.
@@ -85,10 +81,10 @@ impl Names {
         let headers: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
         let keys = headers.iter().map(|name| key_of(name)).counts();
         let value = |values: &Values, row| match values.get(row) {
-            Scalar::Null => Value::Empty,
-            Scalar::Int(integer) => Value::Integer(integer),
-            Scalar::Float(number) => Value::Number(number),
-            other => Value::Text(self.value(other.to_string())),
+            text @ (Scalar::Text(_) | Scalar::Bool(_)) => {
+                Scalar::text(&self.value(text.to_string()))
+            }
+            other => other,
         };
         Table {
             columns: headers.iter().map(|name| self.shown(name, keys[key_of(name)] == 1)).collect(),

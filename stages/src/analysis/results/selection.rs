@@ -1,36 +1,45 @@
 //! The rows and cells that `where` leaves, and how many of those cells have a result.
 
-use anyhow::ensure;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Completeness, TABLE, Upstream};
+use knobwise_engine::{Cell, Completeness, Message, TABLE, Upstream};
 use knobwise_expr::{Expr, Value};
 use knobwise_frame::Values;
-use knobwise_wording as wording;
+use knobwise_wording::{self as wording, message};
 
 use super::input::Input;
 use super::origins::Origins;
-use super::{Findings, Results, STATISTICS, strs};
+use super::{Filter, Findings, Named, STATISTICS, Selection, about, strs};
 
-impl Results {
+impl Selection {
     /// The rows of `input` that satisfy `where`. The step will group them by `grouping`.
     pub(super) fn select(
         cell: &Cell,
+        filter: &Filter,
         input: Input,
         origins: Origins,
         grouping: &[String],
+        named: Named,
     ) -> anyhow::Result<Self> {
         let Input { frame, label_columns, members: member_of_row, options, repetition, .. } = input;
         let members = cell.members();
         let keys: Vec<String> =
             frame.names()[..label_columns].iter().map(|&name| name.into()).collect();
+        for &(parameter, columns) in named {
+            columns
+                .iter()
+                .try_for_each(|column| frame.select(&[column]).map(drop))
+                .map_err(|error| about(parameter, error))?;
+        }
         frame.select(&strs(grouping))?;
-        let condition = cell.params.expression("where");
-        let mut rows = match &condition {
-            Some(condition) => frame.rows_where(condition)?,
+        let condition = filter.r#where.as_deref();
+        let mut rows = match condition {
+            Some(condition) => {
+                frame.rows_where(condition).map_err(|error| about("where", error))?
+            }
             None => (0..frame.rows() as u32).collect(),
         };
         let mut notes = Vec::new();
-        for (name, text) in condition.iter().flat_map(Expr::compared_texts) {
+        for (name, text) in condition.into_iter().flat_map(Expr::compared_texts) {
             if let Values::Text(entries) = frame.values(name)? {
                 notes.extend(wording::note_on_absent(
                     name,
@@ -40,15 +49,13 @@ impl Results {
             }
         }
         let is_present = |row: u32| members[member_of_row[row as usize]].is_present();
-        ensure!(
-            rows.iter().any(|&row| is_present(row)),
-            condition.as_ref().map_or("the input has no rows".into(), |condition| {
-                format!(
-                    "`where` leaves no row of the input{}",
-                    frame.describe_named_columns(condition)
-                )
-            })
-        );
+        if !rows.iter().any(|&row| is_present(row)) {
+            let error = condition.map_or(Message::new("the input has no rows"), |condition| {
+                let held = frame.describe_named_columns(condition);
+                message!("where" => "`where` leaves no row of the input{held}")
+            });
+            return Err(error.into());
+        }
 
         // A cell without results counts unless its labels alone show that `where` excludes it.
         let mut counts = vec![None; members.len()];
@@ -58,7 +65,7 @@ impl Results {
         rows.iter().for_each(|&row| counts[member_of_row[row as usize]] = Some(true));
         let counted = members.iter().zip(counts).filter(|(member, counts)| {
             counts.unwrap_or_else(|| {
-                condition.as_ref().is_none_or(|condition| may_satisfy(member, condition, &keys))
+                condition.is_none_or(|condition| may_satisfy(member, condition, &keys))
             })
         });
         let counted: Vec<_> = counted.collect();
@@ -68,9 +75,9 @@ impl Results {
             .count();
         notes.extend(
             (empty_cells > 0)
-                .then(|| format!("{empty_cells} of the cells that it reads have no rows")),
+                .then(|| message!("{empty_cells} of the cells that it reads have no rows")),
         );
-        let coverage = coverage_of(counted.into_iter().map(|(member, _)| member))?;
+        let completeness = completeness_of(counted.into_iter().map(|(member, _)| member))?;
 
         // A failed cell keeps its group in the table, as long as its labels say which that is.
         if !grouping.iter().all(|name| keys.contains(name)) {
@@ -88,9 +95,15 @@ impl Results {
             is_from_file: is_table && origins.steps.is_empty(),
             origins: origins.take(&rows),
             is_present,
-            coverage,
+            completeness,
             empty_cells,
             notes,
+            named: named
+                .iter()
+                .flat_map(|&(parameter, columns)| {
+                    columns.iter().map(move |column| (column.clone(), parameter))
+                })
+                .collect(),
         })
     }
 }
@@ -102,13 +115,13 @@ pub(crate) fn label_columns(members: &[Upstream]) -> Vec<String> {
 }
 
 /// The members of a gather, but for those whose labels show that `where` excludes them.
-pub(crate) fn chosen_members<'a>(cell: &'a Cell) -> Vec<Upstream<'a>> {
+pub(crate) fn chosen_members<'a>(cell: &'a Cell) -> anyhow::Result<Vec<Upstream<'a>>> {
     let mut members = cell.members();
-    if let Some(condition) = cell.params.expression("where") {
+    if let Some(condition) = cell.parameters::<Filter>()?.r#where {
         let columns = label_columns(&members);
         members.retain(|member| may_satisfy(member, &condition, &columns));
     }
-    members
+    Ok(members)
 }
 
 fn may_satisfy(member: &Upstream, condition: &Expr, label_columns: &[String]) -> bool {
@@ -127,7 +140,7 @@ fn may_satisfy(member: &Upstream, condition: &Expr, label_columns: &[String]) ->
 }
 
 /// Tables of statistics pass on the cells that they rest on: those of the least complete one.
-fn coverage_of<'a>(
+fn completeness_of<'a>(
     members: impl Iterator<Item = &'a Upstream<'a>>,
 ) -> anyhow::Result<Completeness> {
     let (mut own, mut inherited) = (Completeness::default(), Vec::new());
@@ -135,7 +148,7 @@ fn coverage_of<'a>(
         own.expected += 1;
         own.present += usize::from(member.is_present());
         if member.is_present() && *member.kind() == STATISTICS {
-            inherited.push(member.load::<Findings>()?.coverage());
+            inherited.push(member.load::<Findings>()?.completeness());
         }
     }
     let worst =

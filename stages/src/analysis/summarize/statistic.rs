@@ -1,53 +1,35 @@
 //! The statistics on offer, and the columns that each gives.
 
-use anyhow::ensure;
 use knobwise_expr::format_number;
 use knobwise_frame::Column;
 use knobwise_numeric::distinct_levels;
-use knobwise_statistics::Sample;
+use knobwise_statistics::Observations;
+use knobwise_wording::require;
 
 const MOST_SHARES: usize = 100;
 
-pub const STATISTIC_NAMES: &[&str] = &[
-    "rows",
-    "count",
-    "sum",
-    "mean",
-    "sd",
-    "mean-sd",
-    "min",
-    "q1",
-    "median",
-    "q3",
-    "max",
-    "interval",
-    "shares",
-    "progression",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Statistic {
-    /// All rows of a group, whatever their metrics.
-    Rows,
-    /// The rows in which the metric is not empty.
-    Count,
-    Sum,
-    Mean,
-    Sd,
-    /// Both as one text, for a paper.
-    #[serde(rename = "mean-sd")]
-    MeanSd,
-    Min,
-    Q1,
-    Median,
-    Q3,
-    Max,
-    Interval,
-    /// The percentage of rows that have each value.
-    Shares,
-    /// Of the rows that reach each value, the percentage that reach the next.
-    Progression,
+knobwise_engine::choice! {
+    pub enum Statistic {
+        /// All rows of a group, whatever their metrics.
+        Rows = "rows",
+        /// The rows in which the metric is not empty.
+        Count = "count",
+        Sum = "sum",
+        Mean = "mean",
+        Sd = "sd",
+        /// Both as one text, for a paper.
+        MeanSd = "mean-sd",
+        Min = "min",
+        Q1 = "q1",
+        Median = "median",
+        Q3 = "q3",
+        Max = "max",
+        Interval = "interval",
+        /// The percentage of rows that have each value.
+        Shares = "shares",
+        /// Of the rows that reach each value, the percentage that reach the next.
+        Progression = "progression",
+    }
 }
 
 impl Statistic {
@@ -55,57 +37,62 @@ impl Statistic {
         !matches!(self, Self::Interval | Self::Shares | Self::Progression)
     }
 
-    /// A row for each of `samples`, which are parts of `numbers`.
+    /// A row for each of `sets`, which are parts of `numbers`.
     pub fn columns(
         self,
         metric: &str,
         numbers: &[Option<f64>],
-        samples: &[Option<Sample>],
+        sets: &[Option<Observations>],
         confidence: f64,
     ) -> anyhow::Result<Vec<Column>> {
-        let column = |name: &str, value: &dyn Fn(&Sample) -> Option<f64>| {
-            Column::new(name, samples.iter().map(|sample| value(sample.as_ref()?)))
+        let column = |name: &str, value: &dyn Fn(&Observations) -> Option<f64>| {
+            Column::new(name, sets.iter().map(|observations| value(observations.as_ref()?)))
         };
-        let one =
-            |name, value: fn(&Sample) -> f64| vec![column(name, &|sample| Some(value(sample)))];
+        let one = |name, value: fn(&Observations) -> f64| {
+            vec![column(name, &|observations| Some(value(observations)))]
+        };
         let percent =
             |part: usize, whole: usize| (whole > 0).then(|| 100.0 * part as f64 / whole as f64);
-        let reaching = |sample: &Sample, level: f64| {
-            sample.count() - sample.values().partition_point(|value| *value < level)
+        let reaching = |observations: &Observations, level: f64| {
+            observations.count() - observations.values().partition_point(|value| *value < level)
         };
         Ok(match self {
             Self::Rows => Vec::new(),
             Self::Count => vec![Column::new(
                 "count",
-                samples.iter().map(|sample| sample.as_ref().map_or(0, Sample::count)),
+                sets.iter()
+                    .map(|observations| observations.as_ref().map_or(0, Observations::count)),
             )],
-            Self::Sum => one("sum", Sample::sum),
-            Self::Mean => one("mean", Sample::mean),
-            Self::Sd => vec![column("sd", &Sample::deviation)],
+            Self::Sum => one("sum", Observations::sum),
+            Self::Mean => one("mean", Observations::mean),
+            Self::Sd => vec![column("sd", &Observations::deviation)],
             Self::MeanSd => {
-                let texts = samples.iter().map(|sample| sample.as_ref().map(mean_and_sd));
+                let texts = sets.iter().map(|observations| observations.as_ref().map(mean_and_sd));
                 vec![Column::new("mean-sd", texts)]
             }
-            Self::Min => one("min", Sample::min),
-            Self::Q1 => one("q1", |sample| sample.quantile(0.25)),
-            Self::Median => one("median", Sample::median),
-            Self::Q3 => one("q3", |sample| sample.quantile(0.75)),
-            Self::Max => one("max", Sample::max),
+            Self::Min => one("min", Observations::min),
+            Self::Q1 => one("q1", |observations| observations.quantile(0.25)),
+            Self::Median => one("median", Observations::median),
+            Self::Q3 => one("q3", |observations| observations.quantile(0.75)),
+            Self::Max => one("max", Observations::max),
             Self::Interval => {
-                let (low, high): (Vec<_>, Vec<_>) = samples
+                let (low, high): (Vec<_>, Vec<_>) = sets
                     .iter()
-                    .map(|sample| {
-                        sample.as_ref().and_then(|sample| sample.mean_interval(confidence)).unzip()
+                    .map(|observations| {
+                        observations
+                            .as_ref()
+                            .and_then(|observations| observations.mean_interval(confidence))
+                            .unzip()
                     })
                     .unzip();
                 vec![Column::new("low", low), Column::new("high", high)]
             }
             Self::Shares => (levels(metric, numbers)?.into_iter())
                 .map(|level| {
-                    column(&format!("share_{}", format_number(level)), &|sample| {
+                    column(&format!("share_{}", format_number(level)), &|observations| {
                         percent(
-                            reaching(sample, level) - reaching(sample, level.next_up()),
-                            sample.count(),
+                            reaching(observations, level) - reaching(observations, level.next_up()),
+                            observations.count(),
                         )
                     })
                 })
@@ -114,7 +101,12 @@ impl Statistic {
                 .map(|pair| {
                     column(
                         &format!("{}→{}", format_number(pair[0]), format_number(pair[1])),
-                        &|sample| percent(reaching(sample, pair[1]), reaching(sample, pair[0])),
+                        &|observations| {
+                            percent(
+                                reaching(observations, pair[1]),
+                                reaching(observations, pair[0]),
+                            )
+                        },
                     )
                 })
                 .collect(),
@@ -123,8 +115,8 @@ impl Statistic {
 }
 
 /// Such as `29.2 ± 3.5`: both to the second digit of the deviation.
-fn mean_and_sd(sample: &Sample) -> String {
-    let (mean, deviation) = (sample.mean(), sample.deviation());
+fn mean_and_sd(observations: &Observations) -> String {
+    let (mean, deviation) = (observations.mean(), observations.deviation());
     let scale = deviation.filter(|deviation| deviation.is_normal()).unwrap_or(mean.abs() / 100.0);
     let decimals = if scale > 0.0 { (1.0 - scale.log10().floor()).max(0.0) as usize } else { 0 };
     let spread = deviation.map(|deviation| format!(" ± {deviation:.decimals$}"));
@@ -136,10 +128,11 @@ fn mean_and_sd(sample: &Sample) -> String {
 fn levels(metric: &str, numbers: &[Option<f64>]) -> anyhow::Result<Vec<f64>> {
     const SMALL: f64 = 20.0;
     let levels = distinct_levels(numbers.iter().flatten().copied());
-    ensure!(
+    require!(
         levels.len() <= MOST_SHARES,
-        "`{metric}` has {} different values, and shares are for at most {MOST_SHARES}; use quartiles",
-        levels.len()
+        "metric" => "`{metric}` has {} different values, and shares are for at most {MOST_SHARES}",
+        levels.len();
+        "use quartiles"
     );
     let are_counts =
         levels.iter().all(|level| level.fract() == 0.0 && (0.0..=SMALL).contains(level));

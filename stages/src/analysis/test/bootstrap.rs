@@ -1,73 +1,77 @@
 //! Bootstrap intervals, with a row for each treatment.
 
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output, Param, Type};
+use knobwise_engine::{
+    Cell, Declaration, Message, Method, Output, Param, Type, choice, parameters,
+};
 use knobwise_frame::Column;
 use knobwise_numeric::Random;
-use knobwise_statistics::{Bootstrap, Centre, Sample};
+use knobwise_statistics::{Bootstrap, Centre, Observations};
 
-use crate::analysis::results::Comparison;
+use crate::analysis::results::{Compared, Comparison};
 use crate::params::share;
 
 pub struct Intervals;
 
-pub fn centre_param(about: &'static str) -> Param {
-    Param::new("centre", Type::Choice(&["mean", "median"]), about)
+choice! {
+    pub enum Middle { Mean = "mean", Median = "median" }
+    enum Interval { Bca = "bca", Percentile = "percentile" }
 }
 
-pub fn centre(params: &Arguments) -> Centre {
-    if params.value("centre") == "mean" { Centre::Mean } else { Centre::Median }
+impl From<Middle> for Centre {
+    fn from(middle: Middle) -> Self {
+        match middle {
+            Middle::Mean => Self::Mean,
+            Middle::Median => Self::Median,
+        }
+    }
+}
+
+parameters! {
+    pub struct Resampling {
+        compared: Compared = Compared::declared(),
+        centre: Middle = Middle::TYPE.about("The statistic to estimate.").default("mean"),
+        confidence: f64 = share().about("The level of each interval.").default(0.95),
+        interval: Interval = Interval::TYPE.about("`bca` corrects for bias and skew.").default("bca"),
+        resamples: usize = Type::Integer { min: 100, max: 1_000_000 }.about("How many to draw.").default(9999),
+        seed: u64 = Param::seed(),
+    }
 }
 
 impl Method for Intervals {
-    type Parameters = Arguments;
+    type Parameters = Resampling;
 
     fn declaration(&self) -> Declaration {
-        super::declare(Comparison::compare_param())
+        super::declare()
             .method("bootstrap", "A confidence interval for each treatment's mean or median.")
-            .params([
-                centre_param("The statistic to estimate.").default("mean"),
-                Param::new("confidence", share(), "The level of each interval.").default(0.95),
-                Param::new(
-                    "interval",
-                    Type::Choice(&["bca", "percentile"]),
-                    "`bca` corrects for bias and skew.",
-                )
-                .default("bca"),
-                Param::new(
-                    "resamples",
-                    Type::Integer { min: 100, max: 1_000_000 },
-                    "How many to draw.",
-                )
-                .default(9999),
-                Param::seed(),
-            ])
             .columns(&["n", "estimate", "low", "high", "note"])
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        Comparison::check(params)
+    fn check(&self, parameters: &Resampling) -> Result<(), Message> {
+        parameters.compared.check()
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let (params, comparison) = (cell.params, Comparison::read(cell, None)?);
-        let bootstrap = Bootstrap {
-            centre: centre(params),
-            confidence: params.get("confidence"),
-            resamples: params.get("resamples"),
-            corrected: params.value("interval") == "bca",
-        };
+    fn run(&self, cell: &Cell, parameters: Resampling) -> anyhow::Result<Output> {
+        let Resampling { compared, centre, confidence, interval, resamples, seed } = parameters;
+        let comparison = Comparison::read(cell, compared, None, &[])?;
+        let corrected = interval == Interval::Bca;
+        let bootstrap = Bootstrap { centre: centre.into(), confidence, resamples, corrected };
         let treatments: Vec<_> =
             comparison.blocks.iter().flat_map(|block| &block.treatments).collect();
-        let samples = || treatments.iter().map(|treatment| treatment.sample.as_ref());
+        let sets = || treatments.iter().map(|treatment| treatment.observations.as_ref());
         // Each treatment starts the stream afresh, so its interval does not depend on the others.
-        let interval = |sample| {
-            bootstrap.interval(sample, draws(Random::new(params.get("seed"), "bootstrap")))
-        };
-        let intervals: Vec<_> = samples().map(|sample| sample.map(interval)).collect();
+        let interval =
+            |observations| bootstrap.interval(observations, draws(Random::new(seed, "bootstrap")));
+        let intervals: Vec<_> = sets().map(|observations| observations.map(interval)).collect();
         let ends = || intervals.iter().map(|&interval| interval?.ok());
         let columns = vec![
-            Column::new("n", samples().map(|sample| sample.map_or(0, Sample::count))),
-            Column::new("estimate", samples().map(|sample| Some(bootstrap.centre.of(sample?)))),
+            Column::new(
+                "n",
+                sets().map(|observations| observations.map_or(0, Observations::count)),
+            ),
+            Column::new(
+                "estimate",
+                sets().map(|observations| Some(bootstrap.centre.of(observations?))),
+            ),
             Column::new("low", ends().map(|ends| Some(ends?.0))),
             Column::new("high", ends().map(|ends| Some(ends?.1))),
             Column::new(
@@ -79,11 +83,11 @@ impl Method for Intervals {
         let caption = format!(
             "Bootstrap intervals (level {}) of the {} of {}.",
             bootstrap.confidence,
-            params.get::<String>("centre"),
+            centre.word(),
             comparison.subject()
         );
         let findings = comparison.findings(&rows, true, columns, caption)?;
-        Ok(Output::new(findings).with_notes(comparison.notes))
+        Ok(findings.into_output(comparison.notes))
     }
 }
 

@@ -1,95 +1,153 @@
 //! Tests of all treatments at once, with a row for each block.
 
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output};
+use anyhow::Result;
+use itertools::Itertools;
+use knobwise_engine::{Cell, Declaration, Message, Method, Output, parameters};
 use knobwise_frame::Column;
-use knobwise_statistics::{Sample, friedman, kruskal_wallis, levene, restore_ties};
+use knobwise_statistics::{Observations, friedman, kruskal_wallis, levene, restore_ties};
 
-use super::bootstrap::{centre, centre_param};
+use super::bootstrap::Middle;
 use super::pairing::Pairing;
-use super::verdicts;
-use crate::analysis::results::Comparison;
+use super::verdicts::{self, Outcome, Verdicts};
+use crate::analysis::results::{Columns, Compared, Comparison, Findings};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Groups {
-    KruskalWallis,
-    Friedman,
-    Levene,
+parameters! {
+    pub struct Omnibus {
+        compared: Compared = Compared::contest(),
+        verdicts: Verdicts = Verdicts::declared(),
+    }
+
+    pub struct PairedOmnibus {
+        shared: Omnibus = Omnibus::declared(),
+        pair: Columns = Pairing::param(),
+    }
+
+    pub struct Spreads {
+        shared: Omnibus = Omnibus::declared(),
+        centre: Middle = Middle::TYPE.about("Spread is the distance from this.").default("median"),
+    }
 }
 
-impl Method for Groups {
-    type Parameters = Arguments;
+/// The test of one block.
+struct Tested {
+    treatments: usize,
+    observations: usize,
+    outcome: Outcome,
+}
+
+fn declare(name: &'static str, about: &'static str) -> Declaration {
+    verdicts::declare(super::declare().columns(&["treatments", "n"])).method(name, about)
+}
+
+pub struct KruskalWallis;
+
+impl Method for KruskalWallis {
+    type Parameters = Omnibus;
 
     fn declaration(&self) -> Declaration {
-        let common = verdicts::declare(
-            super::declare(Comparison::compare_param().required()).columns(&["treatments", "n"]),
-        );
-        match self {
-            Self::KruskalWallis => {
-                common.method("kruskal-wallis", "Whether any independent treatments differ.")
-            }
-            Self::Friedman => common
-                .method("friedman", "Whether any paired treatments differ.")
-                .params([Pairing::param()])
-                .columns(&["kendall_w"]),
-            Self::Levene => common
-                .method("levene", "Whether treatments differ in spread.")
-                .params([centre_param("Spread is the distance from this.").default("median")]),
-        }
+        declare("kruskal-wallis", "Whether any independent treatments differ.")
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        Comparison::check(params)
+    fn check(&self, parameters: &Omnibus) -> Result<(), Message> {
+        parameters.compared.check()
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let (params, comparison) = (cell.params, Comparison::read(cell, None)?);
-        let pairing =
-            (*self == Self::Friedman).then(|| Pairing::new(&comparison, params)).transpose()?;
-        let (mut outcomes, mut counts, mut unmatched) = (Vec::new(), Vec::new(), 0);
+    fn run(&self, cell: &Cell, parameters: Omnibus) -> Result<Output> {
+        unpaired(cell, parameters, "Kruskal-Wallis tests", kruskal_wallis)
+    }
+}
+
+pub struct Levene;
+
+impl Method for Levene {
+    type Parameters = Spreads;
+
+    fn declaration(&self) -> Declaration {
+        declare("levene", "Whether treatments differ in spread.")
+    }
+
+    fn check(&self, parameters: &Spreads) -> Result<(), Message> {
+        parameters.shared.compared.check()
+    }
+
+    fn run(&self, cell: &Cell, Spreads { shared, centre }: Spreads) -> Result<Output> {
+        unpaired(cell, shared, "Levene tests", |sets| levene(sets, centre.into()))
+    }
+}
+
+pub struct Friedman;
+
+impl Method for Friedman {
+    type Parameters = PairedOmnibus;
+
+    fn declaration(&self) -> Declaration {
+        declare("friedman", "Whether any paired treatments differ.").columns(&["kendall_w"])
+    }
+
+    fn check(&self, parameters: &PairedOmnibus) -> Result<(), Message> {
+        parameters.shared.compared.check()
+    }
+
+    fn run(&self, cell: &Cell, PairedOmnibus { shared, pair }: PairedOmnibus) -> Result<Output> {
+        let comparison = Comparison::read(cell, shared.compared, None, &pair)?;
+        let pairing = Pairing::new(&comparison, pair)?;
+        let (mut tested, mut unmatched) = (Vec::new(), 0);
         for block in &comparison.blocks {
-            let samples = block.samples();
-            let mut count: usize = samples.iter().map(Sample::count).sum();
-            outcomes.push(match &pairing {
-                Some(pairing) => {
-                    let treatments: Vec<_> =
-                        block.observed().into_iter().map(|(treatment, _)| treatment).collect();
-                    let (matched, left_out) = pairing.matched(&treatments);
-                    (count, unmatched) = (matched.iter().map(Vec::len).sum(), unmatched + left_out);
-                    let of_case = |case| {
-                        let mut values: Vec<f64> =
-                            matched.iter().map(|own: &Vec<f64>| own[case]).collect();
-                        restore_ties(&mut values);
-                        values
-                    };
-                    friedman(
-                        &(0..matched.first().map_or(0, Vec::len)).map(of_case).collect::<Vec<_>>(),
-                    )
-                }
-                None if *self == Self::Levene => levene(&samples, centre(params)),
-                None => kruskal_wallis(&samples),
+            let treatments =
+                block.observed().into_iter().map(|(treatment, _)| treatment).collect_vec();
+            let (matched, left_out) = pairing.matched(&treatments);
+            unmatched += left_out;
+            let of_case = |case| {
+                let mut values = matched.iter().map(|own: &Vec<f64>| own[case]).collect_vec();
+                restore_ties(&mut values);
+                values
+            };
+            let cases = (0..matched.first().map_or(0, Vec::len)).map(of_case).collect_vec();
+            tested.push(Tested {
+                treatments: treatments.len(),
+                observations: matched.iter().map(Vec::len).sum(),
+                outcome: friedman(&cases),
             });
-            counts.push((samples.len(), count));
         }
-        let mut columns = vec![
-            Column::new("treatments", counts.iter().map(|count| count.0)),
-            Column::new("n", counts.iter().map(|count| count.1)),
-        ];
-        let agreement = |(outcome, &(treatments, count)): (&verdicts::Outcome, &(usize, usize))| {
-            Some(outcome.ok()?.statistic / (count - count / treatments) as f64)
+        let agreement = |&Tested { treatments, observations, outcome }: &Tested| {
+            Some(outcome.ok()?.statistic / (observations - observations / treatments) as f64)
         };
-        let effect = (*self == Self::Friedman)
-            .then(|| Column::new("kendall_w", outcomes.iter().zip(&counts).map(agreement)));
-        columns.extend(verdicts::columns(params, &outcomes, effect.into_iter().collect()));
-        let rows: Vec<u32> =
-            comparison.blocks.iter().map(|block| block.treatments[0].rows[0]).collect();
-        let test = match self {
-            Self::KruskalWallis => "Kruskal-Wallis tests",
-            Self::Friedman => "Friedman tests",
-            Self::Levene => "Levene tests",
-        };
-        let caption = verdicts::caption(params, test, &comparison.subject());
-        let findings = comparison.findings(&rows, false, columns, caption)?;
-        let paired = pairing.map(|pairing| pairing.note(unmatched));
-        Ok(Output::new(findings).with_notes(comparison.notes).with_notes(paired))
+        let effects = vec![Column::new("kendall_w", tested.iter().map(agreement))];
+        let findings = findings(&comparison, &shared.verdicts, "Friedman tests", &tested, effects)?;
+        let paired = pairing.note(unmatched);
+        Ok(findings.into_output(comparison.notes.into_iter().chain([paired]).collect()))
     }
+}
+
+fn unpaired(
+    cell: &Cell,
+    Omnibus { compared, verdicts }: Omnibus,
+    title: &str,
+    test: impl Fn(&[Observations]) -> Outcome,
+) -> Result<Output> {
+    let comparison = Comparison::read(cell, compared, None, &[])?;
+    let tested = comparison.blocks.iter().map(|block| {
+        let sets = block.observations();
+        let observations = sets.iter().map(Observations::count).sum();
+        Tested { treatments: sets.len(), observations, outcome: test(&sets) }
+    });
+    let findings = findings(&comparison, &verdicts, title, &tested.collect_vec(), Vec::new())?;
+    Ok(findings.into_output(comparison.notes))
+}
+
+fn findings(
+    comparison: &Comparison,
+    verdicts: &Verdicts,
+    title: &str,
+    tested: &[Tested],
+    effects: Vec<Column>,
+) -> Result<Findings> {
+    let mut columns = vec![
+        Column::new("treatments", tested.iter().map(|each| each.treatments)),
+        Column::new("n", tested.iter().map(|each| each.observations)),
+    ];
+    columns
+        .extend(verdicts.columns(&tested.iter().map(|each| each.outcome).collect_vec(), effects));
+    let rows = comparison.blocks.iter().map(|block| block.treatments[0].rows[0]).collect_vec();
+    comparison.findings(&rows, false, columns, verdicts.caption(title, &comparison.subject()))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::ensure;
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Param, Type};
+use knobwise_engine::{Message, Param};
+use knobwise_wording::require;
 use petgraph::unionfind::UnionFind;
 
-use crate::analysis::results::{Comparison, Treatment, listed, sample};
+use crate::analysis::results::{Columns, Comparison, Treatment, observed};
 
 /// A row, after the case that it was made on.
 type Entry = (usize, u32);
@@ -27,30 +27,31 @@ pub struct Pairing<'a> {
 impl<'a> Pairing<'a> {
     pub fn param() -> Param {
         let about = "Observations that agree in these columns are partners. By default: those that vary inside a treatment.";
-        Param::new("pair", Type::list(Type::Column), about)
+        Columns::accepted().about(about)
     }
 
-    pub fn new(comparison: &'a Comparison, params: &Arguments) -> anyhow::Result<Self> {
-        let Comparison { results, observations, numbers, .. } = comparison;
-        let mut columns = listed(params, "pair");
+    pub fn new(comparison: &'a Comparison, Columns(mut columns): Columns) -> anyhow::Result<Self> {
+        let Comparison { results, independence, numbers, .. } = comparison;
+
         if columns.is_empty() {
             let grouping = [&comparison.within[..], &comparison.compare].concat();
-            let mut results = results.firsts(observations);
+            let mut results = results.firsts(independence);
             results.complete_keys(&grouping, &[], std::slice::from_ref(&comparison.metric))?;
             columns = results.varying_keys(&grouping)?;
         }
         let (case_of_row, _) = results.codes(&columns)?;
-        let (mut cases, mut is_plain) = (BTreeMap::new(), observations.are_rows());
+        let (mut cases, mut is_plain) = (BTreeMap::new(), independence.are_rows());
         for Treatment { id, rows, .. } in comparison.blocks.iter().flat_map(|it| &it.treatments) {
             let entry =
                 |&row: &u32| numbers[row as usize].map(|_| (case_of_row[row as usize], row));
             let own = rows.iter().filter_map(entry).sorted_unstable().collect_vec();
             for entries in by_case(&own).filter(|entries| entries.len() > 1) {
-                let mut firsts = entries.iter().map(|&(_, row)| observations.firsts[row as usize]);
-                ensure!(
+                let mut firsts = entries.iter().map(|&(_, row)| independence.firsts[row as usize]);
+                require!(
                     results.has_runs() || firsts.all_equal(),
-                    "`{}` has several observations for one partner; name the columns that tell them apart in `pair` or `average`",
-                    comparison.treatment_names[*id]
+                    "pair" => "`{}` has several observations for one partner",
+                    comparison.treatment_names[*id];
+                    "name the columns that tell them apart in `pair` or `average`"
                 );
                 is_plain = false;
             }
@@ -86,14 +87,14 @@ impl<'a> Pairing<'a> {
 
     /// Cases that share an observation are not independent, so each set of them gives one mean.
     fn joined(&self, matched: &[Vec<&[Entry]>]) -> Vec<Vec<f64>> {
-        let Comparison { observations, numbers, .. } = self.comparison;
+        let Comparison { independence, numbers, .. } = self.comparison;
         let mut sets = UnionFind::new(matched.first().map_or(0, Vec::len));
         let mut first_cases = HashMap::default();
         for (case, entries) in matched.iter().flat_map(|cases| cases.iter().enumerate()) {
             for &(_, row) in *entries {
                 sets.union(
                     case,
-                    *first_cases.entry(observations.firsts[row as usize]).or_insert(case),
+                    *first_cases.entry(independence.firsts[row as usize]).or_insert(case),
                 );
             }
         }
@@ -101,17 +102,17 @@ impl<'a> Pairing<'a> {
             let mut rows = vec![Vec::new(); cases.len()];
             for (case, entries) in cases.iter().enumerate() {
                 let originals =
-                    entries.iter().map(|&(_, row)| observations.originals[row as usize]);
+                    entries.iter().map(|&(_, row)| independence.originals[row as usize]);
                 rows[sets.find(case)].extend(originals);
             }
-            let mean = |rows: Vec<u32>| sample(numbers, &rows.into_iter().unique().collect_vec());
+            let mean = |rows: Vec<u32>| observed(numbers, &rows.into_iter().unique().collect_vec());
             rows.into_iter().filter_map(mean).map(|own| own.mean()).collect()
         };
         matched.iter().map(means).collect()
     }
 
     /// What was paired by what, since that is the test's main assumption.
-    pub fn note(&self, unmatched: usize) -> String {
+    pub fn note(&self, unmatched: usize) -> Message {
         let mut note = match &self.columns[..] {
             [] => "each treatment has one observation to pair".to_owned(),
             columns => format!("observations are paired by `{}`", columns.join("`, `")),
@@ -119,7 +120,7 @@ impl<'a> Pairing<'a> {
         if unmatched > 0 {
             note += &format!(", but {unmatched} lack a partner and are left out");
         }
-        note
+        Message::new(note)
     }
 }
 

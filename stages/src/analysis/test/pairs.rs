@@ -1,159 +1,201 @@
 //! Tests and effect sizes with a row for each pair of treatments.
 
-use anyhow::{Context, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output, Param, Type};
+use anyhow::Result;
+use itertools::Itertools;
+use knobwise_engine::{Cell, Declaration, Message, Method, Output, Type, parameters};
 use knobwise_frame::Column;
-use knobwise_statistics::{Dominance, Paired, Sample, mann_whitney, wilcoxon};
-use knobwise_wording as wording;
+use knobwise_statistics::{Dominance, Observations, Paired, mann_whitney, wilcoxon};
+use knobwise_wording::{self as wording, message, require};
 
 use super::pairing::Pairing;
-use super::verdicts;
-use crate::analysis::results::{Comparison, Treatment};
+use super::verdicts::{self, Verdicts};
+use crate::analysis::results::{Columns, Compared, Comparison, Findings, Treatment};
 
 const MOST_PAIRS: usize = 100_000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pairs {
-    MannWhitney,
-    Wilcoxon,
-    VarghaDelaney,
-    CliffsDelta,
+parameters! {
+    pub struct Pairwise {
+        compared: Compared = Compared::contest(),
+        against: Option<String> = Type::Text
+            .about("Compares each treatment with this one alone, instead of with every other."),
+    }
+
+    pub struct UnpairedTests {
+        shared: Pairwise = Pairwise::declared(),
+        verdicts: Verdicts = Verdicts::declared(),
+    }
+
+    pub struct PairedTests {
+        shared: Pairwise = Pairwise::declared(),
+        verdicts: Verdicts = Verdicts::declared(),
+        pair: Columns = Pairing::param(),
+    }
 }
 
-type Pair<'a> = [(&'a Treatment, &'a Sample); 2];
+type Pair<'a> = [(&'a Treatment, &'a Observations); 2];
 
-impl Method for Pairs {
-    type Parameters = Arguments;
+/// Of one pair.
+struct Effect {
+    counts: [usize; 2],
+    dominance: Option<Dominance>,
+}
+
+fn declare(name: &'static str, about: &'static str) -> Declaration {
+    let columns = ["first", "second", "n_first", "n_second", "a12", "cliffs_delta", "magnitude"];
+    super::declare().method(name, about).columns(&columns)
+}
+
+pub struct MannWhitney;
+
+impl Method for MannWhitney {
+    type Parameters = UnpairedTests;
 
     fn declaration(&self) -> Declaration {
-        let against = "Compares each treatment with this one alone, instead of with every other.";
-        let common = super::declare(Comparison::compare_param().required())
-            .params([Param::new("against", Type::Text, against)])
-            .columns(&[
-                "first",
-                "second",
-                "n_first",
-                "n_second",
-                "a12",
-                "cliffs_delta",
-                "magnitude",
-            ]);
-        match self {
-            Self::MannWhitney => verdicts::declare(common)
-                .method(
-                    "mann-whitney",
-                    "Whether two independent treatments differ, with effect sizes.",
-                )
-                .by_default(),
-            Self::Wilcoxon => verdicts::declare(common)
-                .method(
-                    "wilcoxon",
-                    "The signed-rank test of two paired treatments, with paired effect sizes and the change in percent.",
-                )
-                .params([Pairing::param()])
-.columns(&["change"]),
-            Self::VarghaDelaney => {
-                common.method("vargha-delaney", "The effect sizes alone: A12 and Cliff's delta.")
-            }
-            Self::CliffsDelta => {
-                common.method("cliffs-delta", "The same table as `vargha-delaney`.")
-            }
-        }
+        let about = "Whether two independent treatments differ, with effect sizes.";
+        verdicts::declare(declare("mann-whitney", about)).by_default()
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        Comparison::check(params)
+    fn check(&self, parameters: &UnpairedTests) -> Result<(), Message> {
+        parameters.shared.compared.check()
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let (params, comparison) = (cell.params, Comparison::read(cell, None)?);
-        let against: Option<String> = params.get("against");
+    fn run(
+        &self,
+        cell: &Cell,
+        UnpairedTests { shared, verdicts }: UnpairedTests,
+    ) -> Result<Output> {
+        let comparison = Comparison::read(cell, shared.compared, None, &[])?;
+        let pairs = pairs(&comparison, shared.against)?;
+        let effects = pairs.iter().map(Effect::unpaired).collect_vec();
+        let outcomes = pairs.iter().map(|[first, second]| Ok(mann_whitney(first.1, second.1)));
+        let columns = verdicts.columns(&outcomes.collect_vec(), effect_columns(&effects));
+        let caption = verdicts.caption("Mann-Whitney tests", &comparison.subject());
+        Ok(findings(&comparison, &pairs, &effects, columns, caption)?.into_output(comparison.notes))
+    }
+}
+
+pub struct Wilcoxon;
+
+impl Method for Wilcoxon {
+    type Parameters = PairedTests;
+
+    fn declaration(&self) -> Declaration {
+        let about = "The signed-rank test of two paired treatments, with paired effect sizes and the change in percent.";
+        verdicts::declare(declare("wilcoxon", about)).columns(&["change"])
+    }
+
+    fn check(&self, parameters: &PairedTests) -> Result<(), Message> {
+        parameters.shared.compared.check()
+    }
+
+    fn run(&self, cell: &Cell, parameters: PairedTests) -> Result<Output> {
+        let PairedTests { shared: Pairwise { compared, against }, verdicts, pair } = parameters;
+        let comparison = Comparison::read(cell, compared, None, &pair)?;
         let (has_baseline, pairs) = (against.is_some(), pairs(&comparison, against)?);
-        let mut notes = comparison.notes.clone();
-        let mut outcomes = Vec::new();
-        let (mut facts, mut changes) = (Vec::new(), Vec::new());
-        let pairing =
-            (*self == Self::Wilcoxon).then(|| Pairing::new(&comparison, params)).transpose()?;
+        let pairing = Pairing::new(&comparison, pair)?;
+        let (mut outcomes, mut effects, mut changes) = (Vec::new(), Vec::new(), Vec::new());
         let mut unmatched = 0;
-        for &[(first, first_sample), (second, second_sample)] in &pairs {
-            if let Some(pairing) = &pairing {
-                let (matched, left_out) = pairing.matched(&[first, second]);
-                unmatched += left_out;
-                let paired = Paired { first: &matched[0], second: &matched[1] };
-                outcomes.push(wilcoxon(&paired.differences()));
-                facts.push(([matched[0].len(); 2], paired.dominance()));
-                let reversed = Paired { first: paired.second, second: paired.first };
-                changes.push(if has_baseline { reversed } else { paired }.change());
-            } else {
-                outcomes.extend(
-                    (*self == Self::MannWhitney)
-                        .then(|| Ok(mann_whitney(first_sample, second_sample))),
-                );
-                facts.push((
-                    [first_sample.count(), second_sample.count()],
-                    Some(Dominance::new(first_sample, second_sample)),
-                ));
-            }
+        for &[(first, _), (second, _)] in &pairs {
+            let (matched, left_out) = pairing.matched(&[first, second]);
+            unmatched += left_out;
+            let paired = Paired { first: &matched[0], second: &matched[1] };
+            outcomes.push(wilcoxon(&paired.differences()));
+            effects.push(Effect { counts: [matched[0].len(); 2], dominance: paired.dominance() });
+            let reversed = Paired { first: paired.second, second: paired.first };
+            changes.push(if has_baseline { reversed } else { paired }.change());
         }
-        notes.extend(pairing.map(|pairing| pairing.note(unmatched)));
-
-        let name = |side: usize| {
-            pairs
-                .iter()
-                .map(move |pair| pair[side].0.id)
-                .map(|id| comparison.treatment_names[id].as_str())
-        };
-        let mut columns = vec![
-            Column::new("first", name(0)),
-            Column::new("second", name(1)),
-            Column::new("n_first", facts.iter().map(|fact| fact.0[0])),
-            Column::new("n_second", facts.iter().map(|fact| fact.0[1])),
-        ];
-        let mut effects = vec![
-            Column::new("a12", facts.iter().map(|fact| fact.1.map(Dominance::a12))),
-            Column::new(
-                "cliffs_delta",
-                facts.iter().map(|fact| fact.1.map(Dominance::cliffs_delta)),
-            ),
-            Column::new("magnitude", facts.iter().map(|fact| Some(fact.1?.magnitude().to_owned()))),
-        ];
-        effects.extend((*self == Self::Wilcoxon).then(|| Column::new("change", changes)));
-        let metric = comparison.subject();
-        let (mut caption, rest) = match self {
-            Self::VarghaDelaney | Self::CliffsDelta => {
-                (format!("Effect sizes of {metric}."), effects)
-            }
-            _ => {
-                let test = if *self == Self::Wilcoxon {
-                    "Wilcoxon signed-rank tests"
-                } else {
-                    "Mann-Whitney tests"
-                };
-                (
-                    verdicts::caption(params, test, &metric),
-                    verdicts::columns(params, &outcomes, effects),
-                )
-            }
-        };
-        if *self == Self::Wilcoxon {
-            let base = if has_baseline { "second" } else { "first" };
-            caption += &format!(
-                " Effect sizes are within pairs, and the change is in percent of the {base}."
-            );
-        }
-        columns.extend(rest);
-        let rows: Vec<u32> = pairs.iter().map(|pair| pair[0].0.rows[0]).collect();
-        Ok(Output::new(comparison.findings(&rows, false, columns, caption)?).with_notes(notes))
+        let mut columns = effect_columns(&effects);
+        columns.push(Column::new("change", changes));
+        let columns = verdicts.columns(&outcomes, columns);
+        let caption = format!(
+            "{} Effect sizes are within pairs, and the change is in percent of the {}.",
+            verdicts.caption("Wilcoxon signed-rank tests", &comparison.subject()),
+            if has_baseline { "second" } else { "first" }
+        );
+        let notes = comparison.notes.iter().cloned().chain([pairing.note(unmatched)]).collect();
+        Ok(findings(&comparison, &pairs, &effects, columns, caption)?.into_output(notes))
     }
+}
+
+pub struct EffectSizes {
+    name: &'static str,
+    about: &'static str,
+}
+
+pub const VARGHA_DELANEY: EffectSizes =
+    EffectSizes { name: "vargha-delaney", about: "The effect sizes alone: A12 and Cliff's delta." };
+pub const CLIFFS_DELTA: EffectSizes =
+    EffectSizes { name: "cliffs-delta", about: "The same table as `vargha-delaney`." };
+
+impl Method for EffectSizes {
+    type Parameters = Pairwise;
+
+    fn declaration(&self) -> Declaration {
+        declare(self.name, self.about)
+    }
+
+    fn check(&self, parameters: &Pairwise) -> Result<(), Message> {
+        parameters.compared.check()
+    }
+
+    fn run(&self, cell: &Cell, Pairwise { compared, against }: Pairwise) -> Result<Output> {
+        let comparison = Comparison::read(cell, compared, None, &[])?;
+        let pairs = pairs(&comparison, against)?;
+        let effects = pairs.iter().map(Effect::unpaired).collect_vec();
+        let caption = format!("Effect sizes of {}.", comparison.subject());
+        let findings = findings(&comparison, &pairs, &effects, effect_columns(&effects), caption)?;
+        Ok(findings.into_output(comparison.notes))
+    }
+}
+
+impl Effect {
+    fn unpaired(&[(_, first), (_, second)]: &Pair) -> Self {
+        Self {
+            counts: [first.count(), second.count()],
+            dominance: Some(Dominance::new(first, second)),
+        }
+    }
+}
+
+fn effect_columns(effects: &[Effect]) -> Vec<Column> {
+    let dominances = || effects.iter().map(|effect| effect.dominance);
+    vec![
+        Column::new("a12", dominances().map(|each| each.map(Dominance::a12))),
+        Column::new("cliffs_delta", dominances().map(|each| each.map(Dominance::cliffs_delta))),
+        Column::new("magnitude", dominances().map(|each| Some(each?.magnitude().to_owned()))),
+    ]
+}
+
+/// The names and counts of each pair, then `more`.
+fn findings(
+    comparison: &Comparison,
+    pairs: &[Pair],
+    effects: &[Effect],
+    more: Vec<Column>,
+    caption: String,
+) -> Result<Findings> {
+    let names = |side: usize| {
+        pairs.iter().map(move |pair| comparison.treatment_names[pair[side].0.id].as_str())
+    };
+    let mut columns = vec![
+        Column::new("first", names(0)),
+        Column::new("second", names(1)),
+        Column::new("n_first", effects.iter().map(|effect| effect.counts[0])),
+        Column::new("n_second", effects.iter().map(|effect| effect.counts[1])),
+    ];
+    columns.extend(more);
+    let rows = pairs.iter().map(|pair| pair[0].0.rows[0]).collect_vec();
+    comparison.findings(&rows, false, columns, caption)
 }
 
 /// Block by block. The treatment `against` is the second of each pair.
-fn pairs(comparison: &Comparison, against: Option<String>) -> anyhow::Result<Vec<Pair<'_>>> {
+fn pairs(comparison: &Comparison, against: Option<String>) -> Result<Vec<Pair<'_>>> {
     let known = &comparison.treatment_names;
     let find = |name: String| {
         let id = known.iter().position(|treatment| *treatment == name);
-        id.with_context(|| {
-            format!("`against` names no treatment `{name}`{}", wording::hint(&name, known))
+        id.ok_or_else(|| {
+            message!("against" => "`against` names no treatment `{name}`")
+                .advise(wording::suggestion(&name, known))
         })
     };
     let baseline = against.map(find).transpose()?;
@@ -170,15 +212,17 @@ fn pairs(comparison: &Comparison, against: Option<String>) -> anyhow::Result<Vec
                     pairs.extend(observed[position + 1..].iter().map(|&second| [first, second]))
                 }
             }
-            ensure!(
+            require!(
                 pairs.len() <= MOST_PAIRS,
-                "there are over {MOST_PAIRS} pairs of treatments; name one in `against`"
+                "against" => "there are over {MOST_PAIRS} pairs of treatments";
+                "name one in `against`"
             );
         }
     }
-    ensure!(
+    require!(
         !pairs.is_empty(),
-        "there are no two treatments to compare; check `compare`, `within` and `where`"
+        "compare" => "there are no two treatments to compare";
+        "check `compare`, `within` and `where`"
     );
     Ok(pairs)
 }

@@ -1,40 +1,43 @@
 //! Rank correlation, with a row for each treatment.
 
-use knobwise_engine::{Arguments, Cell, Declaration, Message, Method, Output, Param, Type};
+use knobwise_engine::{Cell, Declaration, Message, Method, Output, Type, parameters};
 use knobwise_frame::Column;
 use knobwise_statistics::spearman;
+use knobwise_wording::require;
 
-use super::verdicts;
-use crate::analysis::results::Comparison;
+use super::verdicts::{self, Verdicts};
+use crate::analysis::results::{Compared, Comparison};
 
 pub struct Spearman;
 
+parameters! {
+    pub struct Correlation {
+        compared: Compared = Compared::declared(),
+        verdicts: Verdicts = Verdicts::declared(),
+        with: String = Type::Column.about("The other column.").required(),
+    }
+}
+
 impl Method for Spearman {
-    type Parameters = Arguments;
+    type Parameters = Correlation;
 
     fn declaration(&self) -> Declaration {
-        verdicts::declare(super::declare(Comparison::compare_param()).columns(&["n"]))
-            .method(
-                "spearman",
-                "Whether the metric rises or falls with another column. The statistic is ρ.",
-            )
-            .params([Param::new("with", Type::Column, "The other column.").required()])
+        verdicts::declare(super::declare().columns(&["n"])).method(
+            "spearman",
+            "Whether the metric rises or falls with another column. The statistic is ρ.",
+        )
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        if params.value("with") == params.value("metric") {
-            return Err(
-                Message::new("this is the metric itself; name another column").about("with")
-            );
-        }
-        Comparison::check(params)
+    fn check(&self, Correlation { compared, with, .. }: &Correlation) -> Result<(), Message> {
+        require!(*with != compared.metric, "with" => "this is the metric itself"; "name another column");
+        compared.check()
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> anyhow::Result<Output> {
-        let (params, with): (_, String) = (cell.params, cell.params.get("with"));
-        let comparison = Comparison::read(cell, Some(&with))?;
+    fn run(&self, cell: &Cell, parameters: Correlation) -> anyhow::Result<Output> {
+        let Correlation { compared, verdicts, with } = parameters;
+        let comparison = Comparison::read(cell, compared, Some(&with), &[])?;
         let others = comparison.results.numbers(&with)?;
-        let means = comparison.observations.means(&comparison.numbers);
+        let means = comparison.independence.means(&comparison.numbers);
         let (mut rows, mut counts, mut outcomes) = (Vec::new(), Vec::new(), Vec::new());
         for treatment in comparison.blocks.iter().flat_map(|block| &block.treatments) {
             let both = |&row: &u32| means[row as usize].zip(others[row as usize]);
@@ -45,13 +48,12 @@ impl Method for Spearman {
             outcomes.push(spearman(&first, &second));
         }
         let mut columns = vec![Column::new("n", counts)];
-        columns.extend(verdicts::columns(params, &outcomes, Vec::new()));
+        columns.extend(verdicts.columns(&outcomes, Vec::new()));
         let subject =
             format!("{} with {}", comparison.subject(), comparison.names.column(&with, &[]));
-        let caption = verdicts::caption(params, "Spearman correlations", &subject);
+        let caption = verdicts.caption("Spearman correlations", &subject);
         let findings = comparison.findings(&rows, true, columns, caption)?;
-        Ok(Output::new(findings)
-            .with_notes(comparison.results.note_on_gaps(&with)?)
-            .with_notes(comparison.notes))
+        let gaps = comparison.results.note_on_gaps(&with)?;
+        Ok(findings.into_output(gaps.into_iter().chain(comparison.notes).collect()))
     }
 }

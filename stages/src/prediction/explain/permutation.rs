@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Type};
 use knobwise_frame::Column;
 use knobwise_learners::permutation_importance;
-use knobwise_statistics::Sample;
+use knobwise_statistics::Observations;
 
 use crate::params::{NOTHING_LEFT, metric_named, metric_param, test_param, why_undefined};
 use crate::prediction::learn::Fitted;
@@ -41,9 +41,9 @@ impl Method for Permutation {
         );
         let losses =
             losses.with_context(|| format!("{}; set another `metric`", why_undefined(&metric)))?;
-        let losses: Vec<Sample> = losses.into_iter().filter_map(Sample::new).collect();
-        let importance: Vec<f64> = losses.iter().map(Sample::mean).collect();
-        let spread = Column::new("sd", losses.iter().map(Sample::deviation));
+        let losses: Vec<Observations> = losses.into_iter().filter_map(Observations::new).collect();
+        let importance: Vec<f64> = losses.iter().map(Observations::mean).collect();
+        let spread = Column::new("sd", losses.iter().map(Observations::deviation));
         Ok(Output::new(super::by_importance(
             &model,
             vec![Column::new("option", names)],

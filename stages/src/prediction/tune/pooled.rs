@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use knobwise_engine::{Arguments, Cell, Declaration, Kind, Method, Output, Param, Type};
 
-use crate::analysis::results::{self, Results, rests_on};
+use crate::analysis::results::{self, Selection, rests_on};
 use crate::prediction::learn::{Scope, TUNING, Tuning};
 
 static TUNINGS: [&Kind; 1] = [&TUNING];
@@ -23,11 +23,11 @@ impl Method for Pool {
             .by_default()
             .gathers_by(&TUNINGS, "within")
             .params([Param::new("within", Type::list(Type::Column), within)])
-            .params(results::params().into_iter().filter(|param| param.name != "names"))
+            .params(<results::Filter as knobwise_engine::Parameters>::declared().0)
     }
 
     fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let members = results::chosen_members(cell);
+        let members = results::chosen_members(cell)?;
         let mut tunings = members
             .iter()
             .filter(|member| member.is_present())
@@ -42,14 +42,14 @@ impl Method for Pool {
             );
         }
         let results =
-            Results::read(cell, &["candidate".into()], std::slice::from_ref(&first.metric))?;
+            Selection::read(cell, &["candidate".into()], std::slice::from_ref(&first.metric))?;
         let (numbers, own_errors) =
             (results.numbers("candidate")?, results.numbers(&first.metric)?);
         let mut errors = vec![None; first.candidates.values.len()];
         for rows in results.frame.groups(&["candidate"])? {
             if let Some(number) = numbers[rows[0] as usize] {
                 errors[number as usize - 1] =
-                    results::sample(&own_errors, &rows).map(|errors| errors.mean());
+                    results::observed(&own_errors, &rows).map(|errors| errors.mean());
             }
         }
         let pooled = Tuning::new(
@@ -59,7 +59,7 @@ impl Method for Pool {
             first.candidates.clone(),
             errors,
         );
-        let notes = (!results.coverage.is_whole()).then(|| rests_on(results.coverage));
+        let notes = (!results.completeness.is_whole()).then(|| rests_on(results.completeness));
         Ok(Output::new(pooled.context("no candidate has an error")?)
             .with_notes(results.notes)
             .with_notes(notes))

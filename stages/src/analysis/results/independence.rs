@@ -6,21 +6,21 @@
 use anyhow::Result;
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_statistics::{Sample, mean};
-use knobwise_wording as wording;
+use knobwise_statistics::{Observations, mean};
+use knobwise_wording::{self as wording, Message, message};
 
 use super::origins::{Draws, NO_DRAW, distinct};
-use super::{Design, Results, strs};
+use super::{Design, Selection, strs};
 
 /// For each row of a table.
-pub(crate) struct Observations {
+pub(crate) struct Independence {
     /// The first row of its observation.
     pub firsts: Vec<u32>,
     /// The first row of its treatment that shows the same result.
     pub originals: Vec<u32>,
 }
 
-impl Observations {
+impl Independence {
     pub fn is_first(&self, row: u32) -> bool {
         self.firsts[row as usize] == row
     }
@@ -51,13 +51,13 @@ impl Observations {
         }
         let mut means = vec![None; numbers.len()];
         for rows in self.groups() {
-            means[rows[0] as usize] = super::sample(numbers, &rows).map(|own| own.mean());
+            means[rows[0] as usize] = super::observed(numbers, &rows).map(|own| own.mean());
         }
         means
     }
 }
 
-impl Results {
+impl Selection {
     /// The rows of each treatment of each block.
     pub(super) fn blocks(&self, design: Design) -> Result<Vec<Vec<Vec<u32>>>> {
         let (block_of_row, count) = self.codes(design.blocks)?;
@@ -68,7 +68,7 @@ impl Results {
         Ok(blocks)
     }
 
-    pub(crate) fn observations(&self, design: Design) -> Result<Observations> {
+    pub(crate) fn independence(&self, design: Design) -> Result<Independence> {
         // Each row's first metric that has a value stands for it.
         let mut values = vec![design.metrics.is_empty().then_some(0.0); self.frame.rows()];
         for metric in design.metrics {
@@ -99,7 +99,7 @@ impl Results {
             }
         }
         let firsts = originals.iter().map(|&original| firsts[original as usize]).collect();
-        Ok(Observations { firsts, originals })
+        Ok(Independence { firsts, originals })
     }
 
     /// The steps whose draws may be the observations of a block, the least certain first.
@@ -153,7 +153,7 @@ impl Results {
     }
 
     /// Names the columns in which the rows of one observation differ, if any has several.
-    pub(crate) fn note_on_joined(&self, firsts: &[u32], counted: &str) -> Result<Option<String>> {
+    pub(crate) fn note_on_joined(&self, firsts: &[u32], counted: &str) -> Result<Option<Message>> {
         let joined = (0..).zip(firsts).filter(|(row, first)| row != *first).collect_vec();
         if joined.is_empty() {
             return Ok(None);
@@ -167,8 +167,8 @@ impl Results {
             columns.extend(joined.iter().any(differs).then_some(key));
         }
         Ok(Some(match &columns[..] {
-            [] => format!("{} rows are not independent of others, and {counted}", joined.len()),
-            _ => format!(
+            [] => message!("{} rows are not independent of others, and {counted}", joined.len()),
+            _ => message!(
                 "rows that are not independent across {} {counted}",
                 wording::listed(columns)
             ),
@@ -180,7 +180,7 @@ impl Results {
 fn uncertainty(step: &Draws, rows: &[u32], values: &[Option<f64>]) -> f64 {
     let of_row = |&row: &u32| Some((step.draws[row as usize], values[row as usize]?));
     let by_draw = rows.iter().filter_map(of_row).into_group_map();
-    let means = Sample::new(by_draw.values().map(|own| mean(own)).collect());
+    let means = Observations::new(by_draw.values().map(|own| mean(own)).collect());
     means.and_then(|means| Some(means.deviation()?.powi(2) / means.count() as f64)).unwrap_or(0.0)
 }
 

@@ -1,24 +1,37 @@
 //! The figure of a `score` step: its main score over the sweep.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
-use knobwise_engine::{Evaluation, Step};
+use knobwise_engine::section::{Part, Reported, Section};
 use knobwise_figures::Figure;
 use knobwise_frame::Frame;
-use knobwise_stages::analysis::plot::{Form, Mapping, Side, Style, is_wide};
-use knobwise_stages::analysis::results::{Names, Results};
+use knobwise_wording::require;
+
+use crate::analysis::plot::{Form, Mapping, Side, Style, is_plotted, is_wide};
+use crate::analysis::results::{Names, Selection};
 
 /// The figure reads every cell of its step.
 const MOST_CELLS: usize = 60_000;
 const MOST_CATEGORIES: usize = 24;
 const MOST_COLOURS: usize = 6;
 
-pub fn figure(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
-    ensure!(
+pub(crate) static SCORES: Section = Section::new(60, parts);
+
+fn parts(step: Reported) -> Result<Vec<Part>> {
+    if is_plotted(step) {
+        return Ok(Vec::new());
+    }
+    Ok(vec![step.figure(|| figure(step))?])
+}
+
+fn figure(reported: Reported) -> Result<Figure> {
+    let Reported { evaluation, step } = reported;
+    require!(
         step.cells.len() <= MOST_CELLS,
-        "the step has over {MOST_CELLS} cells; a `plot` step can draw them"
+        "the step has over {MOST_CELLS} cells";
+        "a `plot` step can draw them"
     );
-    let cells = step.cells.clone().filter(|&cell| evaluation.done(cell).is_some()).collect_vec();
+    let cells = reported.done();
     let frame = evaluation.table(&cells)?;
     let numbers =
         |name| Some((name, frame.numbers(name).ok()?.into_iter().flatten().collect_vec()));
@@ -48,7 +61,7 @@ pub fn figure(evaluation: &Evaluation, step: &Step) -> Result<Figure> {
     };
     let form = if is_repeated { Form::Box } else { Form::Bar };
     let mut figure = form.figure(
-        &Results::new(frame, evaluation.coverage(step.cells.clone())),
+        &Selection::new(frame, evaluation.coverage(step.cells.clone())),
         &mapping,
         &style,
     )?;

@@ -1,0 +1,14 @@
+//! What the report shows of a step without being asked. A declaration names its section with
+//! `reported`; those of `rank`, `test`, `summarize` and `plot` stand beside these stages.
+
+mod importance;
+mod measurements;
+mod predictions;
+mod scores;
+mod subgroups;
+
+pub(crate) use importance::IMPORTANCE;
+pub(crate) use measurements::{LOADED, MEASURED, SYNTHESIZED};
+pub(crate) use predictions::PREDICTIONS;
+pub(crate) use scores::SCORES;
+pub(crate) use subgroups::DISCOVERIES;
