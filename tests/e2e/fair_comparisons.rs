@@ -39,6 +39,48 @@ fn a_learner_that_fails_on_the_hard_data_sets_does_not_win() {
 }
 
 #[test]
+fn the_cases_that_a_grid_leaves_out_for_one_treatment_count_for_none() {
+    let ranking = |drawn: &str, model: &str, compare: &str| {
+        Sandbox::with_study(&format!(
+            "steps:
+  space: {{stage: load, model: {{options: [a, b, c, d, e, f, g, h]}}}}
+  data: {{stage: synthesize, from: space, formula: 100 + 5 * a, sweep: {{noise: [0.1, 1, 3]}}}}
+  drawn: {{stage: sample, from: data, size: 40, sweep: {drawn}}}
+  model: {{stage: learn, from: drawn, sweep: {model}}}
+  error: {{stage: score, from: model}}
+  out: {{stage: rank, from: error, metric: mae, compare: {compare}}}"
+        ))
+    };
+    let ranked = |sandbox: Sandbox| {
+        sandbox.run(&[]);
+        sandbox.show("out")
+    };
+    let (seeds, cart) = ("{seed: [0, 1, 2]}", "{method: [cart]}");
+    let limited = |cart: &str, ridge: &str| {
+        format!(
+            "[{{when: {{data.noise: {cart}}}, method: cart}}, {{when: {{data.noise: {ridge}}}, method: ridge}}]"
+        )
+    };
+    let means =
+        |model: &str| fields(&ranked(ranking(seeds, model, "model.method")), &["n", "mean"]);
+    let common = means(&limited("1", "1"));
+    assert_eq!(means(&limited("[0.1, 1, 3]", "1")), common);
+    assert_eq!(means(&limited("[0.1, 1]", "[1, 3]")), common);
+    ranking(seeds, &limited("0.1", "3"), "model.method")
+        .knobwise(&["run", STUDY])
+        .exits(1)
+        .says("no case has a value of `mae`");
+
+    // A later step leaves a case out.
+    let samplers = "{method: [random, distance], seed: [0, 1, 2]}";
+    let means = |model| fields(&ranked(ranking(samplers, model, "drawn.method")), &["n", "mean"]);
+    assert_eq!(
+        means("[{method: cart}, {when: {drawn.method: random}, method: ridge}]"),
+        means(cart)
+    );
+}
+
+#[test]
 fn a_program_that_crashes_on_the_large_input_does_not_win() {
     let sandbox = Sandbox::with_study(
         "steps:

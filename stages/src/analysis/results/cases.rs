@@ -6,7 +6,7 @@ use itertools::Itertools;
 use knobwise_frame::{Scalar, Values};
 use knobwise_wording::{self as wording, message, require};
 
-use super::average::counts_repetitions;
+use super::average::{belongs_to, counts_repetitions};
 use super::{Design, Selection, strs};
 
 /// The rows of each treatment that has any value, by block.
@@ -17,19 +17,17 @@ impl Selection {
     pub(super) fn on_common_cases(mut self, design: Design) -> Result<Self> {
         let has_value = self.numbers(&design.metrics[0])?.iter().map(Option::is_some).collect_vec();
         let has_gaps = has_value.contains(&false);
-        if !has_gaps && !self.is_from_file {
+        let swept = self.swept_cases(design);
+        if !has_gaps && !self.is_from_file && swept.is_none() {
             return Ok(self);
         }
         let mut blocks = self.blocks(design)?;
         for block in &mut blocks {
             block.retain(|rows| rows.iter().any(|&row| has_value[row as usize]));
         }
-        if !has_gaps && blocks.iter().all(|block| block.iter().map(Vec::len).all_equal()) {
-            return Ok(self);
-        }
-        let (grouping, mut keyed) = (design.grouping(), self.clone());
-        keyed.complete_keys(&grouping, &[], design.metrics)?;
-        let keys = keyed.shared_keys(&grouping, &blocks)?;
+        let may_lack = has_gaps
+            || (self.is_from_file
+                && !blocks.iter().all(|block| block.iter().map(Vec::len).all_equal()));
 
         let mut is_lost = vec![false; has_value.len()];
         let mut lose = |columns: &[String], lacking: fn(&[Cases]) -> HashSet<usize>| {
@@ -43,15 +41,30 @@ impl Selection {
             }
             anyhow::Ok(())
         };
-        if has_gaps {
-            // A failed cell has labels alone, and stands for all the rows that it would have had.
-            let is_label =
-                |key: &&String| self.frame.names()[..self.label_columns].contains(&key.as_str());
-            lose(&keys.iter().filter(is_label).cloned().collect_vec(), failed)?;
-            lose(&keys, failed)?;
+        let grouping = design.grouping();
+        if let Some(SweptCases { upstream, all }) = swept {
+            let shared = self.shared_keys(&grouping, &blocks, &all)?;
+            let inputs = shared.iter().filter(|key| upstream.contains(key)).cloned().collect_vec();
+            lose(&inputs, untried)?;
+            if shared.len() > inputs.len() {
+                lose(&shared, untried_among_alike)?;
+            }
         }
-        if self.is_from_file {
-            lose(&keyed.case_columns(&keys)?, absent)?;
+        if may_lack {
+            let mut keyed = self.clone();
+            keyed.complete_keys(&grouping, &[], design.metrics)?;
+            let keys = keyed.shared_keys(&grouping, &blocks, &keyed.keys)?;
+            if has_gaps {
+                // A failed cell has labels alone, and stands for all the rows that it would have had.
+                let is_label = |key: &&String| {
+                    self.frame.names()[..self.label_columns].contains(&key.as_str())
+                };
+                lose(&keys.iter().filter(is_label).cloned().collect_vec(), failed)?;
+                lose(&keys, failed)?;
+            }
+            if self.is_from_file {
+                lose(&keyed.case_columns(&keys)?, absent)?;
+            }
         }
 
         let lost = is_lost.iter().filter(|is_lost| **is_lost).count();
@@ -60,7 +73,7 @@ impl Selection {
                 lost < has_value.iter().filter(|has_value| **has_value).count(),
                 "metric" => "no case has a value of `{}` for every treatment, so they cannot be compared",
                 design.metrics[0];
-                "leave out those that failed with `where`"
+                "leave out those that failed or lack cases with `where`"
             );
             self.is_present.iter_mut().zip(is_lost).for_each(|(own, is_lost)| *own &= !is_lost);
             self.notes.push(message!(
@@ -72,10 +85,30 @@ impl Selection {
         Ok(self)
     }
 
-    /// The keys that say which case a row is in every treatment, unlike a method's own settings.
-    fn shared_keys(&self, grouping: &[String], blocks: &Blocks) -> Result<Vec<String>> {
+    /// `None` unless the treatments are told apart by a sweep that has further columns.
+    fn swept_cases(&self, design: Design) -> Option<SweptCases> {
+        let labels = &self.keys[..self.label_columns];
+        let first = labels.iter().find(|label| design.treatments.contains(label))?;
+        let step = first.split('.').next()?;
+        // Which of several steps a row is from says nothing of its input.
+        let earlier = labels.iter().take_while(|label| !belongs_to(label, step));
+        let upstream = earlier.filter(|label| *label != "step").cloned().collect();
+        let grouping = design.grouping();
+        let is_case = |label: &&String| !grouping.contains(label) && !counts_repetitions(label);
+        let all = labels.iter().filter(is_case).cloned().collect_vec();
+        (!all.is_empty()).then_some(SweptCases { upstream, all })
+    }
+
+    /// Those of `keys` that say which case a row is in every treatment, unlike a method's own
+    /// settings.
+    fn shared_keys(
+        &self,
+        grouping: &[String],
+        blocks: &Blocks,
+        keys: &[String],
+    ) -> Result<Vec<String>> {
         let mut shared = Vec::new();
-        let others = self.keys.iter().filter(|key| !grouping.contains(key));
+        let others = keys.iter().filter(|key| !grouping.contains(key));
         for key in others.filter(|&key| Some(key) != self.repetition.as_ref()) {
             let values = self.frame.values(key)?;
             let has_it =
@@ -107,6 +140,14 @@ impl Selection {
     }
 }
 
+/// The sweep columns that may say which case a row is.
+struct SweptCases {
+    /// Those of the steps before the one that sweeps the treatments. Later ones may be a part of
+    /// a treatment, as the samplers that suit an encoding are.
+    upstream: Vec<String>,
+    all: Vec<String>,
+}
+
 /// Of one treatment.
 struct Cases {
     tried: HashSet<usize>,
@@ -126,13 +167,34 @@ fn failed(treatments: &[Cases]) -> HashSet<usize> {
     treatments.iter().flat_map(|own| own.tried.difference(&own.with_value)).copied().collect()
 }
 
-/// The cases that some treatment has no value for. Treatments that share few cases were never
-/// meant to have the same ones.
+/// The cases that a sweep leaves out for some treatment.
+fn untried(treatments: &[Cases]) -> HashSet<usize> {
+    lacked(treatments.iter().map(|own| &own.tried)).0
+}
+
+fn untried_among_alike(treatments: &[Cases]) -> HashSet<usize> {
+    lacked_among_alike(treatments.iter().map(|own| &own.tried))
+}
+
+/// The cases that some treatment has no value for.
 fn absent(treatments: &[Cases]) -> HashSet<usize> {
-    let counts = treatments.iter().flat_map(|own| &own.with_value).counts();
-    let common = counts.values().filter(|count| **count == treatments.len()).count();
-    let fewest = treatments.iter().map(|own| own.with_value.len()).min().unwrap_or(0);
-    let is_lacked =
-        |&(_, count): &(&usize, usize)| count < treatments.len() && 2 * common >= fewest;
-    counts.into_iter().filter(is_lacked).map(|(&case, _)| case).collect()
+    lacked_among_alike(treatments.iter().map(|own| &own.with_value))
+}
+
+/// The cases that only some of the sets hold, and the number of those that all do.
+fn lacked<'a>(sets: impl ExactSizeIterator<Item = &'a HashSet<usize>>) -> (HashSet<usize>, usize) {
+    let (all, counts) = (sets.len(), sets.flatten().copied().counts());
+    let lacked: HashSet<usize> =
+        counts.iter().filter(|(_, count)| **count < all).map(|(&case, _)| case).collect();
+    let common = counts.len() - lacked.len();
+    (lacked, common)
+}
+
+/// Treatments that share few cases were never meant to have the same ones.
+fn lacked_among_alike<'a>(
+    sets: impl ExactSizeIterator<Item = &'a HashSet<usize>> + Clone,
+) -> HashSet<usize> {
+    let fewest = sets.clone().map(HashSet::len).min().unwrap_or(0);
+    let (lacked, common) = lacked(sets);
+    if 2 * common >= fewest { lacked } else { HashSet::default() }
 }
