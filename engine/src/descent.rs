@@ -1,5 +1,7 @@
 //! Which cells of a gather are copies of each other, and which computations they share.
 
+mod copies;
+
 use std::hash::Hash;
 use std::sync::Mutex;
 

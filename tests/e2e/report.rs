@@ -63,6 +63,32 @@ fn scores_are_drawn_by_data_set_with_their_seeds_pooled() {
 }
 
 #[test]
+fn the_figure_of_scores_counts_copies_once() {
+    let label = |drawn: &str, model: &str| {
+        let sandbox = Sandbox::with_study(&format!(
+            "steps:
+  data: {{stage: synthesize, system: dataset-4}}
+  drawn: {{stage: sample, from: data, size: 20, {drawn}}}
+  model: {{stage: learn, from: drawn, {model}}}
+  error: {{stage: score, from: model}}"
+        ));
+        sandbox.run(&[]);
+        let report = sandbox.read(REPORT);
+        let section = &report[report.find("id=\"finding-error\"").unwrap()..];
+        section.split("aria-label=\"").nth(1).unwrap().split('"').next().unwrap().to_owned()
+    };
+    let seeds = "sweep: {seed: [0, 1, 2, 3, 4]}";
+    let repeated = label(&format!("method: random, {seeds}"), "method: ridge");
+    assert!(repeated.contains("Quartiles") && !repeated.contains("Copies"), "{repeated}");
+    for copied in [
+        label(&format!("method: solver, {seeds}"), "method: ridge"),
+        label("method: random", &format!("method: ridge, {seeds}")),
+    ] {
+        assert!(copied.contains("Copies count once.") && !copied.contains("Quartiles"), "{copied}");
+    }
+}
+
+#[test]
 fn failed_cells_are_listed_with_their_reason() {
     let sandbox = study(&runs(), "stage: summarize, sweep: {metric: [mape, method]}");
     sandbox.knobwise(&["run", STUDY]).exits(1);

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
+use knobwise_engine::Stacked;
 use knobwise_engine::section::{Part, Reported, Section};
 use knobwise_figures::Figure;
 use knobwise_frame::Frame;
@@ -9,6 +10,7 @@ use knobwise_wording::require;
 
 use crate::analysis::plot::{Form, Mapping, Side, Style, is_plotted, is_wide};
 use crate::analysis::results::{Names, Selection};
+use crate::prediction::learn::FITTED;
 
 /// The figure reads every cell of its step.
 const MOST_CELLS: usize = 60_000;
@@ -32,7 +34,7 @@ fn figure(reported: Reported) -> Result<Figure> {
         "a `plot` step can draw them"
     );
     let cells = reported.done();
-    let frame = evaluation.table(&cells)?;
+    let Stacked { frame, origins, .. } = evaluation.stack(&cells)?;
     let numbers =
         |name| Some((name, frame.numbers(name).ok()?.into_iter().flatten().collect_vec()));
     let mut scores = ["mape", "mae", "f1"].into_iter().filter_map(numbers);
@@ -47,7 +49,15 @@ fn figure(reported: Reported) -> Result<Figure> {
     let (mapping, pooled) = arrange(&frame, &labels, is_source)?;
     let mapping = Mapping { y: vec![metric.into()], horizontal: true, ..mapping };
     let shown = mapping.facet.iter().chain(&mapping.x).chain(&mapping.colour);
-    let is_repeated = frame.count_groups(&shown.map(String::as_str).collect_vec())? < frame.rows();
+    let groups = frame.groups(&shown.map(String::as_str).collect_vec())?;
+    let computations = evaluation.computations(&cells, &FITTED);
+    let rows = groups.iter().flat_map(|rows| {
+        let by_cell =
+            rows.chunk_by(|&left, &right| origins[left as usize] == origins[right as usize]);
+        by_cell.unique_by(|rows| computations[origins[rows[0] as usize]]).flatten().copied()
+    });
+    let rows = rows.sorted_unstable().collect_vec();
+    let (is_repeated, has_copies) = (groups.len() < rows.len(), rows.len() < frame.rows());
 
     let is_error = metric != "f1";
     let plain = Names::default();
@@ -61,13 +71,14 @@ fn figure(reported: Reported) -> Result<Figure> {
     };
     let form = if is_repeated { Form::Box } else { Form::Bar };
     let mut figure = form.figure(
-        &Selection::new(frame, evaluation.coverage(step.cells.clone())),
+        &Selection::new(frame.take(&rows), evaluation.coverage(step.cells.clone())),
         &mapping,
         &style,
     )?;
     if !pooled.is_empty() {
         figure.notes.push(format!("Pooled over {}.", pooled.join(", ")));
     }
+    figure.notes.extend(has_copies.then(|| "Copies count once.".into()));
     Ok(figure)
 }
 
