@@ -3,11 +3,13 @@
 //! The means are sorted and cut where the two parts differ most; if the cut is worth making,
 //! both parts are cut again.
 
+mod pooled;
 mod spread;
 
 use std::f64::consts::PI;
 
-use crate::distributions::{chi_squared_tail, f_tail};
+use self::pooled::Pooled;
+use crate::distributions::chi_squared_tail;
 use crate::summary::{squares, sum};
 use crate::{Observations, ROUNDING, cohens_d, mean};
 
@@ -15,7 +17,7 @@ use crate::{Observations, ROUNDING, cohens_d, mean};
 #[derive(Clone, Copy, Debug)]
 pub enum Split {
     /// The means differ at level `alpha`, each weighed by its own precision. A part whose
-    /// treatments are alike in size and spread gets the F-test, which has more power there.
+    /// treatments are alike in size and spread gets a pooled test, which has more power there.
     Welch { alpha: f64 },
     /// The likelihood-ratio test rejects at level `alpha`, as in the R package ScottKnott.
     Significant { alpha: f64 },
@@ -44,11 +46,9 @@ pub fn scott_knott(treatments: &[Observations], split: Split) -> Vec<usize> {
         let (means, own) = (&means[part.clone()], &sets[part.clone()]);
         let cut = best_cut(means).and_then(|(cut, between)| match split {
             Split::Welch { alpha } => {
-                common = common.or_else(|| spread::common_residual(own));
+                common = common.or_else(|| Pooled::new(own));
                 match common {
-                    Some(common) => {
-                        (balanced_p_value(means, own[0].count(), common) < alpha).then_some(cut)
-                    }
+                    Some(common) => (common.p_value(own, means) < alpha).then_some(cut),
                     None => spread::significant_cut(own, &sets, alpha),
                 }
             }
@@ -101,14 +101,6 @@ fn p_value(means: &[f64], sets: &[&Observations], between: f64, residual: Residu
         return 1.0;
     }
     chi_squared_tail(PI / (2.0 * (PI - 2.0)) * between / variance, count / (PI - 2.0))
-}
-
-/// The F-test of means that each have `count` observations.
-fn balanced_p_value(means: &[f64], count: usize, residual: Residual) -> f64 {
-    let freedom = (means.len() - 1) as f64;
-    let between = squares(means) * count as f64 / freedom;
-    let statistic = between / (residual.squares / residual.freedom);
-    f_tail(statistic.min(1e100), freedom, residual.freedom)
 }
 
 /// The residual of a one-way analysis of variance.

@@ -4,7 +4,7 @@ use knobwise_numeric::Random;
 use knobwise_statistics::{Observations, Split, scott_knott};
 
 const WELCH: Split = Split::Welch { alpha: 0.05 };
-const TRIALS: usize = 2000;
+const TRIALS: usize = 4000;
 
 /// The number of observations, their mean and their deviation.
 type Treatment = (usize, f64, f64);
@@ -31,6 +31,14 @@ fn equal_means_are_seldom_split_whatever_their_spreads_and_counts() {
     for design in [
         vec![(30, 30.0, 1.0); 6],
         vec![(5, 30.0, 1.0); 3],
+        vec![(3, 30.0, 1.0); 15],
+        vec![(5, 30.0, 1.0); 15],
+        vec![(30, 30.0, 1.0); 15],
+        beside((3, 30.0, 2.0), (3, 30.0, 1.0)),
+        beside((3, 30.0, 3.0), (3, 30.0, 1.0)),
+        beside((3, 30.0, 5.0), (3, 30.0, 1.0)),
+        beside((3, 30.0, 10.0), (3, 30.0, 1.0)),
+        beside((5, 30.0, 3.0), (5, 30.0, 1.0)),
         beside((3, 30.0, 1.0), (100, 30.0, 1.0)),
         beside((30, 30.0, 5.0), (30, 30.0, 1.0)),
         vec![(5, 30.0, 3.0), (100, 30.0, 1.0)],
@@ -56,9 +64,17 @@ fn a_bad_treatment_does_not_mask_a_clear_difference() {
 
 #[test]
 fn on_balanced_normal_data_it_has_nearly_the_power_of_the_pooled_test() {
-    for (count, treatments) in [(5, 2), (5, 6), (10, 3), (30, 2), (30, 6)] {
+    for (count, treatments, shift) in [
+        (5, 2, 3.2),
+        (5, 6, 3.2),
+        (10, 3, 3.2),
+        (30, 2, 3.2),
+        (30, 6, 3.2),
+        (3, 6, 3.6),
+        (5, 15, 4.0),
+    ] {
         let mut design = vec![(count, 0.0, 1.0); treatments];
-        design[0].1 = 3.2 / (count as f64).sqrt();
+        design[0].1 = shift / (count as f64).sqrt();
         let [new, old] =
             [WELCH, Split::Significant { alpha: 0.05 }].map(|split| rate(&design, split, is_split));
         println!("{new} {old} {design:?}");

@@ -1,13 +1,8 @@
 //! Cuts between treatments that each have a spread of their own.
 
-use super::Residual;
 use crate::distributions::{chi_squared_tail, normal_quantile, t_tails};
-use crate::summary::{squares, sum};
+use crate::summary::sum;
 use crate::{Observations, ROUNDING};
-
-/// Spreads are pooled only while Bartlett's p-value exceeds this. It is far above any usual level,
-/// since to pool wrongly gives false findings, and not to pool costs only a little power.
-const ALIKE_ABOVE: f64 = 0.25;
 
 const REWEIGHTINGS: usize = 6;
 
@@ -18,21 +13,6 @@ struct Estimate {
     /// One over the variance of the mean.
     weight: f64,
     freedom: f64,
-}
-
-/// The residual of treatments that are equally large and show no sign of unequal spreads.
-pub(super) fn common_residual(sets: &[&Observations]) -> Option<Residual> {
-    let each: Vec<f64> = sets.iter().map(|observations| squares(observations.values())).collect();
-    let is_balanced = sets.iter().all(|observations| observations.count() == sets[0].count());
-    if sets.len() < 2 || !is_balanced || each.contains(&0.0) {
-        return None;
-    }
-    let (count, freedom) = (sets.len() as f64, (sets[0].count() - 1) as f64);
-    let total = sum(each.iter().copied());
-    let statistic = -freedom * sum(each.iter().map(|own| libm::log(count * own / total)));
-    let corrected = statistic / (1.0 + (count + 1.0) / (3.0 * count * freedom));
-    (chi_squared_tail(corrected.clamp(0.0, f64::MAX), count - 1.0) > ALIKE_ABOVE)
-        .then_some(Residual { squares: total, freedom: count * freedom })
 }
 
 /// The size of the lower part of the sorted `sets`, if their means differ at level `alpha`.
