@@ -163,6 +163,18 @@ fn ties_of_a_paired_test_do_not_depend_on_the_unit() {
 }
 
 #[test]
+fn a_published_table_has_the_whole_fact_of_each_note_and_none_of_its_advice() {
+    let csv = "method,system,mape\na,x; y,1\nb,x; y,2\n";
+    let sandbox = study(csv, "stage: rank, metric: mape, compare: method, within: system");
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("repeat what is compared");
+    let table = sandbox.read("results/study/out.md");
+    assert!(
+        table.contains("so noise cannot be estimated.") && !table.contains("repeat"),
+        "{table}"
+    );
+}
+
+#[test]
 fn a_uniform_slow_down_is_the_largest_paired_effect() {
     let row =
         |at| format!("c{at},old,{}\nc{at},new,{}\n", 1.1_f64.powi(at), 1.3 * 1.1_f64.powi(at));
