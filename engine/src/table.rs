@@ -1,7 +1,9 @@
 //! The results of many cells as one table, sweep columns first.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
+use itertools::Itertools;
 use knobwise_cache::Key;
 use knobwise_frame::{Column, Frame, Stack};
 
@@ -31,6 +33,12 @@ pub struct Stacked {
     pub label_columns: usize,
     /// For each row, the position of its cell among them.
     pub origins: Vec<usize>,
+}
+
+impl Stacked {
+    fn new(labels: &Frame, results: &Frame, origins: Vec<usize>) -> anyhow::Result<Self> {
+        Ok(Self { frame: labels.beside(results)?, label_columns: labels.names().len(), origins })
+    }
 }
 
 /// The same with single runs in place of the results that have them.
@@ -150,10 +158,9 @@ impl Evaluation<'_> {
             && self.done(cell).is_some()
         {
             let (step, result) = (self.graph.step_of(cell), frame_of(cell)?);
-            let labels = step.labels.to_columns(&vec![cell - step.cells.start; result.rows()]);
-            let label_columns = labels.len();
-            let frame = Frame::with_rows(result.rows(), labels)?.beside(&result)?;
-            return Ok(Stacked { origins: vec![0; frame.rows()], label_columns, frame });
+            let labels = Frame::with_rows(1, step.labels.to_columns(&[cell - step.cells.start]))?;
+            let rows = result.rows();
+            return Stacked::new(&labels.take(&vec![0; rows]), &result, vec![0; rows]);
         }
         let (mut labels, mut results) = (Stack::default(), Stack::default());
         let mut origins = Vec::with_capacity(cells.len());
@@ -174,19 +181,15 @@ impl Evaluation<'_> {
                 origins.resize(results.rows(), position);
                 position += 1;
             }
-            let rows: Vec<_> =
-                origins[first_row..].iter().map(|&at| cells[at] - step.cells.start).collect();
-            let name =
-                several_steps.then(|| Column::new("step", rows.iter().map(|_| step.name.as_str())));
-            labels.push_columns(
-                rows.len(),
-                name.into_iter().chain(step.labels.to_columns(&rows)).collect(),
-            );
+            let shown = origins[first_row..].iter().dedup();
+            let shown = shown.map(|&at| cells[at] - step.cells.start).collect_vec();
+            let name = several_steps.then(|| Column::new("step", shown.iter().map(|_| step.name.as_str())));
+            labels.push_columns(shown.len(), name.into_iter().chain(step.labels.to_columns(&shown)).collect());
         }
-        let labels = labels.into_columns();
-        let label_columns = labels.len();
-        let columns = labels.into_iter().chain(results.into_columns()).collect();
-        Ok(Stacked { frame: Frame::with_rows(origins.len(), columns)?, label_columns, origins })
+        let rows_of_cells = (0..).zip(origins.chunk_by(usize::eq));
+        let label_rows = rows_of_cells.flat_map(|(own, rows)| repeat_n(own, rows.len()));
+        let labels = labels.finish()?.take(&label_rows.collect_vec());
+        Stacked::new(&labels, &results.finish()?, origins)
     }
 
     /// What is amiss with each of `cells`, if anything.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use polars_core::prelude::{self as pl, DataType, IntoColumn, NewChunkedArray, PolarsResult};
+use polars_core::prelude::{self as pl, IntoColumn, NewChunkedArray};
 
+use crate::entries::Entries;
 use crate::{Column, Values};
 
 pub(crate) fn to_polars(column: &Column) -> pl::Column {
@@ -20,7 +21,7 @@ pub(crate) fn to_polars(column: &Column) -> pl::Column {
 }
 
 /// Chunk by chunk, and without asking each entry whether it is null where none is.
-fn numbers<T: pl::PolarsNumericType>(
+pub(crate) fn numbers<T: pl::PolarsNumericType>(
     column: &pl::ChunkedArray<T>,
     map: impl Fn(T::Native) -> T::Native,
 ) -> Vec<Option<T::Native>> {
@@ -35,18 +36,18 @@ fn numbers<T: pl::PolarsNumericType>(
     entries
 }
 
-/// Gives every NaN the same bits. Fails on a type other than the four.
-pub(crate) fn from_polars(column: &pl::Column) -> PolarsResult<Column> {
-    let values = match column.dtype() {
-        DataType::Boolean => column.bool()?.iter().collect(),
-        DataType::Int64 => Values::Int(numbers(column.i64()?, |value| value)),
-        DataType::Float64 => {
-            let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value };
-            Values::Float(numbers(column.f64()?, canonical))
-        }
-        _ => Values::Text(shared_texts(column.str()?.iter()).collect()),
-    };
-    Ok(Column { name: column.name().to_string(), values })
+/// Gives every NaN the same bits.
+pub(crate) fn canonical(value: f64) -> f64 {
+    if value.is_nan() { f64::NAN } else { value }
+}
+
+pub(crate) fn from_polars(column: &pl::Series) -> Values {
+    match Entries::of(column) {
+        Entries::Bool(column) => column.iter().collect(),
+        Entries::Int(column) => Values::Int(numbers(column, |value| value)),
+        Entries::Float(column) => Values::Float(numbers(column, canonical)),
+        Entries::Text(column) => Values::Text(shared_texts(column.iter()).collect()),
+    }
 }
 
 /// Labels come in long runs, whose entries can share one string.

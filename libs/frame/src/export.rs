@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 
+use crate::entries::Entries;
 use crate::{Frame, Scalar};
 
 impl Frame {
@@ -17,29 +18,32 @@ impl Frame {
     }
 
     fn csv_with(&self, spell: fn(&str) -> Cow<'_, str>) -> Vec<u8> {
-        // So that no plain copy of the whole table is made.
-        const ROWS_AT_ONCE: usize = 1024;
         let write = || -> csv::Result<Vec<u8>> {
             let mut writer = csv::Writer::from_writer(Vec::new());
             writer.write_record(self.names().into_iter().map(|name| spell(name).into_owned()))?;
             let (mut field, mut digits) = (String::new(), itoa::Buffer::new());
-            for start in (0..self.rows()).step_by(ROWS_AT_ONCE) {
-                let part = Self(self.0.slice(start as i64, ROWS_AT_ONCE));
-                let columns = part.columns();
-                for row in 0..part.rows() {
-                    for column in &columns {
-                        match column.values.get(row) {
-                            Scalar::Text(text) => writer.write_field(&*spell(&text))?,
-                            Scalar::Int(integer) => writer.write_field(digits.format(integer))?,
-                            other => {
-                                field.clear();
-                                write!(field, "{other}").expect("writing to a string cannot fail");
-                                writer.write_field(&field)?;
-                            }
+            let columns = self.0.columns().iter().map(|column| column.as_materialized_series());
+            let columns: Vec<_> = columns.map(Entries::of).collect();
+            for row in 0..self.rows() {
+                for &column in &columns {
+                    let mut show = |entry: Option<Scalar>| {
+                        field.clear();
+                        let entry = entry.unwrap_or(Scalar::Null);
+                        write!(field, "{entry}").expect("writing to a string cannot fail");
+                        writer.write_field(&field)
+                    };
+                    match column {
+                        Entries::Bool(column) => show(column.get(row).map(Scalar::Bool)),
+                        Entries::Float(column) => show(column.get(row).map(Scalar::Float)),
+                        Entries::Int(column) => {
+                            writer.write_field(column.get(row).map_or("", |it| digits.format(it)))
                         }
-                    }
-                    writer.write_record(None::<&[u8]>)?;
+                        Entries::Text(column) => {
+                            writer.write_field(&*spell(column.get(row).unwrap_or_default()))
+                        }
+                    }?;
                 }
+                writer.write_record(None::<&[u8]>)?;
             }
             Ok(writer.into_inner().map_err(|error| error.into_error())?)
         };

@@ -8,6 +8,7 @@ use knobwise_wording::{self as wording, message};
 use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
 use crate::convert::{from_polars, to_polars};
+use crate::entries::Entries;
 use crate::{Column, Result, Scalar, Values, from_library};
 
 /// Named columns of booleans, integers, floats or text, any entry of which may be null.
@@ -25,7 +26,13 @@ impl Frame {
         Self::from_lazy(rows, &mut columns.into_iter())
     }
 
-    /// The same for columns that are made on demand, as a plain one takes twice the memory.
+    /// Like [`Self::new`], for columns that are kept.
+    pub fn copy_of(columns: &[Column]) -> Result<Self> {
+        let rows = columns.first().map_or(0, |column| column.values.len());
+        Self::of(rows, columns.iter().map(to_polars).collect())
+    }
+
+    /// For columns that are made on demand, as a plain one takes twice the memory.
     pub fn from_lazy(rows: usize, columns: &mut dyn Iterator<Item = Column>) -> Result<Self> {
         Self::of(rows, columns.map(|column| to_polars(&column)).collect())
     }
@@ -47,7 +54,10 @@ impl Frame {
         self.0.columns().iter().map(|column| column.name().as_str()).collect()
     }
 
+    /// A plain copy of the whole table. [`Self::values`] copies one column, and [`Self::select`],
+    /// [`Self::beside`] and [`Self::head`] copy none.
     pub fn columns(&self) -> Vec<Column> {
+        let plain = |column: &pl::Column| Column { name: column.name().to_string(), values: from_polars(column.as_materialized_series()) };
         self.0.columns().iter().map(plain).collect()
     }
 
@@ -58,7 +68,7 @@ impl Frame {
     }
 
     pub fn values(&self, name: &str) -> Result<Values> {
-        Ok(plain(self.find(name)?).values)
+        Ok(from_polars(self.find(name)?.as_materialized_series()))
     }
 
     /// A column as numbers, true being 1. Fails on text, unless that is numbers which mostly
@@ -99,7 +109,10 @@ impl Frame {
         if rows.iter().copied().eq(0..self.rows() as u32) {
             return self.clone();
         }
-        Self(self.0.take(&IdxCa::from_vec("".into(), rows.to_vec())).expect("rows are in range"))
+        // Column by column, since a whole frame would wait for the threads of Polars.
+        let rows = IdxCa::from_vec("".into(), rows.to_vec());
+        let take = |column: &pl::Column| column.take(&rows).expect("rows are in range");
+        Self::of(rows.len(), self.0.columns().iter().map(take).collect()).expect("the names stay")
     }
 
     pub fn head(&self, rows: usize) -> Self {
@@ -115,7 +128,8 @@ impl Frame {
         let names: Vec<_> = condition.names().into_iter().collect();
         let column = |name: &&str| {
             let is_meant = |whole: &&str| whole.contains(name) && quote_name(whole) != **whole;
-            self.values(name).map_err(|error| match self.names().into_iter().find(is_meant) {
+            let entries = self.find(name).map(|column| Entries::of(column.as_materialized_series()));
+entries.map_err(|error| match self.names().into_iter().find(is_meant) {
                 Some(whole) => message!(
                     "unknown column `{name}`";
                     "write {} with its backticks", quote_name(whole)
@@ -201,10 +215,6 @@ fn typed_numbers(texts: &[Option<Arc<str>>]) -> Option<Vec<Option<f64>>> {
     let numbers = numbers.collect::<Option<_>>()?;
     let distinct: BTreeSet<_> = texts.iter().flatten().collect();
     (2 * distinct.len() > texts.iter().flatten().count()).then_some(numbers)
-}
-
-pub(crate) fn plain(column: &pl::Column) -> Column {
-    from_polars(column).expect("a frame holds only the four plain types")
 }
 
 impl PartialEq for Frame {

@@ -4,6 +4,7 @@
 //! an edit elsewhere compiles none of it again.
 
 mod convert;
+mod entries;
 mod export;
 mod frame;
 mod parquet;

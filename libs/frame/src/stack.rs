@@ -1,17 +1,71 @@
-//! Many small tables on top of each other.
+//! Tables on top of each other.
 
 use std::collections::HashMap;
 
+use polars_core::prelude::{self as pl, IntoColumn};
+use polars_core::series::IsSorted;
+
+use crate::convert::{from_polars, to_polars};
 use crate::stored::decode_columns;
-use crate::{Column, Frame, Result};
+use crate::{Column, Frame, Result, Values};
 
 /// Builds one frame from parts whose columns may differ. Columns are matched by name, stand in
-/// order of first appearance, and are null where a part lacks them.
+/// order of first appearance, and are null where a part lacks them. One whose type differs between
+/// parts is widened as by [`Values::push`].
 #[derive(Default)]
 pub struct Stack {
-    columns: Vec<Column>,
+    columns: Vec<(String, Growing)>,
     positions: HashMap<String, usize>,
     rows: usize,
+}
+
+enum Growing {
+    /// From frames that agree on its type. It shares their memory until it is finished.
+    Chunks(pl::Series),
+    /// From stored parts, which mostly have one row: a frame for each would cost more than its
+    /// entries. Also if types differ, since Polars spells numbers in its own way.
+    Plain(Values),
+}
+
+impl Growing {
+    fn pad_to(&mut self, rows: usize) {
+        match self {
+            Self::Plain(values) => values.pad_to(rows),
+            Self::Chunks(series) if series.len() == rows => {}
+            Self::Chunks(series) => {
+                let nulls = pl::Series::full_null("".into(), rows - series.len(), series.dtype());
+                self.append(Self::Chunks(nulls));
+            }
+        }
+    }
+
+    fn append(&mut self, part: Self) {
+        match (&mut *self, part) {
+            (Self::Chunks(series), Self::Chunks(part)) if series.dtype() == part.dtype() => {
+                series.append_owned(part).expect("their types are equal");
+                // A chunk takes as much memory as some dozen entries.
+                if series.n_chunks() > 1024.max(series.len() / 16) {
+                    *series = series.rechunk();
+                }
+            }
+            (Self::Chunks(series), part) => {
+                *self = Self::Plain(from_polars(series));
+                self.append(part);
+            }
+            (Self::Plain(_), Self::Chunks(part)) => self.append(Self::Plain(from_polars(&part))),
+            (Self::Plain(values), Self::Plain(part)) => {
+                part.iter().for_each(|entry| values.push(entry));
+            }
+        }
+    }
+
+    /// An empty column of its type.
+    fn cleared(&self) -> Self {
+        match self {
+            Self::Chunks(series) => Self::Chunks(series.clear()),
+            Self::Plain(values) => Self::Plain(values.take(0..0)),
+        }
+    }
 }
 
 impl Stack {
@@ -20,7 +74,11 @@ impl Stack {
     }
 
     pub fn push(&mut self, part: &Frame) {
-        self.push_columns(part.rows(), part.columns());
+        for (position, column) in part.0.columns().iter().enumerate() {
+            let chunks = Growing::Chunks(column.as_materialized_series().clone());
+            self.append(position, column.name(), chunks);
+        }
+        self.rows += part.rows();
     }
 
     /// Takes the bytes of [`Frame::encode`] without building a frame of them.
@@ -34,30 +92,43 @@ impl Stack {
 
     pub fn push_columns(&mut self, rows: usize, columns: Vec<Column>) {
         for (position, Column { name, values }) in columns.into_iter().enumerate() {
-            let is_in_place = self.columns.get(position).is_some_and(|column| column.name == name);
-            let known =
-                if is_in_place { Some(position) } else { self.positions.get(&name).copied() };
-            if known.is_none() {
-                self.positions.insert(name.clone(), self.columns.len());
-            }
-            if known.is_none() && self.rows == 0 {
-                self.columns.push(Column { name, values });
-                continue;
-            }
-            let index = known.unwrap_or_else(|| {
-                self.columns.push(Column { name, values: values.take(0..0) });
-                self.columns.len() - 1
-            });
-            let column = &mut self.columns[index].values;
-            column.pad_to(self.rows);
-            values.iter().for_each(|entry| column.push(entry));
+            self.append(position, &name, Growing::Plain(values));
         }
         self.rows += rows;
     }
 
-    pub fn into_columns(mut self) -> Vec<Column> {
-        self.columns.iter_mut().for_each(|column| column.values.pad_to(self.rows));
-        self.columns
+    /// `position` is the column's in its part, and mostly the same here.
+    fn append(&mut self, position: usize, name: &str, part: Growing) {
+        let is_in_place = self.columns.get(position).is_some_and(|(known, _)| known == name);
+        let known = if is_in_place { Some(position) } else { self.positions.get(name).copied() };
+        if known.is_none() {
+            self.positions.insert(name.into(), self.columns.len());
+            if self.rows == 0 {
+                return self.columns.push((name.into(), part));
+            }
+            self.columns.push((name.into(), part.cleared()));
+        }
+        let index = known.unwrap_or(self.columns.len() - 1);
+        let (_, column) = &mut self.columns[index];
+        column.pad_to(self.rows);
+        column.append(part);
+    }
+
+    /// Fails if plain columns had other lengths than their parts.
+    pub fn finish(self) -> Result<Frame> {
+        let whole = |(name, mut column): (String, Growing)| {
+            column.pad_to(self.rows);
+            match column {
+                Growing::Plain(values) => to_polars(&Column { name, values }),
+                Growing::Chunks(series) => {
+                    let mut series = series.rechunk().with_name(name.into());
+                    // Polars would take shortcuts that depend on how the column was made.
+                    series.set_sorted_flag(IsSorted::Not);
+                    series.into_column()
+                }
+            }
+        };
+        Frame::of(self.rows, self.columns.into_iter().map(whole).collect())
     }
 }
 
@@ -76,6 +147,26 @@ mod tests {
             Column::new("a", [Some(1.0), None, Some(0.5)]),
             Column::new("b", [None, None, Some("x".to_owned())]),
         ];
-        assert_eq!(stack.into_columns(), expected);
+        assert_eq!(stack.finish().unwrap().columns(), expected);
+    }
+
+    #[test]
+    fn frames_stack_as_their_bytes_do() {
+        let (mut frames, mut bytes) = (Stack::default(), Stack::default());
+        for number in 0..3000_i64 {
+            let mut columns = vec![Column::new("number", [number])];
+            if number % 3 == 1 {
+                columns.insert(0, Column::new("text", [format!("a long text, number {number}")]));
+            }
+            columns.push(match number {
+                2000 => Column::new("mixed", [0.5]),
+                2500 => Column::new("mixed", ["x"]),
+                _ => Column::new("mixed", [number]),
+            });
+            let part = Frame::new(columns).unwrap().head(usize::from(number % 7 > 0));
+            frames.push(&part);
+            bytes.push_encoded(&part.encode()).unwrap();
+        }
+        assert_eq!(frames.finish().unwrap(), bytes.finish().unwrap());
     }
 }

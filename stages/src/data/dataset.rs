@@ -306,7 +306,7 @@ impl Artifact for Dataset {
 
     fn frame_start(&self, rows: usize) -> Result<Frame> {
         match &self.source {
-            Source::Observed(_, table) => Ok(Frame::new(table.clone())?),
+            Source::Observed(_, table) => Ok(Frame::copy_of(table)?),
             _ => table::of(self, rows),
         }
     }

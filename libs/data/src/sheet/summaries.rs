@@ -23,27 +23,35 @@ enum Statistic {
 }
 
 /// The words that label such a row, and what its fields may then hold.
-const LABELS: [(&str, &[Statistic]); 7] = {
+const LABELS: [(&[&str], &[Statistic]); 7] = {
     use Statistic::*;
     [
         (
-            "total totals subtotal sum all overall gesamt summe ergebnis gesamtergebnis",
+            &["total", "totals", "subtotal", "sum", "all", "overall", "gesamt", "summe", "ergebnis", "gesamtergebnis"],
             &[Sum, Mean, Count],
         ),
-        ("mean average avg mittelwert durchschnitt", &[Mean]),
-        ("median", &[Median]),
-        ("min minimum", &[Least]),
-        ("max maximum", &[Greatest]),
-        ("sd std stdev stddev deviation", &[Deviation]),
-        ("count anzahl", &[Count]),
+        (&["mean", "average", "avg", "mittelwert", "durchschnitt"], &[Mean]),
+        (&["median"], &[Median]),
+        (&["min", "minimum"], &[Least]),
+        (&["max", "maximum"], &[Greatest]),
+        (&["sd", "std", "stdev", "stddev", "deviation"], &[Deviation]),
+        (&["count", "anzahl"], &[Count]),
     ]
 };
 
-/// Whether a label such as `Grand Total:` starts or ends with one of `words`.
-fn has_word(text: &str, words: &str) -> bool {
-    let mut own = text.split([' ', ':', '.', '(', ')']).filter(|word| !word.is_empty());
-    let mut ends = [own.next(), own.next_back()].into_iter().flatten();
-    ends.any(|end| words.split(' ').any(|word| word.eq_ignore_ascii_case(end)))
+/// The first and the last word of a label such as `Grand Total:`.
+struct Ends<'a>([&'a str; 2]);
+
+impl<'a> Ends<'a> {
+    fn of(text: &'a str) -> Self {
+        let mut words = text.split([' ', ':', '.', '(', ')']).filter(|word| !word.is_empty());
+        Self([words.next(), words.next_back()].map(Option::unwrap_or_default))
+    }
+
+    fn has(&self, words: &[&str]) -> bool {
+        let Self([first, last]) = self;
+        words.iter().any(|word| word.eq_ignore_ascii_case(first) || word.eq_ignore_ascii_case(last))
+    }
 }
 
 impl Statistic {
@@ -129,13 +137,13 @@ impl Sheet {
         let mut labels = BTreeMap::new();
         for column in self.columns.iter().filter(|column| column.fields.contains(&Field::Text)) {
             let named = column.lookup(|text, field| {
-                let mut labels = LABELS.iter().filter(|_| field == Field::Text && text.len() < 60);
-                labels.find(|(words, _)| has_word(text, words)).map(|label| label.1)
+                let ends = (field == Field::Text && text.len() < 60).then(|| Ends::of(text))?;
+LABELS.iter().find(|(words, _)| ends.has(words)).map(|label| label.1)
             });
             let rows = column.codes().iter().enumerate();
             let rows = rows.filter_map(|(row, &code)| Some((row, named[code as usize]?)));
             for (text, rows) in rows.into_group_map_by(|(row, _)| column.text(*row)) {
-                if rows.len() == 1 || has_word(text, "subtotal") {
+                if rows.len() == 1 || Ends::of(text).has(&["subtotal"]) {
                     let label = |(row, statistics)| (row, Label { column, statistics });
                     labels.extend(rows.into_iter().map(label));
                 }
@@ -168,7 +176,7 @@ impl Sheet {
     /// A last row `Total` under values that repeat is no measurement, even if it does not add up.
     fn refuse_stale_total(&self, column: &Column) -> Result<()> {
         let last = self.rows() - 1;
-        if has_word(column.text(last), "total totals gesamt summe")
+        if Ends::of(column.text(last)).has(&["total", "totals", "gesamt", "summe"])
             && 2 * (column.occurring().count() - 1) <= last
         {
             refuse!(

@@ -38,7 +38,7 @@ impl<T: Decode> Shown<T> {
                 own.iter().map(|(name, value)| Column::new(*name, [value.clone()])).collect(),
             );
         }
-        let mut columns = labels.into_columns();
+        let mut columns = labels.finish()?.columns();
         columns.retain(|column| column.values.iter().any(|value| value != column.values.get(0)));
         let varying: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
         let levels = names.levels(&Frame::with_rows(cells.len(), columns)?, &varying)?;

@@ -88,7 +88,7 @@ impl Input {
         if !failed.is_empty() {
             let mut stack = Stack::default();
             [&self.frame].into_iter().chain(&failed).for_each(|part| stack.push(part));
-            self.frame = Frame::with_rows(stack.rows(), stack.into_columns())?;
+            self.frame = stack.finish()?;
         }
         Ok(self)
     }
