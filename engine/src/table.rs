@@ -183,8 +183,12 @@ impl Evaluation<'_> {
             }
             let shown = origins[first_row..].iter().dedup();
             let shown = shown.map(|&at| cells[at] - step.cells.start).collect_vec();
-            let name = several_steps.then(|| Column::new("step", shown.iter().map(|_| step.name.as_str())));
-            labels.push_columns(shown.len(), name.into_iter().chain(step.labels.to_columns(&shown)).collect());
+            let name = several_steps
+                .then(|| Column::new("step", shown.iter().map(|_| step.name.as_str())));
+            labels.push_columns(
+                shown.len(),
+                name.into_iter().chain(step.labels.to_columns(&shown)).collect(),
+            );
         }
         let rows_of_cells = (0..).zip(origins.chunk_by(usize::eq));
         let label_rows = rows_of_cells.flat_map(|(own, rows)| repeat_n(own, rows.len()));

@@ -43,7 +43,7 @@ fn a_file_that_is_saved_another_way_reruns_nothing_downstream() {
 }
 
 #[test]
-fn check_finds_a_bad_cell_and_run_says_what_it_dropped() {
+fn check_finds_a_bad_field_and_run_says_what_it_dropped() {
     let sandbox = with_runs(
         "  data:
     stage: load

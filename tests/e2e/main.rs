@@ -26,6 +26,7 @@ mod observations;
 mod parquet;
 mod plot;
 mod procedures;
+mod properties;
 mod rehearsal;
 mod report;
 mod sampling;

@@ -40,7 +40,7 @@ pub struct Details {
 pub struct Runs {
     /// For each run, the index of its configuration in [`Data::rows`]. They ascend, and none is missing.
     pub rows: Vec<u32>,
-    /// The target first. Each has a value for each run.
+    /// The target first. Each has a value for each run; a further one may be NaN.
     pub properties: Vec<Target>,
     /// What each run is known by in any campaign. Empty for the rows of a file.
     pub identities: Vec<u128>,

@@ -6,6 +6,8 @@ mod filter;
 mod inactive;
 mod join;
 mod matching;
+mod properties;
+mod runs;
 mod suspects;
 mod table;
 mod target;
@@ -20,15 +22,18 @@ use knobwise_wording::{Message, counted, message, quoted, refuse};
 
 use duplicates::Combined;
 pub use duplicates::Duplicates;
+use runs::Recorded;
 
 use crate::sheet::{missing_column, tidy};
-use crate::{Data, Result, Sheet, Target};
+use crate::{Data, Result, Sheet};
 
 /// What a study says about its data. Columns are named as they are after `rename`.
 #[derive(Clone, Debug, Default)]
 pub struct Load {
     /// May be left out if the table has one property.
     pub target: Option<String>,
+    /// What was measured. Without a `target`, the first is the target.
+    pub properties: Vec<String>,
     /// `where`.
     pub filter: Option<Expr>,
     /// Without a model, the columns that are options.
@@ -75,9 +80,14 @@ impl Load {
         }
     }
 
+    fn target_name(&self) -> Option<&String> {
+        self.target.as_ref().or(self.properties.first())
+    }
+
     fn model_alone(&self, space: Space) -> Result<(Data, Vec<Message>)> {
         let about_columns = [
             ("target", self.target.is_some()),
+            ("properties", !self.properties.is_empty()),
             ("ignore", !self.ignore.is_empty()),
             ("rename", !self.rename.is_empty()),
         ];
@@ -113,6 +123,7 @@ impl Load {
         table.notes.extend(notes);
         let ignored = table.sheet.expand_shared_names(&self.ignore);
         table.set_aside.extend(table.sheet.require_all(&ignored, "ignore")?);
+        properties::set_aside(&mut table, model.as_ref())?;
         let tests = self.filter.iter().flat_map(Expr::conjuncts).collect();
         let (early, late) = filter::split_by_need_of_options(tests, &table.sheet, model.as_ref());
         filter::apply(&early, &mut table, &[])?;
@@ -135,8 +146,7 @@ impl Load {
         }
 
         let name = self
-            .target
-            .as_deref()
+            .target_name()
             .map_or_else(|| table.sheet.columns[target].name.clone(), |name| tidy(name).into());
         if space.given_names().contains(&name.as_str()) {
             refuse!(
@@ -146,8 +156,11 @@ impl Load {
         }
         let (values, failed) = target::read(target, &mut table)?;
         table.notes.extend(target::note_on_markers(&name, &values));
-        let Combined { distinct, values, runs } =
-            duplicates::combine(space.options(), target, &name, &values, &mut table)?;
+        let lists = std::mem::take(&mut table.sheet.columns[target].lists);
+        let mut recorded = vec![Recorded { name, values, lists }];
+        recorded.extend(properties::read(&mut table)?);
+        let Combined { distinct, mut properties, runs } =
+            duplicates::combine(space.options(), target, recorded, &mut table)?;
         let (rows, mut notes) = table.finish(&distinct);
 
         let space = if !has_model || self.only_measured {
@@ -163,7 +176,8 @@ impl Load {
             }
             space
         };
-        let mut data = Data::measured(Arc::new(space), encoding, rows, Target { name, values });
+        let mut data = Data::measured(Arc::new(space), encoding, rows, properties.remove(0))
+            .with_properties(properties);
         if let Some(runs) = runs {
             data = data.with_runs(runs);
         }

@@ -57,7 +57,10 @@ impl Frame {
     /// A plain copy of the whole table. [`Self::values`] copies one column, and [`Self::select`],
     /// [`Self::beside`] and [`Self::head`] copy none.
     pub fn columns(&self) -> Vec<Column> {
-        let plain = |column: &pl::Column| Column { name: column.name().to_string(), values: from_polars(column.as_materialized_series()) };
+        let plain = |column: &pl::Column| Column {
+            name: column.name().to_string(),
+            values: from_polars(column.as_materialized_series()),
+        };
         self.0.columns().iter().map(plain).collect()
     }
 
@@ -128,8 +131,9 @@ impl Frame {
         let names: Vec<_> = condition.names().into_iter().collect();
         let column = |name: &&str| {
             let is_meant = |whole: &&str| whole.contains(name) && quote_name(whole) != **whole;
-            let entries = self.find(name).map(|column| Entries::of(column.as_materialized_series()));
-entries.map_err(|error| match self.names().into_iter().find(is_meant) {
+            let entries =
+                self.find(name).map(|column| Entries::of(column.as_materialized_series()));
+            entries.map_err(|error| match self.names().into_iter().find(is_meant) {
                 Some(whole) => message!(
                     "unknown column `{name}`";
                     "write {} with its backticks", quote_name(whole)

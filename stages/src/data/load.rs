@@ -30,10 +30,11 @@ parameters! {
             .about("A table as CSV, TSV, xlsx, Parquet or SPL Conqueror XML, plain or in `.gz` or `.tar.gz`; or two, configurations and measurements, which are joined on `key`."),
         target: Option<String> = Type::Text
             .about("The measured column. It may be left out if only one column can be meant."),
+        properties: Vec<String> = list(Type::Text, "Further measured columns, which may have empty entries. Without `target`, the first is the target."),
         r#where: Option<Condition> = Type::Expression
             .about("Keeps the rows that pass. A test on options restricts the space too."),
         options: Option<Vec<String>> = Type::list(Type::Text)
-            .about("Without a model, the columns that are options. By default all but the target are."),
+            .about("Without a model, the columns that are options. By default all but the target and `properties` are."),
         ignore: Vec<String> = list(Type::Text, "Columns that are no options."),
         rename: Option<BTreeMap<String, String>> = Type::map(Type::Text)
             .about("New names for columns, by their names in the file. The other parameters use the new ones."),
@@ -68,7 +69,7 @@ impl Method for LoadFiles {
             .reported(&crate::sections::LOADED)
             .version(3)
             .output(&DATA)
-            .more_columns("the options and the target")
+            .more_columns("the options, the target and further `properties`")
     }
 
     fn check(&self, Loading { model, measurements, .. }: &Loading) -> Result<(), Message> {
@@ -97,6 +98,7 @@ impl Method for LoadFiles {
         let sheets = files.map(|file| read_sheet(&file.name, &file.read()?));
         let load = Load {
             target: parameters.target,
+            properties: parameters.properties,
             filter: parameters.r#where.map(|condition| condition.0),
             options: parameters.options,
             ignore: parameters.ignore,

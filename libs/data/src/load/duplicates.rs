@@ -5,6 +5,7 @@ use knobwise_space::ConfigOption;
 use knobwise_wording::{Message, counted, listed, message, quoted};
 use serde::Deserialize;
 
+use super::runs::{Recorded, single_runs};
 use super::table::Table;
 use super::{share_of_rows, suspects};
 use crate::names::{cannot_tell_configurations_apart, is_label};
@@ -53,17 +54,17 @@ impl Duplicates {
 pub(super) struct Combined {
     /// A row of each distinct configuration, in their ascending order.
     pub distinct: Vec<u32>,
-    pub values: Vec<f64>,
-    /// Absent if no configuration is repeated, or if the study chooses one of its rows.
+    /// The target first.
+    pub properties: Vec<Target>,
+    /// Absent if no configuration was measured twice, or if the study chooses one of its rows.
     pub runs: Option<Runs>,
 }
 
-/// `name` is the target's.
+/// `recorded` starts with the target, whose column is `target`.
 pub(super) fn combine(
     options: &[ConfigOption],
     target: usize,
-    name: &str,
-    values: &[f64],
+    recorded: Vec<Recorded>,
     table: &mut Table,
 ) -> Result<Combined> {
     let choice = table.load.duplicates;
@@ -80,36 +81,36 @@ pub(super) fn combine(
         names => format!(", although they differ in {names}"),
     };
     let choice = choice.unwrap_or(Duplicates::Mean);
-    let value = |group: &[u32]| match group {
-        [only] => values[*only as usize],
-        _ => choice.of(&group.iter().map(|&row| values[row as usize]).collect_vec()),
+    let chooses_row = matches!(choice, Duplicates::First | Duplicates::Last);
+    let value = |property: &Recorded, group: &[u32]| {
+        let of_row = |&row: &u32| property.values[row as usize];
+        match group {
+            [only] if property.lists.is_empty() => of_row(only),
+            _ if chooses_row => choice.of(&group.iter().map(of_row).collect_vec()),
+            _ => match group.iter().flat_map(|&row| property.runs(row)).copied().collect_vec() {
+                runs if runs.is_empty() => f64::NAN,
+                runs => choice.of(&runs),
+            },
+        }
+    };
+    let combined = |property: &Recorded| {
+        // Adding zero folds -0.0 into 0.0.
+        let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value + 0.0 };
+        let values = order.groups().map(|group| canonical(value(property, group))).collect();
+        Target { name: property.name.clone(), values }
     };
     let distinct = order.groups().map(|group| group[0]).collect();
     if !repeated.is_empty() {
         table.notes.push(message!(
             "{} repeat {}",
-            share_of_rows(repeated.iter().map(|group| group.len()).sum(), values.len()),
+            share_of_rows(repeated.iter().map(|group| group.len()).sum(), order.indexes.len()),
             counted(repeated.len(), "configuration");
             "took the {} of each one's values{over}", choice.name()
         ));
     }
-    let are_runs = !repeated.is_empty() && !matches!(choice, Duplicates::First | Duplicates::Last);
-    let runs = are_runs.then(|| single_runs(&order, name, values));
-    Ok(Combined { distinct, values: order.groups().map(value).collect(), runs })
-}
-
-/// Each configuration's values ascend, so that the order of the rows changes no byte.
-fn single_runs(order: &Order, name: &str, values: &[f64]) -> Runs {
-    let (mut rows, mut sorted) =
-        (Vec::with_capacity(values.len()), Vec::with_capacity(values.len()));
-    for (index, group) in (0..).zip(order.groups()) {
-        // Adding zero folds -0.0 into 0.0.
-        sorted.extend(group.iter().map(|&row| values[row as usize] + 0.0));
-        sorted[rows.len()..].sort_unstable_by(f64::total_cmp);
-        rows.resize(sorted.len(), index);
-    }
-    let properties = vec![Target { name: name.into(), values: sorted }];
-    Runs { rows, properties, identities: Vec::new() }
+    let are_runs = !repeated.is_empty() || recorded[0].lists.iter().any(|list| list.len() > 1);
+    let runs = (are_runs && !chooses_row).then(|| single_runs(&order, &recorded));
+    Ok(Combined { distinct, properties: recorded.iter().map(combined).collect(), runs })
 }
 
 fn holds_labels(column: &Column) -> bool {
@@ -134,7 +135,9 @@ fn telling_columns<'a>(
         .columns
         .iter()
         .enumerate()
-        .filter(|(at, _)| *at != target && !table.identifying.contains(at))
+        .filter(|(at, _)| {
+            *at != target && !table.is_further_property(*at) && !table.identifying.contains(at)
+        })
         .filter(|(_, column)| !cannot_tell_configurations_apart(&column.name));
     let telling = others.filter_map(|(_, column)| {
         let (pair, distinct) = (differing(column)?, column.occurring().count());

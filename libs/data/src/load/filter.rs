@@ -146,7 +146,8 @@ fn operand<'a>(
     }
     sheet.refuse_unreadable(column)?;
     let is_measured = || {
-        table.load.target.as_ref().is_some_and(|target| sheet.find(target) == Some(at))
+        table.load.target_name().is_some_and(|target| sheet.find(target) == Some(at))
+            || table.is_further_property(at)
             || column.occurring().count() > (sheet.rows() / 2).max(12)
     };
     if let Some(lookalike) = column.lookalike().filter(|_| !is_measured()) {

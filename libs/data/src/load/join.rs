@@ -42,8 +42,7 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
         );
     };
     if load
-        .target
-        .as_ref()
+        .target_name()
         .is_some_and(|target| measured.find(target).is_none() && lookup.find(target).is_some())
     {
         std::mem::swap(&mut lookup, &mut measured);
@@ -126,8 +125,7 @@ fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usi
         );
     }
     if load
-        .target
-        .as_ref()
+        .target_name()
         .is_some_and(|name| measured.find(name).is_some() && lookup.find(name).is_some())
     {
         refuse!(

@@ -17,8 +17,10 @@ pub(super) struct Table<'a> {
     pub rows: Option<Configurations>,
     /// The columns that say what the configuration is: those of options, and a join's key.
     pub identifying: BTreeSet<usize>,
-    /// The columns that `ignore` names.
+    /// The columns that `ignore` names, and those of further properties.
     pub set_aside: BTreeSet<usize>,
+    /// The column and the name of each property besides the target.
+    pub properties: Vec<(usize, String)>,
     pub notes: Vec<Message>,
 }
 
@@ -57,8 +59,8 @@ impl Faults {
 
 impl<'a> Table<'a> {
     pub fn new(load: &'a Load, sheet: Sheet) -> Self {
-        let (rows, identifying, set_aside, notes) = Default::default();
-        Self { load, sheet, rows, identifying, set_aside, notes }
+        let (rows, identifying, set_aside, properties, notes) = Default::default();
+        Self { load, sheet, rows, identifying, set_aside, properties, notes }
     }
 
     /// # Panics
@@ -78,6 +80,10 @@ impl<'a> Table<'a> {
                     .all(|field| field.number() == Some(1.0) || column.role == Role::Option);
             !is_root && !self.identifying.contains(at) && !self.set_aside.contains(at)
         })
+    }
+
+    pub fn is_further_property(&self, column: usize) -> bool {
+        self.properties.iter().any(|(at, _)| *at == column)
     }
 
     /// The configurations of some rows, and the notes.

@@ -14,7 +14,7 @@ use crate::{Data, Failure, Result};
 /// The column that `target` names, or else the only one that can be meant.
 pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
     let sheet = &table.sheet;
-    if let Some(name) = &table.load.target {
+    if let Some(name) = table.load.target_name() {
         return sheet.require(name, "target");
     }
     let listed_options = table.load.options.as_deref().unwrap_or_default();

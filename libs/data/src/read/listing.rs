@@ -49,6 +49,16 @@ impl<'a> Listing<'a> {
         self.set(Kind::Property, property, value)
     }
 
+    /// `list` holds at least one of a property's repeated measurements.
+    pub fn set_repeated(&mut self, property: &str, list: Vec<f64>) -> Result<()> {
+        let mean = list.iter().sum::<f64>() / list.len() as f64;
+        self.set_property(property, &mean.to_string())?;
+        let (_, column) = &mut self.columns[property.trim_ascii()];
+        column.lists.resize(self.lines.len() - 1, Vec::new());
+        column.lists.push(list);
+        Ok(())
+    }
+
     fn set(&mut self, kind: Kind, name: &str, value: &str) -> Result<()> {
         let (name, row) = (name.trim_ascii(), self.lines.len() - 1);
         let index = match self.columns.get_index_of(name) {

@@ -178,29 +178,32 @@ impl Parser<'_> {
                 for item in items {
                     let Some((option, value)) = item.split_once(';').or(item.rsplit_once(' '))
                     else {
-                        return Err(self
-                            .error(message!(
-                                "found {} among the numeric options", quoted(item);
-                                "write each as `name;value`, with a decimal point"
-                            )));
+                        let error = message!(
+                            "found {} among the numeric options", quoted(item);
+                            "write each as `name;value`, with a decimal point"
+                        );
+                        return Err(self.error(error));
                     };
                     self.listing.set_numeric(option, value)?;
                 }
                 Ok(())
             }
-            "ConfigID" => Err(self
-                .error(message!(
+            "ConfigID" => {
+                let error = message!(
                     "the column `ConfigID` does not tell names from values";
                     "list the selected options under `Configuration` and the numeric ones under `Variable Features`"
-                ))),
+                );
+                Err(self.error(error))
+            }
             property => {
                 let text = self.content.trim();
-                let text = if self.repeated {
-                    self.mean(text).map_or(text.into(), |mean| mean.to_string().into())
-                } else {
-                    self.with_point(text)
-                };
-                self.listing.set_property(property, &text)
+                if !self.repeated {
+                    return self.listing.set_property(property, &self.with_point(text));
+                }
+                match self.numbers(text) {
+                    Some(list) if !list.is_empty() => self.listing.set_repeated(property, list),
+                    _ => self.listing.set_property(property, text),
+                }
             }
         }
     }
@@ -212,14 +215,14 @@ impl Parser<'_> {
         replaced.filter(|text| text.parse::<f64>().is_ok()).map_or(text.into(), Cow::Owned)
     }
 
-    fn mean(&self, list: &str) -> Option<f64> {
-        let (mut sum, mut count) = (0.0, 0.0);
-        for piece in list.split(self.separator).map(str::trim).filter(|piece| !piece.is_empty()) {
+    fn numbers(&self, list: &str) -> Option<Vec<f64>> {
+        let number = |piece: &str| {
             // Real files declare a point and still use a comma here and there.
             let numeral = Numeral::parse(&self.with_point(piece))?;
-            (!numeral.doubtful || !piece.contains(',') || self.decimal_mark == ',').then_some(())?;
-            (sum, count) = (sum + numeral.value, count + 1.0);
-        }
-        (count > 0.0).then(|| sum / count)
+            let is_clear = !numeral.doubtful || !piece.contains(',') || self.decimal_mark == ',';
+            is_clear.then_some(numeral.value)
+        };
+        let pieces = list.split(self.separator).map(str::trim);
+        pieces.filter(|piece| !piece.is_empty()).map(number).collect()
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct ColumnBuilder {
     pub(super) numbers: Option<Vec<Field>>,
     /// In a worksheet, the numerals that were typed as text. Any other was stored as a number.
     pub written: Option<HashSet<String>>,
+    /// See [`Column::lists`]. It may end early.
+    pub lists: Vec<Vec<f64>>,
     pub(super) damage: Option<String>,
     interner: Interner,
     /// The codes of `0` to `9`, which most fields are and which thus need no hashing.
@@ -35,13 +37,14 @@ pub(crate) struct ColumnBuilder {
 
 impl ColumnBuilder {
     pub fn new(name: &str, role: Role) -> Self {
-        let (codes, numbers, written, damage, interner, digits) = Default::default();
+        let (codes, numbers, written, lists, damage, interner, digits) = Default::default();
         Self {
             name: tidy(name).into_owned(),
             role,
             codes,
             numbers,
             written,
+            lists,
             damage,
             interner,
             digits,
@@ -109,6 +112,7 @@ pub(super) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> 
             role,
             codes,
             numbers,
+            mut lists,
             damage,
             interner: Interner { texts, .. },
             ..
@@ -122,7 +126,12 @@ pub(super) fn finish(builders: Vec<ColumnBuilder>, known: Marks) -> Vec<Column> 
             Some(numeral) => numeral.settle(in_column, in_file),
             None => Field::of_word(texts.get(code)),
         });
-        Column::new(name, role, fields.collect(), codes, Some(texts))
+        if !lists.is_empty() {
+            lists.resize(codes.len(), Vec::new());
+        }
+        let mut column = Column::new(name, role, fields.collect(), codes, Some(texts));
+        column.lists = lists;
+        column
     };
     builders.into_iter().zip(parsed).map(settle).collect()
 }

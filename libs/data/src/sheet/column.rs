@@ -31,6 +31,8 @@ pub(crate) struct Column {
     /// In the order of first appearance. Some may be equal, and after a `take`, occur in no row.
     pub fields: Vec<Field>,
     codes: Vec<u32>,
+    /// Empty, or for each row the repeated measurements that its field is the mean of, if any.
+    pub lists: Vec<Vec<f64>>,
     /// The text of each of `fields`. Stored numbers get theirs only if it is asked for.
     texts: OnceLock<Texts>,
     /// For each of `fields`, the first that has its text.
@@ -66,6 +68,7 @@ impl Column {
             holds_floats,
             fields,
             codes,
+            lists: Vec::new(),
             texts,
             firsts,
             tally,
@@ -148,6 +151,9 @@ impl Column {
 
     pub fn take(&mut self, rows: &[u32]) {
         self.codes = rows.iter().map(|&row| self.codes[row as usize]).collect();
+        if !self.lists.is_empty() {
+            self.lists = rows.iter().map(|&row| self.lists[row as usize].clone()).collect();
+        }
         self.tally.take();
     }
 

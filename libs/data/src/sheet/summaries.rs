@@ -27,7 +27,18 @@ const LABELS: [(&[&str], &[Statistic]); 7] = {
     use Statistic::*;
     [
         (
-            &["total", "totals", "subtotal", "sum", "all", "overall", "gesamt", "summe", "ergebnis", "gesamtergebnis"],
+            &[
+                "total",
+                "totals",
+                "subtotal",
+                "sum",
+                "all",
+                "overall",
+                "gesamt",
+                "summe",
+                "ergebnis",
+                "gesamtergebnis",
+            ],
             &[Sum, Mean, Count],
         ),
         (&["mean", "average", "avg", "mittelwert", "durchschnitt"], &[Mean]),
@@ -138,7 +149,7 @@ impl Sheet {
         for column in self.columns.iter().filter(|column| column.fields.contains(&Field::Text)) {
             let named = column.lookup(|text, field| {
                 let ends = (field == Field::Text && text.len() < 60).then(|| Ends::of(text))?;
-LABELS.iter().find(|(words, _)| ends.has(words)).map(|label| label.1)
+                LABELS.iter().find(|(words, _)| ends.has(words)).map(|label| label.1)
             });
             let rows = column.codes().iter().enumerate();
             let rows = rows.filter_map(|(row, &code)| Some((row, named[code as usize]?)));

@@ -25,10 +25,10 @@ pub(super) fn of(dataset: &Dataset) -> Result<Option<Runs>> {
         _ => dataset.encoding(),
     };
     let rows = data.rows().take(&shown.iter().map(|&run| runs.rows[run]).collect::<Vec<_>>());
-    let properties = runs
-        .properties
-        .iter()
-        .map(|property| Column::new(&property.name, shown.iter().map(|&run| property.values[run])));
+    let properties = runs.properties.iter().map(|property| {
+        let values = shown.iter().map(|&run| Some(property.values[run]).filter(|it| !it.is_nan()));
+        Column::new(&property.name, values)
+    });
     let mut columns = option_columns(data.space(), encoding, &rows).chain(properties);
     let frame = Frame::from_lazy(shown.len(), &mut columns)?;
 

@@ -1,4 +1,4 @@
-//! A dataset as a table: a column for each encoded option, then the target.
+//! A dataset as a table: a column for each encoded option, then the properties.
 
 use std::borrow::Cow;
 
@@ -19,7 +19,7 @@ pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
     if rows.len() > most {
         rows = Cow::Owned(rows.take(&(0..most as u32).collect::<Vec<_>>()));
     }
-    let target = data.target().filter(|_| is_complete(data, &rows)).map(|target| {
+    let properties = data.properties().filter(|_| is_complete(data, &rows)).map(|property| {
         // The rows of whole data are at their own places, so no index need be built.
         let index = |(place, row): (usize, &[u32])| match place < data.rows().len()
             && data.rows().row(place) == row
@@ -27,11 +27,14 @@ pub(super) fn of(dataset: &Dataset, most: usize) -> Result<Frame> {
             true => Some(place),
             false => data.find(row).map(|index| index as usize),
         };
-        let values = rows.iter().enumerate().map(|row| Some(target.values[index(row)?]));
-        Column::new(&target.name, values)
+        let values = rows
+            .iter()
+            .enumerate()
+            .map(|row| Some(property.values[index(row)?]).filter(|it| !it.is_nan()));
+        Column::new(&property.name, values)
     });
     let options = option_columns(dataset.space(), dataset.encoding(), &rows);
-    Ok(Frame::from_lazy(rows.len(), &mut options.chain(target))?)
+    Ok(Frame::from_lazy(rows.len(), &mut options.chain(properties))?)
 }
 
 /// Options whose values are all whole get integer columns.
@@ -73,8 +76,9 @@ pub(super) fn overview(data: &Data) -> String {
         let names = listed(options.map(|option| &option.name));
         (!names.is_empty()).then(|| format!("; {wanted}: {names}"))
     };
-    let measured = data.target().map_or("nothing measured".to_owned(), |target| {
-        format!("`{}` of {}", target.name, counted(data.rows().len(), "configuration"))
+    let measured = data.target().map_or("nothing measured".to_owned(), |_| {
+        let names = listed(data.properties().map(|property| &property.name));
+        format!("{names} of {}", counted(data.rows().len(), "configuration"))
     });
     measured
         + &["on/off", "numeric", "categorical"].into_iter().filter_map(of_kind).collect::<String>()
