@@ -25,7 +25,7 @@ pub use formats::{Format, Written};
 pub use model::FeatureModel;
 pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
-pub use option::{ConfigOption, Domain, OneHot};
+pub use option::{ConfigOption, Domain, OneHot, counted_release};
 pub use projection::MAX_CELLS;
 pub use sample::{Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms};
 pub use space::Space;

@@ -7,6 +7,8 @@ use foldhash::HashSet;
 use knobwise_expr::{Expr, Value, format_number};
 use serde::{Deserialize, Serialize};
 
+pub use spelled::counted_release;
+
 pub(crate) use spelled::Spelled;
 
 /// The values of an option. A value's position is its *level*.

@@ -1,7 +1,8 @@
 //! Labels that only look like numbers: `3.10` beside `3.9`, `007` beside `7`, or a 64-bit seed.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use itertools::Itertools;
+use knobwise_space::counted_release;
 use knobwise_wording::{Message, message, quoted};
 
 use super::{Column, Field};
@@ -126,29 +127,22 @@ fn release<'a>(name: &str, texts: impl Iterator<Item = &'a str> + Clone) -> Opti
         return None;
     }
     let all = texts.filter_map(|text| Some((text, parts(text)?)));
-    let mut padded = all.clone().filter(|(_, (_, minor))| is_padded(minor)).peekable();
-    padded.peek()?;
+    let (padded, _) = all.clone().find(|(_, (_, minor))| is_padded(minor))?;
 
     let mut seen = HashMap::default();
     let clash = all.clone().find_map(|(text, (major, minor))| {
         let other = *seen.entry((major, minor.trim_end_matches('0'))).or_insert(text);
         (!are_spelled_alike(other, text)).then(|| merged(other, text))
     });
-    let known: HashSet<(&str, u64)> =
-        all.filter_map(|(_, (major, minor))| Some((major, minor.parse().ok()?))).collect();
-    let has_few_majors = known.iter().map(|(major, _)| major).unique().count() <= 4;
-    // Counting has passed 9, which decimals with a fixed number of digits never show.
-    let is_counted = |major, minor: u64| {
-        let has = |minor| known.contains(&(major, minor));
-        (1..10).any(has) && (minor == 10 || has(minor - 1) || has(minor + 1))
+    let counted = || {
+        let has_few_majors = all.clone().map(|(_, (major, _))| major).unique().nth(4).is_none();
+        // Decimals with a fixed number of digits never show that counting has passed 9.
+        let has_one_digit = all.clone().any(|(_, (_, minor))| minor.len() == 1 && minor != "0");
+        let texts = (has_few_majors && has_one_digit).then(|| all.map(|it| it.0).collect_vec())?;
+        // The order of a file's rows means nothing.
+        counted_release(&texts, false)
     };
-    clash.or_else(|| {
-        let counted = padded.find(|(_, (major, minor))| {
-            is_named
-                || (has_few_majors && minor.parse().is_ok_and(|minor| is_counted(major, minor)))
-        });
-        counted.map(|(text, _)| Lookalike::Release(text))
-    })
+    clash.or_else(|| if is_named { Some(padded) } else { counted() }.map(Lookalike::Release))
 }
 
 #[cfg(test)]
@@ -169,6 +163,7 @@ mod tests {
             ("n", "1 1.0 1.00 2 1e0", None),
             ("n", "01 02 10", None),
             ("ratio", "0.10 0.50 0.75 1.00", None),
+            ("ratio", "0.10 0.5", None),
             ("ratio", "0.1 0.25 0.50", None),
             ("ratio", "0.05 0.5 0.50", None),
             ("time", "3.1 3.10", None),

@@ -36,27 +36,32 @@ impl ConfigOption {
     }
 }
 
-/// Whether a value such as `3.10` stands beside `3.11`, or beside `3.9` in no order of size.
 fn are_releases(values: &[Spelled]) -> bool {
-    let release = |(_, text): &Spelled| {
+    let numbers = || values.iter().map(|value| value.0);
+    let is_ordered = numbers().is_sorted() || (values.len() > 2 && numbers().rev().is_sorted());
+    counted_release(&values.iter().map(|value| value.1.as_str()).collect_vec(), is_ordered)
+        .is_some()
+}
+
+/// The first of `texts` that shows them to be releases: such as `3.10` beside `3.11`, or beside
+/// `3.9` unless they were listed in the order of their size.
+pub fn counted_release<'a>(texts: &[&'a str], is_ordered: bool) -> Option<&'a str> {
+    let release = |text: &&str| {
         let (major, minor) = text.split_once('.').unwrap_or((text, "0"));
         let is_padded = minor.len() > 1 && minor.starts_with('0');
         major.parse::<u32>().ok().zip(minor.parse::<u16>().ok()).filter(|_| !is_padded)
     };
-    let Some(releases) = values.iter().map(release).collect::<Option<foldhash::HashSet<_>>>()
-    else {
-        return false;
-    };
-    let numbers = || values.iter().map(|value| value.0);
-    let is_ordered = numbers().is_sorted() || (values.len() > 2 && numbers().rev().is_sorted());
-    let ending_in_zero = releases.iter().filter(|(_, minor)| minor % 10 == 0);
-    ending_in_zero.filter(|(_, minor)| (10..100).contains(minor)).any(|&(major, minor)| {
-        let has = |minor| releases.contains(&(major, minor));
+    let releases: Vec<_> = texts.iter().map(release).collect::<Option<_>>()?;
+    let known: foldhash::HashSet<_> = releases.iter().collect();
+    let is_counted = |&(major, minor): &(u32, u16)| {
+        let has = |minor| known.contains(&(major, minor));
         // Shares below 1 are common, and so need the clearest sign.
         match (major, minor) {
+            _ if minor % 10 != 0 || !(10..100).contains(&minor) => false,
             (0, _) => minor == 10 && !is_ordered && has(9),
             (_, 10) => has(11) || (!is_ordered && (1..10).any(has)),
             _ => has(minor - 1) || has(minor + 1),
         }
-    })
+    };
+    releases.iter().position(is_counted).map(|position| texts[position])
 }
