@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use knobwise_discovery::{Histogram, Rule, beyond_chance};
-use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Reader};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Features;
 use knobwise_wording::message;
@@ -96,6 +96,11 @@ impl Subgroups {
         Self { dataset, stored, spelling: Spelling::Inert }
     }
 
+    fn read(bytes: &[u8], loader: &Loader, spelling: Spelling) -> Result<Self> {
+        let stored: Stored = postcard::from_bytes(bytes)?;
+        Ok(Self { dataset: loader.load(stored.dataset)?, stored, spelling })
+    }
+
     /// Rules that were found elsewhere. Each selects some measured rows of `dataset`, but not all.
     pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
         let table = dataset.measured()?;
@@ -151,7 +156,7 @@ fn mean(values: impl Iterator<Item = f64>, count: usize) -> f64 {
 
 impl Artifact for Subgroups {
     fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(&self.stored, self.spelling)).expect("subgroups serialize")
+        postcard::to_stdvec(&self.stored).expect("subgroups serialize")
     }
 
     fn frame(&self) -> Result<Frame> {
@@ -176,12 +181,12 @@ impl Artifact for Subgroups {
 }
 
 impl Decode for Subgroups {
-    const TAG: &'static str = "subgroups";
+    const TAG: &'static str = "inert subgroups";
+
+    const EARLIER: &'static [(&'static str, Reader<Self>)] =
+        &[("subgroups", |bytes, loader| Self::read(bytes, loader, Spelling::Bare))];
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        let (stored, rest): (Stored, _) = postcard::take_from_bytes(bytes)?;
-        // Results of 0.2.0 end before the spelling.
-        let spelling = if rest.is_empty() { Spelling::Bare } else { postcard::from_bytes(rest)? };
-        Ok(Self { dataset: loader.load(stored.dataset)?, stored, spelling })
+        Self::read(bytes, loader, Spelling::Inert)
     }
 }

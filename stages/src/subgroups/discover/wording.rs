@@ -4,12 +4,11 @@ use knobwise_discovery::Rule;
 use knobwise_expr::{Comparison, Expr};
 use knobwise_frame::defuse_formula;
 use knobwise_space::Cells;
-use serde::{Deserialize, Serialize};
 
 use crate::data::dataset::Dataset;
 
-/// Stored with the rules, so that a result always shows the same table.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// A stored result's tag tells it, so that the result always shows the same table.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spelling {
     Bare,
     /// In brackets if it starts with a minus, before which a CSV file would put an apostrophe.
