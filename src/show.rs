@@ -86,7 +86,7 @@ impl Study {
             Some(Message::new(fault).at(project.graph.describe(cell)))
         });
         if flaw.is_some() {
-            let present = evaluation.coverage(cells.iter().copied()).present;
+            let present = evaluation.completeness(cells.iter().copied()).present;
             notices.push(Notice::warning(message!(
                 "only {present}/{} cells have a result",
                 cells.len()

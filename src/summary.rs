@@ -95,12 +95,12 @@ pub(crate) fn previews(
             false => vec![step],
         };
         let completeness =
-            evaluation.coverage(read.into_iter().flat_map(|step| step.cells.clone()));
+            evaluation.completeness(read.into_iter().flat_map(|step| step.cells.clone()));
         Ok(Preview { step: step.name.clone(), head, is_cut, completeness })
     };
     // Figures and the like are for their files.
     let is_shown = |step: &&Step| {
-        rows > 0 && step.kind.is_printed && evaluation.coverage(step.cells.clone()).present > 0
+        rows > 0 && step.kind.is_printed && evaluation.completeness(step.cells.clone()).present > 0
     };
     steps.map(|step| &all[step]).filter(is_shown).map(preview).collect()
 }

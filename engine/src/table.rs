@@ -221,7 +221,7 @@ impl Evaluation<'_> {
     }
 
     /// Among `cells` and those upstream, the ones whose results rest on a gather with holes, each
-    /// with the first such gather's coverage.
+    /// with the first such gather's completeness.
     fn gaps(&self, cells: &[CellId]) -> foldhash::HashMap<CellId, Completeness> {
         let mut gaps = foldhash::HashMap::default();
         let own = self.graph.by_step(cells).map(|(_, cells)| self.graph.step_index(cells[0]));
@@ -230,18 +230,18 @@ impl Evaluation<'_> {
                 continue;
             }
             for cell in step.cells.clone().filter(|&cell| self.done(cell).is_some()) {
-                let own = Some(self.coverage(self.graph.inputs(cell)))
-                    .filter(|coverage| !coverage.is_whole());
+                let own = Some(self.completeness(self.graph.inputs(cell)))
+                    .filter(|completeness| !completeness.is_whole());
                 let gap = own.or_else(|| {
                     self.graph.inputs(cell).find_map(|input| gaps.get(&input).copied())
                 });
-                gaps.extend(gap.map(|coverage| (cell, coverage)));
+                gaps.extend(gap.map(|completeness| (cell, completeness)));
             }
         }
         gaps
     }
 
-    pub fn coverage(&self, cells: impl IntoIterator<Item = CellId>) -> Completeness {
+    pub fn completeness(&self, cells: impl IntoIterator<Item = CellId>) -> Completeness {
         cells.into_iter().fold(Completeness::default(), |so_far, cell| Completeness {
             present: so_far.present + usize::from(self.done(cell).is_some()),
             expected: so_far.expected + 1,

@@ -38,7 +38,7 @@ pub fn html(project: &Project, evaluation: &Evaluation) -> Result<String> {
         .iter()
         .take(MOST_FILES)
         .map(|file| context! { name => cut(&file.name, 200), digest => file.digest.to_string() });
-    let completeness = evaluation.coverage(0..evaluation.graph.cell_count());
+    let completeness = evaluation.completeness(0..evaluation.graph.cell_count());
     let values = context! {
         name => study.name.as_str(),
         present => completeness.present,

@@ -18,7 +18,7 @@ pub fn all(page: &mut Page) -> Result<Vec<Value>> {
     let evaluation = page.evaluation;
     let mut steps = Vec::new();
     for step in evaluation.graph.steps() {
-        let completeness = evaluation.coverage(step.cells.clone());
+        let completeness = evaluation.completeness(step.cells.clone());
         let preview = (completeness.present > 0).then(|| preview(page, step)).transpose()?;
         let from = step.inputs().map(|input| evaluation.graph.steps()[input].name.clone());
         steps.push(context! {
@@ -43,7 +43,7 @@ fn preview(page: &mut Page, step: &Step) -> Result<Value> {
         Err(reason) => return Ok(page.part(reason)),
     };
     let mut table = Names::verbatim(&head);
-    table.note = rests_on(page.evaluation.coverage(step.cells.clone()));
+    table.note = rests_on(page.evaluation.completeness(step.cells.clone()));
     Ok(page.table(table, is_start))
 }
 

@@ -47,7 +47,7 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
             .is_ok_and(|file| read_header(&mut tar::Archive::new(GzDecoder::new(file))).is_ok());
         require!(is_ours, "{} exists and is no knobwise archive", archive.display(); "choose another name");
     }
-    let completeness = evaluation.coverage(0..project.graph.cell_count());
+    let completeness = evaluation.completeness(0..project.graph.cell_count());
     require!(completeness.present > 0, "nothing of this study is cached"; "run it first");
     let (staging, cancellation) = (tempfile::tempdir()?, &project.surroundings.cancellation);
     let _staging = removed_on_cancel(cancellation, vec![staging.path().into()])?;

@@ -65,7 +65,7 @@ pub fn nodes(evaluation: &Evaluation, with_state: bool) -> Vec<Node> {
             .collect(),
         from: step.inputs().map(|input| steps[input].name.clone()).collect(),
         cells: step.cells.len(),
-        cached: with_state.then(|| evaluation.coverage(step.cells.clone()).present),
+        cached: with_state.then(|| evaluation.completeness(step.cells.clone()).present),
         inputs: step.inputs().collect(),
     };
     steps.iter().map(node).collect()

@@ -43,5 +43,5 @@ fn figure(evaluation: &Evaluation, cell: CellId, frame: Frame) -> Result<Figure>
         _ => "mean size of the SHAP value".to_owned(),
     };
     let style = Style { names: names.with("importance", meaning), ..Style::default() };
-    plot::importance(&Selection::new(frame, evaluation.coverage([cell])), &[], 15, &style)
+    plot::importance(&Selection::new(frame, evaluation.completeness([cell])), &[], 15, &style)
 }

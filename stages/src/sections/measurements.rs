@@ -24,7 +24,7 @@ fn parts(step: Reported) -> Result<Vec<Part>> {
     }
     step.by_cell(&cells, |cell| {
         let dataset = step.evaluation.load(cell)?;
-        Ok(vec![step.figure(|| figure(&dataset, step.evaluation.coverage([cell])))?])
+        Ok(vec![step.figure(|| figure(&dataset, step.evaluation.completeness([cell])))?])
     })
 }
 

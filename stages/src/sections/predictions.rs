@@ -49,6 +49,6 @@ fn figure(Reported { evaluation, step }: Reported, cells: &[CellId]) -> Result<F
     }
     let style =
         Style { log: if is_log { vec![Side::X, Side::Y] } else { Vec::new() }, ..Style::default() };
-    let shown = Shown::new(models, evaluation.coverage(cells.iter().copied()), &style.names)?;
+    let shown = Shown::new(models, evaluation.completeness(cells.iter().copied()), &style.names)?;
     plot::predicted(&shown, MOST_POINTS / cells.len().max(2), 0, &style)
 }

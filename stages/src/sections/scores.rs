@@ -71,7 +71,7 @@ fn figure(reported: Reported) -> Result<Figure> {
     };
     let form = if is_repeated { Form::Box } else { Form::Bar };
     let mut figure = form.figure(
-        &Selection::new(frame.take(&rows), evaluation.coverage(step.cells.clone())),
+        &Selection::new(frame.take(&rows), evaluation.completeness(step.cells.clone())),
         &mapping,
         &style,
     )?;

@@ -29,7 +29,7 @@ fn parts(step: Reported) -> Result<Vec<Part>> {
         if is_plotted(step) {
             return Ok(vec![table]);
         }
-        Ok(vec![table, step.figure(|| figure(found, step.evaluation.coverage([cell])))?])
+        Ok(vec![table, step.figure(|| figure(found, step.evaluation.completeness([cell])))?])
     })
 }
 
