@@ -9,7 +9,11 @@ steps:
       - {table: tables/7z.csv, target: Performance-}
       - {table: tables/BDBC_AllNumeric.csv, target: PERF}
       - {table: tuning/LLVM.csv, target: $$<PERF}
-      - {table: tuning/exastencils.csv.gz, target: $$<performance}
+      - table: tuning/exastencils.csv.gz
+        target: $$<performance
+        options: [[root, opt_useAddressPrecalc, opt_vectorize, simd_avoidUnaligned, data_alignFieldPointers,
+          opt_unroll_interleave, opt_unroll, no_explorationId, explorationId, poly_tileSize_x,
+          poly_tileSize_y, poly_tileSize_z]]
       - {table: tables/Apache_AllNumeric.csv, target: PERF}
       - {table: tables/Dune_AllNumeric.csv, target: performance}
       - {table: tables/hsmgp_AllNumeric.csv, target: performance}
