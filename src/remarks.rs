@@ -73,18 +73,14 @@ fn notice(Project { study, graph, .. }: &Project, group: &[&Remark], level: Leve
     if others > 0 && group.len() == 1 {
         place += &format!(" and {}", counted(others, "more cell"));
     }
-    let guessed = message.to_string();
-    let guessed = guessed.split_once('`').and_then(|(_, rest)| rest.split(['`', ':']).next());
     let mut message = message.clone().at(place);
     if group.len() > 1 {
         *message.advice.as_mut().unwrap_or(&mut message.fact) +=
             &format!(" (likewise {others} more cells; `knobwise why` shows their numbers)");
     }
     // The message of a step that reads a file names the place in that file.
-    let parameter =
-        message.parameter.or(guessed).filter(|_| level == Level::Error && !graph.is_source(*cell));
-    match parameter.and_then(|name| study.error_at(graph.step_index(*cell), name, message.clone()))
-    {
+    let is_located = level == Level::Error && !graph.is_source(*cell);
+    match is_located.then(|| study.locate(graph.step_index(*cell), &message)).flatten() {
         Some(diagnostic) => Notice::located(level, &diagnostic),
         None => Notice::new(level, message),
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use knobwise_cache::Digest;
+use knobwise_expr::Expr;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed, VisitMap, Visitable};
@@ -41,6 +42,13 @@ impl Recipe {
     /// The outside command that it runs, if any.
     pub fn command(&self) -> Option<String> {
         self.conduct.command.as_deref().map(Into::into)
+    }
+
+    /// Its parameter that [`crate::Param::filters_rows`], and the condition that this is given.
+    pub fn row_filter(&self) -> Option<(&'static str, Expr)> {
+        let declared = self.method.declaration.parameters.iter().find(|each| each.filters_rows)?;
+        let condition = self.arguments.find(declared.name)?.value.as_str()?;
+        Some((declared.name, Expr::parse(condition).ok()?))
     }
 
     /// Whether its result is what it observes of an outside command.

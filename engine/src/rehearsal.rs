@@ -217,10 +217,7 @@ impl<'a> Performance<'a> {
     }
 }
 
-/// What a message says is wrong: without its cure, its hints and its numbers, which may list or
-/// count what a take has made up.
+/// What a message says is wrong, without the numbers, which may count what a take has made up.
 fn wording(message: &Message) -> String {
-    let message = message.to_string();
-    let problem = message.split(';').next().unwrap_or_default();
-    problem.replace(|letter: char| letter.is_ascii_digit(), "")
+    message.fact.replace(|letter: char| letter.is_ascii_digit(), "")
 }

@@ -87,8 +87,7 @@ fn none_passes(table: &Frame, condition: &Expr) -> String {
 /// it there.
 pub fn rows_behind<'a>(graph: &'a Graph, cell: CellId, row: &Frame) -> Vec<(&'a str, Expr)> {
     let (step, columns) = (graph.step_of(cell), row.columns());
-    let own = graph.recipe(cell).arguments.value_if_declared("where");
-    let own = own.and_then(|own| Expr::parse(own.as_str()?).ok());
+    let own = graph.recipe(cell).row_filter().map(|(_, condition)| condition);
     let of_input = |input: &'a Step| {
         let labels = columns.iter().filter(|column| input.labels.position(&column.name).is_some());
         let tests = labels.filter_map(|Column { name, values }| {

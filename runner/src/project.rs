@@ -103,16 +103,16 @@ impl Project {
         let mut pinned = std::collections::BTreeSet::new();
         for step in self.graph.steps() {
             for recipe in &step.recipes {
-                let local = recipe.method.declaration.parameters.iter().filter(|param| {
-                    param.is_local
+                let local = recipe.method.declaration.parameters.iter().filter(|parameter| {
+                    parameter.is_local
                         && recipe
                             .arguments
-                            .find(param.name)
-                            .is_some_and(|argument| argument.value == param.default)
+                            .find(parameter.name)
+                            .is_some_and(|argument| argument.value == parameter.default)
                 });
-                pinned.extend(
-                    local.map(|param| format!("{}.{}?={}", step.name, param.name, param.default)),
-                );
+                pinned.extend(local.map(|parameter| {
+                    format!("{}.{}?={}", step.name, parameter.name, parameter.default)
+                }));
             }
         }
         self.study.overrides_and_pins().chain(pinned).unique().collect()

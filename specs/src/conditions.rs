@@ -49,7 +49,7 @@ fn is_valid_word(study: &Study, registry: &Registry, column: &KeyColumn, word: &
             key => method
                 .declaration
                 .param(key)
-                .is_some_and(|param| param.accepts.choices().contains(&word)),
+                .is_some_and(|parameter| parameter.accepts.choices().contains(&word)),
         }
     })
 }

@@ -128,18 +128,18 @@ impl<'a> RecipeMaker<'a> {
         self.refuse_unknown_keys(&method, scope)?;
         let (mut arguments, mut reference) =
             (Vec::with_capacity(method.declaration.parameters.len()), None);
-        for (position, param) in method.declaration.parameters.iter().enumerate() {
-            let is_variable = param.yields_to_variable
-                && self.variables.contains(&param.name)
-                && self.step.fixed.iter().all(|setting| setting.key != param.name);
-            let given = if is_variable { None } else { self.given(param.name, scope)? };
+        for (position, parameter) in method.declaration.parameters.iter().enumerate() {
+            let is_variable = parameter.yields_to_variable
+                && self.variables.contains(&parameter.name)
+                && self.step.fixed.iter().all(|setting| setting.key != parameter.name);
+            let given = if is_variable { None } else { self.given(parameter.name, scope)? };
             let key = (
                 choice,
                 position,
                 given.as_ref().map_or(Identity::Default, |given| given.identity.clone()),
             );
             if !self.checked.0.contains_key(&key) {
-                let checked = self.check(param, given.as_ref())?;
+                let checked = self.check(parameter, given.as_ref())?;
                 self.checked.0.insert(key.clone(), checked);
             }
             let (argument, step) = &self.checked.0[&key];
@@ -221,15 +221,15 @@ impl<'a> RecipeMaker<'a> {
                 let is_default = |method: &Registered| {
                     method.declaration.is_default || method.declaration.method.is_none()
                 };
-                let is_given = |param: &Param| {
-                    self.given(param.name, scope).is_ok_and(|given| given.is_some())
+                let is_given = |parameter: &Param| {
+                    self.given(parameter.name, scope).is_ok_and(|given| given.is_some())
                 };
                 let is_complete = |method: &Registered| {
                     method
                         .declaration
                         .parameters
                         .iter()
-                        .filter(|param| param.required)
+                        .filter(|parameter| parameter.required)
                         .all(is_given)
                 };
                 // Of several defaults, such as those of `plot`, the first that lacks nothing.
@@ -281,7 +281,7 @@ impl<'a> RecipeMaker<'a> {
         let names: Vec<_> = declaration
             .parameters
             .iter()
-            .map(|param| param.name)
+            .map(|parameter| parameter.name)
             .chain(declaration.method.map(|_| "method"))
             .collect();
         let owners: Vec<_> =
@@ -304,11 +304,11 @@ impl<'a> RecipeMaker<'a> {
         Err(span.problem(message!("`{subject}` has no parameter `{key}`{unused}").advise(cure)))
     }
 
-    fn check(&mut self, param: &Param, given: Option<&Given>) -> Result<Checked> {
+    fn check(&mut self, parameter: &Param, given: Option<&Given>) -> Result<Checked> {
         let span = given.map_or(self.step.span, |given| given.node.span);
-        let value = given.map(|given| given.node.to_json_as(&param.accepts));
+        let value = given.map(|given| given.node.to_json_as(&parameter.accepts));
         let mut found = References::default();
-        let mut argument = Argument::new(param, value.as_ref(), &mut found)
+        let mut argument = Argument::new(parameter, value.as_ref(), &mut found)
             .map_err(|problem| span.problem(problem))?;
         let span_of = |name: &str| {
             let items = given.map_or(&[][..], |given| given.node.items());

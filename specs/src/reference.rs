@@ -96,8 +96,10 @@ fn facts(declaration: &Declaration) -> Vec<Fact> {
         if columns.is_empty() { "" } else { ", with the columns: " },
         columns.trim_end_matches('.')
     );
-    let parameters =
-        declaration.parameters.iter().map(|param| (format!("`{}`", param.name), item(param, 0)));
+    let parameters = declaration
+        .parameters
+        .iter()
+        .map(|parameter| (format!("`{}`", parameter.name), item(parameter, 0)));
     let ends = [
         ("input".to_owned(), format!("- Reads {}.", declaration.inputs)),
         ("result".to_owned(), result),
@@ -105,16 +107,16 @@ fn facts(declaration: &Declaration) -> Vec<Fact> {
     ends.into_iter().chain(parameters).map(|(name, text)| Fact { name, text }).collect()
 }
 
-fn item(param: &Param, depth: usize) -> String {
-    let default = match &param.default {
-        _ if param.required => "; required".to_owned(),
-        _ if param.is_local => "; the default depends on the machine".to_owned(),
+fn item(parameter: &Param, depth: usize) -> String {
+    let default = match &parameter.default {
+        _ if parameter.required => "; required".to_owned(),
+        _ if parameter.is_local => "; the default depends on the machine".to_owned(),
         Value::Null => String::new(),
         Value::String(text) => format!("; default `{text}`"),
         other => format!("; default `{other}`"),
     };
     // A mapping of mappings, such as a tuning grid, is better explained by its own sentence.
-    let mut nested = fields(&param.accepts);
+    let mut nested = fields(&parameter.accepts);
     if nested.iter().any(|field| !fields(&field.accepts).is_empty()) {
         nested.clear();
     }
@@ -123,9 +125,9 @@ fn item(param: &Param, depth: usize) -> String {
     format!(
         "{}- `{}` ({}{default}): {}{fields}",
         "  ".repeat(depth),
-        param.name,
-        param.accepts,
-        param.about
+        parameter.name,
+        parameter.accepts,
+        parameter.about
     )
 }
 

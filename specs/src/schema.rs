@@ -64,12 +64,12 @@ fn step_of(methods: &[&Declaration]) -> Value {
         distinct.dedup();
         values.insert("method".into(), or_variable(json!({"enum": distinct})));
     }
-    for param in methods.iter().flat_map(|method| &method.parameters) {
-        let blank = || json!({"description": param.about, "anyOf": [reference("variable"), {"type": "null"}]});
-        let forms = values.entry(param.name).or_insert_with(blank)["anyOf"]
+    for parameter in methods.iter().flat_map(|method| &method.parameters) {
+        let blank = || json!({"description": parameter.about, "anyOf": [reference("variable"), {"type": "null"}]});
+        let forms = values.entry(parameter.name).or_insert_with(blank)["anyOf"]
             .as_array_mut()
             .expect("it was made a list");
-        let form = of_type(&param.accepts);
+        let form = of_type(&parameter.accepts);
         if !forms.contains(&form) {
             forms.push(form);
         }

@@ -119,13 +119,11 @@ impl Study {
         self.sources[1..].iter().map(|source| source.text.clone())
     }
 
-    /// An error that points at the parameter or value `word` of a step, if the study has it.
-    pub fn error_at(&self, step: usize, word: &str, message: Message) -> Option<Diagnostic> {
-        let settings = || self.steps[step].fixed.iter().chain(self.steps[step].swept());
-        let by_key = settings().find(|setting| setting.key == word).map(|setting| &setting.value);
-        let mut values = settings().flat_map(|setting| setting.value.items());
-        let node = by_key.or_else(|| values.find(|value| value.as_str() == Some(word)))?;
-        Some(node.span.problem(message).error(&self.sources))
+    /// An error that points at where a step sets the parameter that `message` is about, if it does.
+    pub fn locate(&self, step: usize, message: &Message) -> Option<Diagnostic> {
+        let (step, parameter) = (&self.steps[step], message.parameter?);
+        let setting = step.fixed.iter().chain(step.swept()).find(|each| each.key == parameter)?;
+        Some(setting.value.span.problem(message.clone()).error(&self.sources))
     }
 
     pub fn folder(&self) -> &Path {

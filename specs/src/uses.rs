@@ -11,9 +11,14 @@ use crate::template;
 use crate::yaml::{Node, Yaml, custom};
 
 /// How a parameter of `step` reads a number, which may stand inside a mapping.
-fn reading_of(param: &str, is_in_mapping: bool, step: &StepSpec, registry: &Registry) -> Reading {
+fn reading_of(
+    parameter: &str,
+    is_in_mapping: bool,
+    step: &StepSpec,
+    registry: &Registry,
+) -> Reading {
     let methods = registry.methods_of(&step.stage.to_string());
-    let declared = methods.iter().filter_map(|method| method.declaration.param(param));
+    let declared = methods.iter().filter_map(|method| method.declaration.param(parameter));
     let reading = |accepts: &Type| {
         let normal = |number: Value| accepts.normalize(&number, &mut References::default());
         match (normal(1.into()), normal(1.0.into())) {
@@ -23,7 +28,7 @@ fn reading_of(param: &str, is_in_mapping: bool, step: &StepSpec, registry: &Regi
             _ => Reading::Number,
         }
     };
-    declared.map(|param| reading(&param.accepts)).max().unwrap_or(Reading::Number)
+    declared.map(|parameter| reading(&parameter.accepts)).max().unwrap_or(Reading::Number)
 }
 
 fn is_mapping(node: &Node) -> bool {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use knobwise_engine::{
-    Arguments, Cell, Declaration, Graph, Kind, Method, Output, Param, Registry, Type,
+    Cell, Declaration, Graph, Group, Kind, Method, Output, Param, Registry, Type,
 };
 use knobwise_frame::Frame;
 use knobwise_specs::Study;
@@ -11,54 +11,55 @@ use knobwise_specs::Study;
 static ROWS: Kind = Kind::of::<Frame>("rows");
 static ONLY_ROWS: [&Kind; 1] = [&ROWS];
 
-struct Declared(Declaration);
+struct Declared(Declaration, Vec<Param>);
 
 impl Method for Declared {
-    type Parameters = Arguments;
+    type Parameters = ();
 
     fn declaration(&self) -> Declaration {
         self.0.clone()
     }
 
-    fn run(&self, _: &Cell, _: Arguments) -> anyhow::Result<Output> {
+    fn parameters(&self) -> Group {
+        Group(self.1.clone())
+    }
+
+    fn run(&self, _: &Cell, (): ()) -> anyhow::Result<Output> {
         anyhow::bail!("compiling runs nothing")
     }
 }
 
-fn compile(text: &str, settings: &[&str]) -> Result<Graph, String> {
-    let source = Declaration::new("source", "")
-        .output(&ROWS)
-        .params([Param::new("text", Type::Text, ""), Param::new("file", Type::File, "")]);
+fn compile(text: &str, overrides: &[&str]) -> Result<Graph, String> {
     let draw = Declaration::new("draw", "").input(&ONLY_ROWS).output(&ROWS).columns(&["error"]);
     let size = Param::new("size", Type::Step.or(Type::integer(1)), "").default(10);
-    let columns = |name| [Param::new(name, Type::list(Type::Column), "")];
+    let columns = |name| vec![Param::new(name, Type::list(Type::Column), "")];
     let mut registry = Registry::default();
-    for declaration in [
-        source,
-        draw.clone().method("random", "").by_default().params([size, Param::seed()]),
-        draw.method("wise", "").params([Param::new("t", Type::integer(1), "").required()]),
-        Declaration::new("join", "").input(&ONLY_ROWS).input(&ONLY_ROWS).output(&ROWS),
-        Declaration::new("rank", "").gathers(&[]).params(columns("compare")),
-        Declaration::new("pool", "")
-            .gathers_by(&[], "within")
-            .output(&ROWS)
-            .params(columns("within")),
+    for (declaration, parameters) in [
+        (
+            Declaration::new("source", "").output(&ROWS),
+            vec![Param::new("text", Type::Text, ""), Param::new("file", Type::File, "")],
+        ),
+        (draw.clone().method("random", "").by_default(), vec![size, Param::seed()]),
+        (draw.method("wise", ""), vec![Param::new("t", Type::integer(1), "").required()]),
+        (Declaration::new("join", "").input(&ONLY_ROWS).input(&ONLY_ROWS).output(&ROWS), vec![]),
+        (Declaration::new("rank", "").gathers(&[]), columns("compare")),
+        (Declaration::new("pool", "").gathers_by(&[], "within").output(&ROWS), columns("within")),
     ] {
-        registry.add(Declared(declaration));
+        registry.add(Declared(declaration, parameters));
     }
-    let settings: Vec<_> = settings.iter().map(ToString::to_string).collect();
-    let study = Study::parse(text.to_owned(), Path::new("study.yaml"), &settings)
+    let overrides: Vec<_> = overrides.iter().map(ToString::to_string).collect();
+    let study = Study::parse(text.to_owned(), Path::new("study.yaml"), &overrides)
         .map_err(|error| error.to_string())?;
     study.compile(&registry).map(|compiled| compiled.graph).map_err(|error| error.to_string())
 }
 
-/// Each cell of the last step: its labels, and the value of `param` if one is named.
-fn last_cells(text: &str, settings: &[&str], param: &str) -> Vec<String> {
-    let graph = compile(text, settings).unwrap_or_else(|error| panic!("{error}"));
+/// Each cell of the last step: its labels, and the value of `parameter` if one is named.
+fn last_cells(text: &str, overrides: &[&str], parameter: &str) -> Vec<String> {
+    let graph = compile(text, overrides).unwrap_or_else(|error| panic!("{error}"));
     let step = graph.steps().last().unwrap();
-    let describe = |cell: usize| match param {
+    let describe = |cell: usize| match parameter {
         "" => step.labels.describe(cell - step.cells.start),
-        param => graph.recipe(cell).arguments.value(param).to_string(),
+        _ => graph.recipe(cell).arguments.find(parameter).unwrap().value.to_string(),
     };
     step.cells.clone().map(describe).collect()
 }

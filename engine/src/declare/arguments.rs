@@ -6,7 +6,7 @@ use knobwise_expr::Expr;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{InputFile, Param, References, Type};
+use crate::{InputFile, Message, Param, References, Type};
 
 /// One parameter's value in its normal form.
 #[derive(Clone, Debug)]
@@ -19,11 +19,15 @@ pub struct Argument {
 impl Argument {
     /// Checks `given`, or fills in the default. The caller adds the files that `found` names.
     pub fn new(
-        param: &Param,
+        parameter: &Param,
         given: Option<&Value>,
         found: &mut References,
-    ) -> Result<Self, String> {
-        Ok(Self { name: param.name, value: param.normalize(given, found)?, files: Vec::new() })
+    ) -> Result<Self, Message> {
+        Ok(Self {
+            name: parameter.name,
+            value: parameter.normalize(given, found)?,
+            files: Vec::new(),
+        })
     }
 }
 
@@ -38,12 +42,12 @@ impl Arguments {
     }
 
     /// Checks settings that arise while a cell runs, such as a point of a tuning grid.
-    pub fn from_json(declared: &[Param], given: &Map<String, Value>) -> Result<Self, String> {
+    pub fn from_json(declared: &[Param], given: &Map<String, Value>) -> Result<Self, Message> {
         let mut normal = Type::Fields(declared.to_vec())
             .normalize(&given.clone().into(), &mut References::default())?;
-        let argument = |param: &Param| Argument {
-            name: param.name,
-            value: normal[param.name].take(),
+        let argument = |parameter: &Param| Argument {
+            name: parameter.name,
+            value: normal[parameter.name].take(),
             files: Vec::new(),
         };
         Ok(Self::new(declared.iter().map(argument).map(Arc::new).collect()))

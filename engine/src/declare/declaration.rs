@@ -164,10 +164,10 @@ impl Declaration {
         Self { inputs: Inputs::Gathered { kinds, by: None }, ..self }
     }
 
-    /// Has a cell for each combination of the sweep columns that `param` lists. It keeps those
+    /// Has a cell for each combination of the sweep columns that `parameter` lists. It keeps those
     /// columns, so steps downstream pair up with it by them.
-    pub fn gathers_by(self, kinds: &'static [&'static Kind], param: &'static str) -> Self {
-        Self { inputs: Inputs::Gathered { kinds, by: Some(param) }, ..self }
+    pub fn gathers_by(self, kinds: &'static [&'static Kind], parameter: &'static str) -> Self {
+        Self { inputs: Inputs::Gathered { kinds, by: Some(parameter) }, ..self }
     }
 
     pub fn output(self, kind: &'static Kind) -> Self {
@@ -229,7 +229,7 @@ impl Declaration {
     }
 
     pub fn param(&self, name: &str) -> Option<&Param> {
-        self.parameters.iter().find(|param| param.name == name)
+        self.parameters.iter().find(|parameter| parameter.name == name)
     }
 
     pub fn is_gather(&self) -> bool {

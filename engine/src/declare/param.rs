@@ -16,6 +16,8 @@ pub struct Param {
     pub is_local: bool,
     /// Its name is a natural one for a variable. A swept key that is used as one does not set it.
     pub yields_to_variable: bool,
+    /// It is a condition that picks the rows of the input which the method works on.
+    pub filters_rows: bool,
 }
 
 impl Param {
@@ -29,6 +31,7 @@ impl Param {
             required: false,
             is_local: false,
             yields_to_variable: false,
+            filters_rows: false,
         }
     }
 
@@ -47,6 +50,10 @@ impl Param {
 
     pub fn yielding_to_variable(self) -> Self {
         Self { yields_to_variable: true, ..self }
+    }
+
+    pub fn filtering_rows(self) -> Self {
+        Self { filters_rows: true, ..self }
     }
 
     pub fn required(self) -> Self {

@@ -122,7 +122,8 @@ pub struct Group(pub Vec<Param>);
 impl Group {
     /// Changes one of them for one method, such as by giving it another default.
     pub fn with(self, name: &str, change: impl Fn(Param) -> Param) -> Self {
-        let changed = |param: Param| if param.name == name { change(param) } else { param };
+        let changed =
+            |parameter: Param| if parameter.name == name { change(parameter) } else { parameter };
         Self(self.0.into_iter().map(changed).collect())
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
 use knobwise_expr::Expr;
-use knobwise_wording as wording;
+use knobwise_wording::{Message, message, nearest, suggestion};
 use serde_json::{Map, Value, json};
 
 use crate::Param;
@@ -94,7 +94,7 @@ impl Type {
     }
 
     /// The normal form of `value`. Paths and step names in it are blanked and go to `found`.
-    pub fn normalize(&self, value: &Value, found: &mut References) -> Result<Value, String> {
+    pub fn normalize(&self, value: &Value, found: &mut References) -> Result<Value, Message> {
         let mismatch = || self.mismatch(value);
         let text = || scalar_text(value).ok_or_else(mismatch);
         let noted = |names: &mut Vec<String>| text().inspect(|name| names.push(name.clone()));
@@ -120,7 +120,7 @@ impl Type {
                 found.columns.extend(expression.names().into_iter().map(|name| name.to_string()));
                 let normal = expression.to_string();
                 // Its brackets may nest deeper than those written, and a cell parses it again.
-                Expr::parse(&normal).map(|_| normal.into()).map_err(|error| error.to_string())
+                Expr::parse(&normal).map(|_| normal.into()).map_err(|error| error.message)
             }
             Self::Column => noted(&mut found.columns).map(Value::from),
             Self::ColumnOrStep => noted(&mut found.columns_or_steps).map(Value::from),
@@ -145,10 +145,14 @@ impl Type {
                         key.clone(),
                         entry
                             .normalize(value, found)
-                            .map_err(|problem| format!("`{key}`: {problem}"))?,
+                            .map_err(|problem| problem.at(format_args!("`{key}`")))?,
                     ))
                 };
-                entries.into_iter().map(normal).collect::<Result<Map<_, _>, _>>().map(Value::from)
+                entries
+                    .into_iter()
+                    .map(normal)
+                    .collect::<Result<Map<_, _>, Message>>()
+                    .map(Value::from)
             }
             Self::Fields(fields) => {
                 normalize_fields(fields, value.as_object().ok_or_else(mismatch)?, found)
@@ -170,7 +174,7 @@ impl Type {
                 }
                 Err(specific.unwrap_or_else(mismatch))
             }
-            Self::Custom { normalize, .. } => normalize(value),
+            Self::Custom { normalize, .. } => normalize(value).map_err(Message::from),
         }
     }
 
@@ -204,18 +208,19 @@ impl Type {
         }
     }
 
-    fn mismatch(&self, value: &Value) -> String {
+    fn mismatch(&self, value: &Value) -> Message {
         let cure = match value {
             Value::String(word) if is_range(word) => {
-                Some("; a range stands under `sweep`, as in `{first: 0, last: 9}`".to_owned())
+                Some("a range stands under `sweep`, as in `{first: 0, last: 9}`".to_owned())
             }
-            Value::String(word) => wording::nearest(word, self.choices())
-                .map(|near| format!("; did you mean `{near}`?")),
-            Value::Array(_) => Some("; to try several values, put it under `sweep`".to_owned()),
+            Value::String(word) => {
+                nearest(word, self.choices()).map(|near| format!("did you mean `{near}`?"))
+            }
+            Value::Array(_) => Some("to try several values, put it under `sweep`".to_owned()),
             _ => None,
         };
         let found = scalar_text(value).unwrap_or_else(|| value.to_string());
-        format!("expected {self}, found `{found}`{}", cure.unwrap_or_default())
+        message!("expected {self}, found `{found}`").advise(cure)
     }
 }
 
@@ -223,14 +228,14 @@ fn normalize_fields(
     fields: &[Param],
     given: &Map<String, Value>,
     found: &mut References,
-) -> Result<Value, String> {
+) -> Result<Value, Message> {
     let names = || fields.iter().map(|field| field.name);
     if let Some(key) = given.keys().find(|key| !names().any(|name| name == *key)) {
-        return Err(format!("unknown key `{key}`{}", wording::hint(key, names())));
+        return Err(message!("unknown key `{key}`").advise(suggestion(key, names())));
     }
     let normal =
         |field: &Param| Ok((field.name.to_owned(), field.normalize(given.get(field.name), found)?));
-    fields.iter().map(normal).collect::<Result<Map<_, _>, _>>().map(Value::from)
+    fields.iter().map(normal).collect::<Result<Map<_, _>, Message>>().map(Value::from)
 }
 
 impl Param {
@@ -239,16 +244,16 @@ impl Param {
         &self,
         given: Option<&Value>,
         found: &mut References,
-    ) -> Result<Value, String> {
+    ) -> Result<Value, Message> {
         match given.filter(|value| !value.is_null()).unwrap_or(&self.default) {
             Value::Null if self.required => {
-                Err(format!("`{}` is missing; it takes {}", self.name, self.accepts))
+                Err(message!("`{}` is missing", self.name; "it takes {}", self.accepts))
             }
             Value::Null => Ok(Value::Null),
             value => self
                 .accepts
                 .normalize(value, found)
-                .map_err(|problem| format!("`{}`: {problem}", self.name)),
+                .map_err(|problem| problem.at(format_args!("`{}`", self.name))),
         }
     }
 }
@@ -326,7 +331,10 @@ mod tests {
     use super::*;
 
     fn normal(accepts: &Type, value: Value) -> Result<String, String> {
-        accepts.normalize(&value, &mut References::default()).map(|value| value.to_string())
+        accepts
+            .normalize(&value, &mut References::default())
+            .map(|value| value.to_string())
+            .map_err(|problem| problem.to_string())
     }
 
     #[test]

@@ -4,20 +4,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use knobwise_expr::Expr;
 
 use crate::{Argument, Arguments, CellId, Graph};
-
-const WHERE: &str = "where";
 
 /// For each command with a made-up result, the columns that are real all the same: its options.
 pub(super) type RealColumns = HashMap<CellId, Vec<String>>;
 
-/// The cell's parameters, with each part of its `where` that may be about made-up values changed
+/// The cell's arguments, with each part of its `where` that may be about made-up values changed
 /// to hold for every row. `None` if it has no such part.
 pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option<Arguments> {
     let (step, arguments) = (graph.step_of(cell), &graph.recipe(cell).arguments);
-    let parts = Expr::parse(arguments.value_if_declared(WHERE)?.as_str()?).ok()?.conjuncts();
+    let (name, condition) = graph.recipe(cell).row_filter()?;
+    let parts = condition.conjuncts();
     // In the table of a later step, a column of the same name may mean something else.
     let sources: Vec<_> = if step.gathers {
         graph.inputs(cell).map(|input| real.get(&input)).collect()
@@ -39,7 +37,7 @@ pub(super) fn widened(graph: &Graph, cell: CellId, real: &RealColumns) -> Option
     let kept = kept.iter().map(|part| format!("({part})"));
     let always = doubtful.iter().map(|part| format!("(({part}) or not ({part}))"));
     let value = kept.chain(always).join(" and ").into();
-    let condition = Arc::new(Argument { name: WHERE, value, files: Vec::new() });
-    let others = arguments.arguments().iter().filter(|argument| argument.name != WHERE);
+    let condition = Arc::new(Argument { name, value, files: Vec::new() });
+    let others = arguments.arguments().iter().filter(|argument| argument.name != name);
     Some(Arguments::new(others.cloned().chain([condition]).collect()))
 }

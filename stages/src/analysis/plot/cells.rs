@@ -19,7 +19,7 @@ pub struct Shown<T> {
 
 parameters! {
     pub(super) struct Chosen {
-        r#where: Option<Condition> = Type::Expression.about("Keeps only the cells whose sweep columns satisfy it."),
+        r#where: Option<Condition> = Type::Expression.about("Keeps only the cells whose sweep columns satisfy it.").filtering_rows(),
         pub names: Option<Names> = Names::param(),
     }
 }

@@ -33,7 +33,7 @@ impl Deref for Columns {
 parameters! {
     /// What is done to the rows before anything else.
     pub struct Filter {
-        pub r#where: Option<Condition> = Type::Expression.about("Keeps only the rows that satisfy it."),
+        pub r#where: Option<Condition> = Type::Expression.about("Keeps only the rows that satisfy it.").filtering_rows(),
         pub average: Columns = Type::list(Type::ColumnOrStep)
             .about("Columns, or whole steps, to average away first, in this order."),
     }
