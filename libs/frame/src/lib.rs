@@ -6,6 +6,7 @@
 mod convert;
 mod entries;
 mod export;
+mod filter;
 mod frame;
 mod parquet;
 mod stack;

@@ -102,10 +102,10 @@ pub(super) fn combine(
     let distinct = order.groups().map(|group| group[0]).collect();
     if !repeated.is_empty() {
         table.notes.push(message!(
-            "{} repeat {}",
+            "{} repeat {}; took the {} of each one's values{over}",
             share_of_rows(repeated.iter().map(|group| group.len()).sum(), order.indexes.len()),
-            counted(repeated.len(), "configuration");
-            "took the {} of each one's values{over}", choice.name()
+            counted(repeated.len(), "configuration"),
+            choice.name()
         ));
     }
     let are_runs = !repeated.is_empty() || recorded[0].lists.iter().any(|list| list.len() > 1);
