@@ -51,6 +51,13 @@ impl Recipe {
         Some((declared.name, Expr::parse(condition).ok()?))
     }
 
+    /// Whether running it again would give other bytes. A method that watches outside programs
+    /// observes nothing while it runs none.
+    pub fn observes(&self) -> bool {
+        let declaration = &self.method.declaration;
+        declaration.observes && (self.conduct.command.is_some() || !declaration.has_facts)
+    }
+
     /// Whether its result is what it observes of an outside command.
     pub fn measures(&self) -> bool {
         self.method.declaration.observes && self.command().is_some()

@@ -12,9 +12,9 @@ use serde::Serialize;
 use crate::key::Fingerprint;
 use crate::{Cell, Provenance, lock};
 
-/// Stands in each key where a cell's has its method's version. It is never raised: a new version
-/// of a method must find the runs that the old one made.
-const VERSION: u32 = 1;
+/// Stands in each key where a cell's has its stage, method and version. It never changes, so that
+/// any method, in any version, finds the runs that another one made.
+const FILED_UNDER: (&str, Option<&str>, u32) = ("measure", None, 1);
 
 /// What one execution of a cell has done with single runs.
 #[derive(Default)]
@@ -61,7 +61,7 @@ fn list_key(key: &Key, record: &Record) -> Key {
 impl Cell<'_> {
     /// What [`Self::keep`] stored under `identity`, in any run of any study.
     pub fn recall(&self, identity: &impl Serialize) -> anyhow::Result<Option<Vec<u8>>> {
-        let (cache, key) = (self.evaluation.cache, self.observation_key(identity));
+        let (cache, key) = (self.evaluation.cache, observation_key(identity));
         match cache.record(&key).map(|record| cache.blob(&record.output)) {
             None | Some(Err(Error::Lost(_))) => {
                 lock(&self.single_runs).lost.extend(cache.is_lost(&key).then_some(key));
@@ -78,10 +78,10 @@ impl Cell<'_> {
     }
 
     /// Stores an observation that cannot be recomputed. Once this returns, it survives a kill.
-    /// `identity` must cover all that it depends on but the stage and method.
+    /// `identity` must cover all that it depends on.
     pub fn keep(&self, identity: &impl Serialize, bytes: &[u8]) -> anyhow::Result<()> {
         self.refuse_changed_files()?;
-        let key = self.observation_key(identity);
+        let key = observation_key(identity);
         // In case that the cell never ends.
         self.note_recalled()?;
         self.store_using(key, self.untimed_record(bytes, true)?, &[])?;
@@ -130,11 +130,9 @@ impl Cell<'_> {
         let provenance = Provenance { run: self.run, ..Provenance::default() };
         Ok(provenance.into_record(self.evaluation.cache.put_blob(bytes)?, is_observation))
     }
+}
 
-    fn observation_key(&self, identity: &impl Serialize) -> Key {
-        let declaration = &self.evaluation.graph.recipe(self.id).method.declaration;
-        let method = (declaration.stage, declaration.method_name(), VERSION);
-        let identity = serde_json::to_string(identity).expect("an identity serializes");
-        Fingerprint::new("observation").add(&method).add(&identity).finish()
-    }
+fn observation_key(identity: &impl Serialize) -> Key {
+    let identity = serde_json::to_string(identity).expect("an identity serializes");
+    Fingerprint::new("observation").add(&FILED_UNDER).add(&identity).finish()
 }

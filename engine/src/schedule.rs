@@ -299,7 +299,7 @@ impl<'a> Scheduler<'a> {
                 let output = cache.put_blob(&blob)?;
                 let has_notes = !notes.is_empty();
                 let provenance = Provenance { run: self.run, cpu, wall, notes };
-                let observes = graph.recipe(cell).method.declaration.observes;
+                let observes = graph.recipe(cell).observes();
                 let record = provenance.into_record(output, observes);
                 view.store_result(key, record)?;
                 Ok((Outcome::Done { key, output, has_notes }, Some(loader.share(output, value))))

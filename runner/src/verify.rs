@@ -67,8 +67,7 @@ impl Verification {
         let mut seen: HashSet<Key> = HashSet::default();
         for step in graph.steps() {
             let is_pure = |&cell: &usize| {
-                !graph.recipe(cell).method.declaration.observes
-                    && graph.recipe(cell).command().is_none()
+                !graph.recipe(cell).observes() && graph.recipe(cell).command().is_none()
             };
             let done = step
                 .cells

@@ -5,10 +5,12 @@ mod importance;
 mod measurements;
 mod predictions;
 mod scores;
+mod searches;
 mod subgroups;
 
 pub(crate) use importance::IMPORTANCE;
 pub(crate) use measurements::{LOADED, MEASURED, SYNTHESIZED};
 pub(crate) use predictions::PREDICTIONS;
 pub(crate) use scores::SCORES;
+pub(crate) use searches::SEARCHES;
 pub(crate) use subgroups::DISCOVERIES;

@@ -28,6 +28,7 @@ mod plot;
 mod procedures;
 mod properties;
 mod rehearsal;
+mod replay;
 mod report;
 mod sampling;
 mod slurm_sites;

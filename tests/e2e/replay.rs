@@ -46,6 +46,8 @@ fn it_finds_the_optimum_without_a_repeat_and_a_higher_budget_continues() {
         "least like the earlier trials"
     );
 
+    assert!(sandbox.read("results/study/report.html").contains("best time so far"));
+
     sandbox.edit(STUDY, "budget: 25", "budget: 200");
     sandbox.knobwise(&["run", STUDY]).succeeds().says("no configuration was left after 160 trials");
     assert_eq!(configurations(&sandbox.show("trials"))[..25], configurations(&trials));
@@ -94,6 +96,7 @@ fn several_objectives_give_a_front_and_its_share_of_the_true_hypervolume() {
         assert_eq!(row["on_front"], !trials.iter().map(point).any(beats));
     }
     let shares = sandbox.show("scored").iter().map(|row| number(row, "hypervolume")).collect_vec();
+    assert!(sandbox.read("results/study/report.html").contains("on the front"));
     assert!(shares.is_sorted() && (0.95..=1.0).contains(&shares[24]), "{shares:?}");
 }
 

@@ -11,6 +11,7 @@ use super::live::{self};
 use super::table;
 use crate::data::dataset::{DATA, Dataset, SAMPLE, identity_of};
 use crate::outside::Measuring;
+use crate::sections::SEARCHES;
 
 use super::parameters::Optimizing;
 use super::task::Task;
@@ -28,6 +29,7 @@ impl Method for Optimize {
             .observes()
             .rehearses()
             .with_facts()
+            .reported(&SEARCHES)
             .columns(&table::COLUMNS)
             .more_columns("the options and the properties");
         match self.0 {
@@ -103,7 +105,7 @@ impl Method for Optimize {
     fn run(&self, cell: &Cell, parameters: Optimizing) -> Result<Output> {
         let task = Task::new(cell, self.0, parameters)?;
         match (&task.parameters.measure.0, cell.rehearsal()) {
-            (None, _) => task.replay(),
+            (None, _) => task.replay(cell),
             (Some(measuring), None) => task.measure(task.bench(cell, measuring)?, measuring.space),
             (Some(measuring), Some(take)) => {
                 task.rehearse(take, &measuring.campaign(cell.folder())?, measuring.space)

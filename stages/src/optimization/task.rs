@@ -151,7 +151,7 @@ impl Task {
         self.output(&trials, reach, Some(Confirmation::made_up(take as u8)), None, Vec::new())
     }
 
-    pub fn replay(&self) -> Result<Output> {
+    pub fn replay(&self, cell: &Cell) -> Result<Output> {
         let Self { problem, axes, .. } = self;
         let rows = recorded(&self.input, &problem.ground)?;
         let admitted = problem.admitted(&problem.ground.rows(rows.keys()))?;
@@ -160,9 +160,12 @@ impl Task {
         require!(!admitted.is_empty(), "subject_to" => "no configuration is measured in every context and satisfies `subject_to`");
         let candidates = axes.listed(admitted.iter().map(|(row, _)| &row[..]))?;
         let mut trials = Trials::new(problem, axes, candidates, self.settings, Vec::new())?;
-        trials.run(self.parameters.budget, &self.given()?, |configuration, _| match rows.get(configuration) {
-            Some(measured) => Ok(Some(measured.clone())),
-            None => refuse!("baseline" => "the table has no row for the baseline"; "give the values of one of its rows"),
+        trials.run(self.parameters.budget, &self.given()?, |configuration, _| {
+            cell.surroundings().cancellation.check()?;
+            let Some(measured) = rows.get(configuration) else {
+                refuse!("baseline" => "the table has no row for the baseline"; "give the values of one of its rows");
+            };
+            Ok(Some(measured.clone()))
         })?;
 
         let mut values = Vec::new();
