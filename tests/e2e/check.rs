@@ -35,7 +35,10 @@ fn it_runs_no_command_and_writes_nothing() {
   b: {{stage: measure, from: a, command: [touch, 'ran{{level}}']}}
   c: {{stage: sample, from: b, size: 2}}"
     ));
-    sandbox.knobwise(&["check", STUDY]).succeeds().prints("`cache`; numeric: `level`\n");
+    sandbox
+        .knobwise(&["check", STUDY])
+        .succeeds()
+        .prints("`cache`; numeric: `level` (1, 2, 3, 4, 5, 6, 7, 8)\n");
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2);
 }
 

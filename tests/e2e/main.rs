@@ -27,6 +27,7 @@ mod parquet;
 mod plot;
 mod procedures;
 mod properties;
+mod ranges;
 mod rehearsal;
 mod replay;
 mod report;

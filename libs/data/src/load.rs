@@ -131,6 +131,7 @@ impl Load {
         let has_model = model.is_some();
         let (space, encoding, target) = match model {
             Some(space) => {
+                let space = matching::with_values_of(space, &table);
                 let encoding = matching::read_options(&space, &mut table)?;
                 (space, encoding, target::find(&table, true)?)
             }
@@ -168,7 +169,8 @@ impl Load {
         } else {
             let on_options = filter::on_options(late, &space);
             let space = filter::restrict(space, &on_options)?;
-            if let Some(valid) = space.count().ok().filter(|valid| *valid > rows.len().into()) {
+            if let Some(valid) = space.exact_count().ok().filter(|valid| *valid > rows.len().into())
+            {
                 notes.push(message!(
                     "{} of the {valid} valid configurations are measured", rows.len();
                     "`space: measured` samples only those"

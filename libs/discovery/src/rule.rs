@@ -110,12 +110,11 @@ impl Rule {
         Ok(intersection(features.rows(), &selections))
     }
 
-    /// The rule's text, in which `equality` may word "this feature has this value" another way.
-    pub fn spell(&self, equality: impl Fn(&str, f64) -> Option<String>) -> String {
+    /// The rule's text, in which `reword` may put a feature's least and greatest value another way.
+    pub fn spell(&self, reword: impl Fn(&str, f64, f64) -> Option<String>) -> String {
         let spell = |condition: &Condition| {
             let Condition { feature, least, most } = condition;
-            let reworded = (least == most).then(|| equality(feature, *least)).flatten();
-            reworded.unwrap_or_else(|| condition.to_string())
+            reword(feature, *least, *most).unwrap_or_else(|| condition.to_string())
         };
         self.conditions.iter().map(spell).join(" and ")
     }
@@ -166,6 +165,6 @@ impl fmt::Display for Condition {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.spell(|_, _| None))
+        out.write_str(&self.spell(|_, _, _| None))
     }
 }

@@ -25,6 +25,8 @@ const MOST_LANDMARKS: usize = 1024;
 pub struct Caution {
     /// Per column and training row.
     landmarks: Vec<Vec<f32>>,
+    /// Per column, those of the training.
+    levels: Vec<Vec<f64>>,
     /// The mean distance from a landmark to the next.
     spacing: f64,
     /// How many times further a row of the space is; 1 if the training rows are spread over it.
@@ -36,18 +38,20 @@ pub struct Caution {
     deviation: f64,
 }
 
-/// Each column's values by rank, from 0 to 1.
-fn ranks(features: &Features) -> Vec<Vec<f32>> {
-    let columns = features.columns().iter().map(|column| {
-        let last = column.levels.len().max(2) - 1;
-        column.codes.iter().map(|&code| code as f32 / last as f32).collect()
+/// Each column's values by their rank among the training's `levels`, from 0 to 1.
+fn ranks(features: &Features, levels: &[Vec<f64>]) -> Vec<Vec<f32>> {
+    let columns = features.columns().iter().zip(levels).map(|(column, levels)| {
+        let last = levels.len().max(2) - 1;
+        let rank = |value: &f64| levels.partition_point(|level| level < value) as f32 / last as f32;
+        let of_code: Vec<f32> = column.levels.iter().map(rank).collect();
+        column.codes.iter().map(|&code| of_code[code as usize]).collect()
     });
     columns.collect()
 }
 
 /// For each row, the distance to the nearest landmark other than itself, if there is one.
-fn distances(landmarks: &[Vec<f32>], rows: &Features) -> Vec<Option<f64>> {
-    let (ranks, mut sums) = (ranks(rows), vec![0.0; landmarks.first().map_or(0, Vec::len)]);
+fn distances(landmarks: &[Vec<f32>], levels: &[Vec<f64>], rows: &Features) -> Vec<Option<f64>> {
+    let (ranks, mut sums) = (ranks(rows, levels), vec![0.0; landmarks.first().map_or(0, Vec::len)]);
     let nearest = |row: usize| {
         sums.fill(0.0);
         for (landmarks, ranks) in landmarks.iter().zip(&ranks) {
@@ -67,20 +71,24 @@ fn deviation(values: &[f64]) -> f64 {
 }
 
 impl Caution {
-    /// `space` holds rows drawn evenly from all that may be asked about, with the training's levels.
+    /// `space` holds rows drawn evenly from all that may be asked about.
     pub fn new(Training { features, target, .. }: Training, space: &Features) -> Self {
         let mut kept = (0..features.rows() as u32).collect();
         Random::new(0, "landmarks").thin(&mut kept, MOST_LANDMARKS);
         let kept = features.take(&kept);
-        let landmarks = ranks(&kept);
-        let [own, others] = [&kept, space]
-            .map(|rows| distances(&landmarks, rows).into_iter().flatten().collect::<Vec<_>>());
+        let levels: Vec<_> =
+            features.columns().iter().map(|column| column.levels.clone()).collect();
+        let landmarks = ranks(&kept, &levels);
+        let [own, others] = [&kept, space].map(|rows| {
+            distances(&landmarks, &levels, rows).into_iter().flatten().collect::<Vec<_>>()
+        });
         let spacing = mean(&own);
         let error = deviation(&own) / (own.len() as f64).sqrt();
         let is_relative = range(target).0 > 0.0;
         let scaled = |&value: &f64| if is_relative { libm::log(value) } else { value };
         Self {
             landmarks,
+            levels,
             spacing,
             // Without distances the ratio is not a number, which `max` passes over.
             clustering: (mean(&others) / (spacing + STANDARD_ERRORS * error)).max(1.0),
@@ -99,7 +107,7 @@ impl Caution {
         let factor = |distance: Option<f64>| {
             overall.min(MOST_NEAR * square((distance.unwrap_or(0.0) / self.spacing).max(1.0)))
         };
-        distances(&self.landmarks, features).into_iter().map(factor).collect()
+        distances(&self.landmarks, &self.levels, features).into_iter().map(factor).collect()
     }
 
     /// Rows outside the [`Extent`] get the targets' deviation on top. That makes them worth

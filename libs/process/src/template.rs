@@ -11,7 +11,7 @@ const MAX_NESTING: usize = 16;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
     pub text: String,
-    /// Whether `{name?…}` takes its first branch.
+    /// Whether `{name?…}` takes its first branch. A name that is off and has no text is inactive.
     pub on: bool,
 }
 
@@ -57,20 +57,23 @@ impl Template {
         }
     }
 
-    /// `None` if a choice leaves nothing, so that a flag that is off is no empty argument.
+    /// `None` if a choice leaves nothing, so that a flag that is off is no empty argument, or if it
+    /// needs the value of an inactive name.
     pub(crate) fn fill(&self, settings: &dyn Fn(&str) -> Setting) -> Option<String> {
-        let mut text = String::new();
-        for part in &self.0 {
-            match part {
-                Part::Char(char) => text.push(*char),
-                Part::Value(name) => text.push_str(&settings(name).text),
-                Part::Choice(name, on, off) => {
-                    text.extend(if settings(name).on { on } else { off }.fill(settings));
-                }
-            }
-        }
         let chose = self.0.iter().any(|part| matches!(part, Part::Choice(..)));
-        (!chose || !text.is_empty()).then_some(text)
+        self.text(settings).filter(|text| !chose || !text.is_empty())
+    }
+
+    fn text(&self, settings: &dyn Fn(&str) -> Setting) -> Option<String> {
+        let text_of = |part: &Part| match part {
+            Part::Char(char) => Some(char.to_string()),
+            Part::Value(name) => {
+                let Setting { text, on } = settings(name);
+                (on || !text.is_empty()).then_some(text)
+            }
+            Part::Choice(name, on, off) => if settings(name).on { on } else { off }.text(settings),
+        };
+        self.0.iter().map(text_of).collect()
     }
 }
 

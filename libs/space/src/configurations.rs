@@ -116,6 +116,26 @@ impl Configurations {
         Self { options: options.to_vec(), rows: self.rows, codes }
     }
 
+    /// The same rows over the first `width` options of the space, with level 0 for those they lack.
+    pub(crate) fn widened(&self, width: usize) -> Self {
+        let (mut wide, mut full) = (Self::new((0..width as u32).collect()), vec![0; width]);
+        for row in self.iter() {
+            self.options
+                .iter()
+                .zip(row)
+                .for_each(|(&option, &level)| full[option as usize] = level);
+            wide.push(&full);
+        }
+        wide
+    }
+
+    /// The rows with `change(option, level)` for each level.
+    pub(crate) fn mapped(&self, change: impl Fn(usize, u32) -> u32) -> Self {
+        let entries = self.options.iter().cycle().zip(&self.codes);
+        let codes = entries.map(|(&option, &level)| change(option as usize, level)).collect();
+        Self { options: self.options.clone(), rows: self.rows, codes }
+    }
+
     /// The distinct rows in lexicographic order.
     pub(crate) fn sorted(&self) -> Self {
         if self.iter().is_sorted_by(|left, right| left < right) {

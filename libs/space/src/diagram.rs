@@ -3,6 +3,7 @@
 //! Every edge lies on a path from the top to the bottom, so walks never have to back up unless
 //! they are constrained.
 
+mod chances;
 mod compile;
 mod narrowing;
 mod order;
@@ -13,6 +14,7 @@ use foldhash::HashMap;
 use knobwise_numeric::Random;
 use num_bigint::BigUint;
 
+pub(crate) use chances::Chances;
 pub(crate) use compile::Compiled;
 pub(crate) use narrowing::Narrowing;
 pub(crate) use paths::{Paths, Through, Upwards, Weights};
@@ -115,10 +117,18 @@ impl Diagram {
     }
 
     pub fn count(&self) -> BigUint {
+        self.weighted_count(|_, _| 1)
+    }
+
+    /// The count, where an edge stands for `ways(position, level)` of them.
+    pub fn weighted_count(&self, ways: impl Fn(usize, u32) -> u128) -> BigUint {
         let mut below = vec![BigUint::from(1u32)];
         for layer in self.layers.iter().rev() {
-            let paths =
-                |node| layer.edges(node).iter().map(|edge| &below[edge.child as usize]).sum();
+            let add = |sum: BigUint, edge: &Edge| match ways(layer.position, edge.level) {
+                1 => sum + &below[edge.child as usize],
+                ways => sum + &below[edge.child as usize] * ways,
+            };
+            let paths = |node| layer.edges(node).iter().fold(BigUint::ZERO, add);
             below = (0..layer.nodes()).map(paths).collect();
         }
         below.swap_remove(0)

@@ -1,6 +1,7 @@
 //! Model files: telling the format by content, reading and writing.
 
 mod clauses;
+mod config_space;
 mod conqueror;
 mod dimacs;
 mod feature_ide;
@@ -12,8 +13,7 @@ mod xml;
 use crate::FeatureModel;
 use crate::error::{Result, refuse};
 
-const READABLE: &str =
-    "SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS, or YAML with `options`";
+const READABLE: &str = "SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS, ConfigSpace JSON or YAML, or YAML with `options`";
 
 /// The formats that a model can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +48,12 @@ impl FeatureModel {
             dimacs::read(&text)?
         } else if text.lines().any(uvl::begins_tree) {
             uvl::read(&text)?
-        } else if text.contains("options:") || text.contains("\"options\"") {
-            return native::read(&text);
+        } else if ["options", config_space::OPTIONS].iter().any(|key| has_key(&text, key)) {
+            let value = native::parse(&text)?;
+            if value.get(config_space::OPTIONS).is_none() {
+                return native::from_value(&value);
+            }
+            config_space::read(&value)?
         } else if text.trim().is_empty() {
             refuse!("the file is empty"; "write a feature model as {READABLE}");
         } else {
@@ -65,12 +69,17 @@ impl FeatureModel {
     }
 
     pub fn write(&self, format: Format) -> Result<Written> {
+        let model = &self.with_lists()?;
         match format {
-            Format::Uvl => uvl::write(self),
-            Format::Conqueror => conqueror::write(self),
-            Format::Dimacs => dimacs::write(self),
+            Format::Uvl => uvl::write(model),
+            Format::Conqueror => conqueror::write(model),
+            Format::Dimacs => dimacs::write(model),
         }
     }
+}
+
+fn has_key(text: &str, key: &str) -> bool {
+    text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\""))
 }
 
 fn read_xml(text: &str) -> Result<FeatureModel> {

@@ -19,13 +19,13 @@ mod sample;
 mod space;
 
 pub use configurations::{Configurations, RowIndex};
-pub use encoding::{Cells, Column, Encoding, Form};
+pub use encoding::{Column, Encoding, Entries, Form, Scale};
 pub use error::Error;
 pub use formats::{Format, Written};
 pub use model::FeatureModel;
 pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
-pub use option::{ConfigOption, Domain, OneHot, counted_release};
-pub use projection::MAX_CELLS;
+pub use option::{ConfigOption, Domain, OneHot, Range, counted_release};
+pub use projection::MAX_ENTRIES;
 pub use sample::{Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms};
 pub use space::Space;

@@ -1,6 +1,8 @@
 //! A feature model as its file states it: a tree of options, groups and constraints.
 
+mod conditions;
 mod lower;
+mod ranges;
 
 use foldhash::HashMap;
 use knobwise_expr::Expr;
@@ -9,7 +11,7 @@ use knobwise_wording::{message, suggestion};
 pub(crate) use lower::{Lowered, Rule};
 
 use crate::error::{Result, refuse};
-use crate::{ConfigOption, Domain, Error};
+use crate::{ConfigOption, Domain, Error, Range};
 
 /// The most values that a model may give one option.
 pub(crate) const MAX_VALUES: usize = 100_000;
@@ -20,6 +22,8 @@ pub struct FeatureModel {
     pub(crate) nodes: Vec<Node>,
     pub(crate) groups: Vec<Group>,
     pub(crate) constraints: Vec<Constraint>,
+    /// Whether a comparison with an inactive option is undecided, rather than false as in tables.
+    pub(crate) spares_inactive: bool,
 }
 
 /// An option in the tree. It can only be on while its parent is.
@@ -119,8 +123,10 @@ impl FeatureModel {
         let mut can_be_off = vec![true; self.nodes.len()];
         for index in self.preorder() {
             let node = &self.nodes[index];
-            can_be_off[index] =
-                !node.mandatory || node.parent.is_some_and(|parent| can_be_off[parent]);
+            can_be_off[index] = !node.mandatory
+                || node.parent.is_some_and(|parent| {
+                    can_be_off[parent] || self.nodes[parent].option.when.is_some()
+                });
         }
         can_be_off
     }
@@ -137,7 +143,7 @@ impl FeatureModel {
                 let place = earlier.map(|line| format!(" on line {line}")).unwrap_or_default();
                 refuse!(node.line => "there is already an option `{name}`{place}"; "rename one");
             }
-            if !(1..=MAX_VALUES).contains(&levels) {
+            if node.option.range().is_none() && !(1..=MAX_VALUES).contains(&levels) {
                 refuse!(node.line => "`{name}` has {levels} values"; "give it 1 to {MAX_VALUES}");
             }
         }
@@ -153,13 +159,21 @@ impl FeatureModel {
         let can_be_off = self.can_be_off();
         for (node, _) in self.nodes.iter_mut().zip(can_be_off).filter(|(_, can_be_off)| *can_be_off)
         {
-            node.option.add_off_level();
+            if node.option.when.is_some() && !node.option.is_switch() {
+                refuse!(
+                    node.line => "`{}` has a `when`, and can be switched off as well", node.option.name;
+                    "make it a mandatory option of the model itself, and say in `when` when it has a value"
+                );
+            }
+            if node.option.when.is_none() {
+                node.option.add_off_level();
+            }
         }
         Ok(())
     }
 
-    /// Checks that the constraints name only options.
-    pub(crate) fn checked(self) -> Result<Self> {
+    /// Checks that constraints and conditions name only options, and settles what depends on them.
+    pub(crate) fn checked(mut self) -> Result<Self> {
         let indexes = self.indexes();
         for Constraint { expr, line } in &self.constraints {
             if let Some(name) = expr.names().into_iter().find(|name| !indexes.contains_key(name)) {
@@ -168,6 +182,8 @@ impl FeatureModel {
                 return Err(Error::at(*line, unknown.advise(self.suggestion(name))));
             }
         }
+        self.check_conditions()?;
+        self.settle_ranges();
         Ok(self)
     }
 
@@ -178,6 +194,23 @@ impl FeatureModel {
 
 pub(crate) fn binary(name: &str) -> ConfigOption {
     ConfigOption::new(name, Domain::Binary)
+}
+
+/// The values from one end to the other in steps of `step`, if they are too many to list at once.
+/// `exact` has the ends that are written as whole numbers, which a float may not hold.
+pub(crate) fn wide_steps(
+    ends: [f64; 2],
+    exact: [Option<i128>; 2],
+    step: f64,
+    decimals: u32,
+) -> Option<Range> {
+    const MOST_LISTED: u32 = 1000;
+    let [first, last] = [0, 1].map(|end| exact[end].unwrap_or(ends[end].floor() as i128));
+    let are_whole =
+        step == 1.0 && ends[0].fract() == 0.0 && ends.iter().all(|end| end.abs() < 1e38);
+    Range::stepped(ends[0], ends[1], step, decimals)
+        .or_else(|| Range::whole(first, last).filter(|_| are_whole))
+        .filter(|range| range.levels() > MOST_LISTED)
 }
 
 /// The values from `first` up to `last`, each made from the one before by `step`.

@@ -1,14 +1,21 @@
 //! Options in their natural form, whatever the encoding of the file they came from.
 
+mod added;
+mod grid;
+mod literal;
+mod range;
+mod scale;
 mod spelled;
 mod stored;
 
 use foldhash::HashSet;
-use knobwise_expr::{Expr, Value, format_number};
+use knobwise_expr::{Comparison, Expr, Value, format_number};
 use serde::{Deserialize, Serialize};
 
+pub use range::Range;
 pub use spelled::counted_release;
 
+pub(crate) use literal::Literal;
 pub(crate) use spelled::Spelled;
 
 /// The values of an option. A value's position is its *level*.
@@ -20,6 +27,8 @@ pub enum Domain {
     Numeric(Vec<f64>),
     /// Distinct.
     Categorical(Vec<String>),
+    /// Numbers that are never listed.
+    Range(Range),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +41,16 @@ pub struct ConfigOption {
     pub one_hot: Option<OneHot>,
     /// How the number of each level was written. Empty if all were written in the shortest way.
     pub spellings: Vec<String>,
+    pub(crate) log: bool,
+    /// While it fails, the option is inactive. That is the level `off`, which is then 0.
+    pub(crate) when: Option<When>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct When {
+    pub test: Expr,
+    /// Whether the option is binary by nature. Its numbers 0 and 1 follow the inactive level.
+    pub is_switch: bool,
 }
 
 /// The binary options that a numeric option was made from.
@@ -45,7 +64,15 @@ pub struct OneHot {
 
 impl ConfigOption {
     pub fn new(name: impl Into<String>, domain: Domain) -> Self {
-        Self { name: name.into(), domain, off: None, one_hot: None, spellings: Vec::new() }
+        Self {
+            name: name.into(),
+            domain,
+            off: None,
+            one_hot: None,
+            spellings: Vec::new(),
+            log: false,
+            when: None,
+        }
     }
 
     pub fn levels(&self) -> u32 {
@@ -53,6 +80,7 @@ impl ConfigOption {
             Domain::Binary => 2,
             Domain::Numeric(values) => values.len() as u32,
             Domain::Categorical(labels) => labels.len() as u32,
+            Domain::Range(range) => range.levels(),
         }
     }
 
@@ -61,12 +89,34 @@ impl ConfigOption {
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.domain, Domain::Numeric(_))
+        matches!(self.domain, Domain::Numeric(_) | Domain::Range(_)) && !self.is_switch()
+    }
+
+    /// Whether it is on or off. Unlike a binary option, it may be inactive as well.
+    pub fn is_switch(&self) -> bool {
+        self.is_binary() || self.when.as_ref().is_some_and(|when| when.is_switch)
+    }
+
+    pub fn range(&self) -> Option<&Range> {
+        if let Domain::Range(range) = &self.domain { Some(range) } else { None }
+    }
+
+    /// The level that it has while its `when` fails. Its value is `Null`, and its text is empty.
+    pub fn inactive_level(&self) -> Option<u32> {
+        self.when.as_ref().and(self.off)
+    }
+
+    /// Whether it is neither switched off nor inactive.
+    pub fn is_on(&self, level: u32) -> bool {
+        self.on(0).admits(level)
     }
 
     pub fn value(&self, level: u32) -> Value<'_> {
         match &self.domain {
-            Domain::Binary => Value::Bool(level == 1),
+            _ if Some(level) == self.inactive_level() => Value::Null,
+            _ if self.is_switch() => Value::Bool(self.is_on(level)),
+            Domain::Binary => unreachable!("it is a switch"),
+            Domain::Range(range) => Value::Number(range.value(level)),
             Domain::Numeric(values) => Value::Number(values[level as usize]),
             Domain::Categorical(labels) => Value::Text(&labels[level as usize]),
         }
@@ -76,15 +126,44 @@ impl ConfigOption {
     pub fn text(&self, level: u32) -> String {
         match self.value(level) {
             _ if let Some(spelling) = self.spellings.get(level as usize) => spelling.clone(),
+            Value::Number(value) if let Some(range) = self.range() => range.text(value),
             Value::Number(value) => format_number(value),
             Value::Text(label) => label.into(),
-            _ => level.to_string(),
+            Value::Bool(on) => u8::from(on).to_string(),
+            Value::Null => String::new(),
         }
+    }
+
+    /// Its values for people to read, such as `1, 2, 4` or `0 to 1, continuous`. Empty for a
+    /// binary option.
+    pub fn describe(&self) -> String {
+        const SHOWN: usize = 8;
+        let mut parts = match self.range() {
+            _ if self.is_switch() => Vec::new(),
+            Some(range) => vec![range.describe()],
+            None => self.active_levels().map(|level| self.text(level)).collect(),
+        };
+        if parts.len() > SHOWN {
+            parts.splice(SHOWN - 3..parts.len() - 1, ["…".to_owned()]);
+        }
+        parts.extend(self.log.then(|| "log scale".to_owned()));
+        parts.extend(match (&self.when, self.off) {
+            (Some(when), _) => Some(format!("when {}", when.test)),
+            (None, Some(off)) if self.range().is_some() => {
+                Some(format!("{} when off", self.text(off)))
+            }
+            _ => None,
+        });
+        parts.join(", ")
     }
 
     /// The level that has exactly this value. True and false equal 1 and 0.
     pub fn level_of(&self, value: Value<'_>) -> Option<u32> {
         let level = match (&self.domain, value) {
+            (_, Value::Null) => return self.inactive_level(),
+            (Domain::Range(range), Value::Number(number)) => {
+                range.level_of(number).map(|level| level as usize)
+            }
             (Domain::Categorical(labels), Value::Text(text)) => {
                 labels.iter().position(|label| label == text)
             }
@@ -96,48 +175,26 @@ impl ConfigOption {
             }
             _ => None,
         };
-        level.map(|level| level as u32)
+        level.map(|level| level as u32).filter(|&level| Some(level) != self.inactive_level())
     }
 
-    /// Adds the level "off": 0 or the text `off`, unless that is already one of the values.
-    pub fn add_off_level(&mut self) {
-        let level = match &mut self.domain {
-            Domain::Binary => return,
-            Domain::Numeric(values) => {
-                let below_all = (values[0] - 1.0).min(values[0].next_down());
-                let off = if values.contains(&0.0) { below_all } else { 0.0 };
-                let level = values.partition_point(|&value| value < off);
-                values.insert(level, off);
-                if !self.spellings.is_empty() {
-                    self.spellings.insert(level, format_number(off));
-                }
-                level
-            }
-            Domain::Categorical(labels) => {
-                let off = unused_name("off", |label| labels.iter().any(|known| known == label));
-                labels.insert(0, off);
-                0
-            }
-        };
-        self.off = Some(level as u32);
-        if let Some(one_hot) = &mut self.one_hot {
-            one_hot.members.insert(level, None);
-        }
-    }
-
-    /// The value as it is written in an expression. A binary option's is 0 or 1.
+    /// The value as it is written in an expression. A switch's is 0 or 1, and NaN is none.
     pub(crate) fn constant<N>(&self, level: u32) -> Expr<N> {
         match self.value(level) {
             Value::Number(value) => Expr::Number(value),
             Value::Text(label) => Expr::Text(label.into()),
-            _ => Expr::Number(level.into()),
+            Value::Bool(on) => Expr::Number(on.into()),
+            Value::Null => Expr::Number(f64::NAN),
         }
     }
 
     /// The expression that the option has one of `levels`.
     pub(crate) fn among(&self, levels: Vec<u32>) -> Expr {
-        let values = levels.into_iter().map(|level| self.constant(level)).collect();
-        Expr::In(Box::new(Expr::name(&self.name)), values)
+        let (inactive, active): (Vec<u32>, Vec<u32>) =
+            levels.into_iter().partition(|&level| Some(level) == self.inactive_level());
+        let values = active.into_iter().map(|level| self.constant(level)).collect();
+        let listed = Expr::In(Box::new(Expr::name(&self.name)), values);
+        Expr::any([listed].into_iter().chain(inactive.first().map(|_| !is_active(&self.name))))
     }
 
     /// A new name, such as `threads_4`, for the binary option that stands for one level.
@@ -156,9 +213,9 @@ impl ConfigOption {
 
     /// The test that this option, standing at `position`, is switched on.
     pub(crate) fn on(&self, position: usize) -> Literal {
-        match self.domain {
-            Domain::Binary => Literal::is(position, 1),
-            _ => !Literal::is(position, self.off.unwrap_or(Literal::NO_LEVEL)),
+        match self.is_switch() {
+            true => Literal::is(position, self.levels() - 1),
+            false => !Literal::is(position, self.off.unwrap_or(Literal::NO_LEVEL)),
         }
     }
 }
@@ -170,6 +227,11 @@ impl Domain {
     }
 }
 
+/// The test that the option `name` has a value, as only then does it equal itself.
+pub(crate) fn is_active(name: &str) -> Expr {
+    Expr::name(name).compare(Comparison::Equal, Expr::name(name))
+}
+
 /// `wanted`, with as many underscores appended as it takes to be free.
 pub(crate) fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     let mut name = wanted.to_owned();
@@ -177,42 +239,4 @@ pub(crate) fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String 
         name.push('_');
     }
     name
-}
-
-/// The test that the option at a position of a row has, or has not, one level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Literal {
-    pub position: usize,
-    pub level: u32,
-    pub negated: bool,
-}
-
-impl Literal {
-    /// No row has this level, so not having it is always true.
-    pub const NO_LEVEL: u32 = u32::MAX;
-
-    pub fn is(position: usize, level: u32) -> Self {
-        Self { position, level, negated: false }
-    }
-
-    /// The literals that only `row` satisfies.
-    pub fn all_of(row: &[u32]) -> Vec<Self> {
-        row.iter().enumerate().map(|(position, &level)| Self::is(position, level)).collect()
-    }
-
-    pub fn admits(self, level: u32) -> bool {
-        (level == self.level) != self.negated
-    }
-
-    pub fn holds(self, row: &[u32]) -> bool {
-        self.admits(row[self.position])
-    }
-}
-
-impl std::ops::Not for Literal {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self { negated: !self.negated, ..self }
-    }
 }

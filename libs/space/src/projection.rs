@@ -20,7 +20,7 @@ use crate::{ConfigOption, Configurations, Error, Space};
 /// The most configurations that a sample, a join or a listing may hold.
 const MAX_ROWS: usize = 10_000_000;
 /// The most rows times options that they may hold.
-pub const MAX_CELLS: usize = 250_000_000;
+pub const MAX_ENTRIES: usize = 250_000_000;
 
 /// What a space remembers about one projection.
 #[derive(Default)]
@@ -74,6 +74,7 @@ impl<'a> Projection<'a> {
     pub fn count(&self) -> Result<BigUint> {
         let count = || match (&self.space.rows, self.is_whole()) {
             (Some(_), _) => Ok(self.listing().map_or(0, Configurations::len).into()),
+            (None, _) if self.space.has_ranges() => self.space.count_with_ranges(&self.options),
             (None, true) if let Some(compiled) = self.space.compiled() => Ok(compiled.count()),
             (None, _) => Ok(self.diagram()?.count()),
         };
@@ -82,12 +83,12 @@ impl<'a> Projection<'a> {
 
     /// All rows, if they are a table's or few enough to be worth keeping in memory.
     pub fn listing(&self) -> Option<&Configurations> {
-        const LISTED_CELLS: usize = 8_000_000;
+        const LISTED_ENTRIES: usize = 8_000_000;
         let list = || match &self.space.rows {
             Some(rows) => Some(rows.project(&self.options).sorted()),
             None => {
-                let cells = self.count().ok()? * self.options.len();
-                (cells <= LISTED_CELLS.into()).then(|| self.all().ok())?
+                let entries = self.count().ok()? * self.options.len();
+                (entries <= LISTED_ENTRIES.into()).then(|| self.all().ok())?
             }
         };
         match &self.space.rows {
@@ -104,6 +105,9 @@ impl<'a> Projection<'a> {
     pub fn all(&self) -> Result<Configurations> {
         if let Some(rows) = self.table() {
             return Ok(rows.clone());
+        }
+        if self.space.has_ranges() {
+            return self.space.all_with_ranges(&self.options);
         }
         check_rows(&self.count()?, self.options.len(), "listing the space", "draw a sample of it")?;
         let mut rows = Configurations::new(self.options.clone());
@@ -131,6 +135,8 @@ impl<'a> Projection<'a> {
     pub fn valid_rows(&self, rows: &Configurations) -> Result<Vec<u32>> {
         let valid: Vec<bool> = if self.is_whole() && self.space.rows.is_none() {
             self.space.broken_rules(rows).iter().map(Option::is_none).collect()
+        } else if self.space.has_ranges() && self.space.rows.is_none() {
+            return self.space.valid_with_ranges(rows);
         } else if let Ok(diagram) = self.diagram() {
             rows.iter().map(|row| diagram.contains(row)).collect()
         } else {
@@ -143,7 +149,7 @@ impl<'a> Projection<'a> {
 }
 
 pub(crate) fn most_rows(options: usize) -> usize {
-    MAX_ROWS.min(MAX_CELLS / options.max(1))
+    MAX_ROWS.min(MAX_ENTRIES / options.max(1))
 }
 
 /// Refuses more rows than the limits allow, before any is made.

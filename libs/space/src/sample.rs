@@ -14,6 +14,8 @@ mod ranks;
 mod scattered;
 mod size;
 mod solver;
+mod stand_ins;
+mod weighted;
 
 use knobwise_numeric::Random;
 use knobwise_wording::Message;
@@ -32,7 +34,7 @@ use crate::encoding::share;
 use crate::error::Result;
 use crate::option::Literal;
 use crate::projection::Projection;
-use crate::{Cells, Column, Configurations, Encoding, Space};
+use crate::{Column, Configurations, Encoding, Entries, Space};
 
 /// What one selected option adds to a distance. Every fraction up to sixteenths of it is whole.
 const UNIT: u64 = 720_720;
@@ -67,7 +69,7 @@ impl Sample {
 pub struct Sampler<'a> {
     projection: Projection<'a>,
     encoding: &'a Encoding,
-    /// As learners see them: a one-hot encoded option is so many binary ones.
+    /// As rules see them: a one-hot encoded option is so many binary ones.
     columns: Vec<Column>,
 }
 
@@ -77,12 +79,16 @@ impl<'a> Sampler<'a> {
         Self {
             projection: space.project(options),
             encoding,
-            columns: encoding.feature_columns(space, options),
+            columns: encoding.rule_columns(space, options),
         }
     }
 
     /// Every valid row.
     pub fn all(&self) -> Result<Sample> {
+        self.space().require_listable(
+            &self.projection.options,
+            "use a method with a `size`, or `full-factorial` with a number of `levels`",
+        )?;
         Ok(self.projection.all()?.into())
     }
 
@@ -145,13 +151,23 @@ impl<'a> Sampler<'a> {
         let mut weights = self.no_weights();
         for column in &self.columns {
             let weights = &mut weights[column.position];
-            match &column.cells {
-                Cells::Is(level) => weights[*level as usize] += UNIT,
-                Cells::IsNot(off) => (0..)
+            match &column.entries {
+                Entries::Is(level) => weights[*level as usize] += UNIT,
+                Entries::IsNot(off) => (0..)
                     .zip(weights)
                     .filter(|(level, _)| Some(*level) != *off)
                     .for_each(|(_, weight)| *weight += UNIT),
-                Cells::Numbers(values) => {
+                Entries::Numbers(values) => {
+                    let option = self.projection.option(column.position);
+                    let mut values = values.clone();
+                    if option.is_log() {
+                        values = (0..option.levels())
+                            .map(|level| option.scaled(option.number(level)))
+                            .collect();
+                    }
+                    if let Some(gap) = option.gap() {
+                        values[gap as usize] = values.get(1).copied().unwrap_or(0.0);
+                    }
                     let live = self
                         .projection
                         .live_levels(column.position)?
@@ -164,7 +180,9 @@ impl<'a> Sampler<'a> {
                     };
                     *weights = values.iter().map(weight).collect();
                 }
-                Cells::Texts(_) => unreachable!("features have no text"),
+                Entries::Texts(_) | Entries::Range(..) => {
+                    unreachable!("these are lists of numbers by now")
+                }
             }
         }
         Ok(weights)

@@ -1,11 +1,15 @@
 //! A configuration space: its options and which of their combinations are valid.
 
+mod conditions;
 mod context;
+mod listed;
+mod live;
+mod ranges;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use knobwise_expr::{Expr, Value};
+use knobwise_expr::Expr;
 use knobwise_wording::{message, suggestion};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -17,6 +21,8 @@ use crate::model::{Lowered, Rule};
 use crate::option::Literal;
 use crate::projection::{Derived, Projection};
 use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
+
+pub(crate) use listed::Listed;
 
 /// Equal spaces serialise to equal bytes. What is derived from one is kept for later calls.
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,6 +58,8 @@ struct Memo {
     live_levels: OnceLock<Result<Vec<Vec<u32>>>>,
     all_levels: OnceLock<Vec<Vec<u32>>>,
     compiled: OnceLock<Option<Compiled>>,
+    pieces: OnceLock<Box<Listed>>,
+    conditions: OnceLock<conditions::Conditions>,
     projections: Mutex<BTreeMap<Vec<u32>, Arc<Derived>>>,
 }
 
@@ -65,7 +73,7 @@ impl FeatureModel {
     /// The exact number of valid configurations, which is 0 for a contradictory model.
     pub fn count(&self) -> Result<BigUint> {
         let space = Space::unchecked(self, self.lower(&[])?);
-        if space.is_satisfiable()? { space.count() } else { Ok(BigUint::ZERO) }
+        if space.is_satisfiable()? { space.exact_count() } else { Ok(BigUint::ZERO) }
     }
 }
 
@@ -165,10 +173,7 @@ impl Space {
         let (bound, terms) = self.bind(test)?;
         let mut kept = Vec::new();
         for (index, row) in (0..).zip(rows.iter()) {
-            let entry = |term: usize| match terms[term] {
-                Term::Switch(literal) => Value::Bool(literal.holds(row)),
-                Term::Option(option) => self.options[option].value(row[option]),
-            };
+            let entry = |term: usize| terms[term].value(&self.options, row);
             kept.extend(bound.test(&entry).map_err(|error| Error::new(error.0))?.then_some(index));
         }
         Ok(kept)
@@ -213,11 +218,12 @@ impl Space {
                 .map(|row| missing(row).then_some("it must be a row of the table"))
                 .collect();
         }
-        let broken = self.circuit.first_false(&self.wires(), rows);
+        let broken = self.first_false(&self.wires(), rows);
         broken.into_iter().map(|rule| Some(self.rules[rule? as usize].text.as_str())).collect()
     }
 
-    /// The exact number of valid configurations.
+    /// The number of valid rows. It is that of the valid configurations, unless a range has values
+    /// between its levels: see [`Self::exact_count`].
     pub fn count(&self) -> Result<BigUint> {
         self.project(&self.all_options()).count()
     }
@@ -225,40 +231,6 @@ impl Space {
     /// Every valid configuration, unless they are too many to hold.
     pub fn enumerate(&self) -> Result<Configurations> {
         self.project(&self.all_options()).all()
-    }
-
-    /// For each option, the ascending levels that some valid configuration has, or all levels if
-    /// the model is too hard to tell.
-    pub fn live_levels(&self) -> &[Vec<u32>] {
-        let all = || self.options.iter().map(|option| (0..option.levels()).collect()).collect();
-        self.exact_live_levels().unwrap_or_else(|_| self.memo.all_levels.get_or_init(all))
-    }
-
-    pub(crate) fn exact_live_levels(&self) -> Result<&[Vec<u32>]> {
-        let known = self.memo.live_levels.get_or_init(|| self.find_live_levels());
-        known.as_deref().map_err(Error::clone)
-    }
-
-    fn find_live_levels(&self) -> Result<Vec<Vec<u32>>> {
-        let mut seen: Vec<Vec<bool>> =
-            self.options.iter().map(|option| vec![false; option.levels() as usize]).collect();
-        let mut see = |option: usize, level: u32| seen[option][level as usize] = true;
-        let whole = self.project(&self.all_options());
-        if let Some(rows) = &self.rows {
-            rows.iter()
-                .flat_map(|row| row.iter().enumerate())
-                .for_each(|(option, &level)| see(option, level));
-        } else if let Ok(diagram) = whole.diagram() {
-            for layer in &diagram.layers {
-                layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
-            }
-        } else {
-            whole.solver(Phase::Random(0)).see_all_levels(&mut seen)?;
-        }
-        let live = |seen: &Vec<bool>| {
-            (0..seen.len() as u32).filter(|&level| seen[level as usize]).collect()
-        };
-        Ok(seen.iter().map(live).collect())
     }
 
     fn wires(&self) -> Vec<Wire> {
@@ -275,15 +247,19 @@ impl Space {
         Cnf::of(&self.options, &self.circuit, wires, SPELLED_OUT)
     }
 
-    fn is_satisfiable(&self) -> Result<bool> {
+    pub(crate) fn is_satisfiable(&self) -> Result<bool> {
         match &self.rows {
             Some(rows) => Ok(!rows.is_empty()),
+            None if self.has_ranges() => self.pieces().space.is_satisfiable(),
             None => has_solution(self.cnf()),
         }
     }
 
     /// Rules that are too hard to decide count as satisfiable, so a later one may be named.
     fn first_contradiction(&self) -> &Rule {
+        if self.has_ranges() {
+            return self.pieces().space.first_contradiction();
+        }
         let wires = self.wires();
         let holds = |&last: &usize| has_solution(&self.cnf_of(&wires[..=last])).unwrap_or(true);
         &self.rules[(0..wires.len()).collect::<Vec<_>>().partition_point(holds)]

@@ -155,13 +155,18 @@ impl Dataset {
             Rows::Listed(rows) => return Ok(Cow::Borrowed(rows)),
             Rows::Measured(chosen) => return Ok(Cow::Owned(data.rows().take(&chosen.indexes()))),
             Rows::All if data.target().is_some() => Cow::Borrowed(data.rows()),
-            Rows::All => Cow::Owned(self.space().enumerate()?),
+            Rows::All => Cow::Owned(self.all_valid("draw a sample")?),
         };
         let shown = self.encoding.showable(self.space(), &listed);
         Ok(shown.map(|shown| listed.take(&shown)).map_or(listed, Cow::Owned))
     }
 
-    /// The same, if there are any and they set every option.
+    fn all_valid(&self, cure: &str) -> Result<Configurations> {
+        self.space().require_listable(&self.space().all_options(), cure)?;
+        Ok(self.space().enumerate()?)
+    }
+
+    /// Its rows, if there are any and they set every option.
     pub fn complete_configurations(&self) -> Result<Cow<'_, Configurations>> {
         let rows = self.configurations()?;
         rows::require_complete(self.data(), &rows)?;
@@ -196,7 +201,7 @@ impl Dataset {
                 "set `rows: data`, or use `recommend`"
             )
         };
-        let valid = self.space().enumerate().with_context(cure)?;
+        let valid = self.all_valid("give it a `step`").with_context(cure)?;
         Ok(match self.encoding.restriction(self.space()) {
             Some(test) => valid.take(&self.space().filter(&test, &valid)?),
             None => valid,
@@ -231,18 +236,35 @@ impl Dataset {
 
     /// Any rows of the data, in this dataset's encoding.
     pub fn take(&self, rows: Vec<u32>) -> Result<Measured> {
+        self.take_as(rows, Encoding::features)
+    }
+
+    /// The same with the features that rules speak of, where [`Self::take`] has those of learners.
+    pub fn take_for_rules(&self, rows: Vec<u32>) -> Result<Measured> {
+        self.take_as(rows, Encoding::rule_features)
+    }
+
+    fn take_as(
+        &self,
+        rows: Vec<u32>,
+        view: fn(&Encoding, &Space, &Configurations) -> Features,
+    ) -> Result<Measured> {
         let values = &self.target()?.values;
         let target = rows.iter().map(|&row| values[row as usize]).collect();
         let all = self.data().rows();
         let is_all = rows.iter().copied().eq(0..all.len() as u32);
         let taken = if is_all { Cow::Borrowed(all) } else { Cow::Owned(all.take(&rows)) };
-        let features = self.encoding.features(self.space(), &taken);
+        let features = view(&self.encoding, self.space(), &taken);
         Ok(Measured { rows, features, target })
     }
 
     /// Its own measured rows.
     pub fn measured(&self) -> Result<Measured> {
         self.take(self.measured_rows()?)
+    }
+
+    pub fn measured_for_rules(&self) -> Result<Measured> {
+        self.take_for_rules(self.measured_rows()?)
     }
 
     /// Says so if some of its configurations could be measured but are not.

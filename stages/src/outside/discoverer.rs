@@ -55,7 +55,7 @@ impl Method for Discoverer {
 
     fn run(&self, cell: &Cell, parameters: Discovering) -> Result<Output> {
         let dataset = cell.input::<Dataset>(0)?;
-        let (table, target) = (dataset.measured()?, &dataset.target()?.name);
+        let (table, target) = (dataset.measured_for_rules()?, &dataset.target()?.name);
         let input = exchange::frame_of(&table.features, Some((target, &table.target)))?;
         let answer = match cell.rehearsal() {
             Some(take) => super::stand_in::rules(take, &table.features)?,

@@ -75,8 +75,8 @@ pub(crate) fn fitted_to(
 pub(crate) fn settings<'a>(options: &'a [ConfigOption], row: &[u32]) -> Settings<'a> {
     let mut settings = Settings::new();
     for (option, &level) in options.iter().zip(row) {
-        let on = if option.is_binary() { level == 1 } else { option.off != Some(level) };
-        settings.insert(&option.name, Setting { text: option.text(level), on });
+        settings
+            .insert(&option.name, Setting { text: option.text(level), on: option.is_on(level) });
         for (member, name) in (0..).zip(option.one_hot.iter().flat_map(|group| &group.members)) {
             let on = member == level;
             settings.extend(

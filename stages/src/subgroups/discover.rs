@@ -52,16 +52,18 @@ impl<M: DiscoveryMethod> Method for Discover<M> {
     fn run(&self, cell: &Cell, parameters: M) -> Result<Output> {
         if *cell.members()[0].kind() != PREDICTION {
             let dataset = cell.input::<Dataset>(0)?;
-            let measured @ Measured { features, target, .. } = &dataset.measured()?;
+            let measured @ Measured { features, target, .. } = &dataset.measured_for_rules()?;
             let table = Table { features, target, measured, is_measured: None };
             return find(&parameters, dataset, &table);
         }
         let prediction = cell.input::<Prediction>(0)?;
-        let Predicted { features, values, is_measured, .. } = prediction.table()?;
+        let Predicted { configurations, values, is_measured, .. } = prediction.table()?;
+        let sample = prediction.sample();
+        let features = &sample.encoding().rule_features(sample.space(), configurations);
         let target: Vec<f64> = values.iter().map(|value| value.predicted).collect();
-        let measured = &prediction.sample().measured()?;
+        let measured = &sample.measured_for_rules()?;
         let table = Table { features, target: &target, measured, is_measured: Some(is_measured) };
-        find(&parameters, prediction.sample().clone(), &table)
+        find(&parameters, sample.clone(), &table)
     }
 }
 

@@ -98,7 +98,7 @@ impl Method for Match {
             ComparedRows::All => dataset.all_rows(),
             ComparedRows::Sample => dataset.measured_rows()?,
         };
-        let table = dataset.take(rows)?;
+        let table = dataset.take_for_rules(rows)?;
         let references = match self {
             Self::Discovered => discovered(&*cell.input(1)?, dataset, &table)?,
             Self::Planted => planted(&cell.input(1)?, dataset, &table)?,
@@ -133,7 +133,7 @@ fn discovered(
     table: &Measured,
 ) -> Result<Vec<FixedBitSet>> {
     let columns = |dataset: &Dataset| {
-        dataset.encoding().feature_columns(dataset.space(), &dataset.space().all_options())
+        dataset.encoding().rule_columns(dataset.space(), &dataset.space().all_options())
     };
     if columns(references.dataset()) == columns(dataset) {
         return references.members(&table.features);
@@ -143,7 +143,7 @@ fn discovered(
         "the references are from other data, whose options or their values differ";
         "match subgroups of the same data, or give both the same `model` and encoding"
     );
-    references.members(&references.dataset().take(table.rows.clone())?.features)
+    references.members(&references.dataset().take_for_rules(table.rows.clone())?.features)
 }
 
 fn planted(

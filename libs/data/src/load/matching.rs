@@ -23,6 +23,22 @@ const SPELLINGS: [fn(&str) -> String; 3] = [
     },
 ];
 
+/// The space with a level for each value that the table gives one of its ranges.
+pub(super) fn with_values_of(space: Space, table: &Table) -> Space {
+    let ranges =
+        (0..).zip(space.options()).filter(|(_, option)| option.range().is_some()).collect_vec();
+    if ranges.is_empty() {
+        return space;
+    }
+    let columns = match_names(space.given_names().collect(), table);
+    let values = ranges.into_iter().filter_map(|(index, option)| {
+        let column = &table.sheet.columns[*columns.get(option.name.as_str())?];
+        Some((index, column.occurring().filter_map(|value| value.field.number()).collect()))
+    });
+    let values = values.collect_vec();
+    space.with_values(values)
+}
+
 /// Sets the table's configurations, and returns the encoding that its columns have.
 pub(super) fn read_options(space: &Space, table: &mut Table) -> Result<Encoding> {
     let members = space.options().iter().map(member_names).collect_vec();
@@ -116,10 +132,11 @@ pub(super) fn check_rules(space: &Space, table: &mut Table) -> Result<()> {
 fn member_names(option: &ConfigOption) -> Vec<(u32, String)> {
     let name = |level: u32| match &option.one_hot {
         Some(group) => group.members[level as usize].clone(),
-        None => (!option.is_binary() && Some(level) != option.off)
+        None => (!option.is_switch() && Some(level) != option.off)
             .then(|| format!("{}_{}", option.name, option.text(level))),
     };
-    (0..option.levels()).filter_map(|level| Some((level, name(level)?))).collect()
+    let levels = if option.range().is_some() { 0 } else { option.levels() };
+    (0..levels).filter_map(|level| Some((level, name(level)?))).collect()
 }
 
 /// Pairs names with columns, wherever a spelling fits exactly one of each.

@@ -68,6 +68,7 @@ pub(super) fn option_and_levels(
         Domain::Numeric(sorted) => {
             sorted.partition_point(|&value| Some(value) < field.number()) as u32
         }
+        Domain::Range(_) => unreachable!("only a model has ranges"),
         Domain::Categorical(labels) => labels.partition_point(|label| label.as_str() < text) as u32,
     });
     let mut option = ConfigOption::new(name, domain);

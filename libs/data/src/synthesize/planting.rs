@@ -97,7 +97,7 @@ fn equality(option: &ConfigOption, level: u32) -> Expr {
     let value = match option.value(level) {
         Value::Number(number) => Expr::Number(number),
         Value::Text(text) => Expr::Text(text.into()),
-        _ => Expr::Number(level.into()),
+        other => Expr::Number(f64::from(other == Value::Bool(true))),
     };
     Expr::name(&option.name).compare(Comparison::Equal, value)
 }
@@ -105,7 +105,7 @@ fn equality(option: &ConfigOption, level: u32) -> Expr {
 struct Search<'a> {
     rows: &'a Configurations,
     /// How many rows have each level of each option.
-    counts: Vec<Vec<usize>>,
+    counts: Vec<HashMap<u32, usize>>,
     /// The rows that satisfy the conditions tried so far.
     satisfying: HashMap<Condition, FixedBitSet>,
     taken: FixedBitSet,
@@ -113,10 +113,16 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(options: &[ConfigOption], rows: &'a Configurations) -> Self {
-        let mut counts =
-            options.iter().map(|option| vec![0; option.levels() as usize]).collect_vec();
+        let mut counts = vec![HashMap::default(); options.len()];
         for row in rows.iter() {
-            counts.iter_mut().zip(row).for_each(|(counts, &level)| counts[level as usize] += 1);
+            counts
+                .iter_mut()
+                .zip(row)
+                .for_each(|(counts, &level)| *counts.entry(level).or_default() += 1);
+        }
+        // No equality holds for an inactive option.
+        for (counts, option) in counts.iter_mut().zip(options) {
+            counts.extend(option.inactive_level().map(|level| (level, 0)));
         }
         Self {
             rows,
@@ -135,8 +141,8 @@ impl<'a> Search<'a> {
         let (rows, row) = (self.rows, self.rows.row(random.below(self.rows.len())));
         let share = |count: usize| count as f64 / rows.len() as f64;
         let is_useful = |&(option, level): &Condition| {
-            let count = self.counts[option][level as usize];
-            count < rows.len() && share(count) >= *planting.share.start()
+            let count = self.counts[option][&level];
+            (1..rows.len()).contains(&count) && share(count) >= *planting.share.start()
         };
         let mut rule = row.iter().copied().enumerate().filter(is_useful).collect_vec();
         let (fewest, most) =

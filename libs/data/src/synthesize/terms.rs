@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use knobwise_expr::{Comparison, Expr, Operator};
+use knobwise_expr::{Comparison, Expr, Operator, Value};
 use knobwise_numeric::Random;
 use knobwise_space::{ConfigOption, Configurations, Domain, Space};
 use knobwise_wording::refuse;
@@ -37,8 +37,12 @@ impl RandomTerms {
     /// A formula of distinct terms, none of which is 0 on all of `rows`.
     pub fn formula(&self, space: &Space, rows: &Configurations) -> Result<Expr> {
         let (options, levels) = (space.options(), occurring_levels(space, rows));
-        let mut varying =
-            (0..options.len()).filter(|&option| levels[option].len() > 1).collect_vec();
+        // A term with an inactive option would have no value.
+        let mut varying = (0..options.len())
+            .filter(|&option| {
+                levels[option].len() > 1 && options[option].inactive_level().is_none()
+            })
+            .collect_vec();
         let terms = self.terms.unwrap_or(varying.len());
         if terms > varying.len() {
             refuse!(
@@ -115,10 +119,11 @@ impl RandomTerms {
 
 /// The magnitude of an option's factor at one of its levels.
 fn size(option: &ConfigOption, level: u32) -> f64 {
-    match &option.domain {
-        Domain::Binary => f64::from(level),
-        Domain::Numeric(values) => values[level as usize].abs(),
-        Domain::Categorical(_) => 1.0,
+    match option.value(level) {
+        Value::Bool(on) => f64::from(on),
+        Value::Number(value) => value.abs(),
+        Value::Text(_) => 1.0,
+        Value::Null => 0.0,
     }
 }
 

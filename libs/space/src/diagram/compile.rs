@@ -189,6 +189,7 @@ impl Attempt {
         };
         for gate in circuit.cone([wire]) {
             let bdd = match &circuit.gates[gate] {
+                Gate::AtLeast { .. } | Gate::Test { .. } => unreachable!("ranges are listed first"),
                 &Gate::Is { option, level } => self.is(option as usize, level),
                 Gate::And(inputs) => {
                     self.conjoin(inputs.iter().map(|&input| read(&built, input)).collect())?

@@ -2,11 +2,10 @@
 
 use std::ops::Not;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::option::Literal;
-use crate::{ConfigOption, Configurations};
+use crate::Configurations;
 
 /// The output of a gate, inverted if the lowest bit is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,6 +14,10 @@ pub struct Wire(u32);
 impl Wire {
     pub const TRUE: Self = Self(0);
     pub const FALSE: Self = Self(1);
+
+    pub fn of_gate(gate: usize) -> Self {
+        Self(2 * gate as u32)
+    }
 
     pub fn gate(self) -> usize {
         self.0 as usize / 2
@@ -45,6 +48,17 @@ pub enum Gate {
         level: u32,
     },
     And(Vec<Wire>),
+    /// That a range's value is at least the float with these bits. Values, unlike levels, stay as
+    /// they are when a table adds to them.
+    AtLeast {
+        option: u32,
+        bits: u64,
+    },
+    /// An expression over ranges that is more than a bound. It is only ever tried on rows.
+    Test {
+        options: Vec<u32>,
+        text: String,
+    },
 }
 
 /// Every gate stands after its inputs. The first is the empty AND, which is true.
@@ -77,11 +91,13 @@ impl Circuit {
 
     /// The ascending options that `wires` depend on.
     pub fn support(&self, wires: impl IntoIterator<Item = Wire>) -> Vec<u32> {
-        let tested = |gate: usize| match self.gates[gate] {
-            Gate::Is { option, .. } => Some(option),
-            Gate::And(_) => None,
+        let tested = |gate: usize| match &self.gates[gate] {
+            Gate::Is { option, .. } | Gate::AtLeast { option, .. } => std::slice::from_ref(option),
+            Gate::Test { options, .. } => options,
+            Gate::And(_) => &[],
         };
-        let mut options: Vec<u32> = self.cone(wires).into_iter().filter_map(tested).collect();
+        let mut options: Vec<u32> =
+            self.cone(wires).into_iter().flat_map(tested).copied().collect();
         options.sort_unstable();
         options.dedup();
         options
@@ -103,7 +119,13 @@ impl Circuit {
     }
 
     /// For each row over all options, the first of `wires` that is false. Takes 64 rows at a time.
-    pub fn first_false(&self, wires: &[Wire], rows: &Configurations) -> Vec<Option<u32>> {
+    /// `holds` is given the index of a gate on ranges, and a row.
+    pub fn first_false(
+        &self,
+        wires: &[Wire],
+        rows: &Configurations,
+        holds: impl Fn(usize, &[u32]) -> bool,
+    ) -> Vec<Option<u32>> {
         let cone = self.cone(wires.iter().copied());
         let mut outputs = vec![0u64; self.gates.len()];
         let mut found = vec![None; rows.len()];
@@ -123,6 +145,11 @@ impl Circuit {
                     Gate::And(inputs) => {
                         inputs.iter().fold(!0, |all, &wire| all & read(&outputs, wire))
                     }
+                    Gate::AtLeast { .. } | Gate::Test { .. } => {
+                        (0..found.len()).fold(0, |bits, bit| {
+                            bits | u64::from(holds(gate, rows.row(block * 64 + bit))) << bit
+                        })
+                    }
                 };
             }
             let mut open = u64::MAX >> (64 - found.len());
@@ -136,99 +163,5 @@ impl Circuit {
             }
         }
         found
-    }
-}
-
-/// Extends a circuit, folding constants and sharing equal gates.
-pub struct Builder<'a> {
-    pub circuit: Circuit,
-    pub options: &'a [ConfigOption],
-    known: HashMap<Gate, Wire>,
-}
-
-impl<'a> Builder<'a> {
-    pub fn new(circuit: Circuit, options: &'a [ConfigOption]) -> Self {
-        let known = circuit.gates.iter().cloned().zip((0..).step_by(2).map(Wire)).collect();
-        Self { circuit, options, known }
-    }
-
-    fn add(&mut self, gate: Gate) -> Wire {
-        let gates = &mut self.circuit.gates;
-        *self.known.entry(gate).or_insert_with_key(|gate| {
-            gates.push(gate.clone());
-            Wire(2 * (gates.len() as u32 - 1))
-        })
-    }
-
-    /// `literal.position` is the option's index in the space.
-    pub fn literal(&mut self, literal: Literal) -> Wire {
-        let option = literal.position as u32;
-        let wire = match literal.level {
-            Literal::NO_LEVEL => Wire::FALSE,
-            0 if self.options[literal.position].is_binary() => {
-                !self.add(Gate::Is { option, level: 1 })
-            }
-            level => self.add(Gate::Is { option, level }),
-        };
-        wire.inverted_if(literal.negated)
-    }
-
-    pub fn and(&mut self, inputs: impl IntoIterator<Item = Wire>) -> Wire {
-        let mut inputs: Vec<Wire> = inputs.into_iter().filter(|&wire| wire != Wire::TRUE).collect();
-        inputs.sort_unstable();
-        inputs.dedup();
-        match inputs[..] {
-            [only] => only,
-            [Wire::FALSE, ..] => Wire::FALSE,
-            _ if inputs.windows(2).any(|pair| pair[0] == !pair[1]) => Wire::FALSE,
-            _ => self.add(Gate::And(inputs)),
-        }
-    }
-
-    pub fn or(&mut self, inputs: impl IntoIterator<Item = Wire>) -> Wire {
-        !self.and(inputs.into_iter().map(Not::not))
-    }
-
-    pub fn implies(&mut self, condition: Wire, consequence: Wire) -> Wire {
-        self.or([!condition, consequence])
-    }
-
-    /// Whether `min` to `max` of `inputs` are true, by a counter that runs along them.
-    pub fn between(&mut self, inputs: &[Wire], min: usize, max: usize) -> Wire {
-        if min > inputs.len() {
-            return Wire::FALSE;
-        }
-        let limited = max < inputs.len();
-        let mut at_least = vec![Wire::FALSE; 1 + if limited { min.max(max + 1) } else { min }];
-        at_least[0] = Wire::TRUE;
-        for &input in inputs {
-            for count in (1..at_least.len()).rev() {
-                let reached = self.and([input, at_least[count - 1]]);
-                at_least[count] = self.or([at_least[count], reached]);
-            }
-        }
-        self.and([at_least[min], if limited { !at_least[max + 1] } else { Wire::TRUE }])
-    }
-
-    /// Copies `wires` of another circuit, with the options that have a `fixed` level folded away.
-    pub fn copy_with(
-        &mut self,
-        from: &Circuit,
-        wires: &[Wire],
-        fixed: &[Option<u32>],
-    ) -> Vec<Wire> {
-        let mut copies = vec![Wire::TRUE; from.gates.len()];
-        let copy =
-            |copies: &[Wire], wire: &Wire| copies[wire.gate()].inverted_if(wire.is_inverted());
-        for gate in from.cone(wires.iter().copied()) {
-            copies[gate] = match &from.gates[gate] {
-                &Gate::Is { option, level } => match fixed[option as usize] {
-                    Some(only) => Wire::TRUE.inverted_if(only != level),
-                    None => self.add(Gate::Is { option, level }),
-                },
-                Gate::And(inputs) => self.and(inputs.iter().map(|wire| copy(&copies, wire))),
-            };
-        }
-        wires.iter().map(|wire| copy(&copies, wire)).collect()
     }
 }

@@ -92,6 +92,7 @@ impl Cnf {
         let mut pending = vec![wire];
         while let Some(&next) = pending.last() {
             let clauses = match &circuit.gates[next.gate()] {
+                Gate::AtLeast { .. } | Gate::Test { .. } => unreachable!("ranges are listed first"),
                 &Gate::Is { option, level } => {
                     vec![vec![signed(self.variable(option as usize, level), next)]]
                 }
@@ -173,6 +174,7 @@ impl Cnf {
     fn defined(&self, circuit: &Circuit, wire: Wire) -> i32 {
         match circuit.gates[wire.gate()] {
             Gate::Is { option, level } => signed(self.variable(option as usize, level), wire),
+            Gate::AtLeast { .. } | Gate::Test { .. } => unreachable!("ranges are listed first"),
             Gate::And(_) => signed(self.helpers[&wire.gate()], wire),
         }
     }

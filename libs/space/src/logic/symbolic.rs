@@ -10,9 +10,9 @@ use knobwise_expr::{Bound, Comparison, Expr, Value};
 use knobwise_wording::message;
 
 use super::{Builder, Wire};
-use crate::Error;
 use crate::error::{Result, refuse};
 use crate::option::Literal;
+use crate::{ConfigOption, Error};
 
 /// The most pairs of values that one operator may combine.
 const MAX_PAIRS: usize = 2_000_000;
@@ -33,6 +33,14 @@ impl Term {
     pub fn option(self) -> usize {
         let (Self::Switch(Literal { position: index, .. }) | Self::Option(index)) = self;
         index
+    }
+
+    /// Its value in a `row` over all `options`.
+    pub fn value<'a>(self, options: &'a [ConfigOption], row: &[u32]) -> Value<'a> {
+        match self {
+            Self::Switch(literal) => Value::Bool(literal.holds(row)),
+            Self::Option(option) => options[option].value(row[option]),
+        }
     }
 }
 
@@ -60,6 +68,9 @@ impl Builder<'_> {
                     }
                 }
             }
+            Expr::Compare(..) | Expr::In(..) if self.names_range(expr, terms) => {
+                self.test_ranges(expr, terms)?
+            }
             Expr::Compare(first, rest) => {
                 let mut left = (&**first, self.cases(first, terms)?);
                 let mut links = Vec::new();
@@ -82,6 +93,7 @@ impl Builder<'_> {
             Expr::Name(column) if let Term::Switch(literal) = terms[column.index] => {
                 self.literal(literal)
             }
+            _ if self.names_range(expr, terms) => self.test_ranges(expr, terms)?,
             _ => {
                 let mut holds = Vec::new();
                 for (value, wire) in self.cases(expr, terms)? {
@@ -99,17 +111,17 @@ impl Builder<'_> {
         comparison: Comparison,
         right: &(&Bound, Cases),
     ) -> Result<Wire> {
-        let (Some(first_left), Some(first_right)) = (left.1.first(), right.1.first()) else {
+        let (Some(first_left), Some(first_right)) = (typical(&left.1), typical(&right.1)) else {
             return Ok(Wire::FALSE);
         };
         // Compared once under their own names, so that a clash of types is reported in those.
         let named = standing_for(left.0, &first_left.0)
             .compare(comparison, standing_for(right.0, &first_right.0));
         let left_index = if let Expr::Name(column) = left.0 { Some(column.index) } else { None };
-        let cell = |index| {
+        let entry = |index| {
             constant(if Some(index) == left_index { &first_left.0 } else { &first_right.0 })
         };
-        named.test(&cell).map_err(|error| Error::new(error.0))?;
+        named.test(&entry).map_err(|error| Error::new(error.0))?;
 
         // The side with fewer values is sorted, so that "below" and "above" are one wire each.
         let swapped = right.1.len() > left.1.len();
@@ -155,7 +167,7 @@ impl Builder<'_> {
         so_far
     }
 
-    fn cases(&mut self, expr: &Bound, terms: &[Term]) -> Result<Cases> {
+    pub(super) fn cases(&mut self, expr: &Bound, terms: &[Term]) -> Result<Cases> {
         Ok(match expr {
             Expr::Number(_) | Expr::Text(_) => vec![(expr.clone(), Wire::TRUE)],
             Expr::Bool(value) => vec![(Expr::Number(f64::from(*value)), Wire::TRUE)],
@@ -237,6 +249,11 @@ fn standing_for(expr: &Bound, value: &Bound) -> Bound {
     if matches!(expr, Expr::Name(_)) { expr.clone() } else { value.clone() }
 }
 
+/// A case that has a value, if one does.
+fn typical(cases: &Cases) -> Option<&(Bound, Wire)> {
+    cases.iter().find(|case| constant(&case.0) != Value::Null).or(cases.first())
+}
+
 fn order(left: &Bound, right: &Bound) -> Option<Ordering> {
     match (left, right) {
         (Expr::Number(left), Expr::Number(right)) => left.partial_cmp(right),
@@ -247,7 +264,7 @@ fn order(left: &Bound, right: &Bound) -> Option<Ordering> {
 
 fn constant(value: &Bound) -> Value<'_> {
     match value {
-        Expr::Number(number) => Value::Number(*number),
+        Expr::Number(number) if !number.is_nan() => Value::Number(*number),
         Expr::Text(text) => Value::Text(text),
         _ => Value::Null,
     }

@@ -11,7 +11,7 @@ use super::{FeatureModel, Group};
 use crate::error::Result;
 use crate::logic::{Builder, Circuit, Term, Wire};
 use crate::one_hot::{Family, check_keep_binary};
-use crate::option::{Literal, unused_name};
+use crate::option::{Literal, When, unused_name};
 use crate::{ConfigOption, Error};
 
 /// One thing that a valid configuration satisfies, and how to say it.
@@ -24,7 +24,7 @@ pub(crate) struct Rule {
 pub(crate) struct Lowered {
     pub options: Vec<ConfigOption>,
     pub circuit: Circuit,
-    /// Two for each node, then one for each group, then one for each constraint.
+    /// Two for each node, then one for each group, then one for each constraint, then two for each `when`.
     pub rules: Vec<Rule>,
 }
 
@@ -104,7 +104,14 @@ impl FeatureModel {
                 wire,
                 text: format!("`{name}` can only be on{}", condition(node.parent)),
             });
-            let wire = if node.mandatory { builder.implies(parent, on[index]) } else { Wire::TRUE };
+            let needed = match node.option.inactive_level() {
+                Some(level) => {
+                    let is_active = builder.literal(!Literal::is(terms[index].option(), level));
+                    builder.and([parent, is_active])
+                }
+                None => parent,
+            };
+            let wire = if node.mandatory { builder.implies(needed, on[index]) } else { Wire::TRUE };
             rules.push(Rule {
                 wire,
                 text: format!("`{name}` must be on{}", condition(node.parent)),
@@ -123,15 +130,29 @@ impl FeatureModel {
             let wire = builder.implies(parent_on(group.parent), wire);
             rules.push(Rule { wire, text: self.describe(group) + &condition(group.parent) });
         }
-        let indexes = self.indexes();
+        let (indexes, conditional) = (self.indexes(), self.conditional());
+        let bound = |expr: &Expr| {
+            expr.substitute(|name| {
+                Expr::Name(Column { index: indexes[name.as_str()], name: name.clone() })
+            })
+        };
         for constraint in &self.constraints {
             let text = format!("the constraint `{}`", constraint.expr);
-            let column = |name: &String| {
-                Expr::Name(Column { index: indexes[name.as_str()], name: name.clone() })
-            };
-            let wire = builder.test(&constraint.expr.substitute(column), &terms);
+            let test = conditional.decided(&constraint.expr, true);
+            let wire = test.and_then(|test| builder.test(&bound(&test), &terms));
             let wire = wire.map_err(|error| Error::at(constraint.line, error.message.at(&text)))?;
             rules.push(Rule { wire, text: text + " must hold" });
+        }
+        for (index, option) in options.iter().enumerate() {
+            let (Some(When { test, .. }), name) = (&option.when, &option.name) else { continue };
+            let holds = builder.test(&bound(test), &terms);
+            let holds =
+                holds.map_err(|error| error.message.at(format_args!("`when` of `{name}`")))?;
+            let is_active = builder.literal(!Literal::is(index, 0));
+            let wire = builder.implies(is_active, holds);
+            rules.push(Rule { wire, text: format!("`{name}` must be empty unless `{test}`") });
+            let wire = builder.implies(holds, is_active);
+            rules.push(Rule { wire, text: format!("`{name}` must have a value when `{test}`") });
         }
         Ok(Lowered { circuit: builder.circuit, options, rules })
     }

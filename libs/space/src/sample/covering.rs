@@ -11,6 +11,7 @@ use knobwise_numeric::Random;
 
 use super::option_wise::check_combinations;
 use super::oracle::Oracle;
+use super::stand_ins::FEW;
 use super::{Sample, Sampler};
 use crate::diagram::Narrowing;
 use crate::error::Result;
@@ -35,6 +36,9 @@ pub enum Coverage {
 impl Sampler<'_> {
     /// Each value of a numeric column counts as one to cover.
     pub fn covering(&self, t: usize, coverage: Coverage, seed: u64) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_values(FEW, |listed| listed.covering(t, coverage, seed));
+        }
         let (mut literals, mut per_column) = (Vec::new(), Vec::new());
         for column in &self.columns {
             let live = self.projection.live_levels(column.position)?;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use knobwise_numeric::{Feature, Features, Random};
 use knobwise_wording::message;
 
+use super::stand_ins::FEW;
 use super::{Sample, Sampler, Size};
 use crate::encoding::share;
 use crate::error::{Result, refuse};
@@ -31,6 +32,10 @@ pub enum Terms {
 
 impl Sampler<'_> {
     pub fn d_optimal(&self, size: Size, terms: Terms, seed: u64) -> Result<Sample> {
+        if self.has_ranges() {
+            return self
+                .with_enough_values(FEW, size, |listed, size| listed.d_optimal(size, terms, seed));
+        }
         let wanted = self.rows_for(size)?;
         let draw = |most: usize| {
             let size =

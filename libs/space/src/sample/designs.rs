@@ -8,12 +8,13 @@ use knobwise_expr::{Expr, Value};
 use knobwise_wording::{message, suggestion};
 use num_bigint::BigUint;
 
+use super::stand_ins::FEW;
 use super::{Sample, Sampler};
-use crate::ConfigOption;
 use crate::configurations::DistinctRows;
 use crate::error::{Result, refuse};
 use crate::option::Literal;
 use crate::projection::check_rows;
+use crate::{ConfigOption, Configurations};
 
 /// How many of an option's values a design uses. They are spread evenly by position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +29,7 @@ pub enum Levels {
 pub(super) struct Factor<'a> {
     position: usize,
     option: &'a ConfigOption,
-    /// Those that some valid configuration has.
+    /// Those that some valid configuration has, but for the inactive one.
     levels: &'a [u32],
 }
 
@@ -66,10 +67,7 @@ impl Factor<'_> {
     /// The level nearest to `1 / sqrt(factors)` of the way from the centre to `end`, among those
     /// strictly between the two. Where there is none, `end` keeps the cube from collapsing.
     fn cube_level(&self, end: u32, factors: usize) -> u32 {
-        let value = |level: u32| match self.option.value(level) {
-            Value::Number(value) => value,
-            _ => level.into(),
-        };
+        let value = |level: u32| self.option.scaled(self.option.number(level));
         let centre = self.centre();
         let target = value(centre) + (value(end) - value(centre)) / (factors as f64).sqrt();
         let between = self
@@ -93,12 +91,15 @@ fn moved(base: &[u32], changes: &[(usize, u32)]) -> Vec<u32> {
 impl Sampler<'_> {
     pub(super) fn factors(&self) -> Result<Vec<Factor<'_>>> {
         let live = self.live_levels()?;
-        let factor = |position| Factor {
-            position,
-            option: self.projection.option(position),
-            levels: live[position],
+        let factor = |position: usize| {
+            let (option, live) = (self.projection.option(position), live[position]);
+            Factor {
+                position,
+                option,
+                levels: &live[usize::from(Some(live[0]) == option.inactive_level())..],
+            }
         };
-        let varying = self.varying_positions()?.into_iter().map(factor);
+        let varying = self.positions().map(factor).filter(|factor| factor.levels.len() > 1);
         let (numeric, others): (Vec<_>, Vec<_>) =
             varying.partition(|factor| factor.option.is_numeric());
         Ok(if numeric.is_empty() { others } else { numeric })
@@ -111,6 +112,11 @@ impl Sampler<'_> {
         base: &[(&str, Value<'_>)],
         levels: Levels,
     ) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_design_values(levels, base, |listed| {
+                listed.one_factor_at_a_time(base, levels)
+            });
+        }
         let factors = self.factors()?;
         let mut start = factors.iter().map(Factor::centre).collect_vec();
         for &(name, value) in base {
@@ -151,6 +157,9 @@ impl Sampler<'_> {
 
     /// The four corners of every pair of factors with the rest at their centres, and the centre.
     pub fn box_behnken(&self) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_design_values(Levels::Count(FEW), &[], |listed| listed.box_behnken());
+        }
         let factors = self.factors()?;
         let centre = factors.iter().map(Factor::centre).collect_vec();
         let corners = (0..factors.len()).tuple_combinations().flat_map(|(first, second)| {
@@ -167,6 +176,13 @@ impl Sampler<'_> {
 
     /// The inscribed form: the centre, both ends of each axis, and a cube inside them.
     pub fn central_composite(&self) -> Result<Sample> {
+        /// The cube then lies on a twentieth of the way from the centre to an end.
+        const VALUES: usize = 41;
+        if self.has_ranges() {
+            return self.with_design_values(Levels::Count(VALUES), &[], |listed| {
+                listed.central_composite()
+            });
+        }
         let factors = self.factors()?;
         let centre = factors.iter().map(Factor::centre).collect_vec();
         let star = factors
@@ -187,10 +203,19 @@ impl Sampler<'_> {
 
     /// Every valid row in which each numeric option has one of its chosen values.
     pub fn full_factorial(&self, levels: Levels) -> Result<Sample> {
+        if levels == Levels::All {
+            return self.all();
+        }
+        if self.has_ranges() {
+            return self.with_design_values(levels, &[], |listed| listed.full_factorial(levels));
+        }
         let thinned =
             self.factors()?.into_iter().filter(|factor| factor.count(levels) < factor.levels.len());
         let numeric = thinned.filter(|factor| factor.option.is_numeric());
-        let tests = numeric.map(|factor| factor.option.among(factor.spread(factor.count(levels))));
+        let tests = numeric.map(|factor| {
+            let chosen = factor.spread(factor.count(levels)).into_iter();
+            factor.option.among(chosen.chain(factor.option.inactive_level()).collect())
+        });
         match Expr::all(tests) {
             Expr::Bool(true) => self.all(),
             test => Sampler::new(
@@ -212,8 +237,10 @@ impl Sampler<'_> {
         check_rows(&size, self.positions().len(), "the design", "sample fewer `options`")?;
         let options =
             factors.iter().map(|factor| self.projection.options[factor.position]).collect_vec();
-        let mut distinct = DistinctRows::new(&options);
-        points.for_each(|point| _ = distinct.insert(&point));
+        let (mut given, mut distinct) =
+            (Configurations::new(options.clone()), DistinctRows::new(&options));
+        points.for_each(|point| given.push(&point));
+        self.space().deactivated(&given).iter().for_each(|point| _ = distinct.insert(point));
         let (points, mut rows, mut notes) = (distinct.rows, self.no_rows(), Vec::new());
 
         if self.varying_positions()?.len() == factors.len() {

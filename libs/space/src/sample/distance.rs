@@ -10,6 +10,7 @@ use knobwise_numeric::Random;
 
 use super::lottery::{Distribution, Lottery};
 use super::ranks::Ranks;
+use super::stand_ins::FINE;
 use super::{Sample, Sampler, Size};
 use crate::diagram::Weights;
 use crate::error::Result;
@@ -29,11 +30,23 @@ pub enum Counters {
 impl Sampler<'_> {
     /// Exactly uniform, without replacement.
     pub fn random(&self, size: Size, seed: u64) -> Result<Sample> {
+        if self.is_weighted() {
+            return self.weighted_random(size, seed);
+        }
+        if self.has_ranges() {
+            return self
+                .draw_from(None, |listed| listed.random(Size::rows(self.rows_for(size)?), seed));
+        }
         self.by_distance(self.no_weights(), size, seed, Distribution::Uniform)
     }
 
     /// A distance among those with a row left, then uniformly one of those rows.
     pub fn distance(&self, size: Size, seed: u64, distribution: Distribution) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_enough_values(FINE, size, |listed, size| {
+                listed.distance(size, seed, distribution)
+            });
+        }
         self.by_distance(self.weights()?, size, seed, distribution)
     }
 
@@ -45,6 +58,11 @@ impl Sampler<'_> {
         distribution: Distribution,
         counters: Counters,
     ) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_enough_values(FINE, size, |listed, size| {
+                listed.diversified_distance(size, seed, distribution, counters)
+            });
+        }
         let size = self.rows_for(size)?;
         let strata = self.projection.strata(self.weights()?)?;
         let mut random = Random::new(seed, "sample");

@@ -18,6 +18,14 @@ impl Sampler<'_> {
     /// Each option's values, in order, are cut into as many equal slices as there are rows, and
     /// each slice gives one row its value.
     pub fn latin_hypercube(&self, size: Size, seed: u64) -> Result<Sample> {
+        if self.is_weighted() {
+            return self.weighted_hypercube(size, seed);
+        }
+        if self.has_ranges() {
+            return self.draw_from(None, |listed| {
+                listed.latin_hypercube(Size::rows(self.rows_for(size)?), seed)
+            });
+        }
         let wanted = self.rows_for(size)?;
         let diagram = self.projection.diagram()?;
         let mut random = Random::new(seed, "latin-hypercube");

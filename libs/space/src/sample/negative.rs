@@ -1,16 +1,20 @@
 //! Negative option-wise sampling: large configurations, each lacking one option.
 
+use super::stand_ins::FEW;
 use super::{Sample, Sampler, UNIT};
 use crate::diagram::Cheapest;
 use crate::error::Result;
 use crate::option::Literal;
 use crate::projection::check_rows;
-use crate::{Cells, Column};
+use crate::{Column, Entries};
 
 impl Sampler<'_> {
     /// The largest configurations (or just one of them), a largest one for each option that those
     /// lack, and for each optional option the nearest configuration without it.
     pub fn negative_option_wise(&self, all_largest: bool) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_values(FEW, |listed| listed.negative_option_wise(all_largest));
+        }
         let diagram = self.projection.diagram()?;
         let (live, options) = (self.live_levels()?, self.positions().len());
         let check = |rows: usize| {
@@ -67,8 +71,8 @@ impl Sampler<'_> {
                 let swaps_members = level != holder[position] && from == to;
                 (if swaps_members { 2 * UNIT } else { from.abs_diff(to) }) as i64
             };
-            let without = match column.cells {
-                Cells::Numbers(_) => {
+            let without = match column.entries {
+                Entries::Numbers(_) => {
                     Literal::is(column.position, self.projection.live_levels(column.position)?[0])
                 }
                 _ => !switch,
@@ -83,10 +87,10 @@ impl Sampler<'_> {
 
     /// Without a model, every binary option counts as optional. A number always does.
     fn is_optional(&self, column: &Column) -> bool {
-        match (&column.cells, self.projection.space.tree.get(&column.name)) {
-            (Cells::Numbers(_), _) => true,
+        match (&column.entries, self.projection.space.tree.get(&column.name)) {
+            (Entries::Numbers(_), _) => true,
             (_, Some(place)) => place.optional,
-            (Cells::Is(_), None) => self.projection.option(column.position).is_binary(),
+            (Entries::Is(_), None) => self.projection.option(column.position).is_binary(),
             (_, None) => true,
         }
     }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use knobwise_wording::{Message, message};
 
 use super::oracle::Oracle;
+use super::stand_ins::FEW;
 use super::{Sample, Sampler};
 use crate::configurations::hash;
 use crate::error::{Result, refuse};
@@ -23,6 +24,9 @@ impl Sampler<'_> {
     /// A smallest configuration for each set of `t` options that can be selected together, unless
     /// one of them is an ancestor of another or implies it by a constraint `a => b`.
     pub fn t_option_wise(&self, t: usize) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_values(FEW, |listed| listed.t_option_wise(t));
+        }
         let (mut sets, mut rows) = (self.sets()?, self.no_rows());
         // Two columns of one option are related or exclusive, so a set has at most one of them.
         let per_option: Vec<usize> = self

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::{Sample, Sampler};
+use super::{Levels, Sample, Sampler};
 use crate::error::{Result, refuse};
 
 /// Levels and generator, one digit for each row but the last.
@@ -43,6 +43,11 @@ fn designs() -> Vec<(usize, Vec<usize>)> {
 impl Sampler<'_> {
     /// Without `measurements`, the smallest design that has room for the factors.
     pub fn plackett_burman(&self, measurements: Option<usize>, levels: usize) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_design_values(Levels::Count(levels), &[], |listed| {
+                listed.plackett_burman(measurements, levels)
+            });
+        }
         let (factors, mut designs) = (self.factors()?, designs());
         designs.retain(|design| design.0 == levels);
         if designs.is_empty() {

@@ -6,8 +6,8 @@ use crate::Configurations;
 use crate::diagram::Diagram;
 use crate::option::Literal;
 
-/// Following an edge takes about as long as reading this many cells.
-const CELLS_PER_EDGE: usize = 16;
+/// Following an edge takes about as long as reading this many entries.
+const ENTRIES_PER_EDGE: usize = 16;
 /// Options with fewer levels have too many rows at each to be worth an index.
 const LEAST_INDEXED_LEVELS: u32 = 32;
 
@@ -15,7 +15,7 @@ impl Sampler<'_> {
     /// The sorted rows of `diagram`, if they are such a table.
     pub(super) fn scattered_rows(&self, diagram: &Diagram) -> Option<&Configurations> {
         let rows = self.projection.table()?;
-        (rows.len() * rows.options().len() <= CELLS_PER_EDGE * diagram.edges()).then_some(rows)
+        (rows.len() * rows.options().len() <= ENTRIES_PER_EDGE * diagram.edges()).then_some(rows)
     }
 
     pub(super) fn level_index<'a>(&self, rows: &'a Configurations) -> LevelIndex<'a> {

@@ -81,7 +81,12 @@ impl Sampler<'_> {
         }
         let rows = match size.0 {
             Unit::Rows => BigUint::from(size.1),
-            Unit::Percent => self.projection.count()? * size.1 / (100 * ONE),
+            Unit::Percent => {
+                space
+                    .require_listable(options, "give `size` as a count")
+                    .map_err(|error| error.about("size"))?;
+                self.projection.count()? * size.1 / (100 * ONE)
+            }
             Unit::PerOption => {
                 BigUint::from(self.encoding.columns(space, options).len()) * size.1 / ONE
             }

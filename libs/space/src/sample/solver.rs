@@ -3,6 +3,7 @@
 use knobwise_numeric::Random;
 
 use super::size::too_few;
+use super::stand_ins::FINE;
 use super::{Sample, Sampler, Size, pick};
 use crate::diagram::{Narrowing, Search};
 use crate::error::Result;
@@ -12,6 +13,9 @@ use crate::option::Literal;
 impl Sampler<'_> {
     /// The first rows of a depth-first search that tries "off" and low values first.
     pub fn solver(&self, size: Size) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_enough_values(FINE, size, |listed, size| listed.solver(size));
+        }
         let wanted = self.rows_for(size)?;
         let Ok(diagram) = self.projection.diagram() else {
             return self.by_sat_solver(size, Phase::Off);
@@ -28,6 +32,11 @@ impl Sampler<'_> {
         const SEARCHES_PER_ROW: usize = 8;
         /// A search walks all layers, and pinning only those that it bears on.
         const LEAST_PINNED_OPTIONS: usize = 1000;
+        if self.has_ranges() {
+            return self.with_enough_values(FINE, size, |listed, size| {
+                listed.randomized_solver(size, seed)
+            });
+        }
         let wanted = self.rows_for(size)?;
         let Some(diagram) = self.searchable_diagram() else {
             return self.by_sat_solver(size, Phase::Random(seed));

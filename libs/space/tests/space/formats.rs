@@ -165,7 +165,7 @@ fn the_yaml_form_names_its_mistakes() {
         "the option `a` … did you mean `alternative`?",
     );
     assert_refused("options: {a: []}", "`a` has 0 values");
-    assert_refused("options: {a: {first: 0, last: 1e9}}", "more than 100000 values");
+    assert_refused("options: {a: {first: 0, last: 1e12, step: 3}}", "more than 100000 values");
     assert_refused("options: [a]\nconstraints: [a, not a]", "contradictory … `not a`");
     assert_refused("options: {c: [x, y]}\nconstraints: [c > 1]", "c is text");
     assert_refused("options:\n  a: [1\n b: 2", "line … not valid YAML");

@@ -1,10 +1,13 @@
 //! The crate through its public interface, in one test binary.
 
 mod brute_force;
+mod conditions;
+mod config_space;
 mod encodings;
 mod formats;
 mod properties;
 mod published;
+mod ranges;
 mod samplers;
 mod thesis;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{
-    Cells, Column, Configurations, Counters, Coverage, Distribution, Encoding, FeatureModel, Form,
-    Format, Levels, Sample, Sampler, Size, Space, Terms,
+    Column, Configurations, Counters, Coverage, Distribution, Encoding, Entries, FeatureModel,
+    Form, Format, Levels, Sample, Sampler, Size, Space, Terms,
 };
 
 use crate::brute_force::{case, distinct};
@@ -174,7 +174,7 @@ fn covering_arrays_cover_every_satisfiable_combination() {
                     let counts = |(_, column): &(usize, &Column)| {
                         let is_off = column.value(row[column.position]) == Value::Number(0.0);
                         coverage == Coverage::All
-                            || matches!(column.cells, Cells::Numbers(_))
+                            || matches!(column.entries, Entries::Numbers(_))
                             || !is_off
                     };
                     let cell =
@@ -202,7 +202,7 @@ fn covering_arrays_cover_every_satisfiable_combination() {
 #[test]
 fn option_wise_samples_hold_just_a_smallest_row_for_each_set() {
     for_each_sampler(|sampler, valid, columns, seed| {
-        if columns.iter().any(|column| matches!(column.cells, Cells::Numbers(_))) {
+        if columns.iter().any(|column| matches!(column.entries, Entries::Numbers(_))) {
             return;
         }
         let selected = |row: &[u32]| -> BTreeSet<usize> {

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use itertools::Itertools;
 use knobwise_data::Data;
 use knobwise_expr::Value;
 use knobwise_frame::{Column, Frame, Scalar, Values};
 use knobwise_numeric::is_whole;
-use knobwise_space::{ConfigOption, Configurations, Encoding, Space};
-use knobwise_wording::{counted, listed};
+use knobwise_space::{ConfigOption, Configurations, Encoding, Entries, Range, Space};
+use knobwise_wording::{counted, listed, quoted};
 
 use super::Dataset;
 use super::rows::is_complete;
@@ -56,7 +57,11 @@ pub fn option_columns(
         if position.replace(column.position) != position {
             codes = rows.column(column.position).collect();
         }
-        let levels = 0..space.options()[column.option as usize].levels();
+        let option = &space.options()[column.option as usize];
+        if let Entries::Range(..) = column.entries {
+            return range_column(&column, option, &codes);
+        }
+        let levels = 0..option.levels();
         let by_level: Values = levels.map(|level| entry(column.value(level))).collect();
         let values = by_level.take(codes.iter().map(|&level| level as usize));
         Column { name: column.name, values }
@@ -64,17 +69,40 @@ pub fn option_columns(
     encoding.columns(space, rows.options()).into_iter().map(column)
 }
 
-/// Such as `` `time` of 8 configurations; on/off: `fast`; numeric: `level` ``.
+/// Its type does not depend on which values the rows have.
+fn range_column(column: &knobwise_space::Column, option: &ConfigOption, levels: &[u32]) -> Column {
+    let number = |level: u32| match column.value(level) {
+        Value::Number(number) => Some(number),
+        _ => None,
+    };
+    // Read from the text, since a large whole number is no float.
+    let whole = |level: u32| option.text(level).parse::<i64>().ok();
+    let fits = |level: u32| column.value(level) == option.value(level) && whole(level).is_some();
+    let first = u32::from(option.inactive_level().is_some());
+    match option.range().is_some_and(Range::is_whole) && fits(first) && fits(option.levels() - 1) {
+        true => Column::new(&column.name, levels.iter().map(|&level| whole(level))),
+        false => Column::new(&column.name, levels.iter().map(|&level| number(level))),
+    }
+}
+
+/// Such as `` `time` of 8 configurations; on/off: `fast`; numeric: `level` (1, 2, 3) ``.
 pub(super) fn overview(data: &Data) -> String {
+    const SHOWN: usize = 50;
     let kind = |option: &ConfigOption| match option {
-        _ if option.is_binary() => "on/off",
+        _ if option.is_switch() => "on/off",
         _ if option.is_numeric() => "numeric",
         _ => "categorical",
     };
+    let with_values = |option: &ConfigOption| match option.describe() {
+        values if values.is_empty() => quoted(&option.name),
+        values => format!("{} ({})", quoted(&option.name), values.replace(char::is_control, " ")),
+    };
     let of_kind = |wanted| {
-        let options = data.space().options().iter().filter(|option| kind(option) == wanted);
-        let names = listed(options.map(|option| &option.name));
-        (!names.is_empty()).then(|| format!("; {wanted}: {names}"))
+        let mut options = data.space().options().iter().filter(|option| kind(option) == wanted);
+        let names = options.by_ref().take(SHOWN).map(with_values).join(", ");
+        let more =
+            Some(options.count()).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+        (!names.is_empty()).then(|| format!("; {wanted}: {names}{}", more.unwrap_or_default()))
     };
     let measured = data.target().map_or("nothing measured".to_owned(), |_| {
         let names = listed(data.properties().map(|property| &property.name));

@@ -31,8 +31,10 @@ pub(crate) fn evenly_drawn(
     let sampler = Sampler::new(space, encoding, &space.all_options());
     Ok(match space.count() {
         Ok(count) if count <= BigUint::from(most) => space.enumerate()?,
-        Ok(_) => sampler.random(Size::rows(most), seed)?.rows,
-        Err(_) => sampler.randomized_solver(Size::rows(MOST_SOLVED), seed)?.rows,
+        _ => {
+            let drawn = sampler.random(Size::rows(most), seed);
+            drawn.or_else(|_| sampler.randomized_solver(Size::rows(MOST_SOLVED), seed))?.rows
+        }
     })
 }
 

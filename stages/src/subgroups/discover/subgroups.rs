@@ -103,7 +103,7 @@ impl Subgroups {
 
     /// Rules that were found elsewhere. Each selects some measured rows of `dataset`, but not all.
     pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
-        let table = dataset.measured()?;
+        let table = dataset.measured_for_rules()?;
         let members = select(&rules, &table.features)?;
         let extras = vec![chance_column(&rules, &table)];
         Ok(Self::new(dataset, weighting, rules, &members, &table.target, extras))

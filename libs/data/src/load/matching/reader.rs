@@ -1,6 +1,7 @@
 //! The level that each field stands for in a model's option.
 
 use itertools::Itertools;
+use knobwise_expr::Value;
 use knobwise_space::{ConfigOption, Domain};
 use knobwise_wording::{listed, quoted};
 
@@ -23,7 +24,7 @@ impl Reader<'_> {
         }
         let lookalike = column.lookalike();
         let is_literal = match &option.domain {
-            Domain::Binary => false,
+            Domain::Binary | Domain::Range(_) => false,
             Domain::Numeric(_) => matches!(lookalike, Some(Lookalike::Merged(..))),
             Domain::Categorical(labels) => {
                 let numerals =
@@ -34,7 +35,14 @@ impl Reader<'_> {
         let levels = column.map(|text, field| level_of(option, text, field, is_literal));
         for row in levels.iter().positions(Option::is_none) {
             self.faults.add(row, || {
-                let values = listed((0..option.levels()).map(|level| option.text(level)));
+                let values = match option.range() {
+                    Some(_) => option.describe(),
+                    None => listed(
+                        (0..option.levels())
+                            .filter(|&level| Some(level) != option.inactive_level())
+                            .map(|level| option.text(level)),
+                    ),
+                };
                 let found = Some(column.text(row))
                     .filter(|text| !text.is_empty())
                     .map_or("nothing".into(), quoted);
@@ -106,10 +114,16 @@ pub(super) fn level_of(
 ) -> Option<u32> {
     let level = match &option.domain {
         Domain::Binary => [0.0, 1.0].iter().position(|&value| field.number() == Some(value)),
+        _ if option.is_switch() => field.number().and_then(|number| option.level_of(Value::Number(number))).map(|level| level as usize),
+        Domain::Range(_) => field.number().filter(|_| matches!(field, Field::Number(_))).and_then(|number| {
+            let near = option.nearest_level(number);
+            let is_near = matches!(option.value(near), Value::Number(value) if nearest(&[value], number).is_some());
+            option.level_of(Value::Number(number)).or(is_near.then_some(near)).map(|level| level as usize)
+        }),
         Domain::Numeric(values) => field
             .number()
             .filter(|_| matches!(field, Field::Number(_)))
-            .and_then(|number| nearest(values, number))
+            .and_then(|number| nearest(values, number)).filter(|&level| Some(level as u32) != option.inactive_level())
             .filter(|&level| !is_literal || are_spelled_alike(&option.text(level as u32), text)),
         Domain::Categorical(labels) => {
             labels.iter().position(|label| tidy(label) == text).or_else(|| {

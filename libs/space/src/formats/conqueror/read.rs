@@ -7,7 +7,7 @@ use itertools::Itertools;
 use knobwise_expr::{Comparison, Dialect, Expr, Value};
 use knobwise_wording::{message, suggestion};
 
-use super::values::{number, numeric_values, shortest};
+use super::values::{number, numeric_values};
 use super::{ROOT, stripped, undefined};
 use crate::error::{Result, refuse};
 use crate::formats::xml::Element;
@@ -133,9 +133,7 @@ impl Reader {
         let mut values = numeric_values(entry, name).map_err(|error| error.on(entry.line))?;
         if let Some(flag) = entry.field("deselectedFlag") {
             let flag = number(flag, name).map_err(|error| error.on(entry.line))?;
-            if values.iter().all(|value| value.0 != flag) {
-                values.push(shortest(flag));
-            }
+            values.add(flag);
             for (prefix, comparison) in
                 [("Enabled", Comparison::NotEqual), ("Disabled", Comparison::Equal)]
             {
@@ -145,7 +143,7 @@ impl Reader {
                 );
             }
         }
-        self.add(ConfigOption::listing(name, values), true, entry);
+        self.add(values.into_option(name), true, entry);
         Ok(())
     }
 

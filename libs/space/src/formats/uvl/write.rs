@@ -190,7 +190,7 @@ fn heading(model: &FeatureModel, node: usize) -> String {
     let kind = match &option.domain {
         Domain::Binary => "",
         Domain::Numeric(values) if values.iter().all(|value| value.fract() == 0.0) => "Integer ",
-        Domain::Numeric(_) => "Real ",
+        Domain::Numeric(_) | Domain::Range(_) => "Real ",
         Domain::Categorical(_) => "String ",
     };
     format!("{kind}{}", Dialect::Uvl.quote(&option.name))
