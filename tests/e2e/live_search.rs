@@ -36,9 +36,10 @@ fn runs(sandbox: &Sandbox) -> Vec<String> {
 
 #[test]
 fn the_winner_is_measured_afresh_beside_the_baseline_and_can_be_pasted() {
-    let sandbox = search("", "baseline: {a: 4; b: 1}, confirm: 3");
+    let sandbox = search("", "baseline: {a: 4}, confirm: 3");
     sandbox.knobwise(&["plan", STUDY]).succeeds().prints("makes 26 runs");
     let run = sandbox.knobwise(&["run", STUDY]).succeeds();
+    let run = run.says("the baseline is taken to have b=1;");
     run.says("is a=7 b=2").says("a 4 → 7, b 1 → 2").says("54.55% better than the baseline");
     let log = runs(&sandbox);
     assert!(log[0] == "4 1" && log[..20].iter().all_unique());
@@ -153,4 +154,40 @@ fn an_archive_of_a_search_needs_no_run() {
         ])
         .succeeds();
     assert!(!sandbox.path("copy/log").exists());
+}
+
+#[test]
+fn ranges_and_conditional_options_are_searched_and_shown_as_the_program_got_them() {
+    let sandbox = Sandbox::with_study(
+        r#"steps:
+  space:
+    stage: load
+    model:
+      options:
+        rate: {low: 1e-5, high: 1, log: true}
+        mode: [plain, wal]
+        pages: {low: 100, high: 100000, when: mode == "wal"}
+  trials:
+    stage: optimize
+    from: space
+    budget: 40
+    minimize: cost
+    baseline: {rate: 0.5, mode: plain}
+    confirm: 0
+    measure: {command: [awk, -f, cost.awk, "{rate}", "{pages}"], files: cost.awk, parse: {cost: '(.+)'}, repeat: 1}"#,
+    );
+    let cost = "1 + (log(ARGV[1] / 0.003)) ^ 2 + (ARGC == 3 ? (ARGV[2] / 30000 - 1) ^ 2 : 2)";
+    sandbox
+        .write("cost.awk", format!("BEGIN {{ print ARGV[1], ARGV[2] >> \"log\"; print {cost} }}"))
+        .run(&[]);
+    let trials = sandbox.show("trials");
+    for (row, line) in trials.iter().zip_eq(runs(&sandbox)) {
+        let (rate, pages) = line.split_once(' ').unwrap();
+        assert_eq!(
+            (row["rate"].as_f64(), row["pages"].as_i64()),
+            (rate.parse().ok(), pages.parse().ok())
+        );
+        assert_eq!(row["mode"] == "wal", !pages.is_empty());
+    }
+    assert!(number(&trials[39], "best") < 1.05);
 }

@@ -1,5 +1,7 @@
 //! What a search found, in words and as something to paste.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use knobwise_expr::format_number;
 use knobwise_process::Campaign;
@@ -85,6 +87,24 @@ pub(super) fn findings(
         }
     }
     findings
+}
+
+/// Says which values the baseline got for the options that the study leaves out, but for switches that are off.
+pub(super) fn completed_baseline(
+    problem: &Problem,
+    baseline: &Configuration,
+    given: &BTreeMap<String, String>,
+) -> Option<Message> {
+    let space = &problem.ground.space;
+    let named = given.keys().filter_map(|name| space.find_option(name).ok()).collect_vec();
+    let assumed = problem.ground.settable().into_iter().zip(spelled(problem, baseline)).filter(
+        |(index, _)| {
+            let option = &space.options()[*index as usize];
+            !named.contains(index) && option.levels() > 1 && option.is_on(baseline[*index as usize])
+        },
+    );
+    let assumed = assumed.map(|(_, (name, text))| format!("{name}={text}")).join(" ");
+    (!assumed.is_empty()).then(|| message!("the baseline is taken to have {assumed}"; "if you use other values, add them to `baseline`"))
 }
 
 fn verdict(gain: Estimate, unit: &str) -> Message {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use knobwise_expr::{Expr, Value};
 use knobwise_numeric::Random;
 use knobwise_search::{Candidates, Dimension, Point, Table};
-use knobwise_space::{ConfigOption, Configurations, Encoding, Sampler, Size, Space};
+use knobwise_space::{ConfigOption, Configurations, Domain, Encoding, Sampler, Size, Space};
 use knobwise_wording::message;
 
 use super::problem::{Configuration, Ground, Problem};
@@ -29,25 +29,40 @@ pub(super) struct Axes {
     dimensions: Vec<Dimension>,
 }
 
+/// A range that is switched off counts as inactive, since that value lies outside it.
 fn number(option: &ConfigOption, level: u32) -> Option<f64> {
     match option.value(level) {
         Value::Null => None,
-        Value::Number(value) if option.is_numeric() => Some(value),
-        _ => Some(level.into()),
+        _ if option.range().is_some() && option.off == Some(level) => None,
+        Value::Number(value) => Some(value),
+        Value::Bool(on) => Some(on.into()),
+        Value::Text(_) => Some(level.into()),
     }
 }
 
 fn dimension(option: &ConfigOption) -> Dimension {
-    match option.is_numeric() {
-        true => Dimension::Listed(
+    match option.range() {
+        Some(range) => {
+            let (low, high) = range.ends();
+            Dimension::Range { low, high, is_whole: range.is_whole(), is_log: option.is_log() }
+        }
+        None if option.is_switch() => Dimension::Categorical(2),
+        None if option.is_numeric() => Dimension::Listed(
             (0..option.levels()).filter_map(|level| number(option, level)).collect(),
         ),
-        false => Dimension::Categorical(option.levels() as usize),
+        None => Dimension::Categorical(option.levels() as usize),
     }
 }
 
 fn level(option: &ConfigOption, value: Option<f64>) -> Option<u32> {
-    if option.is_numeric() { option.level_of(Value::Number(value?)) } else { Some(value? as u32) }
+    let Some(value) = value else { return option.off };
+    match option.domain {
+        Domain::Categorical(_) => Some(value as u32),
+        Domain::Range(_) => {
+            option.level_of(Value::Number(value)).or_else(|| Some(option.nearest_level(value)))
+        }
+        _ => option.level_of(Value::Number(value)),
+    }
 }
 
 impl Axes {
@@ -137,6 +152,7 @@ impl Unlisted {
             let mut row = row.to_vec();
             row[index] =
                 if option.is_binary() { 1 - row[index] } else { self.drawn(random)[index] };
+            self.axes.space.settle_conditions(&mut row, random);
             row
         };
         let rows =
@@ -173,7 +189,9 @@ impl knobwise_search::Space for Unlisted {
     }
 
     fn repair(&self, point: Point, changed: usize, random: &mut Random) -> Option<Point> {
-        let (row, kept) = (self.axes.configuration(&point)?, self.axes.settable[changed] as usize);
+        let (mut row, kept) =
+            (self.axes.configuration(&point)?, self.axes.settable[changed] as usize);
+        self.axes.space.settle_conditions(&mut row, random);
         let valid = self
             .any_valid([row.clone()].into_iter(), random)
             .or_else(|| self.with_one_more_change(&row, kept, random))

@@ -204,8 +204,13 @@ impl Task {
                 failure.errors
             );
         }
-        let findings =
-            answer::findings(problem, trials, self.baseline.as_ref(), confirmation.as_ref());
+        let baseline = self.baseline.as_ref();
+        let mut findings = answer::findings(problem, trials, baseline, confirmation.as_ref());
+        let given = baseline.zip(parameters.baseline.as_ref());
+        findings
+            .extend(given.and_then(|(baseline, given)| {
+                answer::completed_baseline(problem, baseline, given)
+            }));
         let summary = SearchSummary {
             objectives: problem
                 .objectives
