@@ -6,10 +6,10 @@ pub mod data;
 mod goals;
 mod optimization;
 mod outside;
-mod params;
 pub mod prediction;
 pub mod sampling;
 mod sections;
+mod shared_parameters;
 pub mod subgroups;
 
 use knobwise_engine::Registry;

@@ -2,9 +2,11 @@
 
 pub(crate) mod explain;
 pub mod learn;
+pub(crate) mod metric;
 pub mod predict;
 pub(crate) mod recommend;
 pub(crate) mod score_model;
+mod test_rows;
 pub(crate) mod timings;
 pub(crate) mod tune;
 

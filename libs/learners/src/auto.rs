@@ -138,14 +138,14 @@ struct Blend {
 
 impl Learner for Auto {
     fn fit(&self, training: Training) -> Box<dyn Model> {
-        self.rebuild(training, &[])
+        self.restore(training, &[])
     }
 
-    fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
+    fn restore(&self, training: Training, saved_state: &[u8]) -> Box<dyn Model> {
         let scale = Scale { is_logged: training.target.iter().all(|&value| value > 0.0) };
         let scaled = Training { target: &scale.all_to(training.target), ..training };
         let (blend, draws): (Option<_>, Vec<Vec<Draws>>) =
-            postcard::from_bytes(costly_part).unwrap_or_default();
+            postcard::from_bytes(saved_state).unwrap_or_default();
         let mut draws = draws.into_iter();
         let fit = |plan| Processes::fit(training, plan, draws.next().unwrap_or_default());
         let processes: Vec<_> = plans(training.target.len()).into_iter().map(fit).collect();
@@ -221,7 +221,7 @@ impl Model for Blend {
         shown.collect::<Vec<_>>().join("; ")
     }
 
-    fn costly_part(&self) -> Vec<u8> {
+    fn saved_state(&self) -> Vec<u8> {
         let draws: Vec<_> = self.processes.iter().map(Processes::draws).collect();
         postcard::to_stdvec(&(Some((&self.weights, self.parts)), draws))
             .expect("lists of numbers can be serialised")

@@ -91,11 +91,11 @@ impl Processes {
 
 impl Learner for GaussianProcess {
     fn fit(&self, training: Training) -> Box<dyn Model> {
-        self.rebuild(training, &[])
+        self.restore(training, &[])
     }
 
-    fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
-        let draws = postcard::from_bytes(costly_part).unwrap_or_default();
+    fn restore(&self, training: Training, saved_state: &[u8]) -> Box<dyn Model> {
+        let draws = postcard::from_bytes(saved_state).unwrap_or_default();
         Box::new(Processes::fit(training, Plan::for_rows(training.target.len()), draws))
     }
 }
@@ -120,7 +120,7 @@ impl Model for Processes {
         }
     }
 
-    fn costly_part(&self) -> Vec<u8> {
+    fn saved_state(&self) -> Vec<u8> {
         postcard::to_stdvec(&self.draws()).expect("lists of numbers can be serialised")
     }
 }

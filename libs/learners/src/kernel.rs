@@ -3,6 +3,7 @@
 use faer::Mat;
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use knobwise_numeric::Features;
+use serde::Deserialize;
 
 use crate::dense::{self, Fused, LANES, Matrix, TALL, Tile, WIDE};
 use crate::penalised::solve_penalised;
@@ -19,12 +20,14 @@ pub enum KernelForm {
     Polynomial { degree: u32, coef0: f64 },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Gamma {
     /// 1 / (columns × the variance of all their values).
     Scale,
     /// 1 / columns.
     Auto,
+    #[serde(untagged)]
     Fixed(f64),
 }
 

@@ -1,6 +1,7 @@
 //! Any learner, on the logarithm of a positive target.
 
 use knobwise_numeric::Features;
+use knobwise_wording::{Message, require};
 
 use crate::{Ensemble, Learner, Model, Training};
 
@@ -19,6 +20,16 @@ fn exponentials(mut logs: Vec<f64>) -> Vec<f64> {
 }
 
 impl Learner for OnLogarithm {
+    fn check_target(&self, target: &[f64]) -> Result<(), Message> {
+        let others = target.iter().filter(|&&value| value <= 0.0).count();
+        require!(
+            others == 0,
+            "transform" => "`transform: log` needs a positive target, but {others} of {} training rows have 0 or less", target.len();
+            "use `transform: none`"
+        );
+        Ok(())
+    }
+
     fn fit(&self, training: Training) -> Box<dyn Model> {
         Box::new(Exponential(
             self.0.fit(Training { target: &logarithms(training.target), ..training }),

@@ -1,10 +1,14 @@
 //! What every learner and every model can do.
 
 use knobwise_numeric::Features;
+use knobwise_wording::{Message, require};
 
 use crate::{Ensemble, RandomForest, SharedWork};
 
-/// What a learner learns from: at least one row, and one finite target for each.
+/// Squares of larger numbers, and sums of them, would overflow.
+const LARGEST_LEARNT: f64 = 1e100;
+
+/// What a learner learns from, as level codes. It must pass [`Self::check`].
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
     pub features: &'a Features,
@@ -12,8 +16,27 @@ pub struct Training<'a> {
     pub seed: u64,
 }
 
+impl Training<'_> {
+    /// Refuses rows that `learner` cannot take.
+    pub fn check(self, learner: &dyn Learner) -> Result<(), Message> {
+        require!(!self.target.is_empty(), "there is no measured row to learn from");
+        let columns = self.features.columns().iter().map(|column| (&*column.name, &*column.levels));
+        for (name, values) in columns.chain([("the target", self.target)]) {
+            require!(
+                values.iter().all(|value| value.abs() <= LARGEST_LEARNT),
+                "{name} has a value beyond ±{LARGEST_LEARNT:e}"; "use a larger unit"
+            );
+        }
+        learner.check_target(self.target)
+    }
+}
+
 /// A method with its settings.
 pub trait Learner: Send + Sync {
+    fn check_target(&self, _target: &[f64]) -> Result<(), Message> {
+        Ok(())
+    }
+
     fn fit(&self, training: Training) -> Box<dyn Model>;
 
     /// The same model as `fit`, sooner if `shared` has seen the same features and target.
@@ -21,8 +44,8 @@ pub trait Learner: Send + Sync {
         self.fit(training)
     }
 
-    /// The same model as `fit`, from the `costly_part` of an earlier fit to the same training.
-    fn rebuild(&self, training: Training, _costly_part: &[u8]) -> Box<dyn Model> {
+    /// The same model as `fit`, from the `saved_state` of an earlier fit to the same training.
+    fn restore(&self, training: Training, _saved_state: &[u8]) -> Box<dyn Model> {
         self.fit(training)
     }
 
@@ -58,7 +81,7 @@ pub trait Model: Send + Sync {
     }
 
     /// What is worth storing, because finding it again is slow. Most models are quick to refit.
-    fn costly_part(&self) -> Vec<u8> {
+    fn saved_state(&self) -> Vec<u8> {
         vec![]
     }
 

@@ -1,21 +1,26 @@
 //! The settings that every tree learner has.
 
 use knobwise_numeric::Features;
+use serde::Deserialize;
 
 use crate::tree::Limits;
 
 /// How many columns a node chooses among. Fractions are rounded down, to at least one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum MaxFeatures {
     All,
     Sqrt,
     Log2,
+    #[serde(untagged)]
     Count(usize),
+    #[serde(untagged)]
     Share(f64),
 }
 
 /// A number of training rows. A share is rounded up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(untagged)]
 pub enum RowCount {
     Count(usize),
     Share(f64),

@@ -21,12 +21,12 @@ struct Capped {
 
 impl Learner for Tempered {
     fn fit(&self, training: Training) -> Box<dyn Model> {
-        self.rebuild(training, &[])
+        self.restore(training, &[])
     }
 
-    fn rebuild(&self, training: Training, costly_part: &[u8]) -> Box<dyn Model> {
+    fn restore(&self, training: Training, saved_state: &[u8]) -> Box<dyn Model> {
         let (model, (least, largest)) =
-            (self.0.rebuild(training, costly_part), range(training.target));
+            (self.0.restore(training, saved_state), range(training.target));
         if least > 0.0 { Box::new(Capped { model, largest }) } else { model }
     }
 }
@@ -66,7 +66,7 @@ impl Model for Capped {
         self.model.describe()
     }
 
-    fn costly_part(&self) -> Vec<u8> {
-        self.model.costly_part()
+    fn saved_state(&self) -> Vec<u8> {
+        self.model.saved_state()
     }
 }

@@ -151,7 +151,7 @@ fn auto_beats_a_forest_on_few_rows_and_is_rebuilt_to_the_bit() {
             < mape(&RandomForest::default(), &table, &test) / 10.0
     );
     assert_eq!(
-        Auto.rebuild(table.training(), &model.costly_part()).predict(&test.features),
+        Auto.restore(table.training(), &model.saved_state()).predict(&test.features),
         predicted
     );
     assert_eq!(model.predict(&test.features.take(&[77])), [predicted[77]]);

@@ -14,7 +14,7 @@ use crate::analysis::results::metrics::{self, Better};
 use crate::analysis::results::{
     Block, Both, Compared, Comparison, STATISTICS, Treatment, VERSION, tracing,
 };
-use crate::params::share;
+use crate::shared_parameters::share;
 
 pub fn register(registry: &mut Registry) {
     registry.add(Rank {

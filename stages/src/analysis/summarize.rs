@@ -12,7 +12,7 @@ use self::statistic::Statistic;
 use crate::analysis::results::{
     self, Columns, Design, Filter, Findings, Names, STATISTICS, Selection, strs,
 };
-use crate::params::{repeated, share};
+use crate::shared_parameters::{repeated, share};
 
 const MOST_COLUMNS: usize = 1000;
 

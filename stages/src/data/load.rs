@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::dataset::{DATA, Dataset};
 use super::sheets::read_sheet;
-use crate::params::{Reach, space_param};
+use crate::shared_parameters::{Reach, space_param};
 
 pub(super) const ABOUT: &str = "Reads a feature model, measurements, or both.";
 

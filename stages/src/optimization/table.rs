@@ -11,7 +11,7 @@ use super::problem::Problem;
 use super::trials::{Trial, Trials};
 use crate::data::dataset::option_columns;
 use crate::outside::Record;
-use crate::params::Reach;
+use crate::shared_parameters::Reach;
 
 pub(super) const COLUMNS: [&str; 10] = [
     "trial",

@@ -18,7 +18,7 @@ use super::table;
 use super::trials::Trials;
 use crate::data::dataset::{Dataset, SearchSummary, Truth};
 use crate::outside::{Measuring, stand_in};
-use crate::params::Reach;
+use crate::shared_parameters::Reach;
 
 use super::parameters::Optimizing;
 

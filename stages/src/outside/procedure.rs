@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::machine::this_host;
 use super::program::{Launch, with_holes};
-use crate::params::{Reach, space_param};
+use crate::shared_parameters::{Reach, space_param};
 
 const HOLES: &str = "The program and its arguments; no shell reads them. `{option}` is an option's value, `{option?--flag|--no-flag}` a text for on and one for off, and `{scratch}` an empty folder.";
 

@@ -10,7 +10,7 @@ use knobwise_space::{Configurations, Encoding, Space};
 use knobwise_statistics::Observations;
 use knobwise_wording::{Message, message, refuse};
 
-use crate::params::Reach;
+use crate::shared_parameters::Reach;
 
 pub(crate) struct Record<'a> {
     pub properties: Vec<&'a str>,

@@ -5,7 +5,7 @@ mod shap;
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Declaration, Param, Registry, Type};
+use knobwise_engine::{Declaration, Group, Param, Parameters, Registry, Type, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Random;
 
@@ -15,19 +15,33 @@ pub fn register(registry: &mut Registry) {
     registry.add(permutation::Permutation).add(shap::Values).add(shap::Interactions);
 }
 
-fn declaration(default_rows: u32) -> Declaration {
-    let rows = "The most rows to use. If there are more, they are drawn at random.";
+fn declaration() -> Declaration {
     Declaration::new("explain", "Says which options a model's predictions rest on. The columns of a one-hot encoded option count as one.")
         .reported(&crate::sections::IMPORTANCE)
         .input(&FITTED)
-        .params([Param::new("rows", Type::integer(1), rows).default(default_rows), Param::seed()])
         .columns(&["option", "importance", "tuning"])
 }
 
-/// As many of `rows` as the parameter allows, ascending.
-fn draw(mut rows: Vec<u32>, params: &Arguments) -> Vec<u32> {
-    Random::new(params.get("seed"), "explain").thin(&mut rows, params.get("rows"));
-    rows
+parameters! {
+    /// The rows that an explanation rests on.
+    struct Draw {
+        rows: usize = Type::integer(1)
+            .about("The most rows to use. If there are more, they are drawn at random.")
+            .default(500),
+        seed: u64 = Param::seed(),
+    }
+}
+
+impl Draw {
+    fn by_default(rows: u32) -> Group {
+        Self::declared().with("rows", |param| param.default(rows))
+    }
+
+    /// As many of `rows` as it allows, ascending.
+    fn among(&self, mut rows: Vec<u32>) -> Vec<u32> {
+        Random::new(self.seed, "explain").thin(&mut rows, self.rows);
+        rows
+    }
 }
 
 /// The names of a model's options, and for each of its columns the index of one.

@@ -9,17 +9,23 @@ mod knowledge;
 mod linear;
 mod method;
 mod neighbours;
+mod settings;
+mod shape;
 mod training;
 mod trees;
 mod tuning;
 
-use anyhow::{Result, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Kind, Method, Output, Param, Registry};
+use anyhow::Result;
+use knobwise_engine::{
+    Cell, Declaration, Group, Kind, Message, Method, Output, Param, Registry, parameters,
+};
+use knobwise_wording::{message, require};
 
 pub(crate) use answers::Answers;
 pub use fitted::{Fitted, MODEL};
 pub(crate) use knowledge::evenly_drawn;
 pub(crate) use method::LearnerMethod;
+pub(crate) use settings::Settings;
 pub(crate) use training::failures;
 pub(crate) use tuning::{Candidates, Scope, TUNING, Tuning};
 
@@ -50,6 +56,21 @@ pub fn register(registry: &mut Registry) {
     }
 }
 
+fn method_named(name: &str) -> Result<&'static LearnerMethod, Message> {
+    let found = METHODS.iter().find(|method| method.name == name);
+    found
+        .copied()
+        .ok_or_else(|| message!("this version has no learner `{name}`"; "run the study again"))
+}
+
+parameters! {
+    /// Each learner declares its own settings.
+    struct Learning {
+        settings: Settings = Group::default(),
+        seed: Option<u64> = Param::seed(),
+    }
+}
+
 struct Learn(&'static LearnerMethod);
 
 impl Learn {
@@ -66,30 +87,34 @@ impl Learn {
     /// The tuned method, with the tuned settings in place of their defaults.
     fn adopt(
         &self,
-        own: &Arguments,
+        mut settings: Settings,
         tuning: &Tuning,
-    ) -> Result<(&'static LearnerMethod, Arguments)> {
-        let method = LearnerMethod::named(&tuning.method)?;
-        ensure!(
+    ) -> Result<(&'static LearnerMethod, Settings)> {
+        let method = method_named(&tuning.method)?;
+        require!(
             self.is_default() || method.name == self.0.name,
-            "the settings were tuned for `{}`, not `{}`; leave `method` out",
-            method.name,
-            self.0.name
+            "method" => "the settings were tuned for `{}`, not `{}`", method.name, self.0.name;
+            "leave `method` out"
         );
-        let (mut settings, defaults) = (own.to_json(), method.settings(Default::default())?);
-        for (name, value) in tuning.chosen() {
-            let replaced = settings.insert(name.clone(), value);
-            ensure!(
-                replaced.is_none_or(|own| own == *defaults.value(&name)),
-                "`{name}` is set here, but also tuned; remove it from one place"
-            );
+        let (defaults, chosen) = (method.complete(&Settings::default())?, tuning.chosen());
+        for Param { name, .. } in method.builder.declared().0 {
+            let Some(tuned) = chosen.0.get(name) else { continue };
+            if settings
+                .0
+                .insert(name.into(), tuned.clone())
+                .is_some_and(|own| own != defaults.0[name])
+            {
+                let twice =
+                    message!("`{name}` is set here, but also tuned"; "remove it from one place");
+                return Err(twice.about(name).into());
+            }
         }
-        Ok((method, method.settings(settings)?))
+        Ok((method, method.complete(&settings)?))
     }
 }
 
 impl Method for Learn {
-    type Parameters = Arguments;
+    type Parameters = Learning;
 
     fn declaration(&self) -> Declaration {
         let about = "Fits a model to the measured rows, with the settings that a `tune` step chose if one is given.";
@@ -100,22 +125,25 @@ impl Method for Learn {
             .input(&MEASURED)
             .optional_input(&TUNED)
             .output(&MODEL)
-            .params((self.0.params)())
-            .params(self.0.is_seeded.then(Param::seed))
             .columns(&["method", "settings", "train_rows", "model", "tuning"]);
         if self.is_default() { declaration.by_default() } else { declaration }
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn parameters(&self) -> Group {
+        let settings = self.0.builder.declared().0;
+        Group(settings.into_iter().chain(self.0.is_seeded.then(Param::seed)).collect())
+    }
+
+    fn run(&self, cell: &Cell, Learning { settings, seed }: Learning) -> Result<Output> {
         let sample = cell.input::<Dataset>(0)?;
         let tuning = (cell.members().len() > 1).then(|| cell.input::<Tuning>(1)).transpose()?;
         let (method, settings) = match &tuning {
-            Some(tuning) => tuning.refuse_leak(&sample).and(self.adopt(cell.params, tuning))?,
-            None => (self.0, cell.params.clone()),
+            Some(tuning) => tuning.refuse_leak(&sample).and(self.adopt(settings, tuning))?,
+            None => (self.0, settings),
         };
-        let seed = if self.0.is_seeded { cell.params.get("seed") } else { 0 };
+        let seed = seed.unwrap_or(0);
         let notes = sample.unmeasured_note();
         let scope = tuning.map(|tuning| tuning.scope);
-        Ok(Output::new(Fitted::new(sample, method, &settings, seed, scope)?).with_notes(notes))
+        Ok(Output::new(Fitted::new(sample, method, settings, seed, scope)?).with_notes(notes))
     }
 }

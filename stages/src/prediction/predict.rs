@@ -7,14 +7,14 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use knobwise_engine::{
-    Arguments, Artifact, Cell, Declaration, Decode, Digest, Handle, Kind, Loader, Method, Output,
-    Param, Registry, Type,
+    Artifact, Cell, Declaration, Decode, Digest, Handle, Kind, Loader, Method, Output, Registry,
+    choice, parameters,
 };
 use knobwise_frame::Frame;
 
 use crate::data::dataset::Dataset;
-use crate::params::interval_param;
 use crate::prediction::learn::{FITTED, Fitted};
+use crate::shared_parameters::share;
 pub use predicted::Predicted;
 use stored::Stored;
 
@@ -86,28 +86,35 @@ impl Decode for Prediction {
     }
 }
 
+choice! {
+    enum Rows { Valid = "valid", Data = "data" }
+}
+
+parameters! {
+    struct Request {
+        rows: Rows = Rows::TYPE
+            .about("Which configurations: all valid ones, or those that the data has a row for.")
+            .default("valid"),
+        interval: Option<f64> = share().about("Adds the bounds of prediction intervals of this level."),
+    }
+}
+
 struct Predict;
 
 impl Method for Predict {
-    type Parameters = Arguments;
+    type Parameters = Request;
 
     fn declaration(&self) -> Declaration {
-        let rows = "Which configurations: all valid ones, or those that the data has a row for.";
         Declaration::new("predict", "Gives every configuration a value: its measurement if it is in the sample, else the model's prediction.")
             .version(2)
             .input(&FITTED)
             .output(&PREDICTION)
-            .params([
-                Param::new("rows", Type::Choice(&["valid", "data"]), rows).default("valid"),
-                interval_param("Adds the bounds of prediction intervals of this level."),
-            ])
             .columns(&["measured", "unseen", "failed", "low", "high", "tuning"])
             .more_columns("the options and the target")
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get::<Option<f64>>("interval"));
-        let is_of_whole_space = cell.params.value("rows") == "valid";
+    fn run(&self, cell: &Cell, Request { rows, interval: level }: Request) -> Result<Output> {
+        let (model, is_of_whole_space) = (cell.input::<Fitted>(0)?, rows == Rows::Valid);
         let table =
             Predicted::stated(&model, model.sample().predictable(is_of_whole_space)?, level)?;
         // Few rows, but every column, so that a clash of names fails the cell.

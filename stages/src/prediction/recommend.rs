@@ -3,15 +3,20 @@
 mod direction;
 mod search;
 
-use anyhow::{Context, Result};
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Registry, Type};
+use anyhow::Result;
+use knobwise_engine::{
+    Cell, Condition, Declaration, Group, Method, Output, Param, Parameters, Registry, Type, choice,
+    parameters,
+};
 use knobwise_expr::Expr;
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::{Interval, suggest};
+use knobwise_wording::message;
 
-use crate::params::interval_param;
+use crate::analysis::results::metrics::Better;
 use crate::prediction::learn::{FITTED, Fitted};
 use crate::prediction::predict::Predicted;
+use crate::shared_parameters::share;
 use search::{Search, Standing};
 
 pub fn register(registry: &mut Registry) {
@@ -22,6 +27,25 @@ pub fn register(registry: &mut Registry) {
 enum Recommend {
     Best,
     Next,
+}
+
+choice! {
+    enum Purpose { Optimum = "optimum", Accuracy = "accuracy" }
+}
+
+parameters! {
+    struct Request {
+        count: usize = Type::Integer { min: 1, max: 10_000 }.about("How many to list.").default(5),
+        r#where: Option<Condition> =
+            Type::Expression.about("A condition on the options that they must satisfy."),
+        better: Option<Better> = Type::Choice(&["lower", "higher"])
+            .about("Which direction of the target is better. Only a target named like a cost, such as `wall_time`, can do without it."),
+        seed: u64 = Param::seed(),
+        goal: Option<Purpose> = Purpose::TYPE
+            .about("With `optimum`, those whose intervals reach furthest in the better direction. With `accuracy`, those whose intervals are relatively widest.")
+            .default("optimum"),
+        interval: Option<f64> = share().about("Adds the bounds of prediction intervals of this level."),
+    }
 }
 
 /// What makes a configuration worth listing.
@@ -51,7 +75,7 @@ impl Goal {
 }
 
 impl Method for Recommend {
-    type Parameters = Arguments;
+    type Parameters = Request;
 
     fn declaration(&self) -> Declaration {
         let common = Declaration::new(
@@ -60,21 +84,6 @@ impl Method for Recommend {
         )
         .version(2)
         .input(&FITTED)
-        .params([
-            Param::new("count", Type::Integer { min: 1, max: 10_000 }, "How many to list.")
-                .default(5),
-            Param::new(
-                "where",
-                Type::Expression,
-                "A condition on the options that they must satisfy.",
-            ),
-            Param::new(
-                "better",
-                Type::Choice(&["lower", "higher"]),
-                "Which direction of the target is better. Only a target named like a cost, such as `wall_time`, can do without it.",
-            ),
-            Param::seed(),
-        ])
         .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
         .more_columns("the options and the target");
         match self {
@@ -83,40 +92,42 @@ impl Method for Recommend {
                     "best",
                     "Those with the best values: measured where sampled, else predicted.",
                 )
-                .by_default()
-                .params([interval_param("Adds the bounds of prediction intervals of this level.")]),
-            Self::Next => {
-                let goal = "With `optimum`, those whose intervals reach furthest in the better direction. With `accuracy`, those whose intervals are relatively widest.";
-                common.method("next", "A varied batch of unsampled ones to measure next. It needs a model that gives intervals.").params([
-                    Param::new("goal", Type::Choice(&["optimum", "accuracy"]), goal).default("optimum"),
-                    interval_param("The level of the intervals. A higher one explores more.").default(0.95),
-                ])
-            }
+                .by_default(),
+            Self::Next => common.method("next", "A varied batch of unsampled ones to measure next. It needs a model that gives intervals."),
         }
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (model, params) = (cell.input::<Fitted>(0)?, cell.params);
-        let (count, level): (usize, Option<f64>) = (params.get("count"), params.get("interval"));
+    fn parameters(&self) -> Group {
+        let mut parameters = Request::declared();
+        if *self == Self::Best {
+            parameters.0.retain(|param| param.name != "goal");
+            return parameters;
+        }
+        let about = "The level of the intervals. A higher one explores more.";
+        parameters.with("interval", |param| Param { about, ..param }.default(0.95))
+    }
+
+    fn run(&self, cell: &Cell, request: Request) -> Result<Output> {
+        let (model, count, level) = (cell.input::<Fitted>(0)?, request.count, request.interval);
         let sample = model.sample();
-        let conditions: Vec<Expr> = params
-            .expression("where")
-            .into_iter()
+        let conditions: Vec<Expr> = (request.r#where.map(|condition| condition.0).into_iter())
             .chain(sample.encoding().restriction(sample.space()))
             .collect();
         let restricted = (!conditions.is_empty())
             .then(|| sample.space().restrict(&Expr::all(conditions)))
             .transpose()
-            .context("`where` is a condition on the options")?;
+            .map_err(
+                |error| message!("where" => "`where` is a condition on the options: {error}"),
+            )?;
 
         let is_next = *self == Self::Next;
-        let goal = if is_next && params.value("goal") == "accuracy" {
+        let goal = if request.goal == Some(Purpose::Accuracy) {
             Goal::Knowledge
         } else {
-            Goal::Value { sign: direction::sign(params, &sample.target()?.name)? }
+            Goal::Value { sign: direction::sign(request.better, &sample.target()?.name)? }
         };
         let space = restricted.as_ref().unwrap_or(sample.space());
-        let search = Search::new(&model, space, params.get("seed"), is_next);
+        let search = Search::new(&model, space, request.seed, is_next);
         let (found, mut notes) =
             search.candidates(level.filter(|_| is_next), |row| goal.promise(row, 1.0))?;
         let chosen = if is_next {

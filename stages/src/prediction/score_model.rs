@@ -1,45 +1,58 @@
 //! `score` of a model: its errors on measured rows.
 
-use anyhow::{Result, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Registry, Type};
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Method, Output, Registry, Type, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::Interval;
+use knobwise_wording::{message, require};
 
-use crate::params::{
-    METRIC_NAMES, METRICS, NOTHING_LEFT, interval_param, test_param, why_undefined,
-};
 use crate::prediction::learn::{FITTED, Fitted};
+use crate::prediction::metric::Metric;
+use crate::prediction::test_rows::TestRows;
+use crate::shared_parameters::share;
 
 pub fn register(registry: &mut Registry) {
     registry.add(ScoreModel);
 }
 
+parameters! {
+    struct Scoring {
+        test: TestRows = TestRows::param(),
+        interval: Option<f64> = share()
+            .about("Also gives the share of the rows inside prediction intervals of this level, their mean width, and how many rows have one."),
+        relative: bool = Type::Bool
+            .about("Whether to give `mape`, which a measurement of 0 makes an error.")
+            .default(true),
+    }
+}
+
 struct ScoreModel;
 
 impl Method for ScoreModel {
-    type Parameters = Arguments;
+    type Parameters = Scoring;
 
     fn declaration(&self) -> Declaration {
-        let interval = "Also gives the share of the rows inside prediction intervals of this level, their mean width, and how many rows have one.";
         Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
             .reported(&crate::sections::SCORES)
             .version(2)
             .input(&FITTED)
-            .params([test_param(), interval_param(interval), Param::new("relative", Type::Bool, "Whether to give `mape`, which a measurement of 0 makes an error.").default(true)])
-            .columns(&METRIC_NAMES)
+            .columns(&Metric::ALL.map(Metric::word))
             .columns(&["train_rows", "test_rows", "coverage", "width", "interval_rows", "tuning"])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (model, level) = (cell.input::<Fitted>(0)?, cell.params.get("interval"));
-        let (all, tested) = (model.all_rows()?, model.test_positions(cell.params)?);
+    fn run(
+        &self,
+        cell: &Cell,
+        Scoring { test, interval: level, relative }: Scoring,
+    ) -> Result<Output> {
+        let model = cell.input::<Fitted>(0)?;
+        let (all, tested) = (model.all_rows()?, model.test_positions(test)?);
         let measured: Vec<f64> = tested.iter().map(|&row| all.target[row as usize]).collect();
-        let is_relative = cell.params.get::<bool>("relative");
         let zeros = measured.iter().filter(|&&value| value == 0.0).count();
-        ensure!(
-            !is_relative || zeros == 0,
-            "the target is 0 in {zeros} of the {} test rows, so there is no relative error; leave those rows out with `where` in `load`, or set `relative: false` and use `mae` or `rmse`",
-            measured.len()
+        require!(
+            !relative || zeros == 0,
+            "relative" => "the target is 0 in {zeros} of the {} test rows, so there is no relative error", measured.len();
+            "leave those rows out with `where` in `load`, or set `relative: false` and use `mae` or `rmse`"
         );
         // A row's prediction does not depend on its company, and copying most rows costs more
         // than predicting a few too many.
@@ -52,13 +65,11 @@ impl Method for ScoreModel {
         let predicted: Vec<f64> = intervals.iter().map(|row| row.predicted).collect();
 
         let (mut columns, mut notes) = (vec![], vec![]);
-        notes.extend(tested.is_empty().then(|| NOTHING_LEFT.to_owned()));
-        for (name, metric) in
-            METRIC_NAMES.into_iter().zip(METRICS).filter(|(name, _)| is_relative || *name != "mape")
-        {
-            let value = metric.of(&measured, &predicted);
-            notes.extend((value.is_none() && !tested.is_empty()).then(|| why_undefined(name)));
-            columns.push(Column::new(name, [value]));
+        notes.extend(tested.is_empty().then(TestRows::none_left));
+        for metric in Metric::ALL.into_iter().filter(|&metric| relative || metric != Metric::Mape) {
+            let value = metric.formula().of(&measured, &predicted);
+            notes.extend((value.is_none() && !tested.is_empty()).then(|| metric.why_undefined()));
+            columns.push(Column::new(metric.word(), [value]));
         }
         columns.push(Column::new("train_rows", [model.train_rows()]));
         columns.push(Column::new("test_rows", [tested.len()]));
@@ -76,7 +87,7 @@ impl Method for ScoreModel {
             columns.push(Column::new("width", [mean(|row, _| row.high - row.low)]));
             columns.push(Column::new("interval_rows", [bounded.len()]));
             notes.extend((bounded.len() < tested.len()).then(|| {
-                "test rows with a value outside what the sample measured, or that may reach a time limit, have no interval; `coverage` and `width` are of the other `interval_rows`".into()
+                message!("test rows with a value outside what the sample measured, or that may reach a time limit, have no interval"; "`coverage` and `width` are of the other `interval_rows`")
             }));
         }
         columns.extend(model.tuning_column(1));

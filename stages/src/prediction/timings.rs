@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use knobwise_engine::{
-    Arguments, Cell, Declaration, Key, Kind, Method, Output, Param, Registry, Type, Upstream,
+    Cell, Declaration, Key, Kind, Method, Output, Registry, Type, Upstream, parameters,
 };
 use knobwise_frame::{Column, Frame};
 
@@ -19,6 +19,14 @@ const BOTH: [&str; 2] = ["duration", "cycle_time"];
 
 pub fn register(registry: &mut Registry) {
     registry.add(Timings);
+}
+
+parameters! {
+    struct Timing {
+        repeats: usize = Type::Integer { min: 1, max: 1000 }
+            .about("Times everything this often, and takes the least.")
+            .default(1),
+    }
 }
 
 struct Timings;
@@ -43,18 +51,14 @@ fn sampling_seconds(cell: &Upstream, repeats: usize, seen: &mut BTreeSet<Key>) -
 }
 
 impl Method for Timings {
-    type Parameters = Arguments;
+    type Parameters = Timing;
 
     fn declaration(&self) -> Declaration {
         let about = "Runs the sampling and learning behind a cell again, each alone and sharing no work, and gives their CPU seconds. \
                      A cycle time is a duration divided by the sample size.";
-        let repeats = "Times everything this often, and takes the least.";
         Declaration::new("timings", about)
             .version(2)
             .input(&TIMED)
-            .params(
-                [Param::new("repeats", Type::Integer { min: 1, max: 1000 }, repeats).default(1)],
-            )
             .columns(&["sample_size"])
             .columns(&[SAMPLING, LEARNING, BOTH].concat())
             .columns(&["tuning"])
@@ -62,8 +66,8 @@ impl Method for Timings {
             .observes()
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (timed, repeats) = (&cell.members()[0], cell.params.get("repeats"));
+    fn run(&self, cell: &Cell, Timing { repeats }: Timing) -> Result<Output> {
+        let timed = &cell.members()[0];
         let model = (*timed.kind() == MODEL).then(|| timed.load::<Fitted>()).transpose()?;
         let size = match &model {
             Some(model) => model.sample().configurations()?.len(),

@@ -3,15 +3,18 @@
 mod candidates;
 mod pooled;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use knobwise_engine::{
-    Arguments, Cell, Declaration, Message, Method, Output, Param, Registry, Type,
+    Cell, Declaration, Group, Message, Method, Output, Param, Parameters, Registry, Type,
+    parameters,
 };
 use knobwise_learners::{Learner, cross_validate};
+use knobwise_wording::require;
 
 use crate::data::dataset::Dataset;
-use crate::params::{metric_named, metric_param, why_undefined};
 use crate::prediction::learn::{LearnerMethod, MEASURED, METHODS, Scope, TUNING, Tuning};
+use crate::prediction::metric::Metric;
+use candidates::Grid;
 
 pub fn register(registry: &mut Registry) {
     for method in METHODS.iter().filter(|method| method.grid.is_some()) {
@@ -30,65 +33,68 @@ fn declaration() -> Declaration {
         .more_columns("the tuned settings and the metric")
 }
 
+parameters! {
+    struct Search {
+        grid: Grid = Grid::declared(),
+        folds: usize = Type::integer(2)
+            .about("The number of folds; one per row if there are fewer rows.")
+            .default(5),
+        metric: Metric = Metric::param("What to compare on the held-out rows."),
+        seed: u64 = Param::seed(),
+        repeats: Option<u64> = Type::Integer { min: 1, max: 1000 }
+            .about("Averages over this many seeds of the learner, from `seed` on.")
+            .default(1),
+    }
+}
+
 struct Tune(&'static LearnerMethod);
 
 impl Method for Tune {
-    type Parameters = Arguments;
+    type Parameters = Search;
 
     fn declaration(&self) -> Declaration {
-        let repeats = "Averages over this many seeds of the learner, from `seed` on.";
         let declaration = declaration()
             .method(self.0.name, self.0.about)
             .version(VERSION - 1 + self.0.version)
-            .input(&MEASURED)
-            .params(candidates::params(self.0))
-            .params([
-                Param::new(
-                    "folds",
-                    Type::integer(2),
-                    "The number of folds; one per row if there are fewer rows.",
-                )
-                .default(5),
-                metric_param("What to compare on the held-out rows."),
-                Param::seed(),
-            ])
-            .params(self.0.is_seeded.then(|| {
-                Param::new("repeats", Type::Integer { min: 1, max: 1000 }, repeats).default(1)
-            }));
+            .input(&MEASURED);
         if self.0.name == "random-forest" { declaration.by_default() } else { declaration }
     }
 
-    fn check(&self, params: &Arguments) -> Result<(), Message> {
-        candidates::check(params)
+    fn parameters(&self) -> Group {
+        let mut parameters = Search::declared().with("grid", |grid| Grid::of_learner(grid, self.0));
+        parameters.0.retain(|param| self.0.is_seeded || param.name != "repeats");
+        parameters
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (sample, params) = (cell.input::<Dataset>(0)?, cell.params);
+    fn check(&self, search: &Search) -> Result<(), Message> {
+        search.grid.check().map_err(|problem| problem.about("grid"))
+    }
+
+    fn run(
+        &self,
+        cell: &Cell,
+        Search { grid, folds, metric, seed, repeats }: Search,
+    ) -> Result<Output> {
+        let sample = cell.input::<Dataset>(0)?;
         let rows = sample.measured()?;
-        ensure!(
+        require!(
             rows.target.len() >= 2,
-            "cross-validation needs two measured rows, but there are {}; draw a larger sample",
-            rows.target.len()
+            "cross-validation needs two measured rows, but there are {}", rows.target.len();
+            "draw a larger sample"
         );
-        let candidates = candidates::list(params);
-        let learner =
-            |index: usize| self.0.for_rows(&self.0.settings(candidates.settings(index))?, &rows);
+        let candidates = grid.candidates(seed);
+        let learner = |index: usize| self.0.for_rows(&candidates.settings(index), &rows);
         let learners = (0..candidates.values.len()).map(learner).collect::<Result<Vec<_>>>()?;
         let learners: Vec<&dyn Learner> = learners.iter().map(AsRef::as_ref).collect();
-
-        let metric: String = params.get("metric");
-        let repeats = if self.0.is_seeded { params.get("repeats") } else { 1 };
         let errors = cross_validate(
             &learners,
-            rows.training(params.get("seed")),
-            params.get("folds"),
-            repeats,
-            metric_named(&metric),
+            rows.training(seed),
+            folds,
+            repeats.unwrap_or(1),
+            metric.formula(),
         );
-        let tuning =
-            Tuning::new(self.0.name.into(), Scope::PerCell, metric.clone(), candidates, errors);
-        let tuning =
-            tuning.with_context(|| format!("{}; set another `metric`", why_undefined(&metric)))?;
+        let tuning = Tuning::new(self.0.name.into(), Scope::PerCell, metric, candidates, errors)
+            .ok_or_else(|| metric.refusal())?;
         let notes = sample.unmeasured_note();
         Ok(Output::new(tuning.made_on(sample)).with_notes(notes))
     }

@@ -8,7 +8,7 @@ use knobwise_wording::{self as wording, message};
 use super::{
     Columns, Design, Filter, Findings, Independence, Names, Selection, names, observed, strs,
 };
-use crate::params::repeated;
+use crate::shared_parameters::repeated;
 
 parameters! {
     pub(crate) struct Compared {

@@ -8,7 +8,7 @@ use knobwise_numeric::Random;
 use knobwise_statistics::{Bootstrap, Centre, Observations};
 
 use crate::analysis::results::{Compared, Comparison};
-use crate::params::share;
+use crate::shared_parameters::share;
 
 pub struct Intervals;
 

@@ -5,7 +5,7 @@ use knobwise_frame::Column;
 use knobwise_statistics::{Correction, Test, Undefined};
 
 use crate::analysis::results::level;
-use crate::params::share;
+use crate::shared_parameters::share;
 
 pub type Outcome = Result<Test, Undefined>;
 

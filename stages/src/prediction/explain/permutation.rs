@@ -1,46 +1,56 @@
 //! Permutation importance, for any model.
 
-use anyhow::{Context, Result, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Type};
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Method, Output, Type, parameters};
 use knobwise_frame::Column;
 use knobwise_learners::permutation_importance;
 use knobwise_statistics::Observations;
 
-use crate::params::{NOTHING_LEFT, metric_named, metric_param, test_param, why_undefined};
+use super::Draw;
 use crate::prediction::learn::Fitted;
+use crate::prediction::metric::Metric;
+use crate::prediction::test_rows::TestRows;
+
+parameters! {
+    pub(super) struct Shuffling {
+        draw: Draw = Draw::by_default(2000),
+        test: TestRows = TestRows::param(),
+        metric: Metric = Metric::param("What gets worse."),
+        repeats: usize = Type::Integer { min: 1, max: 1000 }.about("The number of shuffles.").default(5),
+    }
+}
 
 pub(super) struct Permutation;
 
 impl Method for Permutation {
-    type Parameters = Arguments;
+    type Parameters = Shuffling;
 
     fn declaration(&self) -> Declaration {
         let about = "How much worse the metric gets when one option's values are shuffled among the test rows. It works for any model.";
-        let repeats =
-            Param::new("repeats", Type::Integer { min: 1, max: 1000 }, "The number of shuffles.");
-        super::declaration(2000)
-            .method("permutation", about)
-            .by_default()
-            .params([test_param(), metric_param("What gets worse."), repeats.default(5)])
-            .columns(&["sd"])
+        super::declaration().method("permutation", about).by_default().columns(&["sd"])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
-        let (model, params) = (cell.input::<Fitted>(0)?, cell.params);
-        let (all, tested) = (model.all_rows()?, super::draw(model.test_positions(params)?, params));
-        ensure!(!tested.is_empty(), NOTHING_LEFT);
+    fn run(
+        &self,
+        cell: &Cell,
+        Shuffling { draw, test, metric, repeats }: Shuffling,
+    ) -> Result<Output> {
+        let model = cell.input::<Fitted>(0)?;
+        let (all, tested) = (model.all_rows()?, draw.among(model.test_positions(test)?));
+        if tested.is_empty() {
+            return Err(TestRows::none_left().into());
+        }
         let test =
             model.sample().take(tested.iter().map(|&row| all.rows[row as usize]).collect())?;
-        let ((names, groups), metric) = (super::options(&model), params.get::<String>("metric"));
+        let (names, groups) = super::options(&model);
         let losses = permutation_importance(
             model.model()?,
-            test.training(params.get("seed")),
+            test.training(draw.seed),
             &groups,
-            metric_named(&metric),
-            params.get("repeats"),
-        );
-        let losses =
-            losses.with_context(|| format!("{}; set another `metric`", why_undefined(&metric)))?;
+            metric.formula(),
+            repeats,
+        )
+        .ok_or_else(|| metric.refusal())?;
         let losses: Vec<Observations> = losses.into_iter().filter_map(Observations::new).collect();
         let importance: Vec<f64> = losses.iter().map(Observations::mean).collect();
         let spread = Column::new("sd", losses.iter().map(Observations::deviation));

@@ -1,15 +1,30 @@
 //! Shapley values and pairwise interactions of trees.
 
-use anyhow::{Context, Result, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Method, Output, Param, Type};
+use anyhow::Result;
+use knobwise_engine::{Cell, Declaration, Method, Output, choice, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::Shap;
+use knobwise_wording::{message, require};
 
+use super::Draw;
 use crate::data::dataset::{Measured, option_columns};
 use crate::prediction::learn::Fitted;
 
 /// The most pairs of options times rows (400 MB).
 const MOST_INTERACTIONS: usize = 50_000_000;
+
+choice! {
+    enum Per { Option = "option", Configuration = "configuration" }
+}
+
+parameters! {
+    pub(super) struct Listing {
+        draw: Draw = Draw::declared(),
+        per: Per = Per::TYPE
+            .about("With `option`, the mean size of its values. With `configuration`, the values of each row, which add up with `base` to `predicted`.")
+            .default("option"),
+    }
+}
 
 pub(super) struct Values;
 pub(super) struct Interactions;
@@ -22,17 +37,17 @@ struct Explained<'a> {
 }
 
 impl<'a> Explained<'a> {
-    fn new(model: &'a Fitted, cell: &Cell, with_interactions: bool) -> Result<Self> {
-        let cure = "the model is not made of trees; use `method: permutation`, or learn with `random-forest`, `gradient-boosting` or `cart`";
-        let trees = model.model()?.trees().context(cure)?;
-        let rows = model.sample().take(super::draw(model.sample().all_rows(), cell.params))?;
+    fn new(model: &'a Fitted, draw: &Draw, with_interactions: bool) -> Result<Self> {
+        let trees = model.model()?.trees().ok_or_else(|| {
+            message!("method" => "the model is not made of trees"; "use `method: permutation`, or learn with `random-forest`, `gradient-boosting` or `cart`")
+        })?;
+        let rows = model.sample().take(draw.among(model.sample().all_rows()))?;
         let (names, groups) = super::options(model);
-        ensure!(
+        require!(
             !with_interactions
                 || names.len().pow(2) / 2 * rows.rows.len().max(32) <= MOST_INTERACTIONS,
-            "{} options on {} rows are too many pairs; lower `rows`, or load fewer `options`",
-            names.len(),
-            rows.rows.len()
+            "rows" => "{} options on {} rows are too many pairs", names.len(), rows.rows.len();
+            "lower `rows`, or load fewer `options`"
         );
         let shap = Shap::new(trees, &rows.features, &groups, with_interactions);
         let note =
@@ -49,23 +64,20 @@ fn mean_sizes(values: &[Vec<f64>]) -> Vec<f64> {
 }
 
 impl Method for Values {
-    type Parameters = Arguments;
+    type Parameters = Listing;
 
     fn declaration(&self) -> Declaration {
         let about = "TreeSHAP: each option's share in the difference between a prediction and the mean one.";
-        let per = "With `option`, the mean size of its values. With `configuration`, the values of each row, which add up with `base` to `predicted`.";
-        super::declaration(500)
+        super::declaration()
             .method("shap", about)
-            .params([Param::new("per", Type::Choice(&["option", "configuration"]), per)
-                .default("option")])
             .columns(&["predicted", "base"])
             .more_columns("per configuration, the options and `shap.OPTION` for each")
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn run(&self, cell: &Cell, Listing { draw, per }: Listing) -> Result<Output> {
         let model = cell.input::<Fitted>(0)?;
-        let Explained { names, rows, shap, note } = Explained::new(&model, cell, false)?;
-        let frame = if cell.params.value("per") == "option" {
+        let Explained { names, rows, shap, note } = Explained::new(&model, &draw, false)?;
+        let frame = if per == Per::Option {
             super::by_importance(
                 &model,
                 vec![Column::new("option", names)],
@@ -96,16 +108,16 @@ impl Method for Values {
 }
 
 impl Method for Interactions {
-    type Parameters = Arguments;
+    type Parameters = Draw;
 
     fn declaration(&self) -> Declaration {
         let about = "For each pair of options in a model of trees, the mean size of their Shapley interaction: what they do together beyond what each does alone.";
-        super::declaration(500).method("interactions", about).columns(&["other"])
+        super::declaration().method("interactions", about).columns(&["other"])
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    fn run(&self, cell: &Cell, draw: Draw) -> Result<Output> {
         let model = cell.input::<Fitted>(0)?;
-        let Explained { names, shap, note, .. } = Explained::new(&model, cell, true)?;
+        let Explained { names, shap, note, .. } = Explained::new(&model, &draw, true)?;
         let pairs = || (0..names.len()).flat_map(|high| (0..high).map(move |low| (low, high)));
         let labels = vec![
             Column::new("option", pairs().map(|(low, _)| names[low])),

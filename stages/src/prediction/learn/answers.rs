@@ -1,8 +1,9 @@
 //! The model of an outside program, of which only its predictions are known.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use knobwise_numeric::{Feature, Features};
 use knobwise_space::{Configurations, RowIndex};
+use knobwise_wording::message;
 use serde::{Deserialize, Serialize};
 
 use crate::data::dataset::Dataset;
@@ -55,8 +56,11 @@ impl Lookup {
 
     pub fn predict(&self, features: &Features) -> Result<Vec<f64>> {
         let answer = |row| Some(self.values[self.index.find(&self.rows, row)? as usize]);
-        codes(features, &self.levels).iter().map(answer).collect::<Option<_>>().context(
-            "the outside program was not asked about all of these configurations; `rows: valid` in its step asks about every valid one",
-        )
+        let unasked = || message!("the outside program was not asked about all of these configurations"; "`rows: valid` in its step asks about every valid one");
+        Ok(codes(features, &self.levels)
+            .iter()
+            .map(answer)
+            .collect::<Option<_>>()
+            .ok_or_else(unasked)?)
     }
 }

@@ -4,17 +4,20 @@
 //! Later predictions hold their values, and no later version needs to be kept.
 
 use knobwise_learners::{Auto, GaussianProcess};
-use serde_json::{Map, Value};
 
 use super::method::LearnerMethod;
+use super::settings::{Builder, Settings, Transform};
+
+static AUTO: Builder<()> = Builder(|()| Transform::None.of(Auto));
+static GAUSSIAN_PROCESS: Builder<()> = Builder(|()| Transform::None.of(GaussianProcess));
 
 /// Leaves off what later versions added. `tests/fixtures/learners-1.tar.gz` shows what is missed here.
-pub(super) fn restore(method: &mut LearnerMethod, settings: &mut Map<String, Value>) {
+pub(super) fn restore(method: &mut LearnerMethod, settings: &mut Settings) {
     method.version = 1;
     match method.name {
-        "auto" => method.learner = |_| Box::new(Auto),
-        "gaussian-process" => method.learner = |_| Box::new(GaussianProcess),
-        "svr" | "kernel-ridge" => drop(settings.insert("coef0".into(), 1.into())),
+        "auto" => method.builder = &AUTO,
+        "gaussian-process" => method.builder = &GAUSSIAN_PROCESS,
+        "svr" | "kernel-ridge" => drop(settings.0.insert("coef0".into(), 1.into())),
         _ => {}
     }
 }

@@ -3,22 +3,22 @@
 use knobwise_learners::{Auto, GaussianProcess, Tempered};
 
 use super::method::LearnerMethod;
+use super::settings::{Builder, Transform};
 
 pub(super) static GAUSSIAN_PROCESS: LearnerMethod = LearnerMethod {
     name: "gaussian-process",
     about: "A Gaussian process that infers the target's scale, each option's relevance and the noise. It gives prediction intervals.",
     version: 2,
-    params: Vec::new,
     is_seeded: true,
     grid: None,
     most_rows: 1_000_000,
-    learner: |_| Box::new(Tempered(Box::new(GaussianProcess))),
+    builder: &Builder(|()| Transform::None.of(Tempered(Box::new(GaussianProcess)))),
 };
 
 pub(super) static AUTO: LearnerMethod = LearnerMethod {
     name: "auto",
     about: "The Gaussian process, blended with trees where held-out training rows show a gain. After a `tune` step, it is the tuned learner instead.",
     version: GAUSSIAN_PROCESS.version + super::trees::TREES_VERSION - 1,
-    learner: |_| Box::new(Tempered(Box::new(Auto))),
+    builder: &Builder(|()| Transform::None.of(Tempered(Box::new(Auto)))),
     ..GAUSSIAN_PROCESS
 };

@@ -1,14 +1,14 @@
 //! The result of a search: every candidate's error, and the winner.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use knobwise_engine::{Artifact, Decode, Handle, Kind, Loader};
 use knobwise_frame::{Column, Frame, Scalar};
-use knobwise_wording::counted;
+use knobwise_wording::{counted, require};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
+use super::settings::Settings;
 use crate::data::dataset::Dataset;
-use crate::params::metric_named;
+use crate::prediction::metric::Metric;
 
 pub static TUNING: Kind = Kind::of::<Tuning>("tuning").with_row_key("candidate");
 
@@ -39,8 +39,9 @@ pub(crate) struct Candidates {
 }
 
 impl Candidates {
-    pub fn settings(&self, index: usize) -> Map<String, Value> {
-        self.names.iter().cloned().zip(self.values[index].iter().map(Scalar::to_json)).collect()
+    pub fn settings(&self, index: usize) -> Settings {
+        let values = self.values[index].iter().map(Scalar::to_json);
+        Settings(self.names.iter().cloned().zip(values).collect())
     }
 }
 
@@ -49,7 +50,8 @@ impl Candidates {
 pub struct Tuning {
     pub method: String,
     pub scope: Scope,
-    pub(crate) metric: String,
+    #[serde(with = "as_word")]
+    pub(crate) metric: Metric,
     pub(crate) candidates: Candidates,
     errors: Vec<Option<f64>>,
     best: usize,
@@ -58,19 +60,35 @@ pub struct Tuning {
     sample: Option<Handle<Dataset>>,
 }
 
+/// The cache's format has a metric's name, not its number.
+mod as_word {
+    use serde::de::IntoDeserializer;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Metric;
+
+    pub fn serialize<S: Serializer>(metric: &Metric, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(metric.word())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(source: D) -> Result<Metric, D::Error> {
+        Metric::deserialize(String::deserialize(source)?.into_deserializer())
+    }
+}
+
 impl Tuning {
     /// `None` if no candidate has an error.
     pub(crate) fn new(
         method: String,
         scope: Scope,
-        metric: String,
+        metric: Metric,
         candidates: Candidates,
         errors: Vec<Option<f64>>,
     ) -> Option<Self> {
         let losses = errors
             .iter()
             .enumerate()
-            .filter_map(|(index, error)| Some((index, metric_named(&metric).as_loss((*error)?))));
+            .filter_map(|(index, error)| Some((index, metric.formula().as_loss((*error)?))));
         // Equal models can differ in their last bits, as when 100 and 200 equal trees are averaged.
         let (best, _) =
             losses.reduce(
@@ -92,15 +110,15 @@ impl Tuning {
         let own = sample.measured_rows()?;
         let mut leaked = seen.measured_rows()?;
         leaked.retain(|row| own.binary_search(row).is_err());
-        ensure!(
+        require!(
             leaked.is_empty(),
-            "the settings were tuned on {} outside this sample, on which its model would be tested; tune on the sample itself, or share settings with `method: pooled`, which labels the results",
-            counted(leaked.len(), "row")
+            "the settings were tuned on {} outside this sample, on which its model would be tested", counted(leaked.len(), "row");
+            "tune on the sample itself, or share settings with `method: pooled`, which labels the results"
         );
         Ok(())
     }
 
-    pub fn chosen(&self) -> Map<String, Value> {
+    pub fn chosen(&self) -> Settings {
         self.candidates.settings(self.best)
     }
 }
@@ -120,7 +138,7 @@ impl Artifact for Tuning {
         for (index, name) in names.iter().enumerate() {
             columns.push(Column::new(name, values.iter().map(|values| values[index].clone())));
         }
-        columns.push(Column::new(&self.metric, self.errors.iter().copied()));
+        columns.push(Column::new(self.metric.word(), self.errors.iter().copied()));
         columns.push(Column::new("chosen", (0..count).map(|index| index == self.best)));
         columns.push(self.scope.column(count));
         Ok(Frame::new(columns)?)

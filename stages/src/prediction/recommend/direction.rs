@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
-use knobwise_engine::Arguments;
+use knobwise_engine::Message;
+use knobwise_wording::refuse;
 use regex::Regex;
 
 use crate::analysis::results::metrics::{self, Better};
@@ -31,13 +31,13 @@ fn is_cost(name: &str) -> bool {
 }
 
 /// 1 if higher values of `target` are better, else -1.
-pub(super) fn sign(params: &Arguments, target: &str) -> Result<f64> {
-    match params.get("better") {
+pub(super) fn sign(better: Option<Better>, target: &str) -> Result<f64, Message> {
+    match better {
         Some(Better::Higher) => Ok(1.0),
         Some(Better::Lower) => Ok(-1.0),
         None if is_cost(target) => Ok(-1.0),
-        None => bail!(
-            "it is not known which direction of `{target}` is better; set `better: lower` or `better: higher`"
+        None => refuse!(
+            "better" => "it is not known which direction of `{target}` is better"; "set `better: lower` or `better: higher`"
         ),
     }
 }

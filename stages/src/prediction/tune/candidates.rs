@@ -1,110 +1,171 @@
 //! The settings that a search tries.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use knobwise_engine::{Arguments, Message, Param, Type};
+use knobwise_engine::{Message, Param, Type, parameters};
 use knobwise_frame::Scalar;
 use knobwise_numeric::Random;
+use knobwise_wording::require;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::prediction::learn::{Candidates, LearnerMethod};
 
 const MOST_CANDIDATES: usize = 10_000;
 
-pub(super) fn params(method: &LearnerMethod) -> [Param; 2] {
-    let choices = |setting: Param| {
-        let end = |name, about| Param::new(name, setting.accepts.clone(), about).required();
-        let log = Param::new("log", Type::Bool, "Whether to draw the logarithm uniformly.")
-            .default(false);
-        let range =
-            Type::Fields(vec![end("low", "The least value."), end("high", "The greatest."), log]);
-        Param::new(setting.name, Type::list(setting.accepts.clone()).or(range), setting.about)
-    };
-    let grid = "For any of the learner's settings, one value, a list to try, or `{low, high, log}` to draw from. The others keep their defaults.";
-    let draws = "Makes it a random search, of this many distinct candidates.";
-    [
-        Param::new(
-            "grid",
-            Type::Fields((method.params)().into_iter().map(choices).collect()),
-            grid,
-        )
-        .default(method.grid.map_or(Value::Null, |grid| grid())),
-        Param::new("draws", Type::Integer { min: 1, max: MOST_CANDIDATES as i64 }, draws),
-    ]
+parameters! {
+    pub(super) struct Grid {
+        grid: BTreeMap<String, Option<Choices>> = Type::Fields(vec![])
+            .about("For any of the learner's settings, one value, a list to try, or `{low, high, log}` to draw from. The others keep their defaults."),
+        draws: Option<usize> = Type::Integer { min: 1, max: MOST_CANDIDATES as i64 }
+            .about("Makes it a random search, of this many distinct candidates."),
+    }
 }
 
-/// The settings that the grid names, by name.
-fn axes(params: &Arguments) -> Vec<(&String, &Value)> {
-    let all = params.value("grid").as_object().into_iter().flatten();
-    all.filter(|(_, choices)| !choices.is_null()).sorted_by_key(|(name, _)| *name).collect()
+/// The values to try for one setting, each in its normal form.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Choices {
+    List(Vec<Value>),
+    Range { low: End, high: End, log: bool },
 }
 
-/// `None` if there is a range.
-fn grid_size(params: &Arguments) -> Option<usize> {
-    axes(params)
-        .iter()
-        .try_fold(1usize, |size, (_, choices)| Some(size.saturating_mul(choices.as_array()?.len())))
+#[derive(Deserialize)]
+enum End {
+    /// The normal form of the share 1.
+    #[serde(rename = "all")]
+    All,
+    #[serde(untagged)]
+    Whole(u64),
+    #[serde(untagged)]
+    Fractional(f64),
+    #[serde(untagged)]
+    Word(serde::de::IgnoredAny),
 }
 
-/// An end of a range. `all` is the normal form of the share 1.
-fn end(range: &Value, name: &str) -> Option<f64> {
-    range[name].as_f64().or((range[name] == "all").then_some(1.0))
+impl End {
+    /// Not a number for a word, so that no comparison holds.
+    fn number(&self) -> f64 {
+        match *self {
+            Self::All => 1.0,
+            Self::Whole(count) => count as f64,
+            Self::Fractional(number) => number,
+            Self::Word(_) => f64::NAN,
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        matches!(self, Self::Whole(_))
+    }
 }
 
-pub(super) fn check(params: &Arguments) -> Result<(), Message> {
-    let refuse = |message: String| Err(Message::new(message).about("grid"));
-    let is_random = !params.value("draws").is_null();
-    for (name, choices) in axes(params) {
-        match (choices.as_array(), end(choices, "low"), end(choices, "high")) {
-            (Some(list), ..) if list.is_empty() => {
-                return refuse(format!("`{name}` has no value to try"));
-            }
-            (Some(_), ..) => {}
-            _ if !is_random => {
-                return refuse(format!(
-                    "`{name}` is a range; list its values, or set `draws` for a random search"
-                ));
-            }
-            (_, Some(low), Some(high)) if low <= high && (low > 0.0 || choices["log"] == false) => {
-                // Between a share and a count lie numbers that are neither.
-                if choices["low"].is_u64() != choices["high"].is_u64() {
-                    return refuse(format!(
-                        "the range of `{name}` mixes a share and a count; use one kind"
-                    ));
-                }
-            }
-            _ => {
-                return refuse(format!(
+impl Choices {
+    fn listed(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(values) => Some(values),
+            Self::Range { .. } => None,
+        }
+    }
+
+    fn check(&self, name: &str, is_random: bool) -> Result<(), Message> {
+        match self {
+            Self::List(values) => require!(!values.is_empty(), "`{name}` has no value to try"),
+            Self::Range { low, high, log } => {
+                require!(is_random, "`{name}` is a range"; "list its values, or set `draws` for a random search");
+                require!(
+                    low.number() <= high.number() && (low.number() > 0.0 || !log),
                     "the range of `{name}` needs numbers with `low` up to `high`, and above 0 for `log`"
-                ));
+                );
+                // Between a share and a count lie numbers that are neither.
+                require!(
+                    low.is_whole() == high.is_whole(),
+                    "the range of `{name}` mixes a share and a count"; "use one kind"
+                );
             }
         }
+        Ok(())
     }
-    match grid_size(params) {
-        _ if axes(params).is_empty() => {
-            refuse("the grid is empty; name a setting, or leave `grid` out".into())
-        }
-        Some(size) if size > MOST_CANDIDATES && !is_random => refuse(format!(
-            "the grid has {size} points, but the most is {MOST_CANDIDATES}; set `draws` for a random search"
-        )),
-        _ => Ok(()),
+
+    fn draw(&self, random: &mut Random) -> Value {
+        let (low, high, is_whole, log) = match self {
+            Self::List(values) => return values[random.below(values.len())].clone(),
+            Self::Range { low, high, log } => (low.number(), high.number(), low.is_whole(), *log),
+        };
+        let (share, end) = (random.unit(), high + f64::from(is_whole));
+        let value = if log { low * libm::pow(end / low, share) } else { low + share * (end - low) };
+        if is_whole { (value.min(high) as u64).into() } else { value.clamp(low, high).into() }
     }
 }
 
-fn draw(choices: &Value, random: &mut Random) -> Value {
-    if let Some(list) = choices.as_array() {
-        return list[random.below(list.len())].clone();
+impl Grid {
+    /// The parameter `grid`, with the settings and the default of one learner.
+    pub fn of_learner(grid: Param, method: &LearnerMethod) -> Param {
+        let choices = |setting: Param| {
+            let end = |name, about| Param::new(name, setting.accepts.clone(), about).required();
+            let log = Param::new("log", Type::Bool, "Whether to draw the logarithm uniformly.")
+                .default(false);
+            let range = Type::Fields(vec![
+                end("low", "The least value."),
+                end("high", "The greatest."),
+                log,
+            ]);
+            Param::new(setting.name, Type::list(setting.accepts.clone()).or(range), setting.about)
+        };
+        let accepts = Type::Fields(method.builder.declared().0.into_iter().map(choices).collect());
+        Param { accepts, ..grid }.default(method.grid.map_or(Value::Null, |grid| grid()))
     }
-    let (is_whole, share) = (choices["low"].is_u64(), random.unit());
-    let [low, high] = ["low", "high"].map(|name| end(choices, name).expect("the range is checked"));
-    let end = high + f64::from(is_whole);
-    let value = if choices["log"] == true {
-        low * libm::pow(end / low, share)
-    } else {
-        low + share * (end - low)
-    };
-    if is_whole { (value.min(high) as u64).into() } else { value.clamp(low, high).into() }
+
+    /// The settings that it names, by name.
+    fn axes(&self) -> impl Iterator<Item = (&String, &Choices)> {
+        self.grid.iter().filter_map(|(name, choices)| Some((name, choices.as_ref()?)))
+    }
+
+    /// `None` if there is a range.
+    fn size(&self) -> Option<usize> {
+        self.axes().try_fold(1usize, |size, (_, choices)| {
+            Some(size.saturating_mul(choices.listed()?.len()))
+        })
+    }
+
+    pub fn check(&self) -> Result<(), Message> {
+        self.axes().try_for_each(|(name, choices)| choices.check(name, self.draws.is_some()))?;
+        require!(self.axes().next().is_some(), "the grid is empty"; "name a setting, or leave `grid` out");
+        let size = self.size().unwrap_or(0);
+        require!(
+            size <= MOST_CANDIDATES || self.draws.is_some(),
+            "the grid has {size} points, but the most is {MOST_CANDIDATES}"; "set `draws` for a random search"
+        );
+        Ok(())
+    }
+
+    pub fn candidates(&self, seed: u64) -> Candidates {
+        let key = |values: &Vec<Value>| values.iter().map(order).collect::<Vec<_>>();
+        let values: Vec<Vec<Value>> = match self.draws {
+            Some(draws) if self.size().is_none_or(|size| size > draws) => {
+                let (mut random, mut seen) = (Random::new(seed, "tune"), BTreeSet::new());
+                let drawn = std::iter::repeat_with(|| {
+                    self.axes().map(|(_, choices)| choices.draw(&mut random)).collect()
+                });
+                // A narrow range may hold fewer candidates than are asked for.
+                drawn
+                    .take(100 * draws)
+                    .filter(|values| seen.insert(key(values)))
+                    .take(draws)
+                    .collect()
+            }
+            _ => self
+                .axes()
+                .map(|(_, choices)| choices.listed().unwrap_or_default().to_vec())
+                .multi_cartesian_product()
+                .collect(),
+        };
+        let values = values.into_iter().sorted_by_cached_key(key).dedup();
+        Candidates {
+            names: self.axes().map(|(name, _)| name.clone()).collect(),
+            values: values.map(|values| values.iter().map(scalar).collect()).collect(),
+        }
+    }
 }
 
 fn scalar(value: &Value) -> Scalar {
@@ -123,29 +184,4 @@ fn scalar(value: &Value) -> Scalar {
 fn order(value: &Value) -> (u64, String) {
     let rank = value.as_f64().map_or(u64::MAX - u64::from(value != "all"), f64::to_bits);
     (rank, value.to_string())
-}
-
-pub(super) fn list(params: &Arguments) -> Candidates {
-    let (axes, draws) = (axes(params), params.get::<Option<usize>>("draws"));
-    let key = |values: &Vec<Value>| values.iter().map(order).collect::<Vec<_>>();
-    let values: Vec<Vec<Value>> = match draws {
-        Some(draws) if grid_size(params).is_none_or(|size| size > draws) => {
-            let (mut random, mut seen) = (Random::new(params.get("seed"), "tune"), BTreeSet::new());
-            let drawn = std::iter::repeat_with(|| {
-                axes.iter().map(|(_, choices)| draw(choices, &mut random)).collect()
-            });
-            // A narrow range may hold fewer candidates than are asked for.
-            drawn.take(100 * draws).filter(|values| seen.insert(key(values))).take(draws).collect()
-        }
-        _ => axes
-            .iter()
-            .map(|(_, choices)| choices.as_array().cloned().unwrap_or_default())
-            .multi_cartesian_product()
-            .collect(),
-    };
-    let values = values.into_iter().sorted_by_cached_key(key).dedup();
-    Candidates {
-        names: axes.iter().map(|(name, _)| (*name).clone()).collect(),
-        values: values.map(|values| values.iter().map(scalar).collect()).collect(),
-    }
 }

@@ -1,9 +1,10 @@
 //! One choice of settings for many samples.
 
-use anyhow::{Context, Result, ensure};
-use knobwise_engine::{Arguments, Cell, Declaration, Kind, Method, Output, Param, Type};
+use anyhow::{Context, Result};
+use knobwise_engine::{Cell, Declaration, Group, Kind, Method, Output, Param, Parameters, Type};
+use knobwise_wording::require;
 
-use crate::analysis::results::{self, Selection, rests_on};
+use crate::analysis::results::{self, Filter, Selection, rests_on};
 use crate::prediction::learn::{Scope, TUNING, Tuning};
 
 static TUNINGS: [&Kind; 1] = [&TUNING];
@@ -11,22 +12,26 @@ static TUNINGS: [&Kind; 1] = [&TUNING];
 pub(super) struct Pool;
 
 impl Method for Pool {
-    type Parameters = Arguments;
+    type Parameters = Filter;
 
     fn declaration(&self) -> Declaration {
         let about = "Averages the errors of a `tune` step's cells, and chooses once for all of them. One cell's test rows can then \
                      influence its settings through another's sample, so results say `pooled`.";
-        let within = "Chooses separately for each combination of these sweep columns.";
         super::declaration()
             .method("pooled", about)
             .version(results::VERSION)
             .by_default()
             .gathers_by(&TUNINGS, "within")
-            .params([Param::new("within", Type::list(Type::Column), within)])
-            .params(<results::Filter as knobwise_engine::Parameters>::declared().0)
     }
 
-    fn run(&self, cell: &Cell, _: Arguments) -> Result<Output> {
+    /// Only the engine reads `within`.
+    fn parameters(&self) -> Group {
+        let about = "Chooses separately for each combination of these sweep columns.";
+        let within = Param::new("within", Type::list(Type::Column), about);
+        Group([vec![within], Filter::declared().0].concat())
+    }
+
+    fn run(&self, cell: &Cell, _: Filter) -> Result<Output> {
         let members = results::chosen_members(cell)?;
         let mut tunings = members
             .iter()
@@ -35,16 +40,15 @@ impl Method for Pool {
         let first = tunings.next().context("there is no tuning result to pool")??;
         for other in tunings {
             let other = other?;
-            ensure!(
+            require!(
                 (&other.method, &other.metric, &other.candidates)
                     == (&first.method, &first.metric, &first.candidates),
-                "the pooled cells differ in their method, metric or candidates; add the sweep column that tells them apart to `within`"
+                "within" => "the pooled cells differ in their method, metric or candidates"; "add the sweep column that tells them apart to `within`"
             );
         }
-        let results =
-            Selection::read(cell, &["candidate".into()], std::slice::from_ref(&first.metric))?;
+        let results = Selection::read(cell, &["candidate".into()], &[first.metric.word().into()])?;
         let (numbers, own_errors) =
-            (results.numbers("candidate")?, results.numbers(&first.metric)?);
+            (results.numbers("candidate")?, results.numbers(first.metric.word())?);
         let mut errors = vec![None; first.candidates.values.len()];
         for rows in results.frame.groups(&["candidate"])? {
             if let Some(number) = numbers[rows[0] as usize] {
@@ -55,7 +59,7 @@ impl Method for Pool {
         let pooled = Tuning::new(
             first.method.clone(),
             Scope::Pooled,
-            first.metric.clone(),
+            first.metric,
             first.candidates.clone(),
             errors,
         );
