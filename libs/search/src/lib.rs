@@ -26,8 +26,8 @@
 //!
 //! The first ten trials cover the space. After them, a Gaussian process models each objective, each
 //! limit and failing. The next trial is the point with the highest expected gain, in value or in
-//! hypervolume, times its chance to succeed within the limits. As that gain dwindles, up to three
-//! trials in four look for a better region instead. Each [`Proposal`] gives its [`Reason`].
+//! hypervolume, weighed by its chance to succeed within the limits. As that gain dwindles, up to
+//! three trials in four look for a better region instead. Each [`Proposal`] gives its [`Reason`].
 //!
 //! A search knows no budget and uses one thread. Its choices are the same on every processor.
 

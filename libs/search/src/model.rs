@@ -21,6 +21,6 @@ pub(crate) struct Evidence<'a> {
     pub exact: Vec<(&'a [f64], f64)>,
     /// Points whose value is at least the given one.
     pub bounded: Vec<(&'a [f64], f64)>,
-    /// Points that gave no value, or none yet. Trying near them again would teach little.
+    /// Points that were cut short, or have no value yet. Trying near them again would teach little.
     pub spent: Vec<&'a [f64]>,
 }

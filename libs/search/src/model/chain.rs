@@ -6,7 +6,7 @@ use knobwise_numeric::Random;
 use super::Evidence;
 use super::fit::{Fit, factor};
 use super::linear::Triangle;
-use super::metric::{Placed, add_distances};
+use super::metric::{Pairs, Placed};
 use super::posterior::Posterior;
 use super::prior::{Draw, Kernel, metric};
 use super::warp::Warp;
@@ -31,8 +31,8 @@ struct Walk<'a> {
     draw: Draw,
     warped: (Vec<f64>, f64),
     placed: Vec<Vec<Placed>>,
-    distances: Triangle,
-    spare: Triangle,
+    pairs: Pairs,
+    spare: Pairs,
     factor: Triangle,
     likelihood: f64,
 }
@@ -85,28 +85,17 @@ impl<'a> Walk<'a> {
         values: Vec<f64>,
         draw: Draw,
     ) -> Self {
-        let mut distances = Triangle::zeros(points.len());
+        let mut pairs = Pairs::zeros(points.len());
         let mut placed = Vec::new();
         for (index, dimension) in dimensions.iter().enumerate() {
             placed.push(metric(dimension, &draw.dimensions[index]).place_all(&points, index));
-            add_distances(&mut distances, &placed[index], 1.0);
+            pairs.add(&placed[index], 1.0);
         }
         let warped = Warp::new(&values, draw.warp).apply_all(&values);
-        let (spare, mut factor) = (distances.clone(), distances.clone());
+        let (spare, mut factor) = (pairs.clone(), Triangle::zeros(points.len()));
         let kernel = Kernel::new(draw.kernel, &draw);
-        let likelihood = likelihood(&distances, kernel, &warped, &mut factor);
-        Self {
-            dimensions,
-            points,
-            values,
-            draw,
-            warped,
-            placed,
-            distances,
-            spare,
-            factor,
-            likelihood,
-        }
+        let likelihood = likelihood(&pairs, kernel, &warped, &mut factor);
+        Self { dimensions, points, values, draw, warped, placed, pairs, spare, factor, likelihood }
     }
 
     /// One step of Metropolis. Proposals leave the prior as it is, so only likelihoods are compared.
@@ -129,18 +118,18 @@ impl<'a> Walk<'a> {
                 }
             }
             let placed = metric(&self.dimensions[choice], &numbers).place_all(&self.points, choice);
-            self.spare.cells.copy_from_slice(&self.distances.cells);
-            add_distances(&mut self.spare, &self.placed[choice], -1.0);
-            add_distances(&mut self.spare, &placed, 1.0);
+            self.spare.copy_from(&self.pairs);
+            self.spare.add(&self.placed[choice], -1.0);
+            self.spare.add(&placed, 1.0);
             moved = Some((numbers, placed));
-        } else if let Some(number) = kernel.get_mut(random.below(5)) {
+        } else if let Some(number) = kernel.get_mut(random.below(6)) {
             *number = nudge(*number, 0.1 + 0.6 * random.unit(), random);
         } else {
             let number = nudge(self.draw.warp, 0.1 + 0.4 * random.unit(), random);
             warped = Some((number, Warp::new(&self.values, number).apply_all(&self.values)));
         }
         let likelihood = likelihood(
-            if moved.is_some() { &self.spare } else { &self.distances },
+            if moved.is_some() { &self.spare } else { &self.pairs },
             Kernel::new(kernel, &self.draw),
             warped.as_ref().map_or(&self.warped, |(_, warped)| warped),
             &mut self.factor,
@@ -149,7 +138,7 @@ impl<'a> Walk<'a> {
             (self.likelihood, self.draw.kernel) = (likelihood, kernel);
             if let Some(moved) = moved {
                 (self.draw.dimensions[choice], self.placed[choice]) = moved;
-                std::mem::swap(&mut self.distances, &mut self.spare);
+                std::mem::swap(&mut self.pairs, &mut self.spare);
             }
             if let Some(warped) = warped {
                 (self.draw.warp, self.warped) = warped;
@@ -166,12 +155,12 @@ fn nudge(number: f64, width: f64, random: &mut Random) -> f64 {
 /// The log likelihood, with the mean and the amplitude integrated out.
 #[inline(always)]
 fn likelihood(
-    distances: &Triangle,
+    pairs: &Pairs,
     kernel: Kernel,
     (warped, log_slopes): &(Vec<f64>, f64),
     into: &mut Triangle,
 ) -> f64 {
-    factor(distances, kernel, into);
+    factor(pairs, kernel, into);
     let fit = Fit::new(into, warped);
     let pivots: f64 = (0..into.size).map(|row| libm::log(into.at(row, row))).sum();
     let free = (into.size - 1) as f64;

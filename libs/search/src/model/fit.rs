@@ -1,6 +1,7 @@
 //! What the chain and the predictions both compute from the trials.
 
 use super::linear::{LANES, Triangle, dot};
+use super::metric::Pairs;
 use super::prior::Kernel;
 
 /// The constant mean and the amplitude, by generalised least squares.
@@ -30,14 +31,17 @@ impl Fit {
     }
 }
 
-/// The Cholesky factor of the covariance at these distances.
+/// The Cholesky factor of the covariance of these pairs.
 #[inline(always)]
-pub(super) fn factor(distances: &Triangle, kernel: Kernel, into: &mut Triangle) {
+pub(super) fn factor(pairs: &Pairs, kernel: Kernel, into: &mut Triangle) {
     for column in 0..into.size {
         let cells = column * into.blocks + column / LANES..(column + 1) * into.blocks;
-        let from = distances.cells[cells.clone()].as_flattened();
-        for (cell, &distance) in into.cells[cells].as_flattened_mut().iter_mut().zip(from) {
-            *cell = kernel.at(distance);
+        let distances = pairs.distances.cells[cells.clone()].as_flattened();
+        let from = distances.iter().zip(pairs.effects.cells[cells.clone()].as_flattened());
+        for (cell, (&distance, &effects)) in
+            into.cells[cells].as_flattened_mut().iter_mut().zip(from)
+        {
+            *cell = kernel.at(distance, effects);
         }
     }
     into.factor(kernel.nugget);

@@ -1,4 +1,4 @@
-//! Squared distances between points, summed over dimensions.
+//! Squared distances between points and covariances of main effects, summed over dimensions.
 
 use super::linear::{LANES, Lanes, Triangle};
 use crate::dimension::INACTIVE;
@@ -26,6 +26,8 @@ pub(super) struct Placed {
     coordinate: Lanes,
     position: Lanes,
     offset: Lanes,
+    /// The variance of a smooth effect along the line.
+    curve: f64,
 }
 
 impl Metric {
@@ -48,7 +50,7 @@ impl Metric {
 
     #[inline(always)]
     pub fn place_lanes(&self, points: &[&[f64]], dimension: usize) -> Placed {
-        let mut placed = Placed::default();
+        let mut placed = Placed { curve: self.length * self.length, ..Placed::default() };
         for (lane, point) in points.iter().enumerate() {
             placed.coordinate[lane] = point[dimension];
             (placed.position[lane], placed.offset[lane]) = self.place(point[dimension]);
@@ -62,29 +64,70 @@ impl Metric {
 }
 
 impl Placed {
-    /// Adds `sign` times the distance from each lane to one point of `others`.
+    /// Adds `sign` times what this dimension gives to the pairs of each lane and one of `others`.
     #[inline(always)]
-    pub fn add_distance(&self, others: &[Placed], index: usize, sign: f64, sums: &mut Lanes) {
+    pub fn add_pairs(
+        &self,
+        (others, index): (&[Placed], usize),
+        sign: f64,
+        distances: &mut Lanes,
+        effects: &mut Lanes,
+    ) {
         let (other, at) = (&others[index / LANES], index % LANES);
         let (coordinate, position, offset) =
             (other.coordinate[at], other.position[at], other.offset[at]);
-        let mut added = *sums;
-        for (lane, sum) in added.iter_mut().enumerate() {
+        let (mut apart, mut shared, mut squares) = (*distances, *effects, [0.0; LANES]);
+        for lane in 0..LANES {
             let (along, off) = (self.position[lane] - position, self.offset[lane] + offset);
-            let off = if self.coordinate[lane] == coordinate { 0.0 } else { off };
-            *sum += sign * (along * along + off);
+            let is_same = self.coordinate[lane] == coordinate;
+            squares[lane] = along * along;
+            apart[lane] += sign * (squares[lane] + if is_same { 0.0 } else { off });
+            shared[lane] += sign * if is_same { off } else { 0.0 };
         }
-        *sums = added;
+        if self.curve > 0.0 {
+            let height = sign * self.curve * self.curve;
+            for lane in 0..LANES {
+                shared[lane] += height / (self.curve + 2.0 * squares[lane]);
+            }
+        }
+        (*distances, *effects) = (apart, shared);
+    }
+
+    /// The variance of this dimension's own effect on one lane.
+    #[inline(always)]
+    pub fn variance(&self, lane: usize) -> f64 {
+        2.0 * self.offset[lane] + self.curve
     }
 }
 
-/// Adds `sign` times one dimension's share of the distances between all pairs.
-#[inline(always)]
-pub(super) fn add_distances(distances: &mut Triangle, placed: &[Placed], sign: f64) {
-    for column in 0..distances.size {
-        for block in column / LANES..distances.blocks {
-            let sums = &mut distances.cells[column * distances.blocks + block];
-            placed[block].add_distance(placed, column, sign, sums);
+/// Two sums over the dimensions, for each pair of points.
+#[derive(Clone)]
+pub(super) struct Pairs {
+    pub distances: Triangle,
+    /// The covariance of the effects that dimensions have on their own.
+    pub effects: Triangle,
+}
+
+impl Pairs {
+    pub fn zeros(size: usize) -> Self {
+        Self { distances: Triangle::zeros(size), effects: Triangle::zeros(size) }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.distances.cells.copy_from_slice(&other.distances.cells);
+        self.effects.cells.copy_from_slice(&other.effects.cells);
+    }
+
+    /// Adds `sign` times one dimension's share.
+    #[inline(always)]
+    pub fn add(&mut self, placed: &[Placed], sign: f64) {
+        let Self { distances, effects } = self;
+        for column in 0..distances.size {
+            for (block, lanes) in placed.iter().enumerate().skip(column / LANES) {
+                let cell = column * distances.blocks + block;
+                let (distances, effects) = (&mut distances.cells[cell], &mut effects.cells[cell]);
+                lanes.add_pairs((placed, column), sign, distances, effects);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use super::Evidence;
 use super::fit::{Fit, factor};
 use super::linear::{LANES, Triangle};
-use super::metric::{Metric, Placed, add_distances};
+use super::metric::{Metric, Pairs, Placed};
 use super::prior::{Draw, Kernel, metric};
 use super::warp::Warp;
 use crate::Dimension;
@@ -43,13 +43,13 @@ impl Posterior {
         let kernel = Kernel::new(draw.kernel, draw);
         let values = exact.iter().map(|&(_, value)| value).collect::<Vec<f64>>();
         let warp = Warp::new(&values, draw.warp);
-        let mut distances = Triangle::zeros(points.len());
-        let mut triangle = distances.clone();
+        let mut pairs = Pairs::zeros(points.len());
+        let mut triangle = Triangle::zeros(points.len());
         dispatch!(Level::new(), _ => {
             for placed in &placed {
-                add_distances(&mut distances, placed, 1.0);
+                pairs.add(placed, 1.0);
             }
-            factor(&distances, kernel, &mut triangle);
+            factor(&pairs, kernel, &mut triangle);
         });
         let mut fit = Fit::new(&triangle, &warp.apply_all(&values).0);
         // A point without a value gets the one expected of it, given the points before it.
@@ -70,29 +70,37 @@ impl Posterior {
     pub fn predict(&self, points: &[&[f64]], is_single: bool) -> Vec<Belief> {
         let mut beliefs = Vec::with_capacity(points.len());
         let nugget = if is_single { self.kernel.nugget } else { 0.0 };
-        let (kernel, prior) = (self.kernel, self.kernel.at(0.0));
+        let kernel = self.kernel;
         let mut rows = vec![[0.0; LANES]; self.factor.size];
         let mut common = vec![[0.0; LANES]; self.factor.blocks];
+        let (mut effects, mut common_effects) = (rows.clone(), common.clone());
         dispatch!(Level::new(), _ => for points in points.chunks(LANES) {
-            rows.fill([0.0; LANES]);
-            common.fill([0.0; LANES]);
+            for sums in [&mut rows, &mut effects, &mut common, &mut common_effects] {
+                sums.fill([0.0; LANES]);
+            }
+            let mut variances = [0.0; LANES];
             for (dimension, (metric, known)) in self.metrics.iter().zip(&self.placed).enumerate() {
                 let placed = metric.place_lanes(points, dimension);
+                for (lane, variance) in variances.iter_mut().enumerate() {
+                    *variance += placed.variance(lane);
+                }
                 // Neighbours agree in most dimensions, whose distances are then computed once.
                 if points.iter().all(|point| point[dimension] == points[0][dimension]) {
-                    for (known, common) in known.iter().zip(&mut common) {
-                        known.add_distance(std::slice::from_ref(&placed), 0, 1.0, common);
+                    let first = (std::slice::from_ref(&placed), 0);
+                    for (block, known) in known.iter().enumerate() {
+                        known.add_pairs(first, 1.0, &mut common[block], &mut common_effects[block]);
                     }
                 } else {
-                    for (index, row) in rows.iter_mut().enumerate() {
-                        placed.add_distance(known, index, 1.0, row);
+                    for (index, (row, effects)) in rows.iter_mut().zip(&mut effects).enumerate() {
+                        placed.add_pairs((known, index), 1.0, row, effects);
                     }
                 }
             }
-            for (row, &common) in rows.iter_mut().zip(common.as_flattened()) {
+            let shares = common.as_flattened().iter().zip(common_effects.as_flattened());
+            for ((row, effects), (&distance, &effect)) in rows.iter_mut().zip(&effects).zip(shares) {
                 let mut covariances = *row;
-                for cell in &mut covariances {
-                    *cell = kernel.at(*cell + common);
+                for (cell, effects) in covariances.iter_mut().zip(effects) {
+                    *cell = kernel.at(*cell + distance, effects + effect);
                 }
                 *row = covariances;
             }
@@ -105,6 +113,7 @@ impl Posterior {
                 }
             }
             for lane in 0..points.len() {
+                let prior = kernel.at(0.0, variances[lane]);
                 let variance = self.fit.variance * ((prior - explained[lane]).max(1e-12) + nugget);
                 beliefs.push(Belief { mean: means[lane], deviation: variance.sqrt() });
             }
@@ -134,10 +143,6 @@ impl Posterior {
 }
 
 impl Belief {
-    pub fn widened(self, factor: f64) -> Self {
-        Self { deviation: self.deviation * factor, ..self }
-    }
-
     /// Higher for a lower value, given luck of so many standard deviations.
     pub fn hope(self, deviations: f64) -> f64 {
         deviations * self.deviation - self.mean

@@ -14,7 +14,7 @@ const UPPER_QUARTILE: f64 = 0.67;
 #[derive(Clone)]
 pub(super) struct Draw {
     pub is_noisy: bool,
-    pub kernel: [f64; 4],
+    pub kernel: [f64; 5],
     pub warp: f64,
     /// For each dimension: its weight, then the numbers that give it a shape.
     pub dimensions: Vec<Vec<f64>>,
@@ -27,7 +27,7 @@ impl Draw {
             false => 1 + few_levels(dimension).unwrap_or(0),
         };
         let dimensions = dimensions.iter().map(|dimension| vec![0.0; numbers(dimension)]).collect();
-        Self { is_noisy, kernel: [0.0; 4], warp: 0.0, dimensions }
+        Self { is_noisy, kernel: [0.0; 5], warp: 0.0, dimensions }
     }
 }
 
@@ -35,47 +35,55 @@ fn few_levels(dimension: &Dimension) -> Option<usize> {
     dimension.levels().filter(|levels| (3..=MOST_LEVELS).contains(levels))
 }
 
-/// Covariance by squared distance: a broad, a middle and a narrow rational quadratic. The broad
-/// one is nearly a sum of main effects, and the narrow one holds interactions of many dimensions.
+/// Covariance: a sum of main effects, and a broad, a middle and a narrow rational quadratic of the
+/// squared distance. The narrower one is, the more dimensions interact in it.
 #[derive(Clone, Copy)]
 pub(super) struct Kernel {
     scale: f64,
     broad: f64,
     narrow: f64,
+    additive: f64,
     pub nugget: f64,
 }
 
 impl Kernel {
     /// Takes its own numbers apart from the draw, so that the chain can try others.
-    pub fn new([scale, broad, narrow, nugget]: [f64; 4], draw: &Draw) -> Self {
+    pub fn new([scale, broad, narrow, additive, nugget]: [f64; 5], draw: &Draw) -> Self {
         let log_nugget = match draw.is_noisy {
             // Some percent of the variance is usual, but what may be noisy may also be nearly exact.
             true => nugget * if nugget > 0.0 { 1.5 } else { 4.0 } - 3.0,
             false => 3.0 * nugget - 7.0,
         };
+        let count = draw.dimensions.len().max(1) as f64;
+        let additive = exp(2.0 * additive + 1.0);
         Self {
-            scale: exp(scale) / draw.dimensions.len().max(1) as f64,
+            additive: additive / count,
+            scale: exp(scale) / count,
             broad: exp(1.5 * broad),
             narrow: exp(1.5 * narrow - 3.0),
-            nugget: 1e-9 + exp(log_nugget),
+            nugget: (1e-9 + exp(log_nugget)) * (1.0 + additive),
         }
     }
 
     #[inline(always)]
-    pub fn at(&self, distance: f64) -> f64 {
+    pub fn at(&self, distance: f64, effects: f64) -> f64 {
         let distance = self.scale * distance;
         // Three fractions on one denominator, since division is slow.
         let (broad, middle, narrow) = (1.0 + distance / 8.0, 1.0 + distance, 1.0 + 8.0 * distance);
         let (broad, middle, narrow) = (broad * broad, middle * middle, narrow * narrow);
         (self.broad * middle * narrow + broad * narrow + self.narrow * broad * middle)
             / (broad * middle * narrow)
+            + self.additive * effects
     }
 }
 
 /// How far apart the values of a dimension are.
 pub(super) fn metric(dimension: &Dimension, numbers: &[f64]) -> Metric {
-    // Few options matter much, so weights spread over orders of magnitude.
-    let weight = exp(if dimension.is_continuous() { 1.0 } else { 1.5 } * numbers[0]);
+    let weight = exp(match numbers[0] {
+        number if dimension.is_continuous() => number,
+        // Few options matter much and many not at all, so weights spread over orders of magnitude.
+        number => number * if number < 0.0 { 3.0 } else { 2.5 } - 1.0,
+    });
     if dimension.is_ordered() {
         return ordered(dimension, 2.0 * weight, &numbers[1..]);
     }

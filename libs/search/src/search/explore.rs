@@ -41,8 +41,8 @@ impl Search {
         let mut ranked: Vec<(f64, Candidate)> =
             forecast.hopes(objective, 1.0, &points).into_iter().zip(drawn).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.truncate(ranked.len().div_ceil(5));
         ranked.retain(|(hope, _)| hope.is_finite());
+        ranked.truncate(ranked.len().div_ceil(5));
         let novelty = |points: &[&[f64]]| self.novelty(points);
         let mut climb = Climb::new(self, &novelty);
         climb.offer(ranked.into_iter().map(|(_, candidate)| candidate).collect());

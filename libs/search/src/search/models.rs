@@ -120,6 +120,8 @@ impl Search {
                 {
                     evidence.bounded.push((point, bound));
                 }
+                // A failure says nothing of the values near it, and has a model of its own.
+                (Quantity::Objective(_), Outcome::Failed) => {}
                 (Quantity::Objective(_), _) => evidence.spent.push(point),
                 (Quantity::Excess(which), Outcome::Measured { margins, .. }) => {
                     evidence.exact.push((point, -margins[which]));

@@ -1,4 +1,4 @@
-//! How much a point promises: its expected gain, times its chance to succeed within the limits.
+//! How much a point promises: its expected gain, weighed by its chance to succeed within the limits.
 
 use super::models::Forecast;
 use crate::pareto::open_cells;
@@ -48,23 +48,21 @@ impl Goal {
     }
 }
 
-/// How predictions are read.
-#[derive(Clone, Copy)]
-pub(super) struct Outlook {
-    /// Without noise, what a model leaves unexplained is real, and worth trying for.
-    pub is_noisy: bool,
-    /// Multiplies the model's uncertainty, since programs surprise more often than it expects.
-    pub doubt: f64,
-}
-
 impl Forecast {
-    pub(super) fn promise(&self, goal: &Goal, points: &[&[f64]], outlook: Outlook) -> Vec<f64> {
+    /// Without noise, what a model leaves unexplained is real, and worth trying for.
+    pub(super) fn promise(&self, goal: &Goal, points: &[&[f64]], is_noisy: bool) -> Vec<f64> {
         let gains = match goal {
             Goal::Feasible => vec![1.0; points.len()],
-            Goal::Below(best) => self.shortfalls(0, &[*best], points, outlook),
-            Goal::Front { ends, cells } => self.added_volume(ends, cells, points, outlook),
+            Goal::Below(best) => self.shortfalls(0, &[*best], points, is_noisy),
+            Goal::Front { ends, cells } => self.added_volume(ends, cells, points, is_noisy),
         };
-        gains.iter().zip(self.chances(points)).map(|(gain, chance)| gain * chance).collect()
+        // Where trials fail no value is learnt, so the expected gain stays high there. The chance
+        // counts twice to offset that.
+        gains
+            .iter()
+            .zip(self.chances(points))
+            .map(|(gain, chance)| gain * chance * chance)
+            .collect()
     }
 
     /// Of each point, that it neither fails nor breaks a limit.
@@ -88,17 +86,16 @@ impl Forecast {
         objective: usize,
         ends: &[f64],
         points: &[&[f64]],
-        outlook: Outlook,
+        is_noisy: bool,
     ) -> Vec<f64> {
         let draws = &self.objectives[objective];
         let mut means = vec![0.0; points.len() * ends.len()];
         for draw in draws {
             let warped: Vec<f64> = ends.iter().map(|&end| draw.warped(end)).collect();
-            let beliefs = draw.predict(points, !outlook.is_noisy);
+            let beliefs = draw.predict(points, !is_noisy);
             for (means, belief) in means.chunks_exact_mut(ends.len()).zip(beliefs) {
                 for (mean, &end) in means.iter_mut().zip(&warped) {
-                    *mean +=
-                        draw.shortfall(belief.widened(outlook.doubt), end) / draws.len() as f64;
+                    *mean += draw.shortfall(belief, end) / draws.len() as f64;
                 }
             }
         }
@@ -112,10 +109,10 @@ impl Forecast {
         ends: &[Vec<f64>],
         cells: &[Vec<(usize, usize)>],
         points: &[&[f64]],
-        outlook: Outlook,
+        is_noisy: bool,
     ) -> Vec<f64> {
         let shortfalls: Vec<Vec<f64>> = (0..ends.len())
-            .map(|axis| self.shortfalls(axis, &ends[axis], points, outlook))
+            .map(|axis| self.shortfalls(axis, &ends[axis], points, is_noisy))
             .collect();
         let share = |point: usize, cell: &Vec<(usize, usize)>| -> f64 {
             let side = |(axis, &(low, high)): (usize, &(usize, usize))| {

@@ -5,7 +5,7 @@ use knobwise_numeric::Random;
 use super::Search;
 use super::climb::Climb;
 use super::models::Forecast;
-use super::promise::{Goal, Outlook};
+use super::promise::Goal;
 use crate::candidates::Candidate;
 use crate::model::spread;
 use crate::{Reason, front};
@@ -17,7 +17,6 @@ const POOL: usize = 128;
 const STEPS: usize = 4;
 
 struct Turn {
-    doubt: f64,
     /// Below this expected gain, as a share of what is at stake, the turn goes elsewhere.
     least_gain: f64,
     challenges: bool,
@@ -26,10 +25,10 @@ struct Turn {
 /// Trials take these turns. The less there is to gain, the more of them go elsewhere, but the last
 /// one always refines the best.
 const TURNS: [Turn; 4] = [
-    Turn { doubt: 2.0, least_gain: 0.027, challenges: false },
-    Turn { doubt: 1.0, least_gain: 0.009, challenges: false },
-    Turn { doubt: 2.0, least_gain: 0.003, challenges: true },
-    Turn { doubt: 1.0, least_gain: f64::NEG_INFINITY, challenges: false },
+    Turn { least_gain: 0.027, challenges: false },
+    Turn { least_gain: 0.009, challenges: false },
+    Turn { least_gain: 0.003, challenges: true },
+    Turn { least_gain: f64::NEG_INFINITY, challenges: false },
 ];
 
 impl Search {
@@ -70,10 +69,7 @@ impl Search {
         let column: Vec<f64> = values.iter().map(|value| value[objective]).collect();
         let starts = leaders.iter().copied().take(2).chain(among_best(&column, random));
         let starts: Vec<usize> = starts.map(|start| trials[start]).collect();
-        // A front spreads the trials by itself.
-        let doubt = if self.settings.objectives == 1 { turn.doubt } else { 1.0 };
-        let outlook = Outlook { is_noisy: self.settings.is_noisy, doubt };
-        let score = |points: &[&[f64]]| forecast.promise(&goal, points, outlook);
+        let score = |points: &[&[f64]]| forecast.promise(&goal, points, self.settings.is_noisy);
         let (gain, candidate) = self.most_promising(Climb::new(self, &score), &starts, random)?;
 
         let goes_elsewhere = match goal {

@@ -90,3 +90,22 @@ fn where_nothing_matters_the_trials_stay_spread_and_the_predictions_flat() {
     let cells: std::collections::HashSet<Vec<u8>> = proposals[10..].iter().map(cell).collect();
     assert_eq!(cells.len(), 9);
 }
+
+#[test]
+fn under_noise_the_few_switches_that_matter_are_set_right() {
+    let effects = [0.2, 0.1, 0.1, 0.05, 0.05];
+    let slowdown = |point: &[f64]| -> f64 {
+        (0..5).map(|i| effects[i] * (point[5 * i] - (i % 2) as f64).abs()).sum()
+    };
+    let finds = |seed: u64| {
+        let settings = Settings { is_noisy: true, ..seeded(seed) };
+        let mut search = free(vec![Dimension::Categorical(2); 25], settings);
+        let random = &mut Random::new(seed, "noise");
+        run(&mut search, 50, |point| {
+            Outcome::value(libm::exp(slowdown(point) + 0.03 * random.normal()))
+        });
+        slowdown(&numbers(&search.trials()[search.best().unwrap()].point)) == 0.0
+    };
+    let found = (0..10).filter(|&seed| finds(seed)).count();
+    assert!(found >= 9, "{found}");
+}

@@ -119,6 +119,6 @@ fn the_sequence_is_pinned() {
     let proposals = run(&mut search, 20, |point| Outcome::value(1.0 + bowl(point, 2.2)));
     let rows: Vec<usize> = proposals.iter().map(|proposal| proposal.row.unwrap()).collect();
     assert_eq!(rows[..10], [258, 567, 66, 368, 578, 320, 112, 539, 324, 100]);
-    assert_eq!(rows[10..], [135, 0, 171, 99, 127, 136, 46, 137, 226, 183]);
-    assert_eq!(proposals[19].predicted, [9.186796882914617]);
+    assert_eq!(rows[10..], [37, 99, 154, 91, 263, 75, 9, 118, 136, 290]);
+    assert_eq!(proposals[19].predicted, [9.678709922799854]);
 }
