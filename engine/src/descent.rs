@@ -34,6 +34,8 @@ pub struct Computation {
     pub step: u32,
     /// Equal for those that differ in their own seed alone.
     pub family: u32,
+    /// Equal for those with one method and one seed, which read the same random numbers.
+    pub stream: u32,
     /// Whether its method takes a seed.
     pub is_seeded: bool,
     /// Its part of [`Descent::inputs`].
@@ -88,6 +90,7 @@ struct Tracer<'a> {
     of_cell: Vec<u32>,
     settings: HashMap<Settings<'a>, u32>,
     families: HashMap<Link, u32>,
+    streams: HashMap<(Option<&'a str>, Option<u64>), u32>,
     computations: HashMap<(u32, Option<u64>), u32>,
 }
 
@@ -159,9 +162,12 @@ impl<'a> Tracer<'a> {
             if id as usize == computations.len() {
                 let start = inputs.len() as u32;
                 inputs.extend(graph.inputs(cell).take(followed).map(|input| self.of_cell[input]));
+                let method =
+                    step.recipes[graph.recipe_index(cell)].method.declaration.method_name();
                 computations.push(Computation {
                     step: steps.len() as u32,
                     family,
+                    stream: number(&mut self.streams, (method, seed)),
                     is_seeded: seed.is_some(),
                     inputs: (start, inputs.len() as u32),
                 });

@@ -77,6 +77,12 @@ fn a_ranking_names_what_it_pools_and_a_plot_of_subgroups_needs_no_method() {
     let figure = "figure: {stage: plot, from: whole, names: {level: the level}}\n  ranking:";
     sandbox.edit(STUDY, "ranking:", figure).edit(STUDY, "size: $share", "size: $n");
     sandbox.edit(STUDY, "seed: [0, 1]", "seed: [0, 1]\n      n: [40, 60]");
-    sandbox.knobwise(&["run", STUDY]).succeeds().says("differ in `drawn.n`, `drawn.seed`");
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("not independent across `drawn.n`");
     assert!(sandbox.read("results/study/figure.csv").contains("the level"));
+    sandbox.edit(STUDY, "seed: [0, 1]\n      ", "").edit(
+        STUDY,
+        "size: $n",
+        "size: $n\n    seed: $n",
+    );
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("differ in `drawn.n`");
 }

@@ -146,7 +146,7 @@ fn the_labels_of_a_failed_cell_are_no_observations() {
     let sandbox = toy::with_times(
         "steps:
   data: {stage: load, measurements: times.csv, target: time}
-  drawn: {stage: sample, from: data, sweep: {size: [10, 20, 9999]}}
+  drawn: {stage: sample, from: data, seed: $size, sweep: {size: [10, 20, 9999]}}
   tree: {stage: learn, from: drawn, method: cart}
   error: {stage: score, from: tree}
   mean: {stage: test, from: error, method: bootstrap, metric: drawn.size}

@@ -23,6 +23,7 @@ mod manual;
 mod measure;
 mod models;
 mod observations;
+mod observations_in_files;
 mod parquet;
 mod plot;
 mod procedures;

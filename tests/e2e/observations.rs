@@ -70,6 +70,19 @@ fn a_sampler_that_ignores_its_seed_is_observed_once() {
 }
 
 #[test]
+fn samples_of_one_seed_are_one_observation_whatever_their_size_and_encoding() {
+    let steps = "
+  coded: {stage: encode, from: data, sweep: {encoding: [numeric, one-hot]}}
+  drawn: {stage: sample, from: coded, sweep: {method: [random, distance], size: [12, 16, 20], seed: [0, 1, 2, 3]}}
+  model: {stage: learn, from: drawn, method: ridge, alpha: 1e9}
+  sizes: {stage: rank, from: error, metric: mape, compare: drawn.size, where: data.seed == 0}";
+    let sandbox = noise(400, &format!("{steps}{CONTESTS}"));
+    assert_eq!(counts(&sandbox, "ranking"), [4.0; 800]);
+    assert_eq!(counts(&sandbox, "sizes"), [8.0; 3]);
+    assert_few_findings(&sandbox);
+}
+
+#[test]
 fn the_outermost_draw_that_is_repeated_is_the_observation() {
     let sandbox = noise(
         2,

@@ -6,12 +6,14 @@ mod cases;
 mod comparison;
 mod findings;
 mod independence;
+mod inferred;
 mod input;
 pub mod metrics;
 mod names;
 mod numbers;
 mod origins;
 mod parameters;
+mod roles;
 mod selection;
 
 use itertools::Itertools;
@@ -47,6 +49,10 @@ pub struct Selection {
     repetition: Option<String>,
     /// Whether nothing is known of the rows but their columns.
     is_from_file: bool,
+    /// Whether the rows are those of tables, and no step behind them is known to draw.
+    is_untraced: bool,
+    /// Then, the columns that tell the rows of a treatment apart.
+    inferred_keys: Vec<String>,
     origins: Origins,
     /// False for a row that only holds its group's place, such as that of a failed cell.
     pub(crate) is_present: Vec<bool>,
@@ -104,6 +110,8 @@ impl Selection {
             row_key: None,
             repetition: None,
             is_from_file: false,
+            is_untraced: false,
+            inferred_keys: Vec::new(),
             completeness,
             empty_cells: 0,
             notes: Vec::new(),
@@ -149,6 +157,9 @@ impl Selection {
         if is_contest {
             results = results.on_common_cases(design)?;
         }
+        if results.is_untraced {
+            results = results.with_inferred_origins(design, is_contest)?;
+        }
         results.averaged(&filter.average, &grouping, design.metrics)
     }
 
@@ -176,6 +187,7 @@ impl Selection {
         Self {
             frame: self.frame.take(rows),
             keys: self.keys.clone(),
+            inferred_keys: self.inferred_keys.clone(),
             repetition: self.repetition.clone(),
             origins: self.origins.take(rows),
             is_present: rows.iter().map(|&row| self.is_present[row as usize]).collect(),

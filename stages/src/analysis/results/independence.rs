@@ -74,18 +74,13 @@ impl Selection {
         for metric in design.metrics {
             values.iter_mut().zip(self.numbers(metric)?).for_each(|(own, new)| *own = own.or(new));
         }
-        let has_seeds = self.is_from_file
-            && self.frame.names().iter().any(|name| name.to_lowercase().ends_with("seed"));
         let mut firsts = (0..values.len() as u32).collect_vec();
         let mut originals = firsts.clone();
         for mut block in self.blocks(design)? {
             for rows in &mut block {
-                let is_constant = has_seeds && is_one_value_repeated(&values, rows);
                 let mut known = HashMap::default();
                 for &row in rows.iter() {
                     let result = self.origins.results[row as usize];
-                    let is_copy = is_constant && values[row as usize].is_some();
-                    let result = (!is_copy).then_some(result);
                     originals[row as usize] = *known.entry(result).or_insert(row);
                 }
                 rows.retain(|&row| {
@@ -138,11 +133,11 @@ impl Selection {
 
     /// Joins the rows of one treatment that rest on one draw.
     fn join_rows(&self, rows: &[u32], steps: &[&Draws], firsts: &mut [u32]) {
-        let is_single = |step: &&&Draws| distinct(&step.draws, rows).len() < 2;
+        let is_single = |step: &&&Draws| distinct(&step.streams, rows).len() < 2;
         let steps = steps.iter().sorted_by_key(is_single).collect_vec();
         let (mut known, mut places) = (HashMap::default(), HashMap::default());
         for &row in rows {
-            let draws = steps.iter().map(|step| step.draws[row as usize]);
+            let draws = steps.iter().map(|step| step.streams[row as usize]);
             let Some(draw) = draws.enumerate().find(|&(_, draw)| draw != NO_DRAW) else { continue };
             // The subgroups of a cell are one outcome. Its configurations or options are not, so
             // each is joined only with its like in other cells.
@@ -159,7 +154,9 @@ impl Selection {
             return Ok(None);
         }
         let mut columns = Vec::new();
-        for key in &self.keys {
+        let names = self.frame.names();
+        let keys = self.keys.iter().chain(&self.inferred_keys).unique();
+        for key in keys.filter(|key| names.contains(&key.as_str())) {
             let values = self.frame.values(key)?;
             let differs = |&(row, &first): &(u32, &u32)| {
                 values.get(row as usize) != values.get(first as usize)
@@ -178,16 +175,8 @@ impl Selection {
 
 /// The variance of a treatment's mean if the draws of this step are its observations.
 fn uncertainty(step: &Draws, rows: &[u32], values: &[Option<f64>]) -> f64 {
-    let of_row = |&row: &u32| Some((step.draws[row as usize], values[row as usize]?));
+    let of_row = |&row: &u32| Some((step.streams[row as usize], values[row as usize]?));
     let by_draw = rows.iter().filter_map(of_row).into_group_map();
     let means = Observations::new(by_draw.values().map(|own| mean(own)).collect());
     means.and_then(|means| Some(means.deviation()?.powi(2) / means.count() as f64)).unwrap_or(0.0)
-}
-
-/// A file does not say which of its rows are copies. Counts and rounded numbers are often equal by
-/// chance, but all seeds give one number of over six digits only if they are ignored.
-fn is_one_value_repeated(values: &[Option<f64>], rows: &[u32]) -> bool {
-    let mut own = rows.iter().filter_map(|&row| values[row as usize]);
-    own.all_equal_value()
-        .is_ok_and(|value| value.fract() != 0.0 && format!("{value:.5e}").parse() != Ok(value))
 }

@@ -33,6 +33,16 @@ pub(super) struct Draws {
     pub draws: Vec<u32>,
     /// Equal for draws that differ in their seed alone.
     pub families: Vec<u32>,
+    /// Equal for draws that share their luck. Samples of one method and seed from the same data do,
+    /// whatever their size or encoding.
+    pub streams: Vec<u32>,
+}
+
+impl Draws {
+    pub fn of_samples(draws: Vec<u32>, streams: Vec<u32>) -> Self {
+        let (upstream, families) = (BTreeSet::new(), draws.clone());
+        Self { is_sample: true, is_data: false, upstream, draws, families, streams }
+    }
 }
 
 impl Origins {
@@ -77,6 +87,10 @@ impl Origins {
             step.draws = input.members.iter().map(|&member| draws[member]).collect();
             let family = |&draw: &u32| descent.computations.get(draw as usize).map(|it| it.family);
             step.families = step.draws.iter().map(|draw| family(draw).unwrap_or(NO_DRAW)).collect();
+            step.streams = match step.is_sample {
+                true => streams(descent, &step.draws),
+                false => step.draws.clone(),
+            };
         }
         Self { steps, ..origins }
     }
@@ -85,6 +99,7 @@ impl Origins {
         let step = |step: &Draws| Draws {
             draws: change(&step.draws),
             families: change(&step.families),
+            streams: change(&step.streams),
             upstream: step.upstream.clone(),
             ..*step
         };
@@ -127,6 +142,24 @@ pub(super) fn distinct(numbers: &[u32], rows: &[u32]) -> Vec<u32> {
     own.dedup().sorted_unstable().dedup().collect()
 }
 
+/// For each of `samples`, the first that has its method, its seed and its data.
+fn streams(descent: &Descent, samples: &[u32]) -> Vec<u32> {
+    let stage = |id: u32| descent.steps[descent.computations[id as usize].step as usize].0;
+    let before_encoding = |&(mut input): &u32| {
+        while stage(input) == "encode" {
+            input = descent.inputs(input)[0];
+        }
+        input
+    };
+    let (mut firsts, mut known) = (HashMap::default(), HashMap::default());
+    let mut first = |sample: u32| {
+        let Some(computation) = descent.computations.get(sample as usize) else { return NO_DRAW };
+        let inputs = descent.inputs(sample).iter().map(before_encoding).collect_vec();
+        *firsts.entry((computation.stream, inputs)).or_insert(sample)
+    };
+    samples.iter().map(|&sample| *known.entry(sample).or_insert_with(|| first(sample))).collect()
+}
+
 /// For each step of the descent its position among those that draw, and those, without rows yet.
 fn drawing_steps(descent: &Descent) -> (Vec<Option<usize>>, Vec<Draws>) {
     let mut is_seeded = vec![false; descent.steps.len()];
@@ -143,8 +176,15 @@ fn drawing_steps(descent: &Descent) -> (Vec<Option<usize>>, Vec<Draws>) {
         let upstream: BTreeSet<usize> = inputs.into_iter().flat_map(behind).collect();
         let (is_sample, is_data) = (stage == "sample", kind == DATA.name);
         positions.push((is_seeded || is_sample).then(|| {
-            let (draws, families) = Default::default();
-            steps.push(Draws { is_sample, is_data, upstream: upstream.clone(), draws, families });
+            let (draws, families, streams) = Default::default();
+            steps.push(Draws {
+                is_sample,
+                is_data,
+                upstream: upstream.clone(),
+                draws,
+                families,
+                streams,
+            });
             steps.len() - 1
         }));
         upstreams.push(upstream);

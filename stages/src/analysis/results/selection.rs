@@ -86,6 +86,8 @@ impl Selection {
         let is_present = rows.iter().map(|&row| is_present(row)).collect();
         let row_key = members.iter().find_map(|member| member.kind().row_key);
         let is_table = members.iter().all(|member| *member.kind() == TABLE);
+        let are_tables =
+            members.iter().all(|member| [&TABLE, &STATISTICS].contains(&member.kind()));
         Ok(Self {
             frame: frame.take(&rows),
             keys: keys.into_iter().chain(options).chain(repetition.clone()).collect(),
@@ -93,6 +95,8 @@ impl Selection {
             row_key,
             repetition,
             is_from_file: is_table && origins.steps.is_empty(),
+            is_untraced: are_tables && origins.steps.is_empty(),
+            inferred_keys: Vec::new(),
             origins: origins.take(&rows),
             is_present,
             completeness,
