@@ -157,6 +157,14 @@ pub struct Handle<T> {
     pub(crate) value: Arc<T>,
 }
 
+impl<T: Decode> Handle<T> {
+    /// For a value that a method makes for its own use. No stored result may refer to it.
+    pub fn unstored(value: T) -> Self {
+        let output = [T::TAG.as_bytes(), b"\0", &value.encode()].concat();
+        Self { digest: Digest::of(&output), value: Arc::new(value) }
+    }
+}
+
 impl<T> Handle<T> {
     pub fn digest(&self) -> Digest {
         self.digest

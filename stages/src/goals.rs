@@ -1,9 +1,13 @@
 //! What makes one configuration better than another, for `optimize` and `recommend`.
 
+mod limits;
+
 use knobwise_engine::{Condition, Message, Type, parameters};
 use knobwise_expr::Expr;
 use knobwise_wording::{message, suggestion};
 use serde_json::json;
+
+pub(crate) use limits::Limit;
 
 parameters! {
     pub(crate) struct Goals {

@@ -3,7 +3,6 @@
 mod answer;
 mod candidates;
 mod confirmation;
-mod limits;
 mod live;
 mod optimize;
 mod parameters;

@@ -30,6 +30,7 @@ mod procedures;
 mod properties;
 mod ranges;
 mod rehearsal;
+mod recommending;
 mod replay;
 mod report;
 mod sampling;

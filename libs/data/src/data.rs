@@ -1,5 +1,6 @@
 //! A configuration space and what has been measured in it.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use knobwise_expr::Expr;
@@ -132,6 +133,13 @@ impl Data {
     /// The ascending indexes of the options that say where a row was measured, and cannot be set.
     pub fn context(&self) -> &[u32] {
         &self.details.context
+    }
+
+    /// The distinct levels that the context has in the rows, ascending. Without any context, that
+    /// is one empty list.
+    pub fn contexts(&self) -> Vec<Vec<u32>> {
+        let of_row = |row: &[u32]| self.context().iter().map(|&option| row[option as usize]).collect();
+        BTreeSet::from_iter(self.rows.iter().map(of_row)).into_iter().collect()
     }
 
     pub fn with_details(self, details: Details) -> Self {

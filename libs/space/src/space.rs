@@ -130,6 +130,12 @@ impl Space {
         &self.options
     }
 
+    /// Whether it is just some rows of a table, which are not all combinations of their values.
+    pub fn lacks_combinations(&self) -> bool {
+        let combinations = || self.live_levels().iter().map(|levels| levels.len() as f64).product::<f64>();
+        self.rows.as_ref().is_some_and(|rows| (rows.len() as f64) < combinations())
+    }
+
     /// The indexes of all options.
     pub fn all_options(&self) -> Vec<u32> {
         (0..self.options.len() as u32).collect()

@@ -6,6 +6,7 @@
 mod rows;
 mod runs;
 mod search;
+mod stored;
 mod table;
 
 use std::any::{Any, TypeId};
@@ -29,6 +30,8 @@ pub(crate) use search::{SearchSummary, Truth};
 pub use table::option_columns;
 
 pub static DATA: Kind = Kind::of::<Dataset>("data");
+/// A sample with a table of its own, which `measure` can take.
+pub static RECOMMENDATION: Kind = Kind::of::<Dataset>("recommendation");
 pub static SAMPLE: Kind = Kind::of::<Dataset>("sample");
 
 /// Some configurations of a [`Data`], in an encoding.
@@ -38,6 +41,8 @@ pub struct Dataset {
     rows: Rows,
     /// If it is the result of `optimize`.
     search: Option<Box<SearchSummary>>,
+    /// What a sample is shown as, if not as its rows.
+    shown: Option<Vec<Column>>,
     memos: Mutex<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -47,18 +52,6 @@ enum Source {
     Observed(Box<Data>, Vec<Column>),
     /// A dataset that owns its data.
     Upstream(Handle<Dataset>),
-}
-
-/// The order of the variants is part of the cache's format.
-#[derive(Serialize, Deserialize)]
-enum StoredSource<'a> {
-    Own(Cow<'a, Data>),
-    Upstream(Digest),
-    Observed(Cow<'a, Data>, Cow<'a, [Column]>),
-    /// With single runs or failures, and the table of a campaign if there was one.
-    Detailed(Cow<'a, Data>, Cow<'a, Details>, Option<Cow<'a, [Column]>>),
-    /// With the table of a search's trials.
-    Searched(Cow<'a, Data>, Cow<'a, Details>, Cow<'a, [Column]>, Cow<'a, SearchSummary>),
 }
 
 /// Measured configurations, ready for a learner or a discoverer.
@@ -90,12 +83,16 @@ impl Dataset {
         Self { search: Some(summary.into()), ..Self::observed(data, trials) }
     }
 
+    pub(crate) fn shown_as(self, table: Vec<Column>) -> Self {
+        Self { shown: Some(table), ..self }
+    }
+
     pub(crate) fn search(&self) -> Option<&SearchSummary> {
         self.search.as_deref()
     }
 
     fn with(encoding: Encoding, source: Source, rows: Rows) -> Self {
-        Self { source, encoding, rows, search: None, memos: Mutex::default() }
+        Self { source, encoding, rows, search: None, shown: None, memos: Mutex::default() }
     }
 
     fn derived(parent: &Handle<Self>, encoding: Encoding, rows: Rows) -> Self {
@@ -286,77 +283,3 @@ impl Dataset {
     }
 }
 
-impl Artifact for Dataset {
-    fn encode(&self) -> Vec<u8> {
-        let data = Cow::Borrowed(self.data());
-        let source = match (&self.source, self.data().details().map(Cow::Borrowed)) {
-            (Source::Upstream(origin), _) => StoredSource::Upstream(origin.digest()),
-            (Source::Observed(_, table), details) if let Some(summary) = self.search() => {
-                StoredSource::Searched(
-                    data,
-                    details.unwrap_or_default(),
-                    table.into(),
-                    Cow::Borrowed(summary),
-                )
-            }
-            (Source::Own(_), None) => StoredSource::Own(data),
-            (Source::Own(_), Some(details)) => StoredSource::Detailed(data, details, None),
-            (Source::Observed(_, table), None) => StoredSource::Observed(data, table.into()),
-            (Source::Observed(_, table), Some(details)) => {
-                StoredSource::Detailed(data, details, Some(table.into()))
-            }
-        };
-        postcard::to_stdvec(&(source, &self.encoding, &self.rows)).expect("a dataset serializes")
-    }
-
-    fn frame(&self) -> Result<Frame> {
-        self.frame_start(usize::MAX)
-    }
-
-    fn runs(&self) -> Result<Option<Runs>> {
-        runs::of(self)
-    }
-
-    fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
-        let files = self.search().into_iter().flat_map(|search| &search.files);
-        Ok(files.map(|(ending, text)| (ending.clone(), text.clone().into())).collect())
-    }
-
-    fn overview(&self) -> Option<String> {
-        Some(table::overview(self.data()))
-    }
-
-    fn frame_start(&self, rows: usize) -> Result<Frame> {
-        match &self.source {
-            Source::Observed(_, table) => Ok(Frame::copy_of(table)?),
-            _ => table::of(self, rows),
-        }
-    }
-}
-
-impl Decode for Dataset {
-    const TAG: &'static str = "dataset";
-
-    fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        let (source, encoding, rows) = postcard::from_bytes(bytes)?;
-        let source = match source {
-            StoredSource::Own(data) => Source::Own(data.into_owned().into()),
-            StoredSource::Observed(data, table) => {
-                Source::Observed(data.into_owned().into(), table.into_owned())
-            }
-            StoredSource::Detailed(data, details, table) => {
-                let data = data.into_owned().with_details(details.into_owned()).into();
-                match table {
-                    Some(table) => Source::Observed(data, table.into_owned()),
-                    None => Source::Own(data),
-                }
-            }
-            StoredSource::Searched(data, details, table, summary) => {
-                let data = data.into_owned().with_details(details.into_owned());
-                return Ok(Self::searched(data, table.into_owned(), summary.into_owned()));
-            }
-            StoredSource::Upstream(digest) => Source::Upstream(loader.load(digest)?),
-        };
-        Ok(Self::with(encoding, source, rows))
-    }
-}

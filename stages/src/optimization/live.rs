@@ -21,16 +21,10 @@ const MOST_PROGRAMS: u32 = 256;
 pub(super) fn ground(
     cell: &Cell,
     input: &Dataset,
-    measuring: &mut Measuring,
+    measuring: &Measuring,
 ) -> Result<(Campaign, Ground)> {
     let (data, options) = (input.data(), input.space().options());
-    // A warm start from `measure` brings its context along.
-    let texts =
-        |option: &ConfigOption| (0..option.levels()).map(|level| option.text(level)).collect_vec();
-    for option in data.context().iter().map(|&option| &options[option as usize]) {
-        measuring.context.retain(|name, values| *name != option.name || *values != texts(option));
-    }
-    let (campaign, space) = fitted_to(data.space(), cell, measuring)?;
+    let (campaign, space) = fitted_to(data, cell, measuring)?;
     let added = options.len() as u32..space.options().len() as u32;
     let context = data.context().iter().copied().chain(added).collect_vec();
     let levels = context.iter().map(|&option| 0..space.options()[option as usize].levels());

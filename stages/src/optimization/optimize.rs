@@ -68,8 +68,8 @@ impl Method for Optimize {
     }
 
     fn facts(&self, cell: &Cell, parameters: Optimizing) -> Result<Facts> {
-        let Some(mut measuring) = parameters.measure.0 else { return Ok(Facts::new()) };
-        let (campaign, ground) = live::ground(cell, &*cell.input::<Dataset>(0)?, &mut measuring)?;
+        let Some(measuring) = parameters.measure.0 else { return Ok(Facts::new()) };
+        let (campaign, ground) = live::ground(cell, &*cell.input::<Dataset>(0)?, &measuring)?;
         live::facts(cell, &campaign, &ground, measuring.machine.as_deref())
     }
 

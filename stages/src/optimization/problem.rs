@@ -13,8 +13,7 @@ use knobwise_search::Outcome;
 use knobwise_space::{Configurations, Domain, Encoding, Sampler, Size, Space};
 use knobwise_wording::{message, require};
 
-use super::limits::Limit;
-use crate::goals::{Goals, Objective};
+use crate::goals::{Goals, Limit, Objective};
 
 choice! {
     pub(super) enum Combine { GeometricMean = "geometric-mean", Worst = "worst" }

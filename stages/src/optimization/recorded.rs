@@ -10,12 +10,6 @@ use knobwise_process::{Ending, Failure, Measured, Run};
 use super::problem::{Configuration, Ground};
 use crate::data::dataset::{Dataset, identity_of};
 
-/// The distinct levels that the context has in the rows of the data.
-pub(super) fn contexts_of(data: &Data) -> Vec<Vec<u32>> {
-    let of_row = |row: &[u32]| data.context().iter().map(|&option| row[option as usize]).collect();
-    data.rows().iter().map(of_row).unique().sorted().collect()
-}
-
 /// Each configuration that was measured, or failed, in every context of `ground`, ascending. A
 /// property that the input lacks is NaN.
 pub(super) fn recorded(

@@ -13,7 +13,7 @@ use super::candidates::Axes;
 use super::confirmation::{Confirmation, confirm};
 use super::live::{self, Bench};
 use super::problem::{Configuration, Ground, Problem};
-use super::recorded::{contexts_of, recorded};
+use super::recorded::recorded;
 use super::table;
 use super::trials::Trials;
 use crate::data::dataset::{Dataset, SearchSummary, Truth};
@@ -33,9 +33,9 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub fn new(cell: &Cell, method: Strategy, mut parameters: Optimizing) -> Result<Self> {
+    pub fn new(cell: &Cell, method: Strategy, parameters: Optimizing) -> Result<Self> {
         let input = cell.input::<Dataset>(0)?;
-        let ground = match &mut parameters.measure.0 {
+        let ground = match &parameters.measure.0 {
             Some(measuring) => live::ground(cell, &input, measuring)?.1,
             None => {
                 let data = input.data();
@@ -47,7 +47,7 @@ impl Task {
                     space: data.space().clone(),
                     encoding: input.encoding().clone(),
                     context: data.context().to_vec(),
-                    contexts: contexts_of(data),
+                    contexts: data.contexts(),
                     properties: data.properties().map(|property| property.name.clone()).collect(),
                     average: Duplicates::First,
                 }

@@ -14,7 +14,7 @@ use super::machine::Machine;
 use super::plan::{Plan, fitted_to};
 use super::procedure::Measuring;
 use super::record::Record;
-use crate::data::dataset::{DATA, Dataset, SAMPLE, identity_of, option_columns};
+use crate::data::dataset::{DATA, Dataset, RECOMMENDATION, SAMPLE, identity_of, option_columns};
 
 pub(super) struct Measure;
 
@@ -27,7 +27,7 @@ impl Method for Measure {
             "Runs a program in each configuration and records what it takes.",
         )
         .reported(&crate::sections::MEASURED)
-        .input(&const { [&SAMPLE, &DATA] })
+        .input(&const { [&SAMPLE, &DATA, &RECOMMENDATION] })
         .output(&DATA)
         .version(2)
         .observes()
@@ -43,7 +43,7 @@ impl Method for Measure {
 
     fn check_inputs(&self, cell: &Cell, parameters: Measuring) -> Result<()> {
         let Some(input) = cell.nearest_result::<Dataset>()? else { return Ok(()) };
-        Ok(fitted_to(input.data().space(), cell, &parameters).map(drop)?)
+        Ok(fitted_to(input.data(), cell, &parameters).map(drop)?)
     }
 
     fn facts(&self, cell: &Cell, parameters: Measuring) -> Result<Facts> {

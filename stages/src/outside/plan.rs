@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
+use knobwise_data::Data;
 use knobwise_engine::{Cell, Handle};
 use knobwise_process::{Campaign, Setting, Settings};
 use knobwise_space::{ConfigOption, Configurations, Space};
@@ -23,7 +24,7 @@ pub(super) struct Plan {
 impl Plan {
     pub fn of(cell: &Cell, parameters: &Measuring) -> Result<Self> {
         let input = cell.input::<Dataset>(0)?;
-        let (campaign, space) = fitted_to(input.data().space(), cell, parameters)?;
+        let (campaign, space) = fitted_to(input.data(), cell, parameters)?;
         let rows = space.in_each_context(&*input.complete_configurations()?)?;
         Ok(Self { input, campaign, space, rows })
     }
@@ -52,14 +53,20 @@ impl Plan {
     }
 }
 
-/// The campaign, if it fits the options of `space`, and that space with the campaign's context.
+/// The campaign, if it fits the options of `data`, and its space with the campaign's context.
 pub(crate) fn fitted_to(
-    space: &Arc<Space>,
+    data: &Data,
     cell: &Cell,
     parameters: &Measuring,
 ) -> Result<(Campaign, Arc<Space>), Message> {
     let campaign = parameters.campaign(cell.folder())?;
-    let space = match parameters.context.clone() {
+    let (space, mut context) = (data.space(), parameters.context.clone());
+    // What comes from an earlier campaign has that one's context already.
+    let texts = |option: &ConfigOption| (0..option.levels()).map(|level| option.text(level)).collect_vec();
+    for option in data.context().iter().map(|&option| &space.options()[option as usize]) {
+        context.retain(|name, values| *name != option.name || *values != texts(option));
+    }
+    let space = match context {
         context if context.is_empty() => space.clone(),
         context => Arc::new(
             space

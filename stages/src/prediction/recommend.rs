@@ -1,9 +1,13 @@
 //! `recommend`: the best configurations by a model, and which to measure next.
 
+mod listing;
 mod direction;
+mod judge;
 mod search;
+mod variants;
 
 use anyhow::Result;
+use itertools::Itertools;
 use knobwise_engine::{
     Cell, Condition, Declaration, Group, Method, Output, Param, Parameters, Registry, Type, choice,
     parameters,
@@ -11,13 +15,17 @@ use knobwise_engine::{
 use knobwise_expr::Expr;
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::{Interval, suggest};
-use knobwise_wording::message;
+use knobwise_wording::{Message, message, require};
 
 use crate::analysis::results::metrics::Better;
+use crate::data::dataset::{Dataset, RECOMMENDATION, option_columns};
+use crate::goals::{Goals, Objective};
 use crate::prediction::learn::{FITTED, Fitted};
 use crate::prediction::predict::Predicted;
 use crate::shared_parameters::share;
-use search::{Search, Standing};
+use listing::{Goal, batch, best, columns};
+use judge::{Judge, Judged};
+use search::{Search, Standing, spread};
 
 pub fn register(registry: &mut Registry) {
     registry.add(Recommend::Best).add(Recommend::Next);
@@ -40,37 +48,12 @@ parameters! {
             Type::Expression.about("A condition on the options that they must satisfy."),
         better: Option<Better> = Type::Choice(&["lower", "higher"])
             .about("Which direction of the target is better. Only a target named like a cost, such as `wall_time`, can do without it."),
+        goals: Goals = Goals::declared(),
         seed: u64 = Param::seed(),
         goal: Option<Purpose> = Purpose::TYPE
             .about("With `optimum`, those whose intervals reach furthest in the better direction. With `accuracy`, those whose intervals are relatively widest.")
             .default("optimum"),
         interval: Option<f64> = share().about("Adds the bounds of prediction intervals of this level."),
-    }
-}
-
-/// What makes a configuration worth listing.
-#[derive(Clone, Copy)]
-enum Goal {
-    /// The sign is 1 if higher values are better, else -1.
-    Value {
-        sign: f64,
-    },
-    Knowledge,
-}
-
-impl Goal {
-    /// The best that a row may turn out to be, with the share `left` of its uncertainty.
-    fn promise(self, row: Interval, left: f64) -> f64 {
-        match self {
-            Self::Value { sign } => {
-                let hope = if sign > 0.0 { row.high } else { row.low };
-                sign * (row.predicted + left * (hope - row.predicted))
-            }
-            Self::Knowledge => {
-                left * (row.high - row.low)
-                    / row.high.abs().max(row.low.abs()).max(f64::MIN_POSITIVE)
-            }
-        }
     }
 }
 
@@ -84,8 +67,9 @@ impl Method for Recommend {
         )
         .version(2)
         .input(&FITTED)
+        .output(&RECOMMENDATION)
         .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
-        .more_columns("the options and the target");
+        .more_columns("the options, the objectives and the limited properties");
         match self {
             Self::Best => common
                 .method(
@@ -107,59 +91,69 @@ impl Method for Recommend {
         parameters.with("interval", |param| Param { about, ..param }.default(0.95))
     }
 
+    fn check(&self, Request { better, goals, .. }: &Request) -> Result<(), Message> {
+        let objectives = goals.minimize.len() + goals.maximize.len();
+        require!(better.is_none() || objectives == 0, "better" => "`minimize` and `maximize` give the direction already"; "remove `better`");
+        require!(*self == Self::Best || objectives < 2, "method" => "`next` takes one objective"; "use `optimize` to search for a front");
+        Ok(())
+    }
+
     fn run(&self, cell: &Cell, request: Request) -> Result<Output> {
         let (model, count, level) = (cell.input::<Fitted>(0)?, request.count, request.interval);
-        let sample = model.sample();
-        let conditions: Vec<Expr> = (request.r#where.map(|condition| condition.0).into_iter())
-            .chain(sample.encoding().restriction(sample.space()))
-            .collect();
+        let (sample, is_next) = (model.sample(), *self == Self::Next);
+        let (judge, conditions) = request.judge(&model)?;
         let restricted = (!conditions.is_empty())
             .then(|| sample.space().restrict(&Expr::all(conditions)))
             .transpose()
-            .map_err(
-                |error| message!("where" => "`where` is a condition on the options: {error}"),
-            )?;
-
-        let is_next = *self == Self::Next;
-        let goal = if request.goal == Some(Purpose::Accuracy) {
-            Goal::Knowledge
-        } else {
-            Goal::Value { sign: direction::sign(request.better, &sample.target()?.name)? }
+            .map_err(|error| message!("where" => "`where` is a condition on the options: {error}"))?;
+        let goal = match request.goal {
+            Some(Purpose::Accuracy) => Goal::Knowledge,
+            _ => Goal::Value { sign: -judge.objectives[0].sign },
         };
-        let space = restricted.as_ref().unwrap_or(sample.space());
-        let search = Search::new(&model, space, request.seed, is_next);
-        let (found, mut notes) =
-            search.candidates(level.filter(|_| is_next), |row| goal.promise(row, 1.0))?;
-        let chosen = if is_next {
-            batch(&search, &found, count, goal)
-        } else {
-            search.top(&found, count, |row| goal.promise(row, 0.0))
+        let search = Search::new(&judge, restricted.as_ref().unwrap_or(sample.space()), request.seed, is_next);
+        let (found, mut notes) = search.candidates(level.filter(|_| is_next), |row| goal.promise(row, 1.0))?;
+        let chosen = match is_next {
+            true => batch(&search, &found, count, goal),
+            false => best(&judge, &search, &found, count, goal, &mut notes),
         };
-        let listed = Predicted::stated(&model, found.configurations.take(&chosen), level)?;
-        let rows = listed.values.len();
-        notes.extend((rows < count).then(|| format!("only {rows} configurations qualify")));
+        let stated = |model: &Fitted, rows| Predicted::stated(model, rows, level);
+        let listed = judge.judge(&found.first.configurations.take(&chosen), &stated)?;
+        let rows = listed.margins.len();
+        notes.extend((rows < count).then(|| message!("only {rows} configurations qualify")));
         notes.extend(search.standings(&listed).contains(&Standing::LikelyToFail).then(|| {
-            "the last of these are like configurations that failed, and are listed for want of others".into()
+            message!("the last of these are like configurations that failed, and are listed for want of others")
         }));
-        notes.extend(listed.unseen_note());
-        let columns =
-            [vec![Column::new("rank", 1..=rows)], listed.columns(&model, level.is_some())?]
-                .concat();
-        Ok(Output::new(Frame::new(columns)?).with_notes(notes))
+        notes.extend(listed.first.unseen_note().map(Message::from));
+        notes.extend(sample.space().lacks_combinations().then(|| {
+            message!("it chooses only among the configurations that were measured"; "give `load` a `model` of all valid ones, and leave out `space: measured`")
+        }));
+        let measurable = judge.in_each_context(&listed.first.configurations);
+        let result = Dataset::sample(sample, sample.encoding().clone(), measurable);
+        Ok(Output::new(result.shown_as(columns(&judge, &listed, level.is_some())?)).with_notes(notes))
     }
 }
 
-/// Up to `count` varied rows that are not measured yet.
-fn batch(search: &Search, found: &Predicted, count: usize, goal: Goal) -> Vec<u32> {
-    let (standings, mut chosen) = (search.standings(found), Vec::new());
-    for standing in [Standing::Sound, Standing::LikelyToFail] {
-        let is_open =
-            |&row: &u32| !found.is_measured[row as usize] && standings[row as usize] == standing;
-        let rows: Vec<u32> = (0..standings.len() as u32).filter(is_open).collect();
-        let Predicted { features, values, .. } = found.take(&rows);
-        let picks =
-            suggest(&features, &values, count - chosen.len(), |row, left| goal.promise(row, left));
-        chosen.extend(picks.into_iter().map(|pick| rows[pick as usize]));
+impl Request {
+    /// With the conditions that its candidates satisfy.
+    fn judge<'a>(&self, model: &'a Fitted) -> Result<(Judge<'a>, Vec<Expr>)> {
+        let (sample, target) = (model.sample(), &model.sample().target()?.name);
+        let properties = sample.data().properties().map(|property| property.name.as_str()).collect_vec();
+        let mut objectives = self.goals.objectives(&properties)?;
+        if objectives.is_empty() {
+            // For accuracy, any direction will do.
+            let better = self.better.or(self.goal.filter(|goal| *goal == Purpose::Accuracy).map(|_| Better::Lower));
+            objectives.push(Objective { property: target.clone(), sign: -direction::sign(better, target)? });
+        }
+        let (on_options, limits) = self.goals.conditions(&properties);
+        let given = self.r#where.iter().flat_map(|condition| condition.conjuncts()).chain(on_options);
+        let is_context = |name: &str| sample.space().find_option(name).is_ok_and(|option| sample.data().context().contains(&option));
+        let (on_context, mut conditions): (Vec<_>, Vec<_>) = given.partition(|part| part.names().into_iter().any(is_context));
+        if let Some(mixed) = on_context.iter().find(|part| !part.names().into_iter().all(is_context)) {
+            return Err(message!("where" => "`{mixed}` names both context and options"; "join conditions on them with `and`").into());
+        }
+        let judge = Judge::new(model, objectives, &limits, on_context)?;
+        conditions.extend(judge.first_context().chain(sample.encoding().restriction(sample.space())));
+        Ok((judge, conditions))
     }
-    chosen
 }
+

@@ -27,7 +27,7 @@ pub fn register(registry: &mut Registry) {
 const VERSION: u32 = 2;
 
 fn declaration() -> Declaration {
-    Declaration::new("tune", "Chooses a learner's settings by cross-validation inside the training sample, for `learn` to use.")
+    Declaration::new("tune", "Chooses a learner's settings by cross-validation inside the training sample, for `learn` to use. To tune a program's options, use `optimize`.")
         .output(&TUNING)
         .columns(&["candidate", "chosen", "tuning"])
         .more_columns("the tuned settings and the metric")

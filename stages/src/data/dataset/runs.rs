@@ -11,7 +11,7 @@ use super::{Dataset, Source, option_columns};
 /// The columns are named as in the dataset's own table.
 pub(super) fn of(dataset: &Dataset) -> Result<Option<Runs>> {
     let data = dataset.data();
-    let Some(runs) = data.runs() else { return Ok(None) };
+    let Some(runs) = data.runs().filter(|_| dataset.shown.is_none()) else { return Ok(None) };
     if !is_complete(data, &*dataset.configurations()?) {
         return Ok(None);
     }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use anyhow::Result;
+use knobwise_data::{Data, Target};
 use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::{Interval, Model, SharedWork};
@@ -90,6 +91,17 @@ impl Fitted {
             saved_state: postcard::to_stdvec(answers).expect("answers serialize"),
         };
         Self::of(sample, stored)
+    }
+
+    /// The same learner with the same settings, fitted to another property of the same rows.
+    pub(crate) fn of_property(&self, property: &Target) -> Result<Self> {
+        let (data, mut rows) = (self.sample.data(), self.sample.measured_rows()?);
+        rows.retain(|&row| !property.values[row as usize].is_nan());
+        let values = rows.iter().map(|&row| property.values[row as usize]).collect();
+        let target = Target { name: property.name.clone(), values };
+        let other = Data::measured(data.space().clone(), self.sample.encoding().clone(), data.rows().take(&rows), target);
+        let (method, settings) = self.recipe()?;
+        Self::new(Handle::unstored(Dataset::new(other)), &method, settings, self.stored.seed, self.stored.tuning)
     }
 
     fn lookup(&self) -> Result<&Lookup> {

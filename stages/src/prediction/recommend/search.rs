@@ -6,8 +6,11 @@ use anyhow::Result;
 use itertools::Itertools;
 use knobwise_learners::{Interval, Learner, Model, RandomForest, Training};
 use knobwise_numeric::Random;
+use knobwise_search::front;
 use knobwise_space::{BigUint, Configurations, Space};
+use knobwise_wording::Message;
 
+use super::judge::{Judge, Judged};
 use crate::prediction::learn::{Fitted, evenly_drawn, failures};
 use crate::prediction::predict::Predicted;
 
@@ -27,10 +30,11 @@ pub(super) enum Standing {
     /// Its prediction is a guess.
     Unseen,
     LikelyToFail,
+    BreaksLimit,
 }
 
 pub(super) struct Search<'a> {
-    model: &'a Fitted,
+    judge: &'a Judge<'a>,
     space: &'a Space,
     seed: u64,
     /// Whether unseen values are wanted, to measure them.
@@ -54,13 +58,15 @@ fn chance_of_failure(model: &Fitted) -> Option<Box<dyn Model>> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(model: &'a Fitted, space: &'a Space, seed: u64, explores: bool) -> Self {
-        Self { model, space, seed, explores, failing: chance_of_failure(model) }
+    pub fn new(judge: &'a Judge<'a>, space: &'a Space, seed: u64, explores: bool) -> Self {
+        Self { judge, space, seed, explores, failing: chance_of_failure(judge.model) }
     }
 
-    pub fn standings(&self, rows: &Predicted) -> Vec<Standing> {
+    pub fn standings(&self, judged: &Judged) -> Vec<Standing> {
+        let rows = &judged.first;
         let chances = self.failing.as_ref().map(|failing| failing.predict(&rows.features));
         let standing = |row: usize| match &chances {
+            _ if judged.margins[row] < 0.0 => Standing::BreaksLimit,
             Some(chances) if chances[row] > 0.5 && !rows.is_measured[row] => Standing::LikelyToFail,
             _ if rows.is_unseen[row] && !self.explores => Standing::Unseen,
             _ => Standing::Sound,
@@ -72,25 +78,35 @@ impl<'a> Search<'a> {
     /// first, then earlier ones.
     pub fn top(
         &self,
-        rows: &Predicted,
+        judged: &Judged,
         count: usize,
         promise: impl Fn(Interval) -> f64,
     ) -> Vec<u32> {
-        let standings = self.standings(rows);
+        let (standings, rows) = (self.standings(judged), &judged.first);
+        let shortfall = |row: usize| (-judged.margins[row]).max(0.0);
         let order = |&left: &usize, &right: &usize| {
             (standings[left].cmp(&standings[right]))
+                .then(shortfall(left).total_cmp(&shortfall(right)))
                 .then_with(|| promise(rows.values[right]).total_cmp(&promise(rows.values[left])))
                 .then((!rows.is_measured[left], left).cmp(&(!rows.is_measured[right], right)))
         };
         (0..standings.len()).k_smallest_by(count, order).map(|row| row as u32).collect()
     }
 
-    /// Those of `rows` that are not known to fail.
-    fn predict(&self, rows: Configurations, level: Option<f64>) -> Result<Predicted> {
-        let works =
-            |&row: &u32| self.model.sample().data().failure(rows.row(row as usize)).is_none();
-        let working = (0..rows.len() as u32).filter(works).collect_vec();
-        Predicted::widened(self.model, rows.take(&working), level)
+    /// The rows of the best standing that no other such row beats, by the first objective.
+    pub fn front(&self, judged: &Judged) -> Vec<u32> {
+        let standings = self.standings(judged);
+        let rows = (0..standings.len()).min_set_by_key(|&row| standings[row]);
+        let signed = |&row: &usize| {
+            judged.values(row).zip(&self.judge.objectives).map(|(value, objective)| value * objective.sign).collect_vec()
+        };
+        let points = rows.iter().map(signed).collect_vec();
+        let front = front(&points).into_iter().sorted_by(|&left, &right| points[left][0].total_cmp(&points[right][0]));
+        front.map(|at| rows[at] as u32).collect()
+    }
+
+    fn predict(&self, rows: Configurations, level: Option<f64>) -> Result<Judged> {
+        self.judge.judge(&rows, &|model, rows| Predicted::widened(model, rows, level))
     }
 
     /// All valid configurations or, in a large space, those that a local search for `promise` meets.
@@ -98,8 +114,8 @@ impl<'a> Search<'a> {
         &self,
         level: Option<f64>,
         promise: impl Fn(Interval) -> f64,
-    ) -> Result<(Predicted, Vec<String>)> {
-        let (sample, options) = (self.model.sample(), self.space.all_options());
+    ) -> Result<(Judged, Vec<Message>)> {
+        let (sample, options) = (self.judge.model.sample(), self.space.all_options());
         let most_listed = BigUint::from((MOST_LISTED_VALUES / options.len().max(1)).max(DRAWN));
         if self.space.count().is_ok_and(|count| count <= most_listed) {
             return Ok((self.predict(self.space.enumerate()?, level)?, vec![]));
@@ -113,24 +129,26 @@ impl<'a> Search<'a> {
             .take(&sample.measured_rows()?)
             .iter()
             .for_each(|row| arrivals.push(row));
-        let (mut record, mut idle) = (f64::NEG_INFINITY, 0);
+        let (mut record, mut idle) = ((f64::NEG_INFINITY, 0, f64::NEG_INFINITY), 0);
         for _ in 0..MOST_ROUNDS {
             for (row, broken) in arrivals.iter().zip(self.space.broken_rules(&arrivals)) {
                 if broken.is_none() && seen.insert(row.to_vec()) {
                     pool.push(row);
                 }
             }
-            let predicted = self.predict(pool, level)?;
-            let best = self.top(&predicted, 2 * DRAWN, &promise);
-            let parents = &best[..PARENTS.min(best.len())];
-            let total: f64 =
-                parents.iter().map(|&row| promise(predicted.values[row as usize])).sum();
+            let judged = self.predict(pool, level)?;
+            let (best, predicted) = (self.top(&judged, 2 * DRAWN, &promise), &judged.first);
+            let front = if self.judge.objectives.len() > 1 { self.front(&judged) } else { Vec::new() };
+            let parents = [&best[..PARENTS.min(best.len())], &spread(&front, PARENTS)].concat();
+            let worth = |&row: &u32| promise(predicted.values[row as usize]);
+            let shortfall: f64 = parents.iter().map(|&row| judged.margins[row as usize].min(0.0)).sum();
+            let total = (shortfall, front.len(), parents.iter().map(worth).sum::<f64>());
             (record, idle) = if total > record { (total, 0) } else { (record, idle + 1) };
-            pool = predicted.configurations.take(&best);
+            pool = predicted.configurations.take(&best.into_iter().chain(front).unique().collect_vec());
             if idle == PATIENCE || pool.is_empty() {
                 break;
             }
-            arrivals = self.children(&predicted.configurations.take(parents), &mut random);
+            arrivals = self.children(&predicted.configurations.take(&parents), &mut random);
         }
         let note = "the space is too large to predict whole, so these come from a local search, and better ones may exist";
         Ok((self.predict(pool, level)?, vec![note.into()]))
@@ -147,8 +165,15 @@ impl<'a> Search<'a> {
                 let option = free[random.below(free.len())];
                 child[option] = live[option][random.below(live[option].len())];
             }
+            self.space.settle_conditions(&mut child, random);
             children.push(&child);
         }
         children
     }
+}
+
+/// At most `count` of `rows`, evenly from the first to the last.
+pub(super) fn spread(rows: &[u32], count: usize) -> Vec<u32> {
+    let count = count.min(rows.len());
+    (0..count).map(|at| rows[at * (rows.len() - 1) / (count - 1).max(1)]).collect()
 }

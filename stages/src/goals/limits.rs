@@ -5,7 +5,7 @@ use knobwise_expr::{Bound, Comparison, Expr, Value};
 use knobwise_wording::message;
 
 /// A test of one configuration's options and properties.
-pub(super) struct Limit {
+pub(crate) struct Limit {
     test: Bound,
     /// Of each inequality in it, the side that must be the lesser and the other.
     sides: Vec<(Bound, Bound)>,
