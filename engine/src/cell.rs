@@ -18,7 +18,7 @@ use crate::{
 
 /// One point of a step's sweep, as its method sees it.
 pub struct Cell<'a> {
-    pub params: &'a Arguments,
+    pub(crate) arguments: &'a Arguments,
     pub(crate) evaluation: &'a Evaluation<'a>,
     loader: &'a Loader<'a>,
     pub(crate) id: CellId,
@@ -40,8 +40,8 @@ impl<'a> Cell<'a> {
         id: CellId,
         run: RunId,
     ) -> Self {
-        let params = &evaluation.graph.recipe(id).arguments;
-        Self { params, evaluation, loader, id, run, single_runs: Mutex::default(), tally: None }
+        let arguments = &evaluation.graph.recipe(id).arguments;
+        Self { arguments, evaluation, loader, id, run, single_runs: Mutex::default(), tally: None }
     }
 
     pub(crate) fn execute(&self) -> anyhow::Result<Output> {
@@ -59,7 +59,7 @@ impl<'a> Cell<'a> {
 
     /// Its parameters, as its own method's type or as one that is part of it.
     pub fn parameters<P: crate::Parameters>(&self) -> anyhow::Result<P> {
-        P::read(self.params)
+        P::read(self.arguments)
     }
 
     /// The inputs in the order of `from`, or for a gather, every cell that it reads.

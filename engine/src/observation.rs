@@ -96,7 +96,7 @@ impl Cell<'_> {
 
     /// Fails if a file among the cell's parameters is no longer what went into its key.
     pub fn refuse_changed_files(&self) -> anyhow::Result<()> {
-        let mut files = self.params.arguments().iter().flat_map(|argument| &argument.files);
+        let mut files = self.arguments.arguments().iter().flat_map(|argument| &argument.files);
         files.try_for_each(|file| file.refuse_change())
     }
 

@@ -288,7 +288,7 @@ impl<'a> Scheduler<'a> {
         let staged = rehearsal.as_ref().and_then(|rehearsal| rehearsal.arguments.get(&cell));
         let tally = Tally::new(cell, self.observe);
         let mut view = Cell::new(self.evaluation, loader, cell, self.run);
-        view.params = staged.unwrap_or(view.params);
+        view.arguments = staged.unwrap_or(view.arguments);
         view.tally = Some(&tally);
         let (cpu, wall) = (ThreadTime::now(), Instant::now());
         let result = Evaluation::execute(&view);

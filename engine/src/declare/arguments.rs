@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use knobwise_expr::Expr;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::{InputFile, Message, Param, References, Type};
@@ -63,47 +61,5 @@ impl Arguments {
 
     pub fn find(&self, name: &str) -> Option<&Argument> {
         self.0.iter().find(|argument| argument.name == name).map(Arc::as_ref)
-    }
-
-    fn argument(&self, name: &str) -> &Argument {
-        self.find(name).unwrap_or_else(|| panic!("the parameter `{name}` is not declared"))
-    }
-
-    /// For a parameter that only some methods have.
-    pub fn value_if_declared(&self, name: &str) -> Option<&Value> {
-        self.find(name).map(|argument| &argument.value)
-    }
-
-    /// The normal form; `Null` if it was not given and has no default.
-    pub fn value(&self, name: &str) -> &Value {
-        &self.argument(name).value
-    }
-
-    /// Ask for an `Option` where there is no default.
-    ///
-    /// # Panics
-    /// If the parameter is not declared, or `T` cannot hold what its type accepts.
-    pub fn get<T: DeserializeOwned>(&self, name: &str) -> T {
-        T::deserialize(self.value(name))
-            .unwrap_or_else(|error| panic!("the parameter `{name}`: {error}"))
-    }
-
-    pub fn expression(&self, name: &str) -> Option<Expr> {
-        self.value(name).as_str().map(|text| Expr::parse(text).expect("the normal form parses"))
-    }
-
-    /// The files that the value names, in the order of its normal form.
-    pub fn files(&self, name: &str) -> &[InputFile] {
-        &self.argument(name).files
-    }
-}
-
-impl crate::Parameters for Arguments {
-    fn declared() -> crate::Group {
-        crate::Group::default()
-    }
-
-    fn read(arguments: &Self) -> anyhow::Result<Self> {
-        Ok(arguments.clone())
     }
 }

@@ -178,11 +178,6 @@ impl Declaration {
         Self { output: None, ..self }
     }
 
-    pub fn params(mut self, params: impl IntoIterator<Item = Param>) -> Self {
-        self.parameters.extend(params);
-        self
-    }
-
     /// Result columns that it can have. A study that names any other is refused before it runs,
     /// unless there are [`Self::more_columns`].
     pub fn columns(mut self, columns: &[&'static str]) -> Self {

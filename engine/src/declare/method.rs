@@ -61,8 +61,7 @@ pub struct Registered {
 
 impl Registered {
     pub(crate) fn new(method: impl Method + 'static) -> Self {
-        let mut declaration = method.declaration();
-        declaration.parameters.extend(method.parameters().0);
+        let declaration = Declaration { parameters: method.parameters().0, ..method.declaration() };
         Self { declaration, code: Box::new(method) }
     }
 }

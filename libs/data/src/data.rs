@@ -138,7 +138,8 @@ impl Data {
     /// The distinct levels that the context has in the rows, ascending. Without any context, that
     /// is one empty list.
     pub fn contexts(&self) -> Vec<Vec<u32>> {
-        let of_row = |row: &[u32]| self.context().iter().map(|&option| row[option as usize]).collect();
+        let of_row =
+            |row: &[u32]| self.context().iter().map(|&option| row[option as usize]).collect();
         BTreeSet::from_iter(self.rows.iter().map(of_row)).into_iter().collect()
     }
 

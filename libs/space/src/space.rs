@@ -132,7 +132,8 @@ impl Space {
 
     /// Whether it is just some rows of a table, which are not all combinations of their values.
     pub fn lacks_combinations(&self) -> bool {
-        let combinations = || self.live_levels().iter().map(|levels| levels.len() as f64).product::<f64>();
+        let combinations =
+            || self.live_levels().iter().map(|levels| levels.len() as f64).product::<f64>();
         self.rows.as_ref().is_some_and(|rows| (rows.len() as f64) < combinations())
     }
 

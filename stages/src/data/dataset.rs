@@ -15,14 +15,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use knobwise_data::{Data, Details, Target};
-use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Runs};
-use knobwise_frame::{Column, Frame};
+use knobwise_data::{Data, Target};
+use knobwise_engine::Kind;
+use knobwise_frame::Column;
 use knobwise_learners::Training;
 use knobwise_numeric::Features;
 use knobwise_space::{Configurations, Encoding, Space};
 use knobwise_wording::{Message, message, require};
-use serde::{Deserialize, Serialize};
 
 use rows::Rows;
 pub use runs::identity_of;
@@ -282,4 +281,3 @@ impl Dataset {
         memo.clone().downcast().expect("a memo is filed under its type")
     }
 }
-

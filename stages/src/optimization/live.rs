@@ -6,7 +6,6 @@ use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::{Cell, Facts};
 use knobwise_process::{Agenda, Campaign, Measured, Setting, Settings, Workshop};
-use knobwise_space::ConfigOption;
 
 use super::problem::{Configuration, Ground};
 use crate::data::dataset::Dataset;

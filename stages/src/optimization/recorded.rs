@@ -3,7 +3,6 @@
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use knobwise_data::Data;
 use knobwise_engine::Handle;
 use knobwise_process::{Ending, Failure, Measured, Run};
 

@@ -62,7 +62,8 @@ pub(crate) fn fitted_to(
     let campaign = parameters.campaign(cell.folder())?;
     let (space, mut context) = (data.space(), parameters.context.clone());
     // What comes from an earlier campaign has that one's context already.
-    let texts = |option: &ConfigOption| (0..option.levels()).map(|level| option.text(level)).collect_vec();
+    let texts =
+        |option: &ConfigOption| (0..option.levels()).map(|level| option.text(level)).collect_vec();
     for option in data.context().iter().map(|&option| &space.options()[option as usize]) {
         context.retain(|name, values| *name != option.name || *values != texts(option));
     }

@@ -1,8 +1,8 @@
 //! `recommend`: the best configurations by a model, and which to measure next.
 
-mod listing;
 mod direction;
 mod judge;
+mod listing;
 mod search;
 mod variants;
 
@@ -13,19 +13,17 @@ use knobwise_engine::{
     parameters,
 };
 use knobwise_expr::Expr;
-use knobwise_frame::{Column, Frame};
-use knobwise_learners::{Interval, suggest};
 use knobwise_wording::{Message, message, require};
 
 use crate::analysis::results::metrics::Better;
-use crate::data::dataset::{Dataset, RECOMMENDATION, option_columns};
+use crate::data::dataset::{Dataset, RECOMMENDATION};
 use crate::goals::{Goals, Objective};
 use crate::prediction::learn::{FITTED, Fitted};
 use crate::prediction::predict::Predicted;
 use crate::shared_parameters::share;
+use judge::Judge;
 use listing::{Goal, batch, best, columns};
-use judge::{Judge, Judged};
-use search::{Search, Standing, spread};
+use search::{Search, Standing};
 
 pub fn register(registry: &mut Registry) {
     registry.add(Recommend::Best).add(Recommend::Next);
@@ -105,13 +103,21 @@ impl Method for Recommend {
         let restricted = (!conditions.is_empty())
             .then(|| sample.space().restrict(&Expr::all(conditions)))
             .transpose()
-            .map_err(|error| message!("where" => "`where` is a condition on the options: {error}"))?;
+            .map_err(
+                |error| message!("where" => "`where` is a condition on the options: {error}"),
+            )?;
         let goal = match request.goal {
             Some(Purpose::Accuracy) => Goal::Knowledge,
             _ => Goal::Value { sign: -judge.objectives[0].sign },
         };
-        let search = Search::new(&judge, restricted.as_ref().unwrap_or(sample.space()), request.seed, is_next);
-        let (found, mut notes) = search.candidates(level.filter(|_| is_next), |row| goal.promise(row, 1.0))?;
+        let search = Search::new(
+            &judge,
+            restricted.as_ref().unwrap_or(sample.space()),
+            request.seed,
+            is_next,
+        );
+        let (found, mut notes) =
+            search.candidates(level.filter(|_| is_next), |row| goal.promise(row, 1.0))?;
         let chosen = match is_next {
             true => batch(&search, &found, count, goal),
             false => best(&judge, &search, &found, count, goal, &mut notes),
@@ -129,7 +135,8 @@ impl Method for Recommend {
         }));
         let measurable = judge.in_each_context(&listed.first.configurations);
         let result = Dataset::sample(sample, sample.encoding().clone(), measurable);
-        Ok(Output::new(result.shown_as(columns(&judge, &listed, level.is_some())?)).with_notes(notes))
+        Ok(Output::new(result.shown_as(columns(&judge, &listed, level.is_some())?))
+            .with_notes(notes))
     }
 }
 
@@ -137,23 +144,38 @@ impl Request {
     /// With the conditions that its candidates satisfy.
     fn judge<'a>(&self, model: &'a Fitted) -> Result<(Judge<'a>, Vec<Expr>)> {
         let (sample, target) = (model.sample(), &model.sample().target()?.name);
-        let properties = sample.data().properties().map(|property| property.name.as_str()).collect_vec();
+        let properties =
+            sample.data().properties().map(|property| property.name.as_str()).collect_vec();
         let mut objectives = self.goals.objectives(&properties)?;
         if objectives.is_empty() {
             // For accuracy, any direction will do.
-            let better = self.better.or(self.goal.filter(|goal| *goal == Purpose::Accuracy).map(|_| Better::Lower));
-            objectives.push(Objective { property: target.clone(), sign: -direction::sign(better, target)? });
+            let better = self
+                .better
+                .or(self.goal.filter(|goal| *goal == Purpose::Accuracy).map(|_| Better::Lower));
+            objectives.push(Objective {
+                property: target.clone(),
+                sign: -direction::sign(better, target)?,
+            });
         }
         let (on_options, limits) = self.goals.conditions(&properties);
-        let given = self.r#where.iter().flat_map(|condition| condition.conjuncts()).chain(on_options);
-        let is_context = |name: &str| sample.space().find_option(name).is_ok_and(|option| sample.data().context().contains(&option));
-        let (on_context, mut conditions): (Vec<_>, Vec<_>) = given.partition(|part| part.names().into_iter().any(is_context));
-        if let Some(mixed) = on_context.iter().find(|part| !part.names().into_iter().all(is_context)) {
+        let given =
+            self.r#where.iter().flat_map(|condition| condition.conjuncts()).chain(on_options);
+        let is_context = |name: &str| {
+            sample
+                .space()
+                .find_option(name)
+                .is_ok_and(|option| sample.data().context().contains(&option))
+        };
+        let (on_context, mut conditions): (Vec<_>, Vec<_>) =
+            given.partition(|part| part.names().into_iter().any(is_context));
+        if let Some(mixed) =
+            on_context.iter().find(|part| !part.names().into_iter().all(is_context))
+        {
             return Err(message!("where" => "`{mixed}` names both context and options"; "join conditions on them with `and`").into());
         }
         let judge = Judge::new(model, objectives, &limits, on_context)?;
-        conditions.extend(judge.first_context().chain(sample.encoding().restriction(sample.space())));
+        conditions
+            .extend(judge.first_context().chain(sample.encoding().restriction(sample.space())));
         Ok((judge, conditions))
     }
 }
-

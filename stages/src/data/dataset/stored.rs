@@ -28,7 +28,9 @@ impl Artifact for Dataset {
     fn encode(&self) -> Vec<u8> {
         let data = Cow::Borrowed(self.data());
         let source = match (&self.source, self.data().details().map(Cow::Borrowed)) {
-            (Source::Upstream(origin), _) if let Some(table) = &self.shown => StoredSource::Shown(origin.digest(), table.into()),
+            (Source::Upstream(origin), _) if let Some(table) = &self.shown => {
+                StoredSource::Shown(origin.digest(), table.into())
+            }
             (Source::Upstream(origin), _) => StoredSource::Upstream(origin.digest()),
             (Source::Observed(_, table), details) if let Some(summary) = self.search() => {
                 StoredSource::Searched(

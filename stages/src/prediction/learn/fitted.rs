@@ -99,9 +99,20 @@ impl Fitted {
         rows.retain(|&row| !property.values[row as usize].is_nan());
         let values = rows.iter().map(|&row| property.values[row as usize]).collect();
         let target = Target { name: property.name.clone(), values };
-        let other = Data::measured(data.space().clone(), self.sample.encoding().clone(), data.rows().take(&rows), target);
+        let other = Data::measured(
+            data.space().clone(),
+            self.sample.encoding().clone(),
+            data.rows().take(&rows),
+            target,
+        );
         let (method, settings) = self.recipe()?;
-        Self::new(Handle::unstored(Dataset::new(other)), &method, settings, self.stored.seed, self.stored.tuning)
+        Self::new(
+            Handle::unstored(Dataset::new(other)),
+            &method,
+            settings,
+            self.stored.seed,
+            self.stored.tuning,
+        )
     }
 
     fn lookup(&self) -> Result<&Lookup> {

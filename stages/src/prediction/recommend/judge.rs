@@ -39,19 +39,31 @@ pub(super) struct Judged {
 impl Judged {
     /// Those of each property, the first objective's included.
     pub fn values(&self, row: usize) -> impl Iterator<Item = f64> {
-        [self.first.values[row].predicted].into_iter().chain(self.further.iter().map(move |values| values[row]))
+        [self.first.values[row].predicted]
+            .into_iter()
+            .chain(self.further.iter().map(move |values| values[row]))
     }
 }
 
 impl<'a> Judge<'a> {
     /// `limits` name properties, and `on_context` only options of the context.
-    pub fn new(model: &'a Fitted, objectives: Vec<Objective>, limits: &[Expr], on_context: Vec<Expr>) -> Result<Self> {
+    pub fn new(
+        model: &'a Fitted,
+        objectives: Vec<Objective>,
+        limits: &[Expr],
+        on_context: Vec<Expr>,
+    ) -> Result<Self> {
         let (data, space) = (model.sample().data(), model.sample().space());
         let named = objectives.iter().map(|objective| objective.property.as_str());
         let mut properties = Vec::new();
         for name in named.chain(limits.iter().flat_map(Expr::names)).unique() {
-            if let Some((position, property)) = data.properties().find_position(|known| known.name == name) {
-                properties.push((name.to_owned(), (position > 0).then(|| model.of_property(property)).transpose()?));
+            if let Some((position, property)) =
+                data.properties().find_position(|known| known.name == name)
+            {
+                properties.push((
+                    name.to_owned(),
+                    (position > 0).then(|| model.of_property(property)).transpose()?,
+                ));
             }
         }
         let options = space.options().iter().map(|option| option.name.as_str());
@@ -60,7 +72,9 @@ impl<'a> Judge<'a> {
         let mut judge = Self { model, objectives, properties, limits, contexts: data.contexts() };
 
         let each = judge.in_each_context(&data.rows().take(&[0]));
-        let kept = space.filter(&Expr::all(on_context), &each).map_err(|error| message!("where" => "{error}"))?;
+        let kept = space
+            .filter(&Expr::all(on_context), &each)
+            .map_err(|error| message!("where" => "{error}"))?;
         require!(!kept.is_empty(), "where" => "no context that was measured satisfies the condition"; "loosen it");
         judge.contexts = kept.into_iter().map(|at| judge.contexts[at as usize].clone()).collect();
         Ok(judge)
@@ -82,7 +96,8 @@ impl<'a> Judge<'a> {
 
     /// Each row once for every context, side by side.
     pub fn in_each_context(&self, rows: &Configurations) -> Configurations {
-        let (mut all, context) = (Configurations::new(rows.options().to_vec()), self.model.sample().data().context());
+        let (mut all, context) =
+            (Configurations::new(rows.options().to_vec()), self.model.sample().data().context());
         for (row, levels) in rows.iter().cartesian_product(&self.contexts) {
             let mut row = row.to_vec();
             context.iter().zip(levels).for_each(|(&option, &level)| row[option as usize] = level);
@@ -99,11 +114,16 @@ impl<'a> Judge<'a> {
     pub fn judge(&self, rows: &Configurations, predict: Predict) -> Result<Judged> {
         let (count, sample) = (self.contexts.len(), self.model.sample());
         let all = self.in_each_context(rows);
-        let works = |row: &u32| (0..count).all(|at| sample.data().failure(all.row(*row as usize * count + at)).is_none());
-        let all = self.in_each_context(&rows.take(&(0..rows.len() as u32).filter(works).collect_vec()));
+        let works = |row: &u32| {
+            (0..count)
+                .all(|at| sample.data().failure(all.row(*row as usize * count + at)).is_none())
+        };
+        let all =
+            self.in_each_context(&rows.take(&(0..rows.len() as u32).filter(works).collect_vec()));
         let own = predict(self.first_model(), all.clone())?;
         let further = self.properties[1..].iter().map(|(_, model)| {
-            let table = Predicted::widened(model.as_ref().unwrap_or(self.model), all.clone(), None)?;
+            let table =
+                Predicted::widened(model.as_ref().unwrap_or(self.model), all.clone(), None)?;
             anyhow::Ok(table.values.iter().map(|value| value.predicted).collect_vec())
         });
         let further: Vec<_> = further.try_collect()?;
@@ -123,22 +143,37 @@ impl<'a> Judge<'a> {
         }
         let Judged { first, further, .. } = each;
         let interval = |each: &[Interval]| {
-            let over = |end: fn(&Interval) -> f64| over_contexts(&each.iter().map(end).collect_vec());
-            Interval { low: over(|one| one.low), predicted: over(|one| one.predicted), high: over(|one| one.high) }
+            let over =
+                |end: fn(&Interval) -> f64| over_contexts(&each.iter().map(end).collect_vec());
+            Interval {
+                low: over(|one| one.low),
+                predicted: over(|one| one.predicted),
+                high: over(|one| one.high),
+            }
         };
         let first = Predicted {
             values: first.values.chunks(count).map(interval).collect(),
-            is_measured: first.is_measured.chunks(count).map(|each| !each.contains(&false)).collect(),
+            is_measured: first
+                .is_measured
+                .chunks(count)
+                .map(|each| !each.contains(&false))
+                .collect(),
             is_unseen: first.is_unseen.chunks(count).map(|each| each.contains(&true)).collect(),
             ..first.take(&(0..all.len() as u32).step_by(count).collect_vec())
         };
-        let further = further.iter().map(|values| values.chunks(count).map(over_contexts).collect());
+        let further =
+            further.iter().map(|values| values.chunks(count).map(over_contexts).collect());
         Ok(Judged { first, further: further.collect(), margins })
     }
 }
 
 /// The geometric mean or, for values that have none, the mean.
 fn over_contexts(values: &[f64]) -> f64 {
-    let mean = |of: fn(f64) -> f64| values.iter().copied().map(of).sum::<f64>() / values.len() as f64;
-    if values.iter().all(|&value| value > 0.0) { libm::exp(mean(libm::log)) } else { mean(|value| value) }
+    let mean =
+        |of: fn(f64) -> f64| values.iter().copied().map(of).sum::<f64>() / values.len() as f64;
+    if values.iter().all(|&value| value > 0.0) {
+        libm::exp(mean(libm::log))
+    } else {
+        mean(|value| value)
+    }
 }

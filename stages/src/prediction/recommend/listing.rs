@@ -39,11 +39,23 @@ impl Goal {
 }
 
 /// Up to `count` rows that are expected to meet the limits, and that are no variants of each other.
-pub(super) fn best(judge: &Judge, search: &Search, found: &Judged, count: usize, goal: Goal, notes: &mut Vec<Message>) -> Vec<u32> {
+pub(super) fn best(
+    judge: &Judge,
+    search: &Search,
+    found: &Judged,
+    count: usize,
+    goal: Goal,
+    notes: &mut Vec<Message>,
+) -> Vec<u32> {
     let is_front = judge.objectives.len() > 1;
-    let mut ordered = if is_front { search.front(found) } else { search.top(found, found.margins.len(), |row| goal.promise(row, 0.0)) };
+    let mut ordered = if is_front {
+        search.front(found)
+    } else {
+        search.top(found, found.margins.len(), |row| goal.promise(row, 0.0))
+    };
     ordered.retain(|&row| found.margins[row as usize] >= 0.0);
-    let (options, is_effective) = (judge.model.sample().space().options(), variants::effective_options(judge, found));
+    let (options, is_effective) =
+        (judge.model.sample().space().options(), variants::effective_options(judge, found));
     let plain = ordered.iter().copied().take(count).collect_vec();
     let most = if is_front { usize::MAX } else { count };
     let distinct = variants::distinct(ordered, &found.first, options, &is_effective, most);
@@ -52,23 +64,32 @@ pub(super) fn best(judge: &Judge, search: &Search, found: &Judged, count: usize,
         return spread(&distinct, count);
     }
     let varies = |index: usize| !found.first.configurations.column(index).all_equal();
-    let idle = options.iter().enumerate().filter(|&(index, _)| !is_effective[index] && varies(index));
+    let idle =
+        options.iter().enumerate().filter(|&(index, _)| !is_effective[index] && varies(index));
     let idle = knobwise_wording::listed(idle.map(|(_, option)| &option.name));
-    notes.extend((distinct != plain && !idle.is_empty()).then(|| message!("variants that differ only in {idle} are left out, since those make little difference")));
+    notes.extend((distinct != plain && !idle.is_empty()).then(|| {
+        message!(
+            "variants that differ only in {idle} are left out, since those make little difference"
+        )
+    }));
     distinct
 }
 
 /// Context is not recommended, so it has no column.
 pub(super) fn columns(judge: &Judge, listed: &Judged, with_bounds: bool) -> Result<Vec<Column>> {
     let (sample, rows) = (judge.model.sample(), &listed.first.configurations);
-    let context = option_columns(sample.space(), sample.encoding(), &rows.project(sample.data().context()));
-    let context = context.map(|column| column.name).collect_vec();
+    let context = rows.project(sample.data().context());
+    let context = option_columns(sample.space(), sample.encoding(), &context)
+        .map(|column| column.name)
+        .collect_vec();
     let mut columns = vec![Column::new("rank", 1..=rows.len())];
     for column in listed.first.columns(judge.first_model(), with_bounds)? {
         let is_first_objective = column.name == judge.properties[0].0;
         columns.extend(Some(column).filter(|column| !context.contains(&column.name)));
-        let further = judge.properties[1..].iter().zip(&listed.further).filter(|_| is_first_objective);
-        columns.extend(further.map(|((name, _), values)| Column::new(name, values.iter().copied())));
+        let further =
+            judge.properties[1..].iter().zip(&listed.further).filter(|_| is_first_objective);
+        columns
+            .extend(further.map(|((name, _), values)| Column::new(name, values.iter().copied())));
     }
     // Two columns of one name fail the cell.
     Frame::copy_of(&columns)?;
@@ -79,8 +100,9 @@ pub(super) fn columns(judge: &Judge, listed: &Judged, with_bounds: bool) -> Resu
 pub(super) fn batch(search: &Search, found: &Judged, count: usize, goal: Goal) -> Vec<u32> {
     let (standings, mut chosen) = (search.standings(found), Vec::new());
     for standing in [Standing::Sound, Standing::LikelyToFail] {
-        let is_open =
-            |&row: &u32| !found.first.is_measured[row as usize] && standings[row as usize] == standing;
+        let is_open = |&row: &u32| {
+            !found.first.is_measured[row as usize] && standings[row as usize] == standing
+        };
         let rows: Vec<u32> = (0..standings.len() as u32).filter(is_open).collect();
         let Predicted { features, values, .. } = found.first.take(&rows);
         let picks =

@@ -98,10 +98,16 @@ impl<'a> Search<'a> {
         let standings = self.standings(judged);
         let rows = (0..standings.len()).min_set_by_key(|&row| standings[row]);
         let signed = |&row: &usize| {
-            judged.values(row).zip(&self.judge.objectives).map(|(value, objective)| value * objective.sign).collect_vec()
+            judged
+                .values(row)
+                .zip(&self.judge.objectives)
+                .map(|(value, objective)| value * objective.sign)
+                .collect_vec()
         };
         let points = rows.iter().map(signed).collect_vec();
-        let front = front(&points).into_iter().sorted_by(|&left, &right| points[left][0].total_cmp(&points[right][0]));
+        let front = front(&points)
+            .into_iter()
+            .sorted_by(|&left, &right| points[left][0].total_cmp(&points[right][0]));
         front.map(|at| rows[at] as u32).collect()
     }
 
@@ -138,13 +144,17 @@ impl<'a> Search<'a> {
             }
             let judged = self.predict(pool, level)?;
             let (best, predicted) = (self.top(&judged, 2 * DRAWN, &promise), &judged.first);
-            let front = if self.judge.objectives.len() > 1 { self.front(&judged) } else { Vec::new() };
+            let front =
+                if self.judge.objectives.len() > 1 { self.front(&judged) } else { Vec::new() };
             let parents = [&best[..PARENTS.min(best.len())], &spread(&front, PARENTS)].concat();
             let worth = |&row: &u32| promise(predicted.values[row as usize]);
-            let shortfall: f64 = parents.iter().map(|&row| judged.margins[row as usize].min(0.0)).sum();
+            let shortfall: f64 =
+                parents.iter().map(|&row| judged.margins[row as usize].min(0.0)).sum();
             let total = (shortfall, front.len(), parents.iter().map(worth).sum::<f64>());
             (record, idle) = if total > record { (total, 0) } else { (record, idle + 1) };
-            pool = predicted.configurations.take(&best.into_iter().chain(front).unique().collect_vec());
+            pool = predicted
+                .configurations
+                .take(&best.into_iter().chain(front).unique().collect_vec());
             if idle == PATIENCE || pool.is_empty() {
                 break;
             }

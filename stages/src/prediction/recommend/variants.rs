@@ -22,10 +22,15 @@ pub(super) fn effective_options(judge: &Judge, found: &Judged) -> Vec<bool> {
     random.thin(&mut probed, PROBED);
     let base = all.take(&probed);
     let changed = |option: usize| {
-        let (mut rows, levels) = (Configurations::new(all.options().to_vec()), all.column(option).unique().collect_vec());
+        let (mut rows, levels) = (
+            Configurations::new(all.options().to_vec()),
+            all.column(option).unique().collect_vec(),
+        );
         for row in base.iter() {
-            let (mut row, own) = (row.to_vec(), levels.iter().position(|&level| level == row[option]).unwrap_or(0));
-            row[option] = levels[(own + 1 + random.below((levels.len() - 1).max(1))) % levels.len()];
+            let (mut row, own) =
+                (row.to_vec(), levels.iter().position(|&level| level == row[option]).unwrap_or(0));
+            row[option] =
+                levels[(own + 1 + random.below((levels.len() - 1).max(1))) % levels.len()];
             rows.push(&row);
         }
         rows
@@ -33,29 +38,51 @@ pub(super) fn effective_options(judge: &Judge, found: &Judged) -> Vec<bool> {
     let changed = (0..is_effective.len()).map(changed).collect_vec();
     for (_, model) in &judge.properties {
         let (model, sample) = (model.as_ref().unwrap_or(judge.model), judge.model.sample());
-        let predict = |rows| model.predict(&sample.encoding().features(sample.space(), &judge.in_each_context(rows)), None);
+        let predict = |rows| {
+            model.predict(
+                &sample.encoding().features(sample.space(), &judge.in_each_context(rows)),
+                None,
+            )
+        };
         // An outside learner has answered only for valid configurations.
-        let Ok(predicted) = [&base].into_iter().chain(&changed).map(predict).try_collect::<_, Vec<_>, _>() else {
+        let Ok(predicted) =
+            [&base].into_iter().chain(&changed).map(predict).try_collect::<_, Vec<_>, _>()
+        else {
             return vec![true; is_effective.len()];
         };
-        let effect = |after: &Vec<_>| predicted[0].iter().zip(after).map(relative_change).sum::<f64>();
+        let effect =
+            |after: &Vec<_>| predicted[0].iter().zip(after).map(relative_change).sum::<f64>();
         let effects = predicted[1..].iter().map(effect).collect_vec();
         let strongest = effects.iter().copied().fold(0.0, f64::max);
-        is_effective.iter_mut().zip(effects).for_each(|(is, effect)| *is |= effect >= IDLE_BELOW * strongest);
+        is_effective
+            .iter_mut()
+            .zip(effects)
+            .for_each(|(is, effect)| *is |= effect >= IDLE_BELOW * strongest);
     }
     is_effective
 }
 
-fn relative_change((before, after): (&knobwise_learners::Interval, &knobwise_learners::Interval)) -> f64 {
+fn relative_change(
+    (before, after): (&knobwise_learners::Interval, &knobwise_learners::Interval),
+) -> f64 {
     let (before, after) = (before.predicted, after.predicted);
     (after - before).abs() / (after.abs() + before.abs()).max(f64::MIN_POSITIVE)
 }
 
 /// The first of `ordered` for each of at `most` combinations of the effective options.
-pub(super) fn distinct(ordered: Vec<u32>, rows: &Predicted, options: &[ConfigOption], is_effective: &[bool], most: usize) -> Vec<u32> {
+pub(super) fn distinct(
+    ordered: Vec<u32>,
+    rows: &Predicted,
+    options: &[ConfigOption],
+    is_effective: &[bool],
+    most: usize,
+) -> Vec<u32> {
     let kind = |&row: &u32| {
         let levels = rows.configurations.row(row as usize).iter().zip(options).zip(is_effective);
-        levels.filter(|(_, is)| **is).map(|((&level, option), _)| part_of(option, level)).collect_vec()
+        levels
+            .filter(|(_, is)| **is)
+            .map(|((&level, option), _)| part_of(option, level))
+            .collect_vec()
     };
     ordered.into_iter().unique_by(kind).take(most).collect()
 }
@@ -65,7 +92,8 @@ fn part_of(option: &ConfigOption, level: u32) -> i64 {
         (Some(range), knobwise_expr::Value::Number(value)) if option.is_on(level) => {
             let scale = |value: f64| if option.is_log() { libm::log(value) } else { value };
             let (low, high) = range.ends();
-            (PARTS * (scale(value) - scale(low)) / (scale(high) - scale(low))).min(PARTS - 1.0) as i64
+            (PARTS * (scale(value) - scale(low)) / (scale(high) - scale(low))).min(PARTS - 1.0)
+                as i64
         }
         (Some(_), _) => -1,
         _ => level.into(),
