@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use knobwise_data::{Data, Target};
-use knobwise_engine::Kind;
+use knobwise_engine::{Handle, Kind};
 use knobwise_frame::Column;
 use knobwise_learners::Training;
 use knobwise_numeric::Features;
