@@ -139,9 +139,12 @@ fn recommendations_obey_their_condition() {
 ",
     );
     sandbox.run(&[]);
-    for row in sandbox.show("best") {
-        assert_eq!(["a", "b", "c", "n"].map(|name| number(&row, name)), [1.0, 0.0, 1.0, 8.0]);
-    }
+    let best = sandbox.show("best");
+    let settings = |row| ["a", "b", "c", "n"].map(|name| number(row, name));
+    assert_eq!(
+        [settings(&best[0]), settings(&best[1])],
+        [[1.0, 0.0, 1.0, 8.0], [1.0, 0.0, 1.0, 16.0]]
+    );
     let next = sandbox.show("next");
     assert!(next.len() == 10 && next.iter().all(|row| row["measured"] == false));
     assert_eq!(["a", "b"].map(|name| number(&next[0], name)), [1.0, 1.0]);

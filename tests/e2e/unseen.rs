@@ -74,7 +74,9 @@ fn a_time_out_is_a_lower_bound() {
 "#,
     );
     sandbox.run(&[]);
-    assert_eq!(values(&sandbox.show("best"), "slow"), [0.0; 3]);
+    // `level` is idle, so its variants may be left out.
+    let slow = values(&sandbox.show("best"), "slow");
+    assert!(!slow.is_empty() && !slow.contains(&1.0), "{slow:?}");
     let all = sandbox.show("all");
     assert_eq!(all.iter().filter(|row| row["failed"] == true).count(), 2);
     for row in all.iter().filter(|row| row["slow"] == 1) {
@@ -105,9 +107,10 @@ fn only_a_cost_is_taken_to_be_better_when_lower() {
 
 #[test]
 fn check_refuses_a_recommendation_that_would_fail_after_the_measuring() {
-    for (params, message) in
-        [("where: output_size < 10", "a condition on the options"), ("count: 1", "set `better")]
-    {
+    for (params, message) in [
+        ("better: lower, where: output_size < 10", "a condition on the options"),
+        ("count: 1", "set `better"),
+    ] {
         let sandbox = Sandbox::with_study(&format!(
             r#"steps:
   space: {{stage: load, model: {{options: {{x: {{first: 1, last: 9}}}}}}}}

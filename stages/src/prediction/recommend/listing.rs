@@ -57,6 +57,10 @@ pub(super) fn best(
     let (options, is_effective) =
         (judge.model.sample().space().options(), variants::effective_options(judge, found));
     let plain = ordered.iter().copied().take(count).collect_vec();
+    // Leaving out variants must not make room for guesses or likely failures.
+    let standings = search.standings(found);
+    let worst = plain.iter().map(|&row| standings[row as usize]).max();
+    ordered.retain(|&row| Some(standings[row as usize]) <= worst);
     let most = if is_front { usize::MAX } else { count };
     let distinct = variants::distinct(ordered, &found.first, options, &is_effective, most);
     if is_front {

@@ -10,7 +10,7 @@ use crate::prediction::predict::Predicted;
 /// How many configurations each option is changed in.
 const PROBED: usize = 100;
 /// An option is idle if it moves every property by less than this share of what the strongest does.
-const IDLE_BELOW: f64 = 0.05;
+const IDLE_BELOW: f64 = 0.02;
 /// Into how many parts a range is cut. Values within one are variants.
 const PARTS: f64 = 10.0;
 
