@@ -1,16 +1,22 @@
 //! Telling configurations that really differ from variants of one.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use knobwise_numeric::Random;
 use knobwise_space::{ConfigOption, Configurations};
 
 use super::judge::{Judge, Judged};
+use crate::prediction::learn::Fitted;
 use crate::prediction::predict::Predicted;
 
 /// How many configurations each option is changed in.
 const PROBED: usize = 100;
 /// An option is idle if it moves every property by less than this share of what the strongest does.
 const IDLE_BELOW: f64 = 0.02;
+/// How many measurements are searched for pairs, and how far their signs must be from chance.
+const MOST_PAIRED: usize = 5000;
+const CLEAR_DEVIATIONS: f64 = 2.5;
 /// Into how many parts a range is cut. Values within one are variants.
 const PARTS: f64 = 10.0;
 
@@ -59,7 +65,27 @@ pub(super) fn effective_options(judge: &Judge, found: &Judged) -> Vec<bool> {
             .zip(effects)
             .for_each(|(is, effect)| *is |= effect >= IDLE_BELOW * strongest);
     }
+    for (option, is) in is_effective.iter_mut().enumerate() {
+        *is = *is || is_measured_to_matter(judge.first_model(), option);
+    }
     is_effective
+}
+
+/// A small effect is real if measurements that differ only in the option agree on its direction.
+fn is_measured_to_matter(model: &Fitted, option: usize) -> bool {
+    let sample = model.sample();
+    let (Ok(rows), Ok(target)) = (sample.measured_rows(), sample.target()) else { return false };
+    let (mut last, mut rises, mut pairs) = (HashMap::new(), 0.0, 0.0);
+    // Rows ascend, so those that differ only in the option come by its level.
+    for &row in rows.iter().take(MOST_PAIRED) {
+        let (mut others, value) =
+            (sample.data().rows().row(row as usize).to_vec(), target.values[row as usize]);
+        others[option] = 0;
+        if let Some(before) = last.insert(others, value).filter(|&before| before != value) {
+            (rises, pairs) = (rises + f64::signum(value - before), pairs + 1.0);
+        }
+    }
+    rises * rises > CLEAR_DEVIATIONS.powi(2) * pairs
 }
 
 fn relative_change(
