@@ -8,16 +8,18 @@ use crate::ConfigOption;
 use crate::error::{Result, refuse};
 
 impl FeatureModel {
-    /// Values in steps are listed while that costs little, or if a constraint calculates with them,
+    /// Values in steps are listed while that leaves no range and costs little, or if a constraint calculates with them,
     /// which only a list lets it do exactly. Any other range gets the constraints' numbers as levels.
     pub(super) fn settle_ranges(&mut self) {
         let is_listable = |option: &ConfigOption| {
             option.range().is_some_and(|range| range.is_stepped()) && has_few_values(option)
         };
-        let listable =
-            self.nodes.iter().map(|node| &node.option).filter(|option| is_listable(option));
-        let are_few =
-            listable.map(|option| option.on_levels().count()).sum::<usize>() <= MAX_VALUES;
+        let mut ranges =
+            self.nodes.iter().map(|node| &node.option).filter(|option| option.range().is_some());
+        let values = ranges.try_fold(0, |sum, option| {
+            is_listable(option).then(|| sum + option.on_levels().count())
+        });
+        let are_few = values.is_some_and(|values| values <= MAX_VALUES);
         let conditions =
             self.nodes.iter().filter_map(|node| Some(node.option.when.as_ref()?.test.clone()));
         let tests = self
