@@ -1,7 +1,7 @@
 //! Ranges, log scales and `when`, from the model to the advice.
 
 use itertools::Itertools;
-use serde_json::Value;
+
 
 use crate::support::{STUDY, Sandbox, number};
 
@@ -61,17 +61,15 @@ steps:
         .succeeds()
         .prints("`rate` (0.00001 to 1, continuous, log scale)");
     sandbox.run(&[]);
-    let expected = |row: &Value| {
-        let start = format!("{} {}", number(row, "ratio"), number(row, "rate"));
-        match &row["checkpoint"] {
-            Value::Null if row["sync"].is_null() => format!("{start} delete off start"),
-            every => format!(
-                "{start} wal -c={every} {} start every={every}",
-                if row["sync"] == 1 { "on" } else { "off" }
-            ),
+    let expected = |line: &str| match line.split(',').collect_array().unwrap() {
+        [ratio, rate, "delete", "", ""] => format!("{ratio} {rate} delete off start"),
+        [ratio, rate, journal, every, sync] => {
+            let sync = if sync == "1" { "on" } else { "off" };
+            format!("{ratio} {rate} {journal} -c={every} {sync} start every={every}")
         }
     };
-    let expected = sandbox.show("drawn").iter().map(expected).sorted().collect_vec();
+    let table = sandbox.knobwise(&["show", STUDY, "drawn", "--format", "csv"]).succeeds();
+    let expected = table.stdout.lines().skip(1).map(expected).sorted().collect_vec();
     assert_eq!(sandbox.read("log.txt").lines().sorted().dedup().collect_vec(), expected);
     assert!(
         ["delete", "wal"].iter().all(|journal| expected.iter().any(|line| line.contains(journal)))

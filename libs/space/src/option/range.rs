@@ -141,9 +141,13 @@ impl Range {
         }
     }
 
-    /// A whole number has all its digits, since few programs read an exponent there.
+    /// As a table shows it. A whole number has all its digits, since few programs read an exponent there.
     pub(crate) fn text(&self, value: f64) -> String {
-        if self.is_whole() { (value + 0.0).to_string() } else { format_number(value) }
+        match self.kind {
+            Kind::Continuous => format!("{:?}", value + 0.0),
+            _ if self.is_whole() => (value + 0.0).to_string(),
+            _ => format_number(value),
+        }
     }
 
     /// How many levels lie below `value`.

@@ -71,7 +71,7 @@ fn draws_are_even_on_their_scale_and_have_few_digits() {
         assert!(!fails_chi_square(&counts.into_values().collect_vec(), &[1.0; 5]), "{option}");
     }
     for line in shown(&space, &rows) {
-        let digits = |text: &str| text.replace('.', "").trim_matches('0').len();
+        let digits = |text: &str| text.split('e').next().unwrap().replace('.', "").trim_matches('0').len();
         let [ratio, rate, size, huge] = line.split(' ').collect_array().unwrap();
         assert!(digits(ratio) <= 4 && digits(rate) <= 4 && digits(huge) <= 6, "{line}");
         assert!(size.parse::<u32>().is_ok() && huge.parse::<i64>().is_ok(), "{line}");
@@ -167,7 +167,7 @@ fn designs_spread_their_values_on_the_scale() {
     let rows = whole(&space).full_factorial(Levels::Count(3)).unwrap().rows;
     assert_eq!(
         shown(&space, &rows).join(","),
-        "0 1,0 100,0 10000,0.25 1,0.25 100,0.25 10000,0.5 1,0.5 100,0.5 10000"
+        "0.0 1,0.0 100,0.0 10000,0.25 1,0.25 100,0.25 10000,0.5 1,0.5 100,0.5 10000"
     );
     let rows = whole(&space).latin_hypercube(size("10"), 3).unwrap().rows;
     assert!(numbers(&space, &rows, 0).iter().map(|r| (r * 20.0) as u32).sorted().eq(0..10));
