@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-
 use crate::support::{STUDY, Sandbox, number};
 
 const MODEL: &str = "

@@ -2,11 +2,14 @@
 
 use std::cmp::Ordering;
 
-use knobwise_expr::{Bound, Comparison, Expr, Value};
+use knobwise_expr::{Bound, Comparison, Expr, Operator, Value};
 
 use super::{Builder, Gate, Term, Wire};
 use crate::error::Result;
 use crate::option::Literal;
+
+/// A comparison that would cut a range in more places is tried on rows instead.
+const MOST_BOUNDS: usize = 1000;
 
 impl Builder<'_> {
     pub(super) fn names_range(&self, expr: &Bound, terms: &[Term]) -> bool {
@@ -52,39 +55,40 @@ impl Builder<'_> {
         terms: &[Term],
     ) -> Result<Wire> {
         let whole = left.clone().compare(comparison, right.clone());
-        let (name, other, is_left) =
-            match (left, self.names_range(left, terms), right, self.names_range(right, terms)) {
-                (_, false, _, false) => return self.test(&whole, terms),
-                (Expr::Name(name), true, _, false) => (name, right, true),
-                (_, false, Expr::Name(name), true) => (name, left, false),
-                (Expr::Name(name), ..) if left == right => (name, right, true),
+        let (product, other, is_left) =
+            match [left, right].map(|side| self.names_range(side, terms)) {
+                [false, false] => return self.test(&whole, terms),
+                [false, true] => (right, left, false),
+                [true, is_too] if !is_too || (left == right && matches!(left, Expr::Name(_))) => {
+                    (left, right, true)
+                }
                 _ => return self.tried_on_rows(&whole, terms),
             };
+        let Some((option, factor)) = self.as_multiple(product, terms) else {
+            return self.tried_on_rows(&whole, terms);
+        };
         self.check_types(&whole, terms)?;
-        let option = terms[name.index].option();
         let inactive = self.options[option].inactive_level().unwrap_or(Literal::NO_LEVEL);
         let inactive = self.literal(Literal::is(option, inactive));
-        let holds =
-            |order: Ordering| comparison.holds(Some(if is_left { order } else { order.reverse() }));
+        let holds = |order: Option<Ordering>| {
+            comparison.holds(order.map(|order| if is_left { order } else { order.reverse() }))
+        };
         let mut ways = Vec::new();
         if left == right {
-            ways.push(Wire::FALSE.inverted_if(holds(Ordering::Equal)));
+            ways.push(Wire::FALSE.inverted_if(holds(Some(Ordering::Equal))));
         } else {
-            for (value, case) in self.cases(other, terms)? {
-                let fitting = match value {
-                    Expr::Number(value) if !value.is_nan() => {
-                        let outcomes = [
-                            (Ordering::Less, !self.at_least(option, value)),
-                            (Ordering::Equal, self.exactly(option, value)),
-                            (Ordering::Greater, self.at_least(option, value.next_up())),
-                        ];
-                        self.or(outcomes
-                            .into_iter()
-                            .filter_map(|(order, wire)| holds(order).then_some(wire)))
+            let (factors, limits) = (self.cases(&factor, terms)?, self.cases(other, terms)?);
+            if factors.len() * limits.len() > MOST_BOUNDS {
+                return self.tried_on_rows(&whole, terms);
+            }
+            for ((factor, when), (limit, case)) in itertools::iproduct!(&factors, &limits) {
+                let fitting = match (factor, limit) {
+                    (&Expr::Number(factor), &Expr::Number(limit)) => {
+                        self.bound(option, factor, limit, holds)
                     }
-                    _ => Wire::FALSE.inverted_if(comparison.holds(None)),
+                    _ => Wire::FALSE.inverted_if(holds(None)),
                 };
-                ways.push(self.and([case, fitting]));
+                ways.push(self.and([*when, *case, fitting]));
             }
         }
         let with_value = self.or(ways);
@@ -92,6 +96,45 @@ impl Builder<'_> {
             true => self.or([inactive, with_value]),
             false => self.and([!inactive, with_value]),
         })
+    }
+
+    /// The range and its factor, if `expr` is a range alone or times what has no range.
+    fn as_multiple(&self, expr: &Bound, terms: &[Term]) -> Option<(usize, Bound)> {
+        let factors = match expr {
+            Expr::Arithmetic(_, rest) if rest.iter().all(|link| link.0 == Operator::Multiply) => {
+                expr.operands()
+            }
+            _ => vec![expr],
+        };
+        let (ranges, others): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|factor| self.names_range(factor, terms));
+        let [Expr::Name(name)] = ranges[..] else { return None };
+        let others =
+            others.into_iter().map(|factor| (Operator::Multiply, factor.clone())).collect();
+        Some((terms[name.index].option(), Expr::Arithmetic(Expr::Number(1.0).into(), others)))
+    }
+
+    /// That the order of `factor` times the range and `limit` is one that `holds`.
+    fn bound(
+        &mut self,
+        option: usize,
+        factor: f64,
+        limit: f64,
+        holds: impl Fn(Option<Ordering>) -> bool,
+    ) -> Wire {
+        if factor == 0.0 || factor.is_nan() || limit.is_nan() {
+            return Wire::FALSE.inverted_if(holds(factor.partial_cmp(&limit)));
+        }
+        let value =
+            if factor == 1.0 { limit } else { Operator::Divide.apply_exactly(limit, factor) };
+        let outcomes = [
+            (Ordering::Less, !self.at_least(option, value)),
+            (Ordering::Equal, self.exactly(option, value)),
+            (Ordering::Greater, self.at_least(option, value.next_up())),
+        ];
+        let fits =
+            |order: Ordering| holds(Some(if factor < 0.0 { order.reverse() } else { order }));
+        self.or(outcomes.into_iter().filter_map(|(order, wire)| fits(order).then_some(wire)))
     }
 
     fn tried_on_rows(&mut self, expr: &Bound, terms: &[Term]) -> Result<Wire> {

@@ -120,6 +120,11 @@ impl Range {
         }
     }
 
+    /// Whether each whole number of the range up to the value of `level` is surely a level.
+    pub(crate) fn is_complete_up_to(&self, level: u32) -> bool {
+        self.low.abs().max(self.value(level).abs()) <= f64::from(10u32.pow(WHOLE_DIGITS))
+    }
+
     /// Whether `value` is one of its values, be it a level or not.
     pub fn contains(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)

@@ -6,10 +6,10 @@ use knobwise_expr::Expr;
 use num_bigint::BigUint;
 
 use super::Space;
+use crate::Configurations;
 use crate::error::{Result, refuse};
 use crate::logic::{Gate, Wire};
 use crate::projection::check_rows;
-use crate::{ConfigOption, Configurations};
 
 /// Rows that only a test tells from invalid ones are counted one by one, up to so many.
 const MOST_TRIED: u32 = 200_000;
@@ -52,14 +52,21 @@ impl Space {
             let Some(count) = option.range().map_or(Some(0), |range| range.unlisted()) else {
                 refuse!("`{}` is continuous, so the configurations have no number", option.name; "give it a `step`");
             };
-            let is_cut = pieces.space.options[index].on_levels().count() > 1;
+            // What is no level must all lie in one piece, the last.
+            let starts = pieces.space.options[index]
+                .on_levels()
+                .map(|level| pieces.original(index, level))
+                .collect_vec();
+            let last = starts[starts.len() - 1];
+            let is_cut = starts.len() > 1
+                && option.range().is_some_and(|range| !range.is_complete_up_to(last));
             if count > 0 && (is_cut || !self.tested_wires(&options).is_empty()) {
                 refuse!("`{}` has too many values to count under these constraints", option.name; "narrow its range");
             }
-            unlisted.push(count);
+            unlisted.push((last, count));
         }
         self.weighted_count(&options, |option, first| {
-            if Some(first) == self.options[option].off { 0 } else { unlisted[option] }
+            if first == unlisted[option].0 { unlisted[option].1 } else { 0 }
         })
     }
 
@@ -146,7 +153,7 @@ impl Space {
         };
         let tests: HashMap<_, _> =
             self.circuit.gates.iter().enumerate().filter_map(bound).collect();
-        let options: &[ConfigOption] = &self.options;
+        let options = &self.options;
         self.circuit.first_false(wires, rows, |gate, row| match self.circuit.gates[gate] {
             Gate::AtLeast { option, bits } => {
                 options[option as usize].number(row[option as usize]) >= f64::from_bits(bits)

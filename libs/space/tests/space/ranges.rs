@@ -29,6 +29,7 @@ fn a_range_has_the_rows_of_the_list_of_its_values() {
         "x == 4 or y != 0 <=> a",
         "x in [1, 70, 99] or 2 * n > y",
         "x < y",
+        "a * x == 0 or (a => 9 > y * (n - 2) * 3)",
         "x % 8 == 0 and (a or x * y < 40)",
         "y and not z",
         "z > 60 => x == n",
@@ -71,7 +72,8 @@ fn draws_are_even_on_their_scale_and_have_few_digits() {
         assert!(!fails_chi_square(&counts.into_values().collect_vec(), &[1.0; 5]), "{option}");
     }
     for line in shown(&space, &rows) {
-        let digits = |text: &str| text.split('e').next().unwrap().replace('.', "").trim_matches('0').len();
+        let digits =
+            |text: &str| text.split('e').next().unwrap().replace('.', "").trim_matches('0').len();
         let [ratio, rate, size, huge] = line.split(' ').collect_array().unwrap();
         assert!(digits(ratio) <= 4 && digits(rate) <= 4 && digits(huge) <= 6, "{line}");
         assert!(size.parse::<u32>().is_ok() && huge.parse::<i64>().is_ok(), "{line}");
@@ -196,8 +198,9 @@ fn counts_are_exact_or_refused() {
         "1000000010"
     );
     assert!(count("options: {r: {low: 0.0, high: 1}}").contains("continuous"));
+    assert_eq!(count("options: {n: {low: 1, high: 1e12}}\nconstraints: [n > 7]"), "999999999993");
     assert!(
-        count("options: {n: {low: 1, high: 1e12}}\nconstraints: [n > 7]")
+        count("options: {n: {low: 1, high: 1e12}}\nconstraints: [n > 1e9]")
             .contains("too many values")
     );
     assert_eq!(count("options: {r: {low: 0.0, high: 1}}\nconstraints: [r > 2]"), "0");
