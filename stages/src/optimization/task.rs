@@ -6,7 +6,7 @@ use knobwise_data::Duplicates;
 use knobwise_engine::{Cell, Handle, Output, Take};
 use knobwise_process::{Campaign, Measured};
 use knobwise_search::{Method as Strategy, Settings, front};
-use knobwise_wording::{counted, message, refuse, require};
+use knobwise_wording::{Message, counted, message, refuse, require};
 
 use super::answer;
 use super::candidates::Axes;
@@ -233,7 +233,7 @@ impl Task {
             summary.truth.is_none() && trials.earlier == 0 && self.input.data().target().is_some();
         let cold = is_cold.then(|| message!("the input's measurements are not used, since they lack an objective, a limited property or a context"));
         // A sweep of replays would tell of thousands of winners.
-        let told = findings.into_iter().filter(|_| summary.truth.is_none());
+        let told = summary.truth.is_none().then(|| Message::new(findings.iter().join("\n  ")));
         let notes = exhausted.into_iter().chain(cold).chain(told).collect_vec();
         let columns = table::columns(problem, trials, confirmation.as_ref());
         Ok(Output::new(Dataset::searched(table::data(problem, trials, reach), columns, summary))

@@ -134,9 +134,23 @@ impl<'a> Trials<'a> {
         Ok(self.search.tell_all(told)?)
     }
 
-    /// The position in [`Self::all`] of the one that is believed best, if there is one objective.
+    /// The position in [`Self::all`] of the best, if there is one objective. The search's model,
+    /// which weighs similar trials too, overrules the measurements only within their noise.
     pub fn winner(&self) -> Option<usize> {
-        self.search.best().filter(|_| self.problem.objectives.len() == 1)
+        let [objective] = &self.problem.objectives[..] else { return None };
+        let (lowest, believed) = (*self.front().first()?, self.search.best()?);
+        let position = self.problem.ground.position(&objective.property);
+        let values = |measured: &Measured| {
+            measured.runs.iter().map(|run| objective.sign * run.values[position]).collect_vec()
+        };
+        let is_within_noise = |(lowest, believed)| {
+            values(lowest)
+                .into_iter()
+                .cartesian_product(values(believed))
+                .any(|(one, other)| other <= one)
+        };
+        let mut contexts = self.all[lowest].measured.iter().zip(&self.all[believed].measured);
+        Some(if contexts.all(is_within_noise) { believed } else { lowest })
     }
 
     /// Ascending positions in [`Self::all`].
