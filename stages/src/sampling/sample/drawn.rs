@@ -55,7 +55,7 @@ const ALL: SamplingMethod<()> = SamplingMethod {
 
 const RANDOM: SamplingMethod<Random> = SamplingMethod {
     declare: |stage| {
-        let about = "Exactly uniform, also in a space too large to list. A larger sample holds the smaller one of the same seed.";
+        let about = "Exactly uniform, also in a space too large to list; a range is uniform on its scale, and `when` does not favour its condition. A larger sample holds the smaller one of the same seed.";
         stage.method("random", about).by_default()
     },
     draw: |request, Random { size, seed }| request.sampler.random(request.size(size), seed),
