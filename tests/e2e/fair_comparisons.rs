@@ -86,11 +86,14 @@ fn a_program_that_crashes_on_the_large_input_does_not_win() {
         "steps:
   space: {stage: load, model: {options: {tool: [1, 2], size: [10, 20, 900]}}}
   m: {stage: measure, from: space, command: [sh, run.sh, '{tool}', '{size}'], files: [run.sh], parse: {cost: '(\\d+)'}, repeat: 2}
-  ranking: {stage: rank, from: m, metric: cost, compare: tool, better: lower, method: mean}",
+  ranking: {stage: rank, from: m, metric: cost, compare: tool, better: lower, method: mean}
+  drawn: {stage: sample, from: m, method: all}
+  sampled: {stage: rank, from: drawn, metric: cost, compare: tool, better: lower, method: mean}",
     );
     sandbox.write("run.sh", "[ $1$2 != 2900 ] && echo $(($1 + $2))").run(&[]);
     let ranked = fields(&sandbox.show("ranking"), &["tool", "n", "mean"]);
     assert_eq!(ranked, json!([[1, 4, 16.0], [2, 4, 17.0]]));
+    assert_eq!(fields(&sandbox.show("sampled"), &["tool", "n", "mean"]), ranked);
 }
 
 #[test]
@@ -111,6 +114,30 @@ fn the_cases_that_a_file_lacks_or_leaves_empty_count_for_no_treatment() {
 
     let sandbox = study("method,system,mape\na,x,1\na,y,\nb,x,\nb,y,2\n", rank);
     sandbox.knobwise(&["run", STUDY]).exits(1).says("no case has a value of `mape`");
+}
+
+#[test]
+fn a_files_cases_are_found_beside_ids_as_fractions_and_without_seeds() {
+    let runs = [
+        ("a", 0.5, 1),
+        ("a", 0.5, 2),
+        ("a", 1.5, 90),
+        ("a", 1.5, 91),
+        ("b", 0.5, 2),
+        ("b", 0.5, 3),
+    ];
+    let ranked = |header: &str, row: fn(usize, &str, f64) -> String, rest: &str| {
+        let line = |(id, (method, case, mape))| format!("{},{mape}\n", row(id, method, case));
+        let lines: String = runs.into_iter().enumerate().map(line).collect();
+        let csv = format!("{header},mape\n{lines}{rest}");
+        let ranked = rows(&csv, "stage: rank, metric: mape, compare: method");
+        assert_eq!(fields(&ranked, &["n", "mean"]), json!([[2, 1.5], [2, 2.5]]), "{csv}");
+    };
+    ranked("method,noise,seed", |id, method, case| format!("{method},{case},{}", id % 2), "");
+    ranked("method,system", |_, method, case| format!("{method},s{case}"), "");
+    for rest in ["", "r8,b,s1.5,\nr9,b,s1.5,\n"] {
+        ranked("id,method,system", |id, method, case| format!("r{id},{method},s{case}"), rest);
+    }
 }
 
 #[test]

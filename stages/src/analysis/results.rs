@@ -149,7 +149,7 @@ impl Selection {
             grouping.iter().chain(design.metrics).chain(named.iter().flat_map(|each| each.1));
         let input = match Input::runs(cell, filter, &wanted.cloned().collect_vec())? {
             Some(runs) => runs,
-            None if is_contest => Input::results(cell)?.with_failures(cell)?,
+            None if is_contest => Input::results_and_failures(cell)?,
             None => Input::results(cell)?,
         };
         let origins = Origins::trace(&input, &cell.members(), &cell.descent());

@@ -74,13 +74,16 @@ impl Selection {
             Values::Int(_) => 3,
             Values::Float(_) => 4,
         });
+        let mut identifiers = Vec::new();
         for Column { name, values } in columns {
             let distinct = || cases(std::slice::from_ref(&name));
             let is_category =
                 keeps_all_text && matches!(values, Values::Text(_)) && distinct()? < rows;
             let may_split =
                 known < rows && (!matches!(values, Values::Float(_)) || 2 * distinct()? <= rows);
-            if is_category || may_split {
+            if may_split && self.row_key != Some(&name) && distinct()? == rows {
+                identifiers.push(name);
+            } else if is_category || may_split {
                 self.keys.push(name);
                 let finer = cases(&self.keys)?;
                 if !is_category && finer == known {
@@ -89,6 +92,8 @@ impl Selection {
                 known = finer;
             }
         }
+        // A run's id or time tells all rows apart, and would hide the columns that name its case.
+        self.keys.extend(identifiers.into_iter().next().filter(|_| known < rows));
         Ok(self.keys.len() > given)
     }
 

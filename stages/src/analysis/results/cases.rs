@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashSet;
 use itertools::Itertools;
-use knobwise_frame::{Scalar, Values};
+use knobwise_frame::Scalar;
 use knobwise_wording::{self as wording, message, require};
 
 use super::average::{belongs_to, counts_repetitions};
@@ -53,6 +53,9 @@ impl Selection {
         if may_lack {
             let mut keyed = self.clone();
             keyed.complete_keys(&grouping, &[], design.metrics)?;
+            let rows = self.frame.rows();
+            let is_identifier = |key: &str| self.frame.count_groups(&[key]).ok() == Some(rows);
+            keyed.keys.retain(|key| grouping.contains(key) || !is_identifier(key));
             let keys = keyed.shared_keys(&grouping, &blocks, &keyed.keys)?;
             if has_gaps {
                 // A failed cell has labels alone, and stands for all the rows that it would have had.
@@ -122,17 +125,17 @@ impl Selection {
     /// Those of `keys` that a file needs to tell its rows apart, other than repetitions. The rest
     /// may be outcomes.
     fn case_columns(&self, keys: &[String]) -> Result<Vec<String>> {
-        let is_unique =
-            |keys: &[&str]| anyhow::Ok(self.frame.count_groups(keys)? == self.frame.rows());
         let (mut needed, mut columns) = (strs(&self.keys), Vec::new());
-        if !is_unique(&needed)? {
+        // Repetitions need no column, but only a plan gives each case as many as the next.
+        let groups = self.frame.groups(&needed)?;
+        if !groups.iter().map(Vec::len).all_equal() {
             return Ok(columns);
         }
         for key in keys.iter().rev().filter(|key| !counts_repetitions(key)) {
             let others = needed.iter().copied().filter(|other| other != key).collect_vec();
-            if is_unique(&others)? {
+            if self.frame.count_groups(&others)? == groups.len() {
                 needed = others;
-            } else if !matches!(self.frame.values(key)?, Values::Float(_)) {
+            } else {
                 columns.push(key.clone());
             }
         }

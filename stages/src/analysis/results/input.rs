@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Stacked, StackedRuns, Upstream};
+use knobwise_engine::{Cell, Kind, Stacked, StackedRuns, Upstream};
 use knobwise_frame::{Column, Frame, Stack};
-use knobwise_space::{Configurations, Encoding};
+use knobwise_space::{Configurations, Encoding, RowIndex};
 
 use super::average::belongs_to;
 use super::{Filter, strs};
@@ -58,25 +58,29 @@ impl Input {
             return Ok(None);
         }
         let input = Self { options, ..Self::new(stacked, identities) };
-        input.with_failures(cell)?.numbered().map(Some)
+        input.with_failures(cell, &[&DATA, &SAMPLE])?.numbered().map(Some)
+    }
+
+    /// The results, with the failures that they leave out. The table of a sample lists its own.
+    pub fn results_and_failures(cell: &Cell) -> Result<Self> {
+        Self::results(cell)?.with_failures(cell, &[&DATA])
     }
 
     /// Adds a row without values for each configuration that is known to have failed.
-    pub fn with_failures(mut self, cell: &Cell) -> Result<Self> {
+    fn with_failures(mut self, cell: &Cell, kinds: &[&Kind]) -> Result<Self> {
         let members = cell.members();
-        let is_whole_data = |member: &Upstream| member.is_present() && *member.kind() == DATA;
+        let may_fail = |member: &Upstream| member.is_present() && kinds.contains(&member.kind());
         // The table of a campaign lists its failures already.
-        if !members.iter().any(is_whole_data) || self.frame.names().contains(&"failure") {
+        if !members.iter().any(may_fail) || self.frame.names().contains(&"failure") {
             return Ok(self);
         }
         let labels = self.frame.select(&self.frame.names()[..self.label_columns])?;
         let firsts = (0..).zip(self.members.clone()).dedup_by(|left, right| left.1 == right.1);
         let mut failed = Vec::new();
-        for (row, position) in firsts.filter(|&(_, position)| is_whole_data(&members[position])) {
+        for (row, position) in firsts.filter(|&(_, position)| may_fail(&members[position])) {
             let dataset = members[position].load::<Dataset>()?;
             let (space, encoding) = (dataset.space(), shown_encoding(&dataset, &self.frame));
-            let mut rows = Configurations::new(space.all_options());
-            dataset.data().failures().iter().for_each(|failure| rows.push(&failure.configuration));
+            let rows = failures(&dataset)?;
             let rows =
                 encoding.showable(space, &rows).map(|shown| rows.take(&shown)).unwrap_or(rows);
             if !rows.is_empty() {
@@ -113,6 +117,17 @@ impl Input {
 /// Whether its rows are measurements, as opposed to what was computed from some.
 pub(super) fn is_measurement(member: &Upstream) -> bool {
     member.is_present() && [&DATA, &SAMPLE].contains(&member.kind())
+}
+
+/// Those of its data or, of a sample, those that it drew.
+fn failures(dataset: &Dataset) -> Result<Configurations> {
+    let mut rows = Configurations::new(dataset.space().all_options());
+    dataset.data().failures().iter().for_each(|failure| rows.push(&failure.configuration));
+    if dataset.is_whole() || rows.is_empty() {
+        return Ok(rows);
+    }
+    let (index, drawn) = (RowIndex::new(&rows), dataset.configurations()?);
+    Ok(rows.take(&drawn.iter().filter_map(|row| index.find(&rows, row)).collect_vec()))
 }
 
 fn option_names(dataset: &Dataset, encoding: &Encoding) -> Vec<String> {
