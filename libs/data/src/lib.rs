@@ -17,7 +17,7 @@ pub use data::{Data, Details, Failure, Planted, Runs, Target};
 pub use load::{Duplicates, Load};
 pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};
-pub use sheet::{Sheet, TypedSheet};
+pub use sheet::{MemoryClaim, Sheet, TypedSheet};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};
 
 /// An error is bad input. It gives the place, what was found there, and the cure.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use knobwise_data::{Duplicates, Load};
+use knobwise_data::{Duplicates, Load, MemoryClaim};
 use knobwise_engine::{
     Argument, Cell, Condition, Declaration, Files, Method, Output, Param, Type, choice, parameters,
 };
@@ -94,6 +94,7 @@ impl Method for LoadFiles {
             (_, Value::Null) => None,
             (_, inline) => Some(FeatureModel::from_native(inline)?),
         };
+        let _claim = MemoryClaim::begin();
         let files = parameters.measurements.iter();
         let sheets = files.map(|file| read_sheet(&file.name, &file.read()?));
         let load = Load {

@@ -1,6 +1,7 @@
 //! `table`: results that were made elsewhere.
 
 use anyhow::Result;
+use knobwise_data::MemoryClaim;
 use knobwise_engine::{Cell, Declaration, Files, Method, Output, Type, parameters};
 use knobwise_wording::require;
 
@@ -26,7 +27,7 @@ impl Method for Table {
     }
 
     fn run(&self, _: &Cell, Source { file }: Source) -> Result<Output> {
-        let file = &file[0];
+        let (file, _claim) = (&file[0], MemoryClaim::begin());
         let (frame, notes) = read_results(&file.name, &file.read()?)?;
         require!(
             frame.rows() > 0,

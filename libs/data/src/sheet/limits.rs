@@ -22,19 +22,3 @@ pub(crate) fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> 
     }
     Ok(())
 }
-
-/// Asks once for all the memory that a table may come to need, as a failure later would abort.
-/// `text` is the number of bytes in its fields.
-pub(crate) fn check_memory(name: &str, rows: usize, fields: usize, text: usize) -> Result<()> {
-    // Above the measured peak of a whole run, which is highest if every field differs.
-    let needed = 96 * rows + 48 * fields + 12 * text;
-    let mut room = Vec::<u8>::new();
-    if needed > 1 << 28 && std::hint::black_box(&mut room).try_reserve_exact(needed).is_err() {
-        refuse!(
-            "{name}: a table of {fields} fields may need {} GB of memory, which is more than this process can have",
-            needed.div_ceil(1_000_000_000);
-            "allow more, or leave out rows or columns"
-        );
-    }
-    Ok(())
-}
