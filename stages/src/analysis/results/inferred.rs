@@ -1,6 +1,7 @@
 //! Copies and shared draws in a table whose past is not known: a file, or what a gather gave.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_statistics::Observations;
 
@@ -16,17 +17,21 @@ impl Selection {
         design: Design,
         is_contest: bool,
     ) -> Result<Self> {
+        let names = self.frame.names().into_iter().map(String::from).collect_vec();
+        let is_repetition = |name: &String| is_seed(name) || counts_repetitions(name);
+        if !names.iter().any(is_repetition) && !roles(&self.frame, &names)?.contains(&Role::Learner)
+        {
+            return Ok(self);
+        }
         let grouping = design.grouping();
         let mut keyed = self.clone();
-        let is_seed_column = |name: &&str| is_seed(name) && !strs(design.metrics).contains(name);
-        let seeds = self.frame.names().into_iter().filter(is_seed_column).map(String::from);
-        keyed.keys.extend(seeds);
+        let seeds = names.iter().filter(|name| is_seed(name) && !design.metrics.contains(name));
+        keyed.keys.extend(seeds.cloned());
         keyed.complete_keys(&grouping, &[], design.metrics)?;
-        let names = self.frame.names().into_iter().map(String::from);
-        let keys = names.filter(|name| keyed.keys.contains(name)).collect_vec();
+        let keys = names.into_iter().filter(|name| keyed.keys.contains(name)).collect_vec();
         let varying = keyed.varying_keys(&grouping)?;
 
-        for column in varying.iter().filter(|it| is_seed(it) || counts_repetitions(it)) {
+        for column in varying.iter().filter(|name| is_repetition(name)) {
             let others = keys.iter().filter(|key| *key != column).cloned().collect_vec();
             for cases in [&grouping, &others] {
                 self.find_copies(design, cases, is_seed(column), is_contest)?;
@@ -50,7 +55,14 @@ impl Selection {
     ) -> Result<()> {
         let Some(metric) = design.metrics.first() else { return Ok(()) };
         let (numbers, (case_of_row, _)) = (self.numbers(metric)?, self.codes(cases)?);
-        for block in self.blocks(design)? {
+        let is_constant = |rows: &Vec<u32>| {
+            let mut firsts = HashMap::default();
+            let mut own = rows.iter().filter_map(|&row| Some((row, numbers[row as usize]?)));
+            own.all(|(row, value)| {
+                *firsts.entry(case_of_row[row as usize]).or_insert(value) == value
+            })
+        };
+        for block in self.blocks(design)?.iter().filter(|block| block.iter().any(is_constant)) {
             let by_case = |rows: &Vec<u32>| {
                 let rows = rows.iter().copied().filter(|&row| numbers[row as usize].is_some());
                 let groups = rows.into_group_map_by(|&row| case_of_row[row as usize]);
@@ -65,10 +77,8 @@ impl Selection {
                     && ((has_seeds && format!("{value:.5e}").parse() != Ok(value))
                         || noise.iter().any(|noise| noise.would_show_in(value)))
             };
-            for cases in &treatments {
-                if cases.iter().all(|(own, _)| own.min() == own.max())
-                    && cases.iter().any(|(own, _)| is_unlikely(own.min()))
-                {
+            for (rows, cases) in block.iter().zip(&treatments) {
+                if is_constant(rows) && cases.iter().any(|(own, _)| is_unlikely(own.min())) {
                     for (_, rows) in cases {
                         let first = self.origins.results[rows[0] as usize];
                         rows.iter().for_each(|&row| self.origins.results[row as usize] = first);
