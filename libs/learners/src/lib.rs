@@ -1,15 +1,21 @@
 //! Learners that predict performance, with cross-validation and explanations.
 //!
-//! A [`Learner`] is a method with its settings; fitting it gives a [`Model`]. Results are the same
-//! to the bit on every processor, except for [`Ridge`] and [`KernelRidge`], which faer solves.
+//! A [`Learner`] is a method with its settings. [`Regressor`] fits one to an ndarray matrix, and
+//! predicts others. A caller that already holds level codes gives a learner its [`Training`] and
+//! gets a [`Model`], which spares the coding.
+//!
+//! Results are the same to the bit on every processor, except for [`Ridge`], [`KernelRidge`] and
+//! [`ElasticNet`], which faer and smartcore solve.
 
 mod auto;
 mod boosting;
 mod caution;
 mod columns;
 mod dense;
+mod elastic_net;
 mod explain;
 mod extent;
+mod extra_trees;
 #[cfg(test)]
 mod fixtures;
 mod forest;
@@ -23,6 +29,7 @@ mod metrics;
 mod model;
 mod neighbours;
 mod penalised;
+mod regressor;
 mod scaling;
 mod shape;
 mod suggestion;
@@ -36,8 +43,10 @@ mod validation;
 pub use auto::Auto;
 pub use boosting::GradientBoosting;
 pub use caution::Caution;
+pub use elastic_net::ElasticNet;
 pub use explain::{Shap, permutation_importance};
 pub use extent::Extent;
+pub use extra_trees::ExtraTrees;
 pub use forest::{RandomForest, SharedWork};
 pub use gaussian::GaussianProcess;
 pub use influence::InfluenceModel;
@@ -47,6 +56,7 @@ pub use logarithm::OnLogarithm;
 pub use metrics::Metric;
 pub use model::{Interval, Learner, Model, Training};
 pub use neighbours::NearestNeighbours;
+pub use regressor::Regressor;
 pub use shape::{MaxFeatures, RowCount, Shape};
 pub use suggestion::suggest;
 pub use svr::SupportVectors;

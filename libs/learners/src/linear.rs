@@ -23,7 +23,7 @@ pub struct Lasso {
 }
 
 /// `solve` gets the centred columns and target, padded alike, and finds a weight for each column.
-fn fit(
+pub(crate) fn fit_centred(
     training: Training,
     standardize: bool,
     solve: impl FnOnce(&Matrix, &[f64]) -> Vec<f64>,
@@ -55,7 +55,7 @@ impl Learner for Ridge {
         /// Up to here, a blocked product spends longer on its buffers than on the numbers.
         const FEW_COLUMNS: usize = 64;
         let (rows, count) = (training.target.len(), training.features.columns().len());
-        fit(training, self.standardize, |columns, target| {
+        fit_centred(training, self.standardize, |columns, target| {
             let design = columns.transposed(count, rows);
             let pulls = |values: &[f64]| with_each(columns, count, values);
             if count <= rows.min(FEW_COLUMNS) {
@@ -76,40 +76,62 @@ impl Learner for Ridge {
 }
 
 impl Learner for Lasso {
-    /// Coordinate descent on inner products, which are computed for the columns that get a weight.
     fn fit(&self, training: Training) -> Box<dyn Model> {
-        const MOST_SWEEPS: usize = 2000;
-        /// A sweep that lowers the squared error by less than this share of the total is the last.
-        const TOLERANCE: f64 = 1e-12;
-        let count = training.features.columns().len();
-        let threshold = self.alpha * training.target.len() as f64;
-        fit(training, self.standardize, |columns, target| {
-            let squares: Vec<f64> =
-                (0..count).map(|index| dot(columns.row(index), columns.row(index))).collect();
-            let (mut weights, mut pulls) = (vec![0.0; count], with_each(columns, count, target));
-            let mut products = vec![None; count];
-            let negligible = TOLERANCE * dot(target, target);
-            for _ in 0..MOST_SWEEPS {
-                let mut progress = 0.0;
-                for index in (0..count).filter(|&index| squares[index] > 0.0) {
-                    let pull = pulls[index] + squares[index] * weights[index];
-                    let weight = (pull.abs() - threshold).max(0.0).copysign(pull) / squares[index];
-                    let change = weight - std::mem::replace(&mut weights[index], weight);
-                    if change != 0.0 {
-                        let products: &Vec<f64> = products[index]
-                            .get_or_insert_with(|| with_each(columns, count, columns.row(index)));
-                        pulls
-                            .iter_mut()
-                            .zip(products)
-                            .for_each(|(pull, product)| *pull -= change * product);
-                        progress += change * change * squares[index];
-                    }
-                }
-                if progress <= negligible {
-                    break;
-                }
-            }
-            weights
+        let penalty = Penalty { absolute: self.alpha * training.target.len() as f64, squared: 0.0 };
+        fit_centred(training, self.standardize, |columns, target| {
+            descend(columns, target, penalty, vec![0.0; training.features.columns().len()])
         })
     }
+}
+
+/// Of the objective `|y - Xw|² / 2 + absolute |w|₁ + squared |w|² / 2`.
+#[derive(Clone, Copy)]
+pub(crate) struct Penalty {
+    pub absolute: f64,
+    pub squared: f64,
+}
+
+/// Coordinate descent from `weights`, on inner products, which are computed for the columns whose
+/// weight changes.
+pub(crate) fn descend(
+    columns: &Matrix,
+    target: &[f64],
+    penalty: Penalty,
+    mut weights: Vec<f64>,
+) -> Vec<f64> {
+    const MOST_SWEEPS: usize = 2000;
+    /// A sweep that lowers the squared error by less than this share of the total is the last.
+    const TOLERANCE: f64 = 1e-12;
+    let count = weights.len();
+    let squares: Vec<f64> =
+        (0..count).map(|index| dot(columns.row(index), columns.row(index))).collect();
+    let (mut pulls, mut products) = (with_each(columns, count, target), vec![None; count]);
+    let mut shift = |pulls: &mut [f64], index: usize, change: f64| {
+        if change != 0.0 {
+            let products: &Vec<f64> = products[index]
+                .get_or_insert_with(|| with_each(columns, count, columns.row(index)));
+            pulls.iter_mut().zip(products).for_each(|(pull, product)| *pull -= change * product);
+        }
+    };
+    weights.iter().enumerate().for_each(|(index, &weight)| shift(&mut pulls, index, weight));
+    let negligible = TOLERANCE * dot(target, target);
+    for _ in 0..MOST_SWEEPS {
+        let mut progress = 0.0;
+        for index in 0..count {
+            let pull = pulls[index] + squares[index] * weights[index];
+            let weight = match pull.abs() - penalty.absolute {
+                excess if excess > 0.0 && squares[index] > 0.0 => {
+                    excess.copysign(pull) / (squares[index] + penalty.squared)
+                }
+                _ => 0.0,
+            };
+            let change = weight - std::mem::replace(&mut weights[index], weight);
+            shift(&mut pulls, index, change);
+            progress += change * change * squares[index];
+        }
+        if progress <= negligible {
+            break;
+        }
+    }
+    weights
 }

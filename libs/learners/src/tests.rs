@@ -12,6 +12,7 @@ fn all_learners() -> Vec<Box<dyn Learner>> {
         Box::new(Auto),
         Box::new(Tempered(Box::new(Auto))),
         Box::new(RandomForest::default()),
+        Box::new(ExtraTrees::default()),
         Box::new(RandomForest::cart(Shape { max_features: MaxFeatures::Log2, ..Shape::default() })),
         Box::new(GradientBoosting { subsample: 0.5, ..GradientBoosting::default() }),
         Box::new(InfluenceModel { logarithmic: true, ..InfluenceModel::default() }),
@@ -19,6 +20,11 @@ fn all_learners() -> Vec<Box<dyn Learner>> {
     for standardize in [true, false] {
         learners.push(Box::new(Ridge { alpha: 1e-30, standardize }));
         learners.push(Box::new(Lasso { alpha: 1e-3, standardize }));
+        for (alpha, l1_ratio) in
+            [(1e-3, 0.5), (1e-300, 1.0), (1e308, 0.5), (1.0, 0.0), (1.0, 1e-300)]
+        {
+            learners.push(Box::new(ElasticNet { alpha, l1_ratio, standardize }));
+        }
         learners.push(Box::new(NearestNeighbours {
             neighbours: 50,
             by_distance: true,

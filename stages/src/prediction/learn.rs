@@ -1,6 +1,7 @@
 //! `learn`: fits a model to the measured rows of a sample.
 
 mod answers;
+mod extra_trees;
 mod first_version;
 mod fitted;
 mod gaussian;
@@ -36,11 +37,13 @@ pub(crate) static METHODS: &[&LearnerMethod] = &[
     &gaussian::AUTO,
     &gaussian::GAUSSIAN_PROCESS,
     &trees::RANDOM_FOREST,
+    &extra_trees::EXTRA_TREES,
     &trees::CART,
     &trees::GRADIENT_BOOSTING,
     &linear::INFLUENCE_MODEL,
     &linear::RIDGE,
     &linear::LASSO,
+    &linear::ELASTIC_NET,
     &neighbours::KNN,
     &kernels::SVR,
     &kernels::KERNEL_RIDGE,

@@ -39,7 +39,7 @@ struct Explained<'a> {
 impl<'a> Explained<'a> {
     fn new(model: &'a Fitted, draw: &Draw, with_interactions: bool) -> Result<Self> {
         let trees = model.model()?.trees().ok_or_else(|| {
-            message!("method" => "the model is not made of trees"; "use `method: permutation`, or learn with `random-forest`, `gradient-boosting` or `cart`")
+            message!("method" => "the model is not made of trees that can be read"; "use `method: permutation`, or learn with `random-forest`, `gradient-boosting` or `cart`")
         })?;
         let rows = model.sample().take(draw.among(model.sample().all_rows()))?;
         let (names, groups) = super::options(model);

@@ -1,7 +1,7 @@
 //! The learners whose model is a formula.
 
 use knobwise_engine::{Type, parameters};
-use knobwise_learners::{InfluenceModel, Lasso, Ridge};
+use knobwise_learners::{ElasticNet, InfluenceModel, Lasso, Ridge};
 use serde_json::json;
 
 use super::method::{LearnerMethod, MANY_ROWS};
@@ -26,6 +26,15 @@ parameters! {
 
     struct RidgeSettings {
         alpha: f64 = alpha().default(1.0),
+        standardize: bool = standardize(),
+        transform: Transform = Transform::param(),
+    }
+
+    struct ElasticNetSettings {
+        alpha: f64 = alpha().default(0.01),
+        l1_ratio: f64 = Type::number(0.0..=1.0)
+            .about("The share of the penalty that is on the absolute coefficients.")
+            .default(0.5),
         standardize: bool = standardize(),
         transform: Transform = Transform::param(),
     }
@@ -73,6 +82,18 @@ pub(super) static LASSO: LearnerMethod = LearnerMethod {
     grid: Some(|| json!({"alpha": [0.0001, 0.001, 0.01, 0.03, 0.1, 0.3]})),
     builder: &Builder(|LassoSettings { alpha, standardize, transform }| {
         transform.of(Lasso { alpha, standardize })
+    }),
+    ..INFLUENCE_MODEL
+};
+
+pub(super) static ELASTIC_NET: LearnerMethod = LearnerMethod {
+    name: "elastic-net",
+    about: "Linear regression with the penalties of both `lasso` and `ridge`.",
+    version: 1,
+    grid: Some(|| json!({"alpha": [0.0001, 0.001, 0.01, 0.1], "l1_ratio": [0.1, 0.5, 0.9]})),
+    most_rows: 1_000_000,
+    builder: &Builder(|ElasticNetSettings { alpha, l1_ratio, standardize, transform }| {
+        transform.of(ElasticNet { alpha, l1_ratio, standardize })
     }),
     ..INFLUENCE_MODEL
 };
