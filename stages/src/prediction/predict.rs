@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use knobwise_engine::{
-    Artifact, Cell, Declaration, Decode, Digest, Handle, Kind, Loader, Method, Output, Registry,
-    choice, parameters,
+    Artifact, Cell, Declaration, Decode, Digest, Handle, Kind, Loader, Method, Output, Reader,
+    Registry, choice, parameters,
 };
 use knobwise_frame::Frame;
 
@@ -33,7 +33,16 @@ pub struct Prediction {
     table: OnceLock<Predicted>,
 }
 
+/// A prediction's model, whether it is of the whole space, and the level of its intervals.
+type Head = (Digest, bool, Option<f64>);
+
 impl Prediction {
+    fn read(head: Head, stored: Option<Stored>, loader: &Loader) -> Result<Self> {
+        let (model, is_of_whole_space, level) = head;
+        let (model, table) = (loader.load(model)?, OnceLock::new());
+        Ok(Self { model, is_of_whole_space, level, stored, table })
+    }
+
     /// What the model learnt from.
     pub fn sample(&self) -> &Handle<Dataset> {
         self.model.sample()
@@ -56,12 +65,8 @@ impl Prediction {
 
 impl Artifact for Prediction {
     fn encode(&self) -> Vec<u8> {
-        let head = (self.model.digest(), self.is_of_whole_space, self.level);
-        let bytes = match &self.stored {
-            Some(stored) => postcard::to_stdvec(&(head, stored)),
-            None => postcard::to_stdvec(&head),
-        };
-        bytes.expect("a prediction serializes")
+        let head: Head = (self.model.digest(), self.is_of_whole_space, self.level);
+        postcard::to_stdvec(&(head, &self.stored)).expect("a prediction serializes")
     }
 
     fn frame(&self) -> Result<Frame> {
@@ -70,19 +75,13 @@ impl Artifact for Prediction {
 }
 
 impl Decode for Prediction {
-    const TAG: &'static str = "prediction";
+    const TAG: &'static str = "prediction-2";
+    const EARLIER: &'static [(&'static str, Reader<Self>)] =
+        &[("prediction", |bytes, loader| Self::read(postcard::from_bytes(bytes)?, None, loader))];
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        let ((model, is_of_whole_space, level), rest): ((Digest, _, _), _) =
-            postcard::take_from_bytes(bytes)?;
-        let stored = (!rest.is_empty()).then(|| postcard::from_bytes(rest)).transpose()?;
-        Ok(Self {
-            model: loader.load(model)?,
-            is_of_whole_space,
-            level,
-            stored,
-            table: OnceLock::new(),
-        })
+        let (head, stored) = postcard::from_bytes(bytes)?;
+        Self::read(head, stored, loader)
     }
 }
 

@@ -24,7 +24,7 @@ pub fn register(registry: &mut Registry) {
 }
 
 /// Of the search. A learner's later versions add to it.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 fn declaration() -> Declaration {
     Declaration::new("tune", "Chooses a learner's settings by cross-validation inside the training sample, for `learn` to use. To tune a program's options, use `optimize`.")

@@ -1,7 +1,7 @@
 //! The result of a search: every candidate's error, and the winner.
 
 use anyhow::Result;
-use knobwise_engine::{Artifact, Decode, Handle, Kind, Loader};
+use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Reader};
 use knobwise_frame::{Column, Frame, Scalar};
 use knobwise_wording::{counted, require};
 use serde::{Deserialize, Serialize};
@@ -55,7 +55,7 @@ pub struct Tuning {
     pub(crate) candidates: Candidates,
     errors: Vec<Option<f64>>,
     best: usize,
-    /// What a search for one cell was made on. Its digest follows the other fields.
+    /// What a search for one cell was made on. Its digest is stored after the other fields.
     #[serde(skip)]
     sample: Option<Handle<Dataset>>,
 }
@@ -125,11 +125,8 @@ impl Tuning {
 
 impl Artifact for Tuning {
     fn encode(&self) -> Vec<u8> {
-        let bytes = match &self.sample {
-            Some(sample) => postcard::to_stdvec(&(self, sample.digest())),
-            None => postcard::to_stdvec(self),
-        };
-        bytes.expect("a tuning serializes")
+        let sample = self.sample.as_ref().map(Handle::digest);
+        postcard::to_stdvec(&(self, sample)).expect("a tuning serializes")
     }
 
     fn frame(&self) -> Result<Frame> {
@@ -146,12 +143,14 @@ impl Artifact for Tuning {
 }
 
 impl Decode for Tuning {
-    const TAG: &'static str = "tuning";
+    const TAG: &'static str = "tuning-2";
+    /// These are only shown: `learn` reads none, since `tune` has a later version. So their sample,
+    /// which follows in some of them, is not needed.
+    const EARLIER: &'static [(&'static str, Reader<Self>)] =
+        &[("tuning", |bytes, _| Ok(postcard::from_bytes(bytes)?))];
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        Ok(match postcard::take_from_bytes::<Self>(bytes)? {
-            (tuning, []) => tuning,
-            (tuning, digest) => tuning.made_on(loader.load(postcard::from_bytes(digest)?)?),
-        })
+        let (tuning, sample): (Self, Option<Digest>) = postcard::from_bytes(bytes)?;
+        Ok(Self { sample: sample.map(|digest| loader.load(digest)).transpose()?, ..tuning })
     }
 }
