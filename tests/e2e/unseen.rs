@@ -167,6 +167,22 @@ fn intervals_from_a_clustered_sample_allow_for_what_it_cannot_show() {
 }
 
 #[test]
+fn a_clear_trend_is_followed_beyond_the_measured_range() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  data: {stage: load, model: {options: {threads: [1, 2, 3, 4, 6, 8, 16], cache: optional}}, measurements: m.csv, target: time}
+  model: {stage: learn, from: data}
+  all: {stage: predict, from: model}
+",
+    );
+    let rows = [1, 2, 3, 4, 6, 8].map(|count| format!("{count},0,{count}0\n{count},1,{count}1\n"));
+    sandbox.write("m.csv", format!("threads,cache,time\n{}", rows.concat())).run(&[]);
+    for row in sandbox.show("all").iter().filter(|row| row["threads"] == 16) {
+        assert!((150.0..170.0).contains(&number(row, "time")), "{row}");
+    }
+}
+
+#[test]
 fn few_rows_of_a_steep_target_give_no_wild_prediction() {
     let sandbox = Sandbox::with_study(
         "steps:

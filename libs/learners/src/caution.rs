@@ -5,7 +5,7 @@
 
 use knobwise_numeric::{Features, Random};
 
-use crate::columns::{mean, range};
+use crate::columns::{deviation, mean, range};
 use crate::{Extent, Interval, Training};
 
 /// Real systems have rarer and larger surprises than a normal distribution, in any sample.
@@ -63,11 +63,6 @@ fn distances(landmarks: &[Vec<f32>], levels: &[Vec<f64>], rows: &Features) -> Ve
         others.reduce(f32::min).map(f64::from)
     };
     (0..rows.rows()).map(nearest).collect()
-}
-
-fn deviation(values: &[f64]) -> f64 {
-    let centre = mean(values);
-    mean(&values.iter().map(|value| (value - centre) * (value - centre)).collect::<Vec<_>>()).sqrt()
 }
 
 impl Caution {

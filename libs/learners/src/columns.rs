@@ -23,6 +23,11 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+pub(crate) fn deviation(values: &[f64]) -> f64 {
+    let centre = mean(values);
+    mean(&values.iter().map(|value| (value - centre) * (value - centre)).collect::<Vec<_>>()).sqrt()
+}
+
 pub(crate) fn take(values: &[f64], rows: &[u32]) -> Vec<f64> {
     rows.iter().map(|&row| values[row as usize]).collect()
 }

@@ -38,6 +38,7 @@ mod tempered;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod trend;
 mod validation;
 
 pub use auto::Auto;

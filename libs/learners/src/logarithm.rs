@@ -9,7 +9,7 @@ pub struct OnLogarithm(pub Box<dyn Learner>);
 
 struct Exponential(Box<dyn Model>);
 
-fn logarithms(target: &[f64]) -> Vec<f64> {
+pub(crate) fn logarithms(target: &[f64]) -> Vec<f64> {
     target.iter().map(|&value| libm::log(value)).collect()
 }
 
