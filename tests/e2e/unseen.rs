@@ -212,16 +212,21 @@ fn intervals_hold_for_each_sampler_on_the_published_systems() {
         "method: random, size: 40, sweep: {seed: [0, 1, 2, 3, 4]}",
         "method: distance, size: 40, sweep: {seed: [0, 1, 2, 3, 4]}",
         "method: solver, size: 40",
+        "method: solver, size: 60",
+        "method: solver, size: 100",
         "method: option-wise",
         "method: t-option-wise",
     ];
     for system in ["BerkeleyDBC", "Dune", "LLVM", "lrzip", "x264"] {
         let folder = shared("data/distance-based").join(system);
-        for sampler in samplers {
+        for (sampler, input) in
+            samplers.iter().flat_map(|sampler| [(sampler, "data"), (sampler, "numeric")])
+        {
             let sandbox = Sandbox::with_study(&format!(
                 "steps:
   data: {{stage: load, model: {0}/FeatureModel.xml, measurements: {0}/measurements.xml, target: Performance, space: measured}}
-  drawn: {{stage: sample, from: data, {sampler}}}
+  numeric: {{stage: encode, from: data, encoding: numeric}}
+  drawn: {{stage: sample, from: {input}, {sampler}}}
   model: {{stage: learn, from: drawn}}
   error: {{stage: score, from: model, interval: 0.9}}
 ",
@@ -231,10 +236,13 @@ fn intervals_hold_for_each_sampler_on_the_published_systems() {
             let mut errors = sandbox.show("error");
             errors.retain(|row| row["interval_rows"] != 0);
             // Every row outside BerkeleyDBC's first 40 solutions has a value that they lack.
-            assert_eq!(errors.is_empty(), system == "BerkeleyDBC" && sampler.contains("solver"));
+            assert_eq!(
+                errors.is_empty(),
+                system == "BerkeleyDBC" && sampler.contains("solver, size: 40")
+            );
             assert!(
                 errors.is_empty() || mean(&values(&errors, "coverage")) >= 0.8,
-                "{system}, {sampler}"
+                "{system}, {input}, {sampler}"
             );
         }
     }

@@ -6,6 +6,7 @@
 use knobwise_numeric::{Features, Random};
 
 use crate::columns::{deviation, mean, range};
+use crate::extent::JointExtent;
 use crate::{Extent, Interval, Training};
 
 /// Real systems have rarer and larger surprises than a normal distribution, in any sample.
@@ -32,6 +33,7 @@ pub struct Caution {
     /// How many times further a row of the space is; 1 if the training rows are spread over it.
     clustering: f64,
     extent: Extent,
+    joint_extent: JointExtent,
     /// Whether bounds are factors away from the prediction.
     is_relative: bool,
     /// Of the targets, or if relative of their logarithms.
@@ -65,6 +67,10 @@ fn distances(landmarks: &[Vec<f32>], levels: &[Vec<f64>], rows: &Features) -> Ve
     (0..rows.rows()).map(nearest).collect()
 }
 
+fn square(value: f64) -> f64 {
+    value * value
+}
+
 impl Caution {
     /// `space` holds rows drawn evenly from all that may be asked about.
     pub fn new(Training { features, target, .. }: Training, space: &Features) -> Self {
@@ -88,14 +94,29 @@ impl Caution {
             // Without distances the ratio is not a number, which `max` passes over.
             clustering: (mean(&others) / (spacing + STANDARD_ERRORS * error)).max(1.0),
             extent: Extent::new(features),
+            joint_extent: JointExtent::new(&kept),
             is_relative,
             deviation: deviation(&target.iter().map(scaled).collect::<Vec<_>>()),
         }
     }
 
+    fn overall_factor(&self) -> f64 {
+        square(square(self.clustering)).min(MOST_FAR)
+    }
+
+    /// Spread rows show how options act together where they were not measured together. Clustered
+    /// ones do not, so what lies beyond them in a pair of options is as unknown as an unseen value.
+    fn unknown(&self, features: &Features) -> Vec<bool> {
+        let mut is_unknown = self.extent.unseen(features);
+        if self.overall_factor() > MOST_NEAR {
+            let in_pairs = self.joint_extent.unseen(features);
+            is_unknown.iter_mut().zip(in_pairs).for_each(|(alone, in_pair)| *alone |= in_pair);
+        }
+        is_unknown
+    }
+
     fn factors(&self, features: &Features) -> Vec<f64> {
-        let square = |value: f64| value * value;
-        let overall = square(square(self.clustering)).min(MOST_FAR);
+        let overall = self.overall_factor();
         if overall <= MOST_NEAR {
             return vec![overall; features.rows()];
         }
@@ -105,14 +126,14 @@ impl Caution {
         distances(&self.landmarks, &self.levels, features).into_iter().map(factor).collect()
     }
 
-    /// Rows outside the [`Extent`] get the targets' deviation on top. That makes them worth
-    /// measuring, but their bounds promise nothing.
+    /// Unknown rows get the targets' deviation on top, which makes them worth measuring. The bounds
+    /// of those outside the [`Extent`] promise nothing.
     pub fn widen(&self, features: &Features, intervals: &mut [Interval]) {
-        let rows = self.factors(features).into_iter().zip(self.extent.unseen(features));
-        for (Interval { low, predicted, high }, (factor, is_unseen)) in
+        let rows = self.factors(features).into_iter().zip(self.unknown(features));
+        for (Interval { low, predicted, high }, (factor, is_unknown)) in
             intervals.iter_mut().zip(rows)
         {
-            let (centre, unknown) = (*predicted, if is_unseen { self.deviation } else { 0.0 });
+            let (centre, unknown) = (*predicted, if is_unknown { self.deviation } else { 0.0 });
             if self.is_relative {
                 let widened = |ratio: f64| {
                     let reach = libm::log(ratio);

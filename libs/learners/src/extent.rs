@@ -41,6 +41,56 @@ impl Extent {
     }
 }
 
+/// The extent of the columns with many values, among the training rows on each side of each switch.
+pub(crate) struct JointExtent {
+    graded: Vec<usize>,
+    /// A switch's column, one of its values, and the extent of the rows that have it.
+    sides: Vec<(usize, f64, Extent)>,
+}
+
+fn select(features: &Features, columns: &[usize]) -> Features {
+    let chosen = columns.iter().map(|&column| features.columns()[column].clone());
+    Features::new(features.rows(), chosen.collect())
+}
+
+fn rows_with(column: &Feature, value: f64) -> Vec<u32> {
+    (0..).zip(column.values()).filter(|&(_, own)| own == value).map(|(row, _)| row).collect()
+}
+
+impl JointExtent {
+    pub fn new(training: &Features) -> Self {
+        let present: Vec<_> = training.columns().iter().map(present_codes).collect();
+        let graded: Vec<usize> = (0..present.len()).filter(|&at| present[at].len() > 2).collect();
+        let (of_graded, mut sides) = (select(training, &graded), vec![]);
+        for (at, column) in training.columns().iter().enumerate() {
+            if present[at].len() == 2 && !graded.is_empty() {
+                for value in present[at].iter().map(|&code| column.levels[code]) {
+                    sides.push((
+                        at,
+                        value,
+                        Extent::new(&of_graded.take(&rows_with(column, value))),
+                    ));
+                }
+            }
+        }
+        Self { graded, sides }
+    }
+
+    /// For each row, whether a value of it lies beyond those measured with one of its switches.
+    pub fn unseen(&self, features: &Features) -> Vec<bool> {
+        let (of_graded, mut is_unseen) =
+            (select(features, &self.graded), vec![false; features.rows()]);
+        for (switch, value, extent) in &self.sides {
+            let mut rows = rows_with(&features.columns()[*switch], *value);
+            rows.retain(|&row| !is_unseen[row as usize]);
+            for (&row, is_outside) in rows.iter().zip(extent.unseen(&of_graded.take(&rows))) {
+                is_unseen[row as usize] = is_outside;
+            }
+        }
+        is_unseen
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,6 +99,19 @@ mod tests {
         let table =
             |values: &[f64]| Features::new(values.len(), vec![Feature::from_values("x", values)]);
         Extent::new(&table(seen)).unseen(&table(asked))
+    }
+
+    #[test]
+    fn a_value_is_unseen_with_a_switch_that_it_was_never_measured_near() {
+        let table = |switch: &[f64], level: &[f64]| {
+            let columns = [("on", switch), ("level", level)];
+            Features::new(
+                level.len(),
+                columns.map(|(name, all)| Feature::from_values(name, all)).into(),
+            )
+        };
+        let extent = JointExtent::new(&table(&[0.0, 0.0, 1.0, 1.0], &[1.0, 9.0, 1.0, 5.0]));
+        assert_eq!(extent.unseen(&table(&[0.0, 1.0, 1.0], &[7.0, 3.0, 7.0])), [false, false, true]);
     }
 
     #[test]
