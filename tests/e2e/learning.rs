@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::{STUDY, Sandbox, number, repository, shared};
 
-const METHODS: &str = "[auto, gaussian-process, random-forest, cart, gradient-boosting, influence-model, ridge, lasso, knn, svr, kernel-ridge]";
+const METHODS: &str = "[auto, gaussian-process, random-forest, cart, gradient-boosting, influence-model, ridge, lasso, knn, svr, kernel-ridge, extra-trees, elastic-net]";
 
 /// 96 configurations with a known formula, a sample of 24, and `steps`.
 pub fn study(steps: &str) -> Sandbox {
@@ -23,7 +23,7 @@ fn every_learner_beats_the_mean_and_a_rebuilt_model_scores_the_same() {
         "  model: {{stage: learn, from: drawn, sweep: {{method: {METHODS}}}}}\n  error: {{stage: score, from: model}}\n"
     ));
     sandbox.run(&["model"]);
-    assert_eq!(sandbox.ran(&[]), "error 11");
+    assert_eq!(sandbox.ran(&[]), "error 13");
     for row in sandbox.show("error") {
         assert!(number(&row, "r2") > 0.3, "{row}");
         assert_eq!((number(&row, "train_rows"), number(&row, "test_rows")), (24.0, 72.0));

@@ -39,7 +39,7 @@ fn every_usual_grid_runs_and_a_random_search_stays_in_its_ranges() {
         "  usual:
     stage: tune
     from: drawn
-    sweep: {method: [random-forest, cart, gradient-boosting, influence-model, ridge, lasso, knn, svr, kernel-ridge]}
+    sweep: {method: [random-forest, cart, gradient-boosting, influence-model, ridge, lasso, knn, svr, kernel-ridge, extra-trees, elastic-net]}
   model: {stage: learn, from: [drawn, usual]}
   random:
     stage: tune

@@ -8,6 +8,9 @@ use crate::dense::{Matrix, dot};
 use crate::linear::{Penalty, descend, fit_centred};
 use crate::{Learner, Model, Ridge, Training};
 
+/// The interior-point method takes seconds for 300 columns. Wider tables are left to the descent.
+const MOST_INTERIOR_COLUMNS: usize = 100;
+
 /// Minimises `|y - Xw|² / (2 rows) + alpha l1_ratio |w|₁ + alpha (1 - l1_ratio) |w|² / 2`.
 #[derive(Clone, Copy, Debug)]
 pub struct ElasticNet {
@@ -35,7 +38,7 @@ impl Learner for ElasticNet {
     }
 }
 
-/// `None` if nothing varies, or if rounding stalls the method.
+/// `None` if nothing varies, if the table is too wide, or if rounding stalls the method.
 fn interior_point(
     columns: &Matrix,
     count: usize,
@@ -47,7 +50,7 @@ fn interior_point(
     let squares = (0..count).map(|index| dot(columns.row(index), columns.row(index)));
     let length = squares.fold(0.0, f64::max).sqrt();
     let size = target.iter().map(|value| value * value).sum::<f64>().sqrt();
-    if length == 0.0 || size == 0.0 {
+    if length == 0.0 || size == 0.0 || count > MOST_INTERIOR_COLUMNS {
         return None;
     }
     let values = (0..count).flat_map(|index| &columns.row(index)[..rows]);
