@@ -35,18 +35,25 @@ fn values_and_runs(sandbox: &Sandbox, study: &str) -> (Vec<f64>, usize) {
 
 #[test]
 fn an_upgraded_program_is_measured_afresh_and_the_old_runs_stay() {
-    for command in
-        ["[prog1]", "[BIN/prog1]", "[nice, -n, 1, prog1]", "[sh, -c, 'prog1 | cat']", "['prog{n}']"]
-    {
+    for command in [
+        "[prog1]",
+        "[BIN/prog1]",
+        "[nice, -n, 1, prog1]",
+        "[sh, -c, 'prog1 | cat']",
+        "['prog{n}']",
+        "[timeout, -s, KILL, 99, prog1]",
+        "[env, PATH=BIN, prog1]",
+        "[sh, job.sh], files: job.sh",
+    ] {
         let sandbox = study(command, "");
         let text = sandbox.read(STUDY).replace("BIN", sandbox.path("bin").to_str().unwrap());
-        sandbox.write(STUDY, text);
+        sandbox.write(STUDY, text).write("job.sh", "# Runs it.\nprog1 | cat");
         let upgrade =
             |script| ["bin/prog1", "bin/prog2"].map(|name| install(&sandbox, name, script));
         upgrade("echo 100");
         assert_eq!(values_and_runs(&sandbox, STUDY), (vec![100.0; 2], 2), "{command}");
         upgrade("echo 5");
-        knobwise(&sandbox, &["plan", STUDY]).succeeds().prints("prog1` on host:");
+        knobwise(&sandbox, &["plan", STUDY]).succeeds().prints("the program `").prints("prog1` ");
         assert_eq!(values_and_runs(&sandbox, STUDY), (vec![5.0; 2], 2), "{command}");
         upgrade("echo 100");
         sandbox.edit(STUDY, "repeat: 1", "repeat: 1, average: mean");

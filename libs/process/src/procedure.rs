@@ -117,7 +117,7 @@ impl Procedure {
         let mut programs = BTreeSet::new();
         let mut fill = |program: &Program| {
             let filled = program.fill(&named);
-            programs.extend(filled.program_names());
+            programs.extend(filled.program_names(&program.directory));
             program.check_declared(&filled).map(|()| filled)
         };
         let command = fill(&self.command)?;

@@ -8,8 +8,7 @@ use regex::Regex;
 
 use crate::analysis::results::metrics::{self, Better};
 
-const COSTS: &str =
-    "time|duration|latency|delay|seconds|energy|memory|mem|rss|size|footprint|cost|loss|errors?";
+const COSTS: &str = "time|elapsed|duration|latency|delay|seconds|energy|memory|mem|rss|size|footprint|cost|loss|errors?";
 /// Words that say which cost is meant. Any other word, such as `free` or `per`, may reverse it.
 const QUALIFIERS: &str = "wall|clock|cpu|gpu|user|sys|system|real|elapsed|run|exec|execution|response|build|compile|\
     startup|gc|pause|query|train|training|test|validation|val|main|heap|peak|output|binary|file|\
