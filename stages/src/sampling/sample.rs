@@ -14,6 +14,7 @@ macro_rules! families {
 families! {
     drawn,
     coverage,
+    covering,
     designs,
     union,
 }

@@ -1,7 +1,6 @@
 //! The methods whose size follows from what they must cover.
 
 use knobwise_engine::{Param, Registry, Type, choice, parameters};
-use knobwise_space::Coverage;
 
 use crate::sampling::method::SamplingMethod;
 
@@ -9,12 +8,10 @@ pub fn register(registry: &mut Registry) {
     registry.add(OPTION_WISE);
     registry.add(NEGATIVE_OPTION_WISE);
     registry.add(T_OPTION_WISE);
-    registry.add(COVERING);
 }
 
 choice! {
     enum Largest { All = "all", One = "one" }
-    enum Values { All = "all", Selected = "selected" }
 }
 
 parameters! {
@@ -26,14 +23,6 @@ parameters! {
 
     struct TWise {
         t: usize = t(),
-    }
-
-    struct Covering {
-        t: usize = t(),
-        values: Values = Values::TYPE
-            .about("Whether combinations are of options both selected and deselected, or of selected ones only.")
-            .default("all"),
-        seed: u64 = Param::seed(),
     }
 }
 
@@ -69,21 +58,7 @@ const T_OPTION_WISE: SamplingMethod<TWise> = SamplingMethod {
     draw: |request, TWise { t }| request.sampler.t_option_wise(t),
 };
 
-const COVERING: SamplingMethod<Covering> = SamplingMethod {
-    declare: |stage| {
-        let about = "A covering array: few configurations that hold every satisfiable combination of `t` values.";
-        stage.method("covering", about)
-    },
-    draw: |request, Covering { t, values, seed }| {
-        let coverage = match values {
-            Values::All => Coverage::All,
-            Values::Selected => Coverage::Selected,
-        };
-        request.sampler.covering(t, coverage, seed)
-    },
-};
-
-fn t() -> Param {
+pub(super) fn t() -> Param {
     let about = "How many options a combination has. One too large for any to be satisfiable acts as the largest that is.";
     Type::Integer { min: 1, max: 1000 }.about(about).default(2)
 }
