@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use knobwise_expr::Expr;
 use knobwise_space::{Configurations, Encoding, RowIndex, Space};
+use knobwise_statistics::Observations;
 use knobwise_wording::message;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +72,16 @@ pub struct Planted {
     pub rule: Expr,
     /// The ascending indexes of the rows that satisfy it.
     pub members: Vec<u32>,
+}
+
+/// The name of the property that holds another's standard deviations.
+pub fn deviation_name(property: &str) -> String {
+    format!("{property}_sd")
+}
+
+/// The sample standard deviation of two or more values.
+pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
+    Observations::new(values.to_vec())?.deviation()
 }
 
 impl Data {
@@ -157,6 +168,25 @@ impl Data {
         self.details.runs.as_ref()
     }
 
+    /// The target's absolute standard deviation in each of [`Self::rows`], or NaN: that of its
+    /// single runs if it has several, or else the one that its file states. Absent if none is known.
+    pub fn deviations(&self) -> Option<Vec<f64>> {
+        let name = deviation_name(&self.target.as_ref()?.name);
+        let stated = self.properties().find(|property| property.name == name);
+        let mut deviations =
+            stated.map_or_else(|| vec![f64::NAN; self.rows.len()], |it| it.values.clone());
+        if let Some(runs) = self.runs() {
+            let mut values = &runs.properties[0].values[..];
+            for rows in runs.rows.chunk_by(PartialEq::eq) {
+                let own = values.split_off(..rows.len()).expect("a value for each run");
+                if let Some(deviation) = deviation(own) {
+                    deviations[rows[0] as usize] = deviation;
+                }
+            }
+        }
+        deviations.iter().any(|deviation| !deviation.is_nan()).then_some(deviations)
+    }
+
     pub fn failures(&self) -> &[Failure] {
         &self.details.failures
     }
@@ -212,8 +242,9 @@ impl Data {
         target: Target,
         planted: Vec<Planted>,
     ) -> Self {
-        // The runs and the bounds were those of the old target.
+        // The runs, the deviations and the bounds were those of the old target.
         let mut details = Details { runs: None, ..self.details };
+        details.properties.retain(|property| property.name != deviation_name(&target.name));
         details.failures.iter_mut().for_each(|failure| failure.at_least = None);
         Self { encoding, target: Some(target), planted, details, ..self }
     }

@@ -13,7 +13,7 @@ mod synthesize;
 
 use knobwise_wording::Message;
 
-pub use data::{Data, Details, Failure, Planted, Runs, Target};
+pub use data::{Data, Details, Failure, Planted, Runs, Target, deviation_name};
 pub use load::{Duplicates, Load};
 pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};

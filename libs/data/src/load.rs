@@ -1,6 +1,8 @@
 //! From a model, sheets of measurements or both to [`Data`].
 
 mod bare;
+mod context;
+mod deviations;
 mod duplicates;
 mod filter;
 mod inactive;
@@ -13,6 +15,7 @@ mod table;
 mod target;
 mod values;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -34,6 +37,12 @@ pub struct Load {
     pub target: Option<String>,
     /// What was measured. Without a `target`, the first is the target.
     pub properties: Vec<String>,
+    /// The columns that say where a row was measured.
+    pub context: Vec<String>,
+    /// For some of those, all their values in the order that they are to have.
+    pub order: Vec<(String, Vec<String>)>,
+    /// The rows of the measurements again, with relative standard deviations for values.
+    pub deviations: Option<Sheet>,
     /// `where`.
     pub filter: Option<Expr>,
     /// Without a model, the columns that are options.
@@ -88,6 +97,8 @@ impl Load {
         let about_columns = [
             ("target", self.target.is_some()),
             ("properties", !self.properties.is_empty()),
+            ("context", !self.context.is_empty()),
+            ("deviations", self.deviations.is_some()),
             ("ignore", !self.ignore.is_empty()),
             ("rename", !self.rename.is_empty()),
         ];
@@ -115,6 +126,7 @@ impl Load {
             );
         }
         self.rename_columns(&mut sheets)?;
+        let relative = self.deviations.as_ref().map(|sheet| self.renamed(sheet));
         let mut notes = Vec::new();
         for sheet in &mut sheets {
             notes.extend(sheet.drop_summaries()?);
@@ -124,9 +136,11 @@ impl Load {
         let ignored = table.sheet.expand_shared_names(&self.ignore);
         table.set_aside.extend(table.sheet.require_all(&ignored, "ignore")?);
         properties::set_aside(&mut table, model.as_ref())?;
+        context::set_aside(&mut table, model.as_ref())?;
         let tests = self.filter.iter().flat_map(Expr::conjuncts).collect();
         let (early, late) = filter::split_by_need_of_options(tests, &table.sheet, model.as_ref());
         filter::apply(&early, &mut table, &[])?;
+        context::require_values(&mut table)?;
 
         let has_model = model.is_some();
         let (space, encoding, target) = match model {
@@ -155,36 +169,57 @@ impl Load {
                 "name another `target`, or `rename` it"
             );
         }
+        let is_listed = !has_model || self.only_measured;
+        let on_options = if is_listed { Vec::new() } else { filter::on_options(late, &space) };
+        // Before failed rows are dropped, since a whole context may have failed.
+        let space = context::append(filter::restrict(space, &on_options)?, &mut table)?;
         let (values, failed) = target::read(target, &mut table)?;
         table.notes.extend(target::note_on_markers(&name, &values));
         let lists = std::mem::take(&mut table.sheet.columns[target].lists);
         let mut recorded = vec![Recorded { name, values, lists }];
         recorded.extend(properties::read(&mut table)?);
+        let measured = [target].into_iter().chain(table.properties.iter().map(|(at, _)| *at));
+        let stated =
+            deviations::read(&recorded, &measured.collect_vec(), relative.as_deref(), &mut table)?;
         let Combined { distinct, mut properties, runs } =
-            duplicates::combine(space.options(), target, recorded, &mut table)?;
+            duplicates::combine(space.options(), target, recorded, stated, &mut table)?;
+        let options = space.options().len();
+        let context = ((options - table.context.len()) as u32..options as u32).collect();
         let (rows, mut notes) = table.finish(&distinct);
 
-        let space = if !has_model || self.only_measured {
+        let space = if is_listed {
             space.with_rows(&rows)
         } else {
-            let on_options = filter::on_options(late, &space);
-            let space = filter::restrict(space, &on_options)?;
             if let Some(valid) = space.exact_count().ok().filter(|valid| *valid > rows.len().into())
             {
+                let all = match self.context.is_empty() {
+                    true => "valid configurations",
+                    false => "pairs of a valid configuration and a context",
+                };
                 notes.push(message!(
-                    "{} of the {valid} valid configurations are measured", rows.len();
+                    "{} of the {valid} {all} are measured", rows.len();
                     "`space: measured` samples only those"
                 ));
             }
             space
         };
         let mut data = Data::measured(Arc::new(space), encoding, rows, properties.remove(0))
-            .with_properties(properties);
+            .with_properties(properties)
+            .with_context(context);
         if let Some(runs) = runs {
             data = data.with_runs(runs);
         }
         let failures = target::failures(&failed, &data);
         Ok((data.with_failures(failures), notes))
+    }
+
+    /// Unlike the measurements, it need not have every column that `rename` names.
+    fn renamed<'a>(&self, sheet: &'a Sheet) -> Cow<'a, Sheet> {
+        let (find, mut renamed) = (sheet.finder(), Cow::Borrowed(sheet));
+        for (at, name) in self.rename.iter().filter_map(|(old, new)| Some((find(old)?, new))) {
+            renamed.to_mut().columns[at].name = tidy(name).into();
+        }
+        renamed
     }
 
     fn rename_columns(&self, sheets: &mut [Sheet]) -> Result<()> {

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use knobwise_data::{Duplicates, Load, MemoryClaim};
 use knobwise_engine::{
-    Argument, Cell, Condition, Declaration, Files, Method, Output, Param, Type, choice, parameters,
+    Argument, Cell, Condition, Declaration, Files, InputFile, Method, Output, Param, Type, choice,
+    parameters,
 };
 use knobwise_space::FeatureModel;
 use knobwise_wording::{Message, require};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::dataset::{DATA, Dataset};
@@ -21,6 +23,13 @@ choice! {
     enum Faulty { Invalid = "invalid", Missing = "missing" }
 }
 
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum ValueOrder {
+    OfOnly(Vec<String>),
+    ByColumn(BTreeMap<String, Vec<String>>),
+}
+
 parameters! {
     pub(super) struct Loading {
         model: Argument = Type::File
@@ -31,6 +40,15 @@ parameters! {
         target: Option<String> = Type::Text
             .about("The measured column. It may be left out if only one column can be meant."),
         properties: Vec<String> = list(Type::Text, "Further measured columns, which may have empty entries. Without `target`, the first is the target."),
+        context: Vec<String> = list(Type::Text, "The columns that say where a row was measured, such as a release or a workload. They are no settings.")
+            .yielding_to_variable(),
+        order: Option<ValueOrder> = Type::list(Type::Text)
+            .or(Type::map(Type::list(Type::Text)))
+            .about("All values of the context in the order that they are to have; for several columns, by column. By default, as the file first has them.")
+            .yielding_to_variable(),
+        deviations: Files = Type::File
+            .about("A table of the same rows, with each value's standard deviation as a share of it. A column `NAME_sd` of the measurements holds absolute ones.")
+            .yielding_to_variable(),
         r#where: Option<Condition> = Type::Expression
             .about("Keeps the rows that pass. A test on options restricts the space too."),
         options: Option<Vec<String>> = Type::list(Type::Text)
@@ -67,12 +85,25 @@ impl Method for LoadFiles {
     fn declaration(&self) -> Declaration {
         Declaration::new("load", ABOUT)
             .reported(&crate::sections::LOADED)
-            .version(3)
+            .version(4)
             .output(&DATA)
-            .more_columns("the options, the target and further `properties`")
+            .more_columns(
+                "the options, the `context`, the target, further `properties` and their deviations",
+            )
     }
 
-    fn check(&self, Loading { model, measurements, .. }: &Loading) -> Result<(), Message> {
+    fn check(&self, parameters: &Loading) -> Result<(), Message> {
+        let Loading { model, measurements, context, order, .. } = parameters;
+        require!(
+            order.is_none() || !context.is_empty(),
+            "order" => "`order` is that of a context's values, but there is no `context`";
+            "add it, or remove `order`"
+        );
+        require!(
+            context.len() == 1 || !matches!(order, Some(ValueOrder::OfOnly(_))),
+            "order" => "with several columns of context, `order` must say whose it is";
+            "write `order: {{{}: [...]}}`", context[0]
+        );
         require!(
             !measurements.is_empty() || !model.value.is_null(),
             "measurements" => "there is nothing to load";
@@ -95,11 +126,18 @@ impl Method for LoadFiles {
             (_, inline) => Some(FeatureModel::from_native(inline)?),
         };
         let _claim = MemoryClaim::begin();
-        let files = parameters.measurements.iter();
-        let sheets = files.map(|file| read_sheet(&file.name, &file.read()?));
+        let read = |file: &InputFile| read_sheet(&file.name, &file.read()?);
+        let sheets = parameters.measurements.iter().map(read);
         let load = Load {
             target: parameters.target,
             properties: parameters.properties,
+            order: match parameters.order {
+                None => Vec::new(),
+                Some(ValueOrder::OfOnly(values)) => vec![(parameters.context[0].clone(), values)],
+                Some(ValueOrder::ByColumn(orders)) => orders.into_iter().collect(),
+            },
+            context: parameters.context,
+            deviations: parameters.deviations.first().map(read).transpose()?,
             filter: parameters.r#where.map(|condition| condition.0),
             options: parameters.options,
             ignore: parameters.ignore,

@@ -1,15 +1,16 @@
 //! The options of a table that has no model.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_space::{ConfigOption, Configurations, Space, fold_one_hot};
 use knobwise_wording::{listed, message, quoted, refuse};
 
 use super::inactive::Inactive;
 use super::table::{Fault, Faults, Table};
-use super::{Load, suspects, values};
-use crate::names::is_label;
+use super::{Load, deviations, suspects, values};
+use crate::Result;
+use crate::names::{cannot_tell_configurations_apart, is_label};
 use crate::sheet::{Field, Role, tidy};
-use crate::{Result, Sheet};
 
 /// Sets the table's configurations, and returns a space that has their options and no rows yet.
 pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Result<Space> {
@@ -57,7 +58,7 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
 
     let columns = chosen.iter().map(|(at, _)| *at).collect_vec();
     for kind in [Fault::Unreadable, Fault::Empty] {
-        table.settle(find_faults(kind, &table.sheet, &columns))?;
+        table.settle(find_faults(kind, table, &columns))?;
     }
     let (mut options, mut codes, mut levels) = (Vec::new(), Vec::new(), Vec::new());
     for (at, name) in chosen {
@@ -86,22 +87,31 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
 /// Every column that has no other part, unless one of them may not be an option.
 fn infer(target: usize, table: &Table) -> Result<Vec<usize>> {
     let sheet = &table.sheet;
+    let is_measured = |at: &usize| *at == target || table.set_aside.contains(at);
+    let stated = deviations::columns(sheet).into_iter().filter(|(at, _)| is_measured(at));
+    let stated: HashSet<usize> = stated.map(|(_, own)| own).collect();
     let is_candidate = |&at: &usize| {
         let column = &sheet.columns[at];
         let is_one_label = || is_label(&column.name) && column.occurring().nth(1).is_none();
-        at != target && column.role != Role::Property && !is_one_label()
+        at != target
+            && !stated.contains(&at)
+            && column.role != Role::Property
+            && !is_one_label()
+            && !cannot_tell_configurations_apart(&column.name)
     };
     let candidates = table.free_columns().filter(is_candidate).collect_vec();
     let is_filled =
         |&at: &usize| sheet.columns[at].occurring().any(|value| value.field != Field::Missing);
-    suspects::refuse_among(&candidates.iter().copied().filter(is_filled).collect_vec(), sheet)?;
+    suspects::refuse_among(&candidates.iter().copied().filter(is_filled).collect_vec(), table)?;
     Ok(candidates)
 }
 
 /// The stray words among numbers, or else the empty fields that are no inactive option.
-fn find_faults(kind: Fault, sheet: &Sheet, options: &[usize]) -> Faults {
+fn find_faults(kind: Fault, table: &Table, options: &[usize]) -> Faults {
+    // A context explains empty fields too, as a release may lack an option.
+    let (sheet, parents) = (&table.sheet, table.with_context(options));
     let (mut faults, mut inactive) =
-        (Faults::new(kind, sheet.rows()), Inactive::new(sheet, options));
+        (Faults::new(kind, sheet.rows()), Inactive::new(sheet, &parents));
     for (position, column) in options.iter().map(|&at| &sheet.columns[at]).enumerate() {
         let is_textual = values::is_textual(column);
         let is_faulty = |text: &str, field| match kind {

@@ -1,13 +1,15 @@
 //! Rows that hold the same configuration become one, so that it is never both trained and tested on.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_space::ConfigOption;
-use knobwise_wording::{Message, counted, listed, message, quoted};
+use knobwise_wording::{Message, counted, is_bare_scalar, listed, message, quoted};
 use serde::Deserialize;
 
 use super::runs::{Recorded, single_runs};
 use super::table::Table;
-use super::{share_of_rows, suspects};
+use super::{deviations, share_of_rows, suspects};
+use crate::data::deviation;
 use crate::names::{cannot_tell_configurations_apart, is_label};
 use crate::order::Order;
 use crate::sheet::{Column, Field};
@@ -60,11 +62,13 @@ pub(super) struct Combined {
     pub runs: Option<Runs>,
 }
 
-/// `recorded` starts with the target, whose column is `target`.
+/// `recorded` starts with the target, whose column is `target`. `stated` holds the deviations of
+/// some of them, each with its position.
 pub(super) fn combine(
     options: &[ConfigOption],
     target: usize,
     recorded: Vec<Recorded>,
+    stated: Vec<(usize, Recorded)>,
     table: &mut Table,
 ) -> Result<Combined> {
     let choice = table.load.duplicates;
@@ -93,12 +97,21 @@ pub(super) fn combine(
             },
         }
     };
-    let combined = |property: &Recorded| {
+    let combined = |property: &Recorded, value: &dyn Fn(&[u32]) -> f64| {
         // Adding zero folds -0.0 into 0.0.
         let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value + 0.0 };
-        let values = order.groups().map(|group| canonical(value(property, group))).collect();
+        let values = order.groups().map(|group| canonical(value(group))).collect();
         Target { name: property.name.clone(), values }
     };
+    let deviations = stated.iter().map(|(position, stated)| {
+        combined(stated, &|group| {
+            let runs = group.iter().flat_map(|&row| recorded[*position].runs(row)).copied();
+            let of_runs = (!chooses_row).then(|| deviation(&runs.collect_vec())).flatten();
+            of_runs.unwrap_or_else(|| value(stated, group))
+        })
+    });
+    let properties = recorded.iter().map(|it| combined(it, &|group| value(it, group)));
+    let properties = properties.chain(deviations).collect();
     let distinct = order.groups().map(|group| group[0]).collect();
     if !repeated.is_empty() {
         table.notes.push(message!(
@@ -110,10 +123,10 @@ pub(super) fn combine(
     }
     let are_runs = !repeated.is_empty() || recorded[0].lists.iter().any(|list| list.len() > 1);
     let runs = (are_runs && !chooses_row).then(|| single_runs(&order, &recorded));
-    Ok(Combined { distinct, properties: recorded.iter().map(combined).collect(), runs })
+    Ok(Combined { distinct, properties, runs })
 }
 
-fn holds_labels(column: &Column) -> bool {
+pub(super) fn holds_labels(column: &Column) -> bool {
     is_label(&column.name) || column.occurring().any(|value| value.field == Field::Text)
 }
 
@@ -131,6 +144,7 @@ fn telling_columns<'a>(
             repeated.iter().flat_map(|group| group.iter().map(|&row| row as usize).tuple_windows());
         { pairs }.find(|&(left, right)| column.text(left) != column.text(right))
     };
+    let stated: HashSet<usize> = deviations::columns(sheet).into_values().collect();
     let others = sheet
         .columns
         .iter()
@@ -138,7 +152,9 @@ fn telling_columns<'a>(
         .filter(|(at, _)| {
             *at != target && !table.is_further_property(*at) && !table.identifying.contains(at)
         })
-        .filter(|(_, column)| !cannot_tell_configurations_apart(&column.name));
+        .filter(|(at, column)| {
+            !stated.contains(at) && !cannot_tell_configurations_apart(&column.name)
+        });
     let telling = others.filter_map(|(_, column)| {
         let (pair, distinct) = (differing(column)?, column.occurring().count());
         let is_label = holds_labels(column);
@@ -156,14 +172,23 @@ fn told_apart(column: &Column, (left, right): (usize, usize), table: &Table) -> 
     if choice.starts_with('`') {
         choice = format!("'{}'", choice.replace('\'', "''"));
     }
-    let (combine, keep_apart) = (
+    let plain = |name: &String| match is_bare_scalar(name) {
+        true => name.clone(),
+        false => format!("'{}'", name.replace('\'', "''")),
+    };
+    let context = match table.context.iter().map(|(_, name)| plain(name)).join(", ") {
+        others if others.is_empty() => plain(&column.name),
+        others => format!("[{others}, {}]", plain(&column.name)),
+    };
+    let (combine, as_context, keep_apart) = (
         "combine them with `duplicates: mean`",
+        format!("if it says where they were measured, add `context: {context}`"),
         format!("make it an option, or choose one value with `where: {choice}`"),
     );
     let cure = if holds_labels(column) {
-        format!("{keep_apart}; if they are repetitions, {combine}")
+        format!("{as_context}; else {keep_apart}; if they are repetitions, {combine}")
     } else {
-        format!("if it was measured too, {combine}; if it is a setting, {keep_apart}")
+        format!("{as_context}; if it was measured too, {combine}; if it is a setting, {keep_apart}")
     };
     message!(
         "duplicates" => "{} and {} hold the same configuration, but the column {} tells them apart (it holds {})",

@@ -8,6 +8,7 @@ use foldhash::{HashMap, quality::FixedState};
 use itertools::Itertools;
 use knobwise_wording::{listed, refuse};
 
+use super::table::Table;
 use crate::names::{is_label, sounds_measured};
 use crate::sheet::{Column, Field, Role};
 use crate::{Result, Sheet};
@@ -26,9 +27,10 @@ pub(super) fn row_hashes(columns: &[usize], sheet: &Sheet) -> Vec<u64> {
     (0..sheet.rows()).map(of_row).collect()
 }
 
-pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
-    let hashes = LazyCell::new(|| row_hashes(candidates, sheet));
-    // Whether rows that agree on all other candidates agree on this one too.
+pub(super) fn refuse_among(candidates: &[usize], table: &Table) -> Result<()> {
+    let sheet = &table.sheet;
+    let hashes = LazyCell::new(|| row_hashes(&table.with_context(candidates), sheet));
+    // Whether rows that agree on the context and all other candidates agree on this one too.
     let is_determined = |at: usize| {
         let mut seen = HashMap::default();
         hashes.iter().enumerate().all(|(row, sum)| {
@@ -60,7 +62,7 @@ pub(super) fn refuse_among(candidates: &[usize], sheet: &Sheet) -> Result<()> {
     let measured = listed(measured.map(|(_, column)| &column.name));
     let doubts = [
         (measured, "a second measurement or an id"),
-        (labels, "a label, of which `where` can choose one value"),
+        (labels, "a label, which `context` can name or of which `where` can choose one value"),
         (named_twice, "one column twice"),
     ];
     let doubts = doubts.iter().filter(|(names, _)| !names.is_empty());

@@ -17,10 +17,12 @@ pub(super) struct Table<'a> {
     pub rows: Option<Configurations>,
     /// The columns that say what the configuration is: those of options, and a join's key.
     pub identifying: BTreeSet<usize>,
-    /// The columns that `ignore` names, and those of further properties.
+    /// The columns that `ignore` names, and those of further properties and of the context.
     pub set_aside: BTreeSet<usize>,
     /// The column and the name of each property besides the target.
     pub properties: Vec<(usize, String)>,
+    /// The same for the context.
+    pub context: Vec<(usize, String)>,
     pub notes: Vec<Message>,
 }
 
@@ -32,6 +34,8 @@ pub(super) enum Fault {
     Unreadable,
     /// An option has no value, and no other makes it inactive.
     Empty,
+    /// A column of the context has no value.
+    NoContext,
     BreaksModel,
     /// The target is no finite number.
     Missing,
@@ -59,8 +63,8 @@ impl Faults {
 
 impl<'a> Table<'a> {
     pub fn new(load: &'a Load, sheet: Sheet) -> Self {
-        let (rows, identifying, set_aside, properties, notes) = Default::default();
-        Self { load, sheet, rows, identifying, set_aside, properties, notes }
+        let (rows, identifying, set_aside, properties, context, notes) = Default::default();
+        Self { load, sheet, rows, identifying, set_aside, properties, context, notes }
     }
 
     /// # Panics
@@ -84,6 +88,15 @@ impl<'a> Table<'a> {
 
     pub fn is_further_property(&self, column: usize) -> bool {
         self.properties.iter().any(|(at, _)| *at == column)
+    }
+
+    pub fn is_context(&self, column: usize) -> bool {
+        self.context.iter().any(|(at, _)| *at == column)
+    }
+
+    /// `columns`, and then those of the context.
+    pub fn with_context(&self, columns: &[usize]) -> Vec<usize> {
+        columns.iter().chain(self.context.iter().map(|(at, _)| at)).copied().collect()
     }
 
     /// The configurations of some rows, and the notes.
@@ -115,6 +128,7 @@ impl<'a> Table<'a> {
                 "with an empty option that no other explains",
                 "fill in the fields, write a `model` in which the option can be off",
             ),
+            Fault::NoContext => ("without a context", "fill in the fields"),
             Fault::BreaksModel => ("in conflict with the model", "correct the model or the rows"),
             Fault::Missing => ("without a finite target", "make each a plain number, with no unit"),
         };

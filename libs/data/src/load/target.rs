@@ -5,8 +5,8 @@ use itertools::Itertools;
 use knobwise_space::Configurations;
 use knobwise_wording::{Message, listed, message, quoted};
 
-use super::share_of_rows;
 use super::table::{Fault, Faults, Table};
+use super::{deviations, share_of_rows};
 use crate::names::is_label;
 use crate::sheet::{Column, Field, Role};
 use crate::{Data, Failure, Result};
@@ -19,12 +19,14 @@ pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
     }
     let listed_options = table.load.options.as_deref().unwrap_or_default();
     let listed_options = HashSet::from_iter(sheet.require_all(listed_options, "options")?);
+    let stated: HashSet<usize> = deviations::columns(sheet).into_values().collect();
     let candidates = table.free_columns().filter(|at| {
         let column = &sheet.columns[*at];
         let is_property =
             has_model || table.load.options.is_some() || column.role == Role::Property;
         is_property
             && !listed_options.contains(at)
+            && !stated.contains(at)
             && !is_label(&column.name)
             && column.fields.iter().any(|field| matches!(field, Field::Number(_)))
     });

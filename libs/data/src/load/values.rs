@@ -91,21 +91,28 @@ fn words_collide(values: &[Occurring]) -> bool {
     [false, true].into_iter().any(|on| has(Field::Truth(on)) && has(Field::Number(on.into())))
 }
 
-fn refuse_two_spellings(sheet: &Sheet, column: &Column, values: &[Occurring]) -> Result<()> {
+/// The first value that looks like an earlier one in another spelling, and that one.
+pub(super) fn two_spellings<'a>(
+    values: &'a [Occurring],
+) -> Option<(&'a Occurring<'a>, &'a Occurring<'a>)> {
     let mut spellings = BTreeMap::new();
     // Short values such as `-o` and `-O` differ on purpose.
-    for value in values.iter().filter(|value| value.text.len() > 2) {
+    values.iter().filter(|value| value.text.len() > 2).find_map(|value| {
         let folded = value.text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-        if let Some(other) = spellings.insert(folded, value) {
-            refuse!(
-                "{}: {} is spelled {} in {}",
-                sheet.place(value.first_row, column),
-                quoted(value.text),
-                quoted(other.text),
-                sheet.sources[column.source].line(other.first_row);
-                "spell it one way or, if they differ, list both in a `model`"
-            );
-        }
+        Some((value, spellings.insert(folded, value)?))
+    })
+}
+
+fn refuse_two_spellings(sheet: &Sheet, column: &Column, values: &[Occurring]) -> Result<()> {
+    if let Some((value, other)) = two_spellings(values) {
+        refuse!(
+            "{}: {} is spelled {} in {}",
+            sheet.place(value.first_row, column),
+            quoted(value.text),
+            quoted(other.text),
+            sheet.sources[column.source].line(other.first_row);
+            "spell it one way or, if they differ, list both in a `model`"
+        );
     }
     Ok(())
 }
