@@ -11,7 +11,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed, VisitMap, Visitable};
 
-use crate::{Arguments, Conduct, Facts, Kind, Labels, Message, Registered, key};
+use crate::{Arguments, Conduct, Facts, InputFile, Kind, Labels, Message, Registered, key};
 
 /// A cell's position in the graph. Inputs stand before the cells that read them.
 pub type CellId = usize;
@@ -96,6 +96,8 @@ pub struct Graph {
     pub folder: PathBuf,
     /// What the study saw where it was exported, if it is an imported one.
     pub(crate) pinned_facts: Facts,
+    /// The files that sweeps took their values from. No recipe need name them.
+    pub swept_files: Vec<InputFile>,
     steps: Vec<Step>,
     /// A node for each step, and an edge to each step that reads it.
     flow: DiGraph<(), ()>,
@@ -107,6 +109,7 @@ impl Graph {
         Self {
             folder,
             pinned_facts: Facts::new(),
+            swept_files: Vec::new(),
             steps: Vec::new(),
             flow: DiGraph::new(),
             cells: DiGraph::new(),

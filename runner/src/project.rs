@@ -92,6 +92,7 @@ impl Project {
         let mut files: Vec<_> = recipes
             .flat_map(|recipe| recipe.arguments.arguments())
             .flat_map(|argument| &argument.files)
+            .chain(&self.graph.swept_files)
             .collect();
         files.sort_by_key(|file| &file.name);
         files.dedup_by_key(|file| &file.name);

@@ -16,7 +16,7 @@ use crate::gathered::GatheredColumns;
 use crate::pairing::{Input, Partners, Rows, pick};
 use crate::recipes::{self, Files, RecipeMaker};
 use crate::step::StepSpec;
-use crate::{Diagnostic, Study, conditions, order, size, uses};
+use crate::{Diagnostic, Study, conditions, each, order, size, uses};
 
 /// The most cells that a study may have.
 pub const MAX_CELLS: usize = 5_000_000;
@@ -38,6 +38,7 @@ impl Study {
         }
         let warnings =
             compiler.warnings.into_iter().map(|problem| problem.warning(&self.sources)).collect();
+        compiler.graph.swept_files = compiler.files.swept;
         Ok(Compiled { graph: compiler.graph, warnings })
     }
 }
@@ -112,7 +113,10 @@ impl<'a> Compiler<'a> {
         references.dedup();
         let kinds: Vec<_> = from.iter().map(|&step| self.graph.steps()[step].kind).collect();
         let methods = recipes::candidates(self.registry, spec, &kinds)?;
-        let rows = self.rows(spec, &methods[0], &from)?;
+        let rows = match positions(&spec.follows)? {
+            followed if followed.is_empty() => self.rows(spec, &methods[0], &from)?,
+            followed => self.rows(spec, &methods[0], &followed)?.without_inputs(),
+        };
         let upstream: Vec<_> = rows.columns.iter().map(|&key| &self.keys[key]).collect();
         self.warnings.extend(conditions::check(self.study, self.registry, spec, &upstream)?);
         let sweep = self.sweep(index, &methods, &from, &references, &rows)?;
@@ -185,7 +189,8 @@ impl<'a> Compiler<'a> {
             if upstream.iter().any(|steps| steps[*step])
                 && let Some(at) = (0..from.len()).filter(lacks_step).find(has_columns)
             {
-                return Err(spec.from[at].span.problem(message!("only some cells of `{}` take their size from another step, so the rest have no partner here", self.graph.steps()[*step].name; "give the sizes with `as` a step of their own")));
+                let name = spec.from.get(at).unwrap_or_else(|| &spec.follows[at]);
+                return Err(name.span.problem(message!("only some cells of `{}` take their size from another step, so the rest have no partner here", self.graph.steps()[*step].name; "give the sizes with `as` a step of their own")));
             }
         }
         Ok(())
@@ -249,7 +254,8 @@ impl<'a> Compiler<'a> {
             let limit =
                 if used.is_empty() { room / rows.len() } else { room - sweep.recipes.len() };
             let mut points = Vec::new();
-            for codes in expand::points(spec, &scope, &mut sweep.keys, limit)? {
+            let mut reader = each::Reader { study, registry: self.registry, files: maker.files };
+            for codes in expand::points(spec, &scope, &mut sweep.keys, limit, &mut reader)? {
                 let (recipe, named) =
                     maker.make(&Scope { own: &sweep.keys, own_codes: &codes, ..scope })?;
                 let position =

@@ -1,13 +1,14 @@
 //! The points of a step's own sweep, and what its variables stand for at each.
 
+use itertools::Itertools;
 use knobwise_wording::{message, suggestion};
 
 use crate::columns::KeyColumn;
 use crate::diagnostic::{Problem, Result, Span};
-use crate::step::{Grid, StepSpec};
+use crate::step::{Grid, Setting, StepSpec};
 use crate::template::{self, Constants};
 use crate::yaml::Node;
-use crate::{MAX_CELLS, range};
+use crate::{MAX_CELLS, each, range};
 
 type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
 
@@ -17,7 +18,7 @@ pub(crate) struct Scope<'a> {
     pub constants: &'a Constants,
     pub upstream: &'a [&'a KeyColumn],
     pub upstream_codes: &'a [u32],
-    /// Empty while the step's own sweep is being expanded.
+    /// Empty while the step's own sweep is being expanded, but for the names of files.
     pub own: &'a [KeyColumn],
     pub own_codes: &'a [u32],
 }
@@ -25,6 +26,10 @@ pub(crate) struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn substitute(&self, node: &Node) -> Result<Node> {
         template::substitute(node, &|name, span| self.value_of(name, span))
+    }
+
+    pub fn substitute_in_expression(&self, node: &Node) -> Result<Node> {
+        template::substitute_in_expression(node, &|name, span| self.value_of(name, span))
     }
 
     fn value_of(&self, name: &str, span: Span) -> Result<&'a Node> {
@@ -92,47 +97,51 @@ pub(crate) fn points(
     scope: &Scope,
     own: &mut [KeyColumn],
     limit: usize,
+    reader: &mut each::Reader,
 ) -> Result<Vec<Vec<u32>>> {
     let mut points = Vec::new();
     for grid in &step.grids {
         if !applies(grid, scope)? {
             continue;
         }
-        let lists = grid
-            .keys
-            .iter()
-            .map(|setting| scope.substitute(&setting.value))
-            .collect::<Result<Vec<_>>>()?;
-        let mut count = 1_usize;
-        for (setting, list) in grid.keys.iter().zip(&lists) {
-            count = count.saturating_mul(range::count(list)?);
-            if count == 0 {
-                return Err(setting
-                    .value
-                    .span
-                    .problem(message!("`{}` has no values", setting.key; "give at least one")));
-            }
-        }
-        if count.saturating_add(points.len()) > limit {
-            return Err(too_many_cells(step));
-        }
+        // A file's name may hold the grid's other keys, so they come first.
+        let is_read = |setting: &Setting| each::is_in(&setting.value, scope.constants);
+        let settings = grid.keys.iter().map(|setting| (setting, is_read(setting)));
+        let settings = settings.sorted_by_key(|(it, is_read)| (it.key == "seed", *is_read));
         let mut product = vec![vec![0; own.len()]];
-        for (setting, list) in grid.keys.iter().zip(&lists) {
+        for (setting, is_read) in settings {
             let position = own
                 .iter()
                 .position(|column| column.key == setting.key)
                 .expect("every key has a column");
-            let codes = range::values(list)?.into_iter().map(|value| own[position].intern(value));
-            let codes: IndexSet<_> = codes.collect();
-            let with = |point: &Vec<u32>, code| {
-                let mut point = point.clone();
-                point[position] = code;
-                point
-            };
-            product = product
-                .iter()
-                .flat_map(|point| codes.iter().map(|&code| with(point, code)))
-                .collect();
+            let mut longer = Vec::new();
+            for alike in product.chunks(if is_read { 1 } else { product.len() }) {
+                let list = match is_read {
+                    true => {
+                        let scope = Scope { own, own_codes: &alike[0], ..*scope };
+                        reader.resolve(&scope.substitute(&setting.value)?)?
+                    }
+                    false => scope.substitute(&setting.value)?,
+                };
+                let count = range::count(&list)?;
+                if count == 0 {
+                    let none = message!("`{}` has no values", setting.key; "give at least one");
+                    return Err(setting.value.span.problem(none));
+                }
+                if count.saturating_mul(alike.len()).saturating_add(points.len() + longer.len())
+                    > limit
+                {
+                    return Err(too_many_cells(step));
+                }
+                let codes = range::values(&list)?.into_iter().map(|it| own[position].intern(it));
+                let codes: IndexSet<_> = codes.collect();
+                for (point, &code) in alike.iter().cartesian_product(&codes) {
+                    let mut point = point.clone();
+                    point[position] = code;
+                    longer.push(point);
+                }
+            }
+            product = longer;
         }
         points.append(&mut product);
     }

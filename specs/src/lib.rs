@@ -7,6 +7,7 @@ mod columns;
 mod compile;
 mod conditions;
 mod diagnostic;
+mod each;
 mod expand;
 mod gathered;
 mod order;

@@ -22,7 +22,7 @@ pub(crate) fn sorted(steps: Vec<StepSpec>) -> Result<Vec<StepSpec>> {
     let mut reads = DiGraph::<&str, &Node>::new();
     let nodes = steps.iter().map(|step| reads.add_node(&step.name)).collect_vec();
     for (step, &reader) in steps.iter().zip(&nodes) {
-        let names = step.from.iter().chain(&step.references);
+        let names = step.from.iter().chain(&step.references).chain(&step.follows);
         let inputs = names.map(|name| Ok((nodes[position(&steps, name)?], name)));
         // petgraph follows the latest edge first.
         for (input, name) in inputs.collect::<Result<Vec<_>>>()?.into_iter().rev() {

@@ -41,6 +41,11 @@ impl Rows {
         self.bounds.push(self.inputs.len());
     }
 
+    /// For a step that takes the sweeps of other steps, but not their results.
+    pub fn without_inputs(self) -> Self {
+        Self { inputs: Vec::new(), bounds: vec![0; self.bounds.len()], ..self }
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }

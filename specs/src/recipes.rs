@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use knobwise_engine::{
-    Argument, Arguments, InputFile, Kind, Param, Recipe, References, Registered, Registry,
+    Argument, Arguments, InputFile, Kind, Param, Recipe, References, Registered, Registry, Type,
 };
 use knobwise_wording::{message, nearest, suggestion};
 
@@ -56,20 +56,25 @@ pub(crate) fn candidates(
 
 /// Hashes each of a study's files once.
 #[derive(Default)]
-pub(crate) struct Files(HashMap<String, InputFile>);
+pub(crate) struct Files {
+    hashed: HashMap<String, InputFile>,
+    /// Those that sweeps take values from, and those values by file and column.
+    pub swept: Vec<InputFile>,
+    pub columns: HashMap<(String, String), Vec<String>>,
+}
 
 impl Files {
-    fn get(&mut self, study: &Study, name: &str, span: Span) -> Result<InputFile> {
-        if !self.0.contains_key(name) {
+    pub fn get(&mut self, study: &Study, name: &str, span: Span) -> Result<InputFile> {
+        if !self.hashed.contains_key(name) {
             let path = study.folder().join(study.relocated.get(name).map_or(name, String::as_str));
             let unreadable = |error| {
                 span.problem(
                     message!("cannot read {}: {error}", path.display()).advise(path_advice(&path)),
                 )
             };
-            self.0.insert(name.to_owned(), InputFile::hash(name, &path).map_err(unreadable)?);
+            self.hashed.insert(name.to_owned(), InputFile::hash(name, &path).map_err(unreadable)?);
         }
-        Ok(self.0[name].clone())
+        Ok(self.hashed[name].clone())
     }
 }
 
@@ -193,7 +198,11 @@ impl<'a> RecipeMaker<'a> {
                 identity: Identity::Fixed,
             }));
         }
-        let node = scope.substitute(value)?;
+        let mut declared = self.methods.iter().filter_map(|method| method.declaration.param(key));
+        let node = match declared.any(|parameter| matches!(parameter.accepts, Type::Expression)) {
+            true => scope.substitute_in_expression(value)?,
+            false => scope.substitute(value)?,
+        };
         let identity = Identity::Substituted(format!("{} {node}", node.to_json()));
         Ok(Some(Given { key_span: *span, node: Cow::Owned(node), identity }))
     }

@@ -36,6 +36,12 @@ pub fn schema(registry: &Registry) -> Value {
                 "additionalProperties": false,
                 "properties": {"first": {}, "last": {}, "step": {}, "factor": {}},
             },
+            "each": {
+                "type": "object",
+                "required": ["each", "in"],
+                "additionalProperties": false,
+                "properties": {"each": {"description": "A column."}, "in": {"description": "Its file."}},
+            },
             "step": {
                 "type": "object",
                 "required": ["stage"],
@@ -76,7 +82,7 @@ fn step_of(methods: &[&Declaration]) -> Value {
     }
     let own = |path: String| reference(&format!("stages/definitions/{}/{path}", methods[0].stage));
     let swept = |name: &String| {
-        let item = json!({"anyOf": [own(format!("properties/{name}")), reference("range")]});
+        let item = json!({"anyOf": [own(format!("properties/{name}")), reference("range"), reference("each")]});
         (name.clone(), json!({"anyOf": [item, {"type": "array", "items": item}]}))
     };
     let mut keys: Map<_, _> = values.keys().map(swept).collect();

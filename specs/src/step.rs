@@ -1,5 +1,6 @@
 //! A step as it is written.
 
+use itertools::Itertools;
 use knobwise_wording::{message, nearest};
 
 use crate::diagnostic::{Problem, Result, Span};
@@ -15,6 +16,8 @@ pub(crate) struct StepSpec {
     pub from: Vec<Node>,
     /// The steps that its values name as `{as: STEP}`.
     pub references: Vec<Node>,
+    /// If it has no inputs, the steps whose sweep keys it uses as `${STEP.KEY}`.
+    pub follows: Vec<Node>,
     pub fixed: Vec<Setting>,
     /// At least one; without a sweep, one of no keys.
     pub grids: Vec<Grid>,
@@ -92,11 +95,27 @@ impl StepSpec {
             stage: constants.substitute(stage)?,
             from,
             references: Vec::new(),
+            follows: Vec::new(),
             fixed,
             grids,
         };
         step.references = step.find_references(constants)?;
+        if step.from.is_empty() {
+            step.follows = step.find_followed(constants);
+        }
         Ok(step)
+    }
+
+    fn find_followed(&self, constants: &Constants) -> Vec<Node> {
+        let used = self.values().flat_map(|value| {
+            template::uses(value).into_iter().map(|used| (used.name, value.span))
+        });
+        let steps = used
+            .filter(|(name, _)| constants.get(name).is_none())
+            .filter_map(|(name, span)| Some((name.split_once('.')?.0, span)))
+            .filter(|(step, _)| *step != self.name);
+        let steps = steps.sorted_by_key(|(step, _)| *step).dedup_by(|one, other| one.0 == other.0);
+        steps.map(|(step, span)| Node { yaml: Yaml::Text(step.into()), span }).collect()
     }
 
     fn find_references(&self, constants: &Constants) -> Result<Vec<Node>> {

@@ -60,12 +60,21 @@ pub(crate) fn substitute<'a>(
     node: &Node,
     value_of: &impl Fn(&str, Span) -> Result<&'a Node>,
 ) -> Result<Node> {
-    Expansion { value_of, size: 0 }.of(node)
+    Expansion { value_of, size: 0, is_expression: false }.of(node)
+}
+
+/// The same in an expression, where a table's quotes and backslashes must stay text.
+pub(crate) fn substitute_in_expression<'a>(
+    node: &Node,
+    value_of: &impl Fn(&str, Span) -> Result<&'a Node>,
+) -> Result<Node> {
+    Expansion { value_of, size: 0, is_expression: true }.of(node)
 }
 
 struct Expansion<'f, F> {
     value_of: &'f F,
     size: usize,
+    is_expression: bool,
 }
 
 impl<'a, F: Fn(&str, Span) -> Result<&'a Node>> Expansion<'_, F> {
@@ -98,6 +107,9 @@ impl<'a, F: Fn(&str, Span) -> Result<&'a Node>> Expansion<'_, F> {
                 value @ Node { yaml: Yaml::Null | Yaml::List(_) | Yaml::Map(_), .. } => {
                     Err(span
                         .problem(format!("`${name}` is `{value}`, which cannot stand inside text")))
+                }
+                Node { yaml: Yaml::Field(text), .. } if self.is_expression => {
+                    Ok(text.replace('\\', r"\\").replace('"', "\\\"").replace('\'', r"\'"))
                 }
                 value => Ok(value.to_string()),
             },

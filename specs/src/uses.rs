@@ -44,8 +44,8 @@ pub(crate) fn of(key: &str, index: usize, study: &Study, registry: &Registry) ->
     let (mut is_variable, mut reading) = (false, reading_of(key, false, owner, registry));
     let mut readers = Vec::new();
     for step in &study.steps[index..] {
-        if !readers.is_empty() && !step.from.iter().any(|from| readers.contains(&from.to_string()))
-        {
+        let mut upstream = step.from.iter().chain(&step.follows);
+        if !readers.is_empty() && !upstream.any(|from| readers.contains(&from.to_string())) {
             continue;
         }
         readers.push(step.name.clone());

@@ -32,6 +32,8 @@ pub(crate) enum Yaml {
     Template(String),
     /// Text in which a dollar sign means nothing.
     Text(String),
+    /// The same from a table. Nobody could escape it, so an expression that quotes it does.
+    Field(String),
     List(Vec<Node>),
     Map(Vec<(Node, Node)>),
 }
@@ -39,7 +41,7 @@ pub(crate) enum Yaml {
 impl Node {
     pub fn as_str(&self) -> Option<&str> {
         match &self.yaml {
-            Yaml::Template(text) | Yaml::Text(text) => Some(text),
+            Yaml::Template(text) | Yaml::Text(text) | Yaml::Field(text) => Some(text),
             _ => None,
         }
     }
@@ -165,7 +167,7 @@ impl Node {
             Yaml::Bool(value, _) => (*value).into(),
             Yaml::Int(value, _) => (*value).into(),
             Yaml::Float(value, _) => (*value).into(),
-            Yaml::Template(text) | Yaml::Text(text) => text.as_str().into(),
+            Yaml::Template(text) | Yaml::Text(text) | Yaml::Field(text) => text.as_str().into(),
             Yaml::List(items) => items.iter().map(Self::to_json).collect(),
             Yaml::Map(entries) => {
                 entries.iter().map(|(key, value)| (key.to_string(), value.to_json())).collect()
@@ -191,7 +193,9 @@ impl fmt::Display for Node {
             Yaml::Bool(_, Some(written)) | Yaml::Int(_, Some(written)) => written.fmt(f),
             Yaml::Bool(value, None) => value.fmt(f),
             Yaml::Int(value, None) => value.fmt(f),
-            Yaml::Float(_, text) | Yaml::Template(text) | Yaml::Text(text) => text.fmt(f),
+            Yaml::Float(_, text) | Yaml::Template(text) | Yaml::Text(text) | Yaml::Field(text) => {
+                text.fmt(f)
+            }
             Yaml::List(items) => {
                 write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }

@@ -12,6 +12,7 @@ use knobwise_engine::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
     registry
+        .read_columns_with(sheets::values_of_column)
         .add(load::LoadFiles)
         .add(built_in::LoadSystem)
         .add(synthesize::Formula)

@@ -85,6 +85,14 @@ impl Sheet {
         self.sources[0].lines.len()
     }
 
+    /// What the column that `parameter` names holds, in the order of the file. Empty fields hold nothing.
+    pub fn distinct_texts(&self, name: &str, parameter: &'static str) -> Result<Vec<String>> {
+        let column = &self.columns[self.require(name, parameter)?];
+        self.refuse_damaged(column)?;
+        let texts = column.occurring().map(|value| value.text).filter(|text| !text.is_empty());
+        Ok(texts.map(String::from).collect())
+    }
+
     /// Keeps the given rows, in the given order.
     pub(crate) fn take(&mut self, rows: &[u32]) {
         for source in &mut self.sources {

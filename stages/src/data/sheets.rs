@@ -1,7 +1,8 @@
 //! Between the sheets that files are read into and the frames that stages pass on.
 
 use anyhow::{Context, Result};
-use knobwise_data::{Sheet, TypedSheet, is_parquet, is_unnamed_index, unpack};
+use knobwise_data::{MemoryClaim, Sheet, TypedSheet, is_parquet, is_unnamed_index, unpack};
+use knobwise_engine::InputFile;
 use knobwise_frame::{Column, Frame, ParquetColumn, ParquetFile, Values};
 use knobwise_wording::{Message, message, quoted};
 
@@ -21,7 +22,14 @@ pub fn read_sheet(name: &str, bytes: &[u8]) -> Result<Sheet> {
     Ok(sheet.finish())
 }
 
-/// The same as a frame. Parquet keeps its types; other columns get the narrowest that fits.
+pub(super) fn values_of_column(file: &InputFile, column: &str) -> Result<Vec<String>> {
+    let _claim = MemoryClaim::begin();
+    let mut sheet = read_sheet(&file.name, &file.read()?)?;
+    sheet.drop_summaries()?;
+    Ok(sheet.distinct_texts(column, "each")?)
+}
+
+/// A table in any format, as a frame. Parquet keeps its types; other columns get the narrowest that fits.
 pub fn read_frame(name: &str, bytes: &[u8]) -> Result<Frame> {
     let bytes = unpack(name, bytes)?;
     if !is_parquet(&bytes) {
