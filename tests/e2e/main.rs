@@ -6,6 +6,7 @@ mod check;
 mod cluster;
 mod command;
 mod discover;
+mod effects;
 mod example;
 mod exported_rules;
 mod failures;

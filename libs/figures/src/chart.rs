@@ -53,6 +53,9 @@ pub enum Band {
     Quartiles,
     /// The mean, from the least value to the greatest.
     Range,
+    /// The three values are no observations, but an estimate between its bounds.
+    #[serde(skip)]
+    Given,
 }
 
 #[derive(Clone, Debug)]

@@ -53,6 +53,14 @@ impl Formula {
     pub fn new(features: &Features, terms: Vec<(f64, Product)>) -> Self {
         Self { names: features.columns().iter().map(|column| column.name.clone()).collect(), terms }
     }
+
+    fn name(&self, factor: Factor) -> String {
+        let name = &self.names[factor.column()];
+        match factor {
+            Factor::Value(_) => name.clone(),
+            Factor::Log { .. } => format!("log10({name})"),
+        }
+    }
 }
 
 /// Six significant digits, in the shortest form.
@@ -89,14 +97,16 @@ impl Model for Formula {
                 (_, true) => format!(" - {}", rounded(-coefficient)),
                 (_, false) => format!(" + {}", rounded(*coefficient)),
             };
-            for factor in product {
-                let name = &self.names[factor.column()];
-                text += &match factor {
-                    Factor::Value(_) => format!(" * {name}"),
-                    Factor::Log { .. } => format!(" * log10({name})"),
-                };
-            }
+            text.extend(product.iter().map(|&factor| format!(" * {}", self.name(factor))));
         }
         text
+    }
+
+    fn terms(&self) -> Option<Vec<(String, f64)>> {
+        let term = |(coefficient, product): &(f64, Product)| {
+            let names: Vec<_> = product.iter().map(|&factor| self.name(factor)).collect();
+            (if names.is_empty() { "1".into() } else { names.join(" * ") }, *coefficient)
+        };
+        Some(self.terms.iter().map(term).collect())
     }
 }

@@ -46,6 +46,10 @@ impl Model for Exponential {
         format!("exp({})", self.0.describe())
     }
 
+    fn terms(&self) -> Option<Vec<(String, f64)>> {
+        self.0.terms()
+    }
+
     fn trees(&self) -> Option<&Ensemble> {
         self.0.trees()
     }

@@ -85,6 +85,11 @@ pub trait Model: Send + Sync {
         vec![]
     }
 
+    /// If it is a formula, each term with its coefficient. The constant is the term `1`.
+    fn terms(&self) -> Option<Vec<(String, f64)>> {
+        None
+    }
+
     fn trees(&self) -> Option<&Ensemble> {
         None
     }

@@ -15,6 +15,7 @@ mod summary;
 
 pub use bootstrap::{Bootstrap, Centre};
 pub use correction::Correction;
+pub use distributions::{t_critical, t_tails};
 pub use effect::{Dominance, cohens_d};
 pub use hypothesis::{Test, friedman, kruskal_wallis, levene, mann_whitney, spearman, wilcoxon};
 pub use paired::Paired;

@@ -1,6 +1,7 @@
 //! `plot`: figures for a paper.
 
 mod cells;
+mod effects;
 mod form;
 mod importance;
 mod mapping;
@@ -14,6 +15,7 @@ use knobwise_engine::{Declaration, Registry};
 use knobwise_figures::{Chart, Figure};
 
 pub use cells::Shown;
+pub use effects::effects;
 pub use form::Form;
 pub use importance::importance;
 pub use mapping::Mapping;
@@ -27,6 +29,7 @@ pub fn register(registry: &mut Registry) {
         registry.add(form);
     }
     registry.add(subgroups::Distributions).add(predicted::Predictions).add(importance::Importance);
+    registry.add(effects::Intervals);
 }
 
 fn declare() -> Declaration {

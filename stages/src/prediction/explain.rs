@@ -1,25 +1,42 @@
-//! `explain`: which options, and which pairs of them, a model's predictions rest on.
+//! `explain`: what the options do to the target, and to a model's predictions.
 
+mod effects;
 mod permutation;
 mod shap;
+mod terms;
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Declaration, Group, Param, Parameters, Registry, Type, parameters};
+use knobwise_engine::{Declaration, Group, Kind, Param, Parameters, Registry, Type, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Random;
 
 use crate::prediction::learn::{FITTED, Fitted};
 
+pub(crate) use effects::sentences;
+
 pub fn register(registry: &mut Registry) {
-    registry.add(permutation::Permutation).add(shap::Values).add(shap::Interactions);
+    registry.add(effects::SignedEffects).add(permutation::Permutation);
+    registry.add(shap::Values).add(shap::Interactions).add(terms::Terms);
 }
 
 fn declaration() -> Declaration {
-    Declaration::new("explain", "Says which options a model's predictions rest on. The columns of a one-hot encoded option count as one.")
-        .reported(&crate::sections::IMPORTANCE)
-        .input(&FITTED)
-        .columns(&["option", "importance", "tuning"])
+    declaration_for(&FITTED)
+}
+
+fn declaration_for(input: &'static [&'static Kind]) -> Declaration {
+    Declaration::new(
+        "explain",
+        "Says which options matter, and how. The columns of a one-hot encoded option count as one.",
+    )
+    .reported(&crate::sections::IMPORTANCE)
+    .input(input)
+    .columns(&["option", "importance", "tuning"])
+}
+
+fn note_on_logarithm(model: &Fitted) -> Result<Option<String>> {
+    let note = "the model learnt the logarithm of the target, so that is what the values explain";
+    Ok(model.is_on_logarithm()?.then(|| note.into()))
 }
 
 parameters! {

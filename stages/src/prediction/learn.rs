@@ -12,7 +12,7 @@ mod method;
 mod neighbours;
 mod settings;
 mod shape;
-mod training;
+pub(super) mod training;
 mod trees;
 mod tuning;
 

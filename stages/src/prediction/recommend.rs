@@ -1,6 +1,6 @@
 //! `recommend`: the best configurations by a model, and which to measure next.
 
-mod direction;
+pub(super) mod direction;
 mod judge;
 mod listing;
 mod search;

@@ -85,6 +85,7 @@ impl Geometry {
                 Band::Interval => "Means with 95% confidence intervals",
                 Band::Quartiles => "Medians with quartiles",
                 Band::Range => "Means with ranges",
+                Band::Given => return None,
             },
             _ => "Means",
         };
@@ -135,11 +136,12 @@ impl Band {
             Self::None => None,
             Self::Interval => observations.mean_interval(0.95),
             Self::Quartiles => Some((observations.quantile(0.25), observations.quantile(0.75))),
-            Self::Range => Some((observations.min(), observations.max())),
+            Self::Range | Self::Given => Some((observations.min(), observations.max())),
         };
-        let centre =
-            if self == Self::Quartiles { observations.median() } else { observations.mean() };
-        Estimate { at, count: observations.count(), centre, band }
+        let is_median = matches!(self, Self::Quartiles | Self::Given);
+        let centre = if is_median { observations.median() } else { observations.mean() };
+        let count = if self == Self::Given { 1 } else { observations.count() };
+        Estimate { at, count, centre, band }
     }
 }
 

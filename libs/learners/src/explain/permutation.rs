@@ -4,12 +4,12 @@ use knobwise_numeric::{Features, Random};
 
 use crate::{Metric, Model, Training};
 
-/// Per group and repetition, the loss in `metric`; `None` if the metric is undefined on these rows.
-/// `groups` has each column's group, numbered from 0.
+/// Per chosen group and repetition, the loss in `metric`; `None` if the metric is undefined on
+/// these rows. `groups` has each column's group.
 pub fn permutation_importance(
     model: &dyn Model,
     test: Training,
-    groups: &[usize],
+    (groups, chosen): (&[usize], &[usize]),
     metric: Metric,
     repeats: usize,
 ) -> Option<Vec<Vec<f64>>> {
@@ -19,11 +19,11 @@ pub fn permutation_importance(
     let unshuffled = loss(test.features)?;
     let mut random = Random::new(test.seed, "permutation-importance");
     let mut order: Vec<u32> = (0..test.target.len() as u32).collect();
-    let mut losses = vec![vec![]; groups.iter().max().map_or(0, |last| last + 1)];
+    let mut losses = vec![vec![]; chosen.len()];
     for _ in 0..repeats {
         random.shuffle(&mut order);
         let shuffled = test.features.take(&order);
-        for (group, losses) in losses.iter_mut().enumerate() {
+        for (&group, losses) in chosen.iter().zip(&mut losses) {
             let column = |(index, &own): (usize, &usize)| {
                 if own == group { &shuffled } else { test.features }.columns()[index].clone()
             };

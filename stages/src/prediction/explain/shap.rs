@@ -50,9 +50,7 @@ impl<'a> Explained<'a> {
             "lower `rows`, or load fewer `options`"
         );
         let shap = Shap::new(trees, &rows.features, &groups, with_interactions);
-        let note =
-            "the model learnt the logarithm of the target, so that is what the values explain";
-        Ok(Self { names, rows, shap, note: model.is_on_logarithm()?.then(|| note.into()) })
+        Ok(Self { names, rows, shap, note: super::note_on_logarithm(model)? })
     }
 }
 

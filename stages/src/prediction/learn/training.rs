@@ -18,7 +18,7 @@ pub(crate) fn failures(sample: &Dataset) -> Configurations {
 }
 
 /// Those of the sample's own configurations that timed out, each with what its target exceeds.
-pub(super) fn time_outs(sample: &Dataset) -> Result<Vec<(Vec<u32>, f64)>> {
+pub(crate) fn time_outs(sample: &Dataset) -> Result<Vec<(Vec<u32>, f64)>> {
     let data = sample.data();
     let own = if sample.is_whole() || data.failures().is_empty() {
         failures(sample)

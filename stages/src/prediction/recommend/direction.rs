@@ -30,7 +30,7 @@ fn is_cost(name: &str) -> bool {
 }
 
 /// 1 if higher values of `target` are better, else -1.
-pub(super) fn sign(better: Option<Better>, target: &str) -> Result<f64, Message> {
+pub(crate) fn sign(better: Option<Better>, target: &str) -> Result<f64, Message> {
     match better {
         Some(Better::Higher) => Ok(1.0),
         Some(Better::Lower) => Ok(-1.0),
