@@ -115,7 +115,7 @@ fn a_coarse_second_measurement_under_a_title_with_commas_is_noticed() {
 fn seeds_that_change_nothing_are_pointed_out() {
     let sandbox = toy::many_cells(3);
     sandbox
-        .edit(STUDY, "distance", "solver")
+        .edit(STUDY, "sweep: {method: [random, distance]", "order: fixed, sweep: {method: [solver]")
         .knobwise(&["run", STUDY])
         .succeeds()
         .says("across `drawn.seed` count as one observation");

@@ -62,7 +62,7 @@ fn a_learners_seeds_do_not_separate_equal_samplers() {
 #[test]
 fn a_sampler_that_ignores_its_seed_is_observed_once() {
     let steps = "
-  drawn: {stage: sample, from: data, size: 12, sweep: {method: [random, solver], seed: {first: 0, last: 11}}}
+  drawn: {stage: sample, from: data, size: 12, sweep: [{method: random, seed: &seeds {first: 0, last: 11}}, {method: solver, order: fixed, seed: *seeds}]}
   model: {stage: learn, from: drawn, method: ridge, alpha: 1e9}";
     let sandbox = noise(400, &format!("{steps}{CONTESTS}"));
     assert_eq!(counts(&sandbox, "ranking"), [[1.0; 400], [12.0; 400]].concat());
@@ -140,7 +140,7 @@ fn summaries_and_figures_count_copies_once_and_equal_values_each() {
     let sandbox = noise(
         1,
         "
-  drawn: {stage: sample, from: data, size: 20, sweep: {method: [random, solver], seed: [0, 1, 2, 3]}}
+  drawn: {stage: sample, from: data, size: 20, sweep: [{method: random, seed: [0, 1, 2, 3]}, {method: solver, order: fixed, seed: [0, 1, 2, 3]}]}
   model: {stage: learn, from: drawn, method: random-forest, trees: 2, max_features: all, bootstrap: false, max_depth: 1, sweep: {seed: [0, 1]}}
   sizes: {stage: summarize, from: error, metric: train_rows, by: drawn.method, total: drawn.method, statistics: count}
   equal: {stage: rank, from: error, metric: train_rows, compare: drawn.method}
@@ -222,6 +222,6 @@ fn a_count_follows_an_edit_that_makes_cells_copies() {
     );
     assert_eq!(column(&sandbox, "sizes", "count"), [3.0]);
     assert_eq!(sandbox.ran(&[]), "");
-    sandbox.edit(STUDY, "size: 20,", "size: 20, method: solver,").run(&[]);
+    sandbox.edit(STUDY, "size: 20,", "size: 20, method: solver, order: fixed,").run(&[]);
     assert_eq!(column(&sandbox, "sizes", "count"), [1.0]);
 }

@@ -58,7 +58,7 @@ fn an_export_a_summary_and_a_commands_table_are_counted_like_their_study() {
     let sandbox = Sandbox::with_study(
         "steps:
   data: {stage: synthesize, system: dataset-3, noise: 0.1}
-  s: {stage: sample, from: data, size: 20, sweep: {method: [random, solver], seed: [0, 1, 2, 3]}}
+  s: {stage: sample, from: data, size: 20, sweep: [{method: random, seed: [0, 1, 2, 3]}, {method: solver, order: fixed, seed: [0, 1, 2, 3]}]}
   l: {stage: learn, from: s, method: random-forest, trees: 4, sweep: {seed: [0, 1, 2]}}
   error: {stage: score, from: l}
   summary: {stage: summarize, from: error, metric: [mape, mae], by: [s.method, s.seed, l.seed], statistics: mean}

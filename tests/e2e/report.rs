@@ -81,7 +81,7 @@ fn the_figure_of_scores_counts_copies_once() {
     let repeated = label(&format!("method: random, {seeds}"), "method: ridge");
     assert!(repeated.contains("Quartiles") && !repeated.contains("Copies"), "{repeated}");
     for copied in [
-        label(&format!("method: solver, {seeds}"), "method: ridge"),
+        label(&format!("method: solver, order: fixed, {seeds}"), "method: ridge"),
         label("method: random", &format!("method: ridge, {seeds}")),
     ] {
         assert!(copied.contains("Copies count once.") && !copied.contains("Quartiles"), "{copied}");

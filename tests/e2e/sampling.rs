@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::support::{STUDY, Sandbox};
+use crate::support::{STUDY, Sandbox, number, shared};
 
 const MODEL: &str = "
 options:
@@ -169,4 +169,21 @@ fn models_are_counted_and_converted() {
         .prints("p cnf");
     sandbox.knobwise(&["model", "convert", "copy.xml", "copy.uvl"]).exits(2).says("already exists");
     sandbox.knobwise(&["model", "count", "bad.uvl"]).exits(2).says("bad.uvl: line 4: ");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn spread_ties_make_the_option_wise_sample_of_dune_fit_to_learn_from() {
+    let sandbox = Sandbox::with_study(&format!(
+        "steps:
+  data: {{stage: load, model: {0}/FeatureModel.xml, measurements: {0}/measurements.xml, target: Performance}}
+  drawn: {{stage: sample, from: data, method: option-wise, sweep: {{ties: [spread, first], seed: {{first: 0, last: 29}}}}}}
+  model: {{stage: learn, from: drawn, method: influence-model}}
+  error: {{stage: score, from: model, test: all}}
+  mean: {{stage: summarize, from: error, metric: mape, by: drawn.ties, statistics: mean}}",
+        shared("data/distance-based/Dune").display()
+    ));
+    sandbox.run(&[]);
+    let errors = sandbox.show("mean");
+    assert!(number(&errors[0], "mean") < 30.0 && number(&errors[1], "mean") > 100.0, "{errors:?}");
 }

@@ -66,7 +66,7 @@ fn a_time_out_is_a_lower_bound() {
     let sandbox = Sandbox::with_study(
         r#"steps:
   space: {stage: load, model: {options: {level: [1, 2, 3], slow: optional}}}
-  drawn: {stage: sample, from: space, method: solver, size: 5}
+  drawn: {stage: sample, from: space, method: solver, order: fixed, size: 5}
   timed: {stage: measure, from: drawn, command: [sh, -c, '[ $$1 = 0 ] || sleep 30', sh, "{slow}", "{level}"], timeout: 1s, repeat: 1}
   model: {stage: learn, from: timed}
   all: {stage: predict, from: model, interval: 0.9}
@@ -155,7 +155,7 @@ fn intervals_from_a_clustered_sample_allow_for_what_it_cannot_show() {
         "steps:
   space: {stage: load, model: {options: [a, b, c, d, e, f, g, h]}}
   data: {stage: synthesize, from: space, formula: 100 + 2*a + 3*b + c + 4*d + e + 2*f + 9*a*b + 8*c*d + 9*e*g + 7*f*h}
-  drawn: {stage: sample, from: data, sweep: [{method: option-wise}, {method: solver, size: 20}]}
+  drawn: {stage: sample, from: data, sweep: [{method: option-wise}, {method: solver, order: fixed, size: 20}]}
   model: {stage: learn, from: drawn}
   error: {stage: score, from: model, interval: 0.9}
 ",
@@ -211,11 +211,13 @@ fn intervals_hold_for_each_sampler_on_the_published_systems() {
     let samplers = [
         "method: random, size: 40, sweep: {seed: [0, 1, 2, 3, 4]}",
         "method: distance, size: 40, sweep: {seed: [0, 1, 2, 3, 4]}",
-        "method: solver, size: 40",
-        "method: solver, size: 60",
-        "method: solver, size: 100",
-        "method: option-wise",
-        "method: t-option-wise",
+        "method: solver, size: 40, order: fixed",
+        "method: solver, size: 60, order: fixed",
+        "method: solver, size: 100, order: fixed",
+        "method: solver, size: 60, sweep: {seed: [0, 1, 2]}",
+        "method: option-wise, ties: first",
+        "method: t-option-wise, ties: first",
+        "method: option-wise, sweep: {seed: [0, 1, 2]}",
     ];
     for system in ["BerkeleyDBC", "Dune", "LLVM", "lrzip", "x264"] {
         let folder = shared("data/distance-based").join(system);

@@ -18,7 +18,7 @@ pub(crate) use chances::Chances;
 pub(crate) use compile::Compiled;
 pub(crate) use narrowing::Narrowing;
 pub(crate) use paths::{Paths, Through, Upwards, Weights};
-pub(crate) use search::{Cheapest, Costs, Search};
+pub(crate) use search::{Cheapest, Costs, Search, Tied};
 
 use crate::Configurations;
 

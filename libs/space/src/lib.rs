@@ -27,5 +27,7 @@ pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
 pub use option::{ConfigOption, Domain, OneHot, Range, counted_release};
 pub use projection::MAX_ENTRIES;
-pub use sample::{Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms};
+pub use sample::{
+    Choice, Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms, Ties,
+};
 pub use space::Space;

@@ -1,5 +1,6 @@
 //! The valid combinations of some options of a space, in the forms that samplers need.
 
+mod slices;
 mod strata;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use knobwise_wording::message;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+pub(crate) use slices::Slices;
 pub(crate) use strata::{Pool, Strata, Taken};
 
 use crate::diagram::{Diagram, Weights};

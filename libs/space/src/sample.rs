@@ -15,6 +15,7 @@ mod scattered;
 mod size;
 mod solver;
 mod stand_ins;
+mod walk;
 mod weighted;
 
 use knobwise_numeric::Random;
@@ -24,8 +25,9 @@ use num_bigint::BigUint;
 pub use covering::Coverage;
 pub use d_optimal::Terms;
 pub use designs::Levels;
-pub use distance::Counters;
+pub use distance::{Choice, Counters};
 pub use lottery::Distribution;
+pub use option_wise::Ties;
 pub use size::Size;
 
 use crate::configurations::DistinctRows;

@@ -105,8 +105,8 @@ impl Ground {
                 tests.push(Expr::name(name).compare(Comparison::Equal, value));
             }
             let (matching, plain) = (self.space.restrict(&Expr::all(tests))?, Encoding::default());
-            let first =
-                Sampler::new(&matching, &plain, &matching.all_options()).solver(Size::rows(1))?;
+            let first = Sampler::new(&matching, &plain, &matching.all_options())
+                .first_rows(Size::rows(1))?;
             anyhow::Ok(self.in_context(first.rows.row(0), 0))
         };
         complete().map_err(|error| message!("baseline" => "`baseline`: {error}").into())

@@ -76,6 +76,28 @@ impl Paths {
         }
     }
 
+    /// Writes into `row` a path from `at` to the bottom that has the `wanted` levels while it can.
+    fn descend_like(
+        &self,
+        layers: &[Layer],
+        weights: &Weights,
+        mut at: Start,
+        wanted: &[u32],
+        row: &mut [u32],
+    ) {
+        for layer in &layers[at.depth..] {
+            let onward = |edge: &Edge| {
+                let distance =
+                    at.distance.checked_sub(weights[layer.position][edge.level as usize])?;
+                self.count(at.depth + 1, edge.child, distance)?;
+                Some((edge.level, Start { depth: at.depth + 1, node: edge.child, distance }))
+            };
+            let ways = layer.edges(at.node).iter().filter_map(onward);
+            let best = ways.min_by_key(|way| way.0.abs_diff(wanted[layer.position]));
+            (row[layer.position], at) = best.expect("a count stands for a path");
+        }
+    }
+
     /// For each pair of a distance and a rank, shows `visit` the whole row of that number.
     pub fn for_each_row(
         &self,
@@ -196,6 +218,28 @@ impl Through<'_> {
     pub fn count(&self) -> BigUint {
         self.crossings()
             .fold(BigUint::zero(), |sum, crossing| sum + crossing.above.1 * crossing.below.1)
+    }
+
+    /// Writes one of them that is much like `wanted` into `row`, if there is any.
+    pub fn row_like(&self, wanted: &[u32], row: &mut [u32]) -> bool {
+        let position = self.literal.position;
+        let (mut node, mut covered) = (Some(0), 0);
+        for layer in &self.diagram.layers[..self.diagram.depth_of(position)] {
+            let level = wanted[layer.position];
+            let edge = |node| layer.edges(node).iter().find(|edge| edge.level == level);
+            node = node.and_then(edge).map(|edge| edge.child);
+            covered += self.weights[layer.position][level as usize];
+        }
+        let unlikeness = |Crossing { level, above: (above, _), .. }: &Crossing<'_>| {
+            (Some(above.node) != node, above.distance.abs_diff(covered), *level != wanted[position])
+        };
+        let Some(Crossing { level, above, below }) = self.crossings().min_by_key(unlikeness) else {
+            return false;
+        };
+        row[position] = level;
+        self.up.paths.descend_like(&self.up.layers, self.weights, above.0, wanted, row);
+        self.down.descend_like(&self.diagram.layers, self.weights, below.0, wanted, row);
+        true
     }
 
     pub fn row(&self, mut rank: BigUint, row: &mut [u32]) {

@@ -1,5 +1,9 @@
 //! Finds rows of a diagram in which some literals hold: any such row, or the cheapest.
 
+mod ties;
+
+pub use ties::Tied;
+
 use super::{Diagram, Edge, Layer};
 use crate::option::Literal;
 

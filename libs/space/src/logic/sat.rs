@@ -17,6 +17,8 @@ pub enum Phase {
     Off,
     /// Either, from a seed.
     Random(u64),
+    /// The one that it last had, in an order from a seed.
+    Saved(u64),
 }
 
 /// The conflicts of the current question. The solver learns a clause from each.
@@ -48,10 +50,10 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(cnf: &'a Cnf, options: &'a [u32], phase: Phase) -> Self {
         let mut settings = SolverOpts::default();
-        if let Phase::Random(seed) = phase {
+        if let Phase::Random(seed) | Phase::Saved(seed) = phase {
             // Its generator is multiplicative modulo 2^31 - 1.
             settings.random_seed = (1 + seed % ((1 << 31) - 2)) as f64;
-            (settings.rnd_pol, settings.rnd_init_act) = (true, true);
+            (settings.rnd_pol, settings.rnd_init_act) = (matches!(phase, Phase::Random(_)), true);
         }
         let mut solver = batsat::Solver::new(settings, Conflicts::default());
         let mut levels = vec![0; cnf.atoms.last().map_or(0, |&(option, _)| option as usize + 1)];
@@ -59,7 +61,7 @@ impl<'a> Solver<'a> {
             levels[option as usize] = level + 1;
             let first = match phase {
                 Phase::Off => lbool::new(level == 0),
-                Phase::Random(_) => lbool::UNDEF,
+                Phase::Random(_) | Phase::Saved(_) => lbool::UNDEF,
             };
             solver.new_var(first, true);
         }
@@ -153,7 +155,7 @@ mod tests {
     use itertools::Itertools;
     use serde_json::json;
 
-    use crate::{Coverage, Encoding, FeatureModel, Form, Sampler, Size, Space};
+    use crate::{Coverage, Encoding, FeatureModel, Form, Sampler, Size, Space, Ties};
 
     /// Under `condition`, ten pigeons need a hole each, and there are nine.
     fn pigeons(condition: &str) -> FeatureModel {
@@ -176,8 +178,8 @@ mod tests {
             Space::from_model(&pigeons("true"), &[]).unwrap_err(),
             space.restrict(&knobwise_expr::Expr::name("hard")).unwrap_err(),
             Encoding::default().set(&space, 1, Form::Extremes).unwrap_err(),
-            Sampler::new(&space, &encoding, &[0]).solver(Size::rows(2)).unwrap_err(),
-            Sampler::new(&space, &encoding, &[0]).option_wise().unwrap_err(),
+            Sampler::new(&space, &encoding, &[0]).solver(Size::rows(2), 0).unwrap_err(),
+            Sampler::new(&space, &encoding, &[0]).option_wise(Ties::First).unwrap_err(),
             sampler.covering(1, Coverage::All, 0).unwrap_err(),
             sampler.box_behnken().unwrap_err(),
         ];
@@ -185,6 +187,6 @@ mod tests {
             assert!(error.message.to_string().contains("too hard for the SAT solver"), "{error}");
         }
         assert_eq!(space.live_levels()[0], [0, 1]);
-        assert_eq!(sampler.solver(Size::rows(3)).unwrap().rows.len(), 3);
+        assert_eq!(sampler.first_rows(Size::rows(3)).unwrap().rows.len(), 3);
     }
 }

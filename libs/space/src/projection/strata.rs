@@ -8,7 +8,7 @@ use knobwise_wording::message;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::Projection;
+use super::{Projection, Slices};
 use crate::configurations::DistinctRows;
 use crate::diagram::{Diagram, Paths, Through, Upwards, Weights};
 use crate::error::Result;
@@ -25,6 +25,7 @@ pub struct Stratum {
     rows: Vec<u32>,
     /// Those of `rows` in which a literal holds, made when first asked for.
     by_literal: Mutex<HashMap<Literal, Arc<[u32]>>>,
+    slices: OnceLock<Slices>,
 }
 
 /// Some rows, numbered from 0.
@@ -51,6 +52,16 @@ impl Taken {
 
     pub fn rows(&self) -> &Configurations {
         &self.rows.rows
+    }
+
+    /// For a listed row that is known to be new.
+    pub fn push(&mut self, row: &[u32]) {
+        self.rows.rows.push(row);
+    }
+
+    /// For a row that is not listed. Says whether it is new.
+    pub fn insert(&mut self, row: &[u32]) -> bool {
+        self.rows.insert(row)
     }
 
     pub fn into_rows(self) -> Configurations {
@@ -80,7 +91,8 @@ impl Strata {
             row.iter().zip(&weights).map(|(&level, weights)| weights[level as usize]).sum::<u64>()
         };
         let by_distance = listing.iter().map(distance).zip(0..).into_group_map();
-        let stratum = |(_, rows)| Stratum { rows, by_literal: Default::default() };
+        let stratum =
+            |(_, rows)| Stratum { rows, by_literal: Default::default(), slices: OnceLock::new() };
         Ok(Self::Listed(
             by_distance
                 .into_iter()
@@ -129,6 +141,17 @@ impl Strata {
         Ok(rows)
     }
 
+    /// If the rows are listed: all of them, the indexes of those of one stratum, and their bits.
+    pub fn slices<'a>(
+        &'a self,
+        projection: &'a Projection<'_>,
+        stratum: usize,
+    ) -> Option<(&'a Configurations, &'a [u32], &'a Slices)> {
+        let Self::Listed(strata) = self else { return None };
+        let (listing, Stratum { rows, slices, .. }) = (projection.listing()?, &strata[stratum]);
+        Some((listing, rows, slices.get_or_init(|| Slices::new(listing, rows))))
+    }
+
     /// The rows of one stratum, or those of them in which `literal` holds.
     pub fn pool<'a>(
         &'a self,
@@ -139,7 +162,7 @@ impl Strata {
         Ok(match self {
             Self::Listed(strata) => {
                 let listing = projection.listing().expect("listed when the strata were made");
-                let Stratum { rows, by_literal } = &strata[stratum];
+                let Stratum { rows, by_literal, .. } = &strata[stratum];
                 let Some(literal) = literal else { return Ok(Pool::Listed(listing, rows)) };
                 let holding = || {
                     rows.iter()

@@ -11,6 +11,7 @@ use knobwise_numeric::Random;
 use super::lottery::{Distribution, Lottery};
 use super::ranks::Ranks;
 use super::stand_ins::FINE;
+use super::walk::Walk;
 use super::{Sample, Sampler, Size};
 use crate::diagram::Weights;
 use crate::error::Result;
@@ -27,6 +28,14 @@ pub enum Counters {
     Global,
 }
 
+/// How a row is chosen among those of one distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Uniform,
+    /// Close to the last row of that distance, as a solver would.
+    Solver,
+}
+
 impl Sampler<'_> {
     /// Exactly uniform, without replacement.
     pub fn random(&self, size: Size, seed: u64) -> Result<Sample> {
@@ -40,14 +49,23 @@ impl Sampler<'_> {
         self.by_distance(self.no_weights(), size, seed, Distribution::Uniform)
     }
 
-    /// A distance among those with a row left, then uniformly one of those rows.
-    pub fn distance(&self, size: Size, seed: u64, distribution: Distribution) -> Result<Sample> {
+    /// A distance among those with a row left, then one of those rows.
+    pub fn distance(
+        &self,
+        size: Size,
+        seed: u64,
+        distribution: Distribution,
+        choice: Choice,
+    ) -> Result<Sample> {
         if self.has_ranges() {
             return self.with_enough_values(FINE, size, |listed, size| {
-                listed.distance(size, seed, distribution)
+                listed.distance(size, seed, distribution, choice)
             });
         }
-        self.by_distance(self.weights()?, size, seed, distribution)
+        match choice {
+            Choice::Uniform => self.by_distance(self.weights()?, size, seed, distribution),
+            Choice::Solver => self.by_walking(self.weights()?, size, seed, distribution),
+        }
     }
 
     /// As [`Self::distance`], but the row selects the least used option that any row left can.
@@ -56,11 +74,12 @@ impl Sampler<'_> {
         size: Size,
         seed: u64,
         distribution: Distribution,
+        choice: Choice,
         counters: Counters,
     ) -> Result<Sample> {
         if self.has_ranges() {
             return self.with_enough_values(FINE, size, |listed, size| {
-                listed.diversified_distance(size, seed, distribution, counters)
+                listed.diversified_distance(size, seed, distribution, choice, counters)
             });
         }
         let size = self.rows_for(size)?;
@@ -69,13 +88,7 @@ impl Sampler<'_> {
         let mut literals = self.balanced_literals()?;
         // Ties between equally used options go by the seed.
         random.shuffle(&mut literals);
-        let mut draw = Draw {
-            sampler: self,
-            strata: &strata,
-            random,
-            pools: HashMap::default(),
-            taken: Taken::new(&self.projection.options, size),
-        };
+        let mut draw = Draw::new(self, &strata, random, choice, size);
         let mut lottery = Lottery::new(strata.len(), distribution);
         let mut uses: HashMap<usize, Vec<u32>> = HashMap::default();
         // For each distance, the literals that a row still left there may satisfy.
@@ -121,6 +134,26 @@ impl Sampler<'_> {
         Ok(literals)
     }
 
+    pub(super) fn by_walking(
+        &self,
+        weights: Weights,
+        size: Size,
+        seed: u64,
+        distribution: Distribution,
+    ) -> Result<Sample> {
+        let size = self.rows_for(size)?;
+        let strata = self.projection.strata(weights)?;
+        let mut draw = Draw::new(self, &strata, Random::new(seed, "walk"), Choice::Solver, size);
+        let mut lottery = Lottery::new(strata.len(), distribution);
+        while draw.taken.rows().len() < size {
+            let stratum = lottery.draw(&mut draw.random);
+            if !draw.next(stratum, None)? {
+                lottery.close(stratum);
+            }
+        }
+        Ok(draw.taken.into_rows().into())
+    }
+
     fn by_distance(
         &self,
         weights: Weights,
@@ -150,12 +183,45 @@ struct Draw<'a> {
     strata: &'a Strata,
     random: Random,
     pools: HashMap<(usize, Option<Literal>), (Pool<'a>, Ranks)>,
+    /// For [`Choice::Solver`], that of each distance.
+    walks: Option<HashMap<usize, Walk<'a>>>,
     taken: Taken,
 }
 
-impl Draw<'_> {
+impl<'a> Draw<'a> {
+    fn new(
+        sampler: &'a Sampler<'a>,
+        strata: &'a Strata,
+        random: Random,
+        choice: Choice,
+        size: usize,
+    ) -> Self {
+        let walks = (choice == Choice::Solver).then(HashMap::default);
+        let taken = Taken::new(&sampler.projection.options, size);
+        Self { sampler, strata, random, pools: HashMap::default(), walks, taken }
+    }
+
     /// Adds a new row of `stratum` in which `literal` holds, if there is one.
     fn next(&mut self, stratum: usize, literal: Option<Literal>) -> Result<bool> {
+        let Some(walks) = &mut self.walks else { return self.uniform(stratum, literal) };
+        let walk = match walks.entry(stratum) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(Walk::new(self.sampler, self.strata, stratum, &mut self.random)?)
+            }
+        };
+        let is_found = walk.step(literal, &mut self.taken, &mut self.random)?;
+        if is_found || walk.is_exhaustive() {
+            return Ok(is_found);
+        }
+        let is_found = self.uniform(stratum, literal)?;
+        if is_found && let Some(walk) = self.walks.as_mut().and_then(|all| all.get_mut(&stratum)) {
+            walk.continue_from(self.taken.rows().row(self.taken.rows().len() - 1));
+        }
+        Ok(is_found)
+    }
+
+    fn uniform(&mut self, stratum: usize, literal: Option<Literal>) -> Result<bool> {
         let (pool, ranks) = match self.pools.entry((stratum, literal)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {

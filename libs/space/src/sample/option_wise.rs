@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use knobwise_numeric::Random;
 use knobwise_wording::{Message, message};
 
 use super::oracle::Oracle;
@@ -15,19 +16,28 @@ use crate::projection::most_rows;
 /// The most sets of options that a sampler goes through.
 const MAX_COMBINATIONS: f64 = 50e6;
 
+/// Which of several equally small configurations a set gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ties {
+    /// That with the earliest options and the lowest values.
+    First,
+    /// Any with the same chance, from a seed.
+    Spread(u64),
+}
+
 impl Sampler<'_> {
     /// The smallest configuration, and a smallest one for each option.
-    pub fn option_wise(&self) -> Result<Sample> {
-        self.t_option_wise(1)
+    pub fn option_wise(&self, ties: Ties) -> Result<Sample> {
+        self.t_option_wise(1, ties)
     }
 
     /// A smallest configuration for each set of `t` options that can be selected together, unless
     /// one of them is an ancestor of another or implies it by a constraint `a => b`.
-    pub fn t_option_wise(&self, t: usize) -> Result<Sample> {
+    pub fn t_option_wise(&self, t: usize, ties: Ties) -> Result<Sample> {
         if self.has_ranges() {
-            return self.with_values(FEW, |listed| listed.t_option_wise(t));
+            return self.with_values(FEW, |listed| listed.t_option_wise(t, ties));
         }
-        let (mut sets, mut rows) = (self.sets()?, self.no_rows());
+        let (mut sets, mut rows) = (self.sets(ties)?, self.no_rows());
         // Two columns of one option are related or exclusive, so a set has at most one of them.
         let per_option: Vec<usize> = self
             .columns
@@ -38,7 +48,7 @@ impl Sampler<'_> {
         let mut reached = t.clamp(1, per_option.len().max(1));
         loop {
             if check_combinations(&per_option, reached)? >= most_rows(self.positions().len()) {
-                self.check_distinct_rows(reached)?;
+                self.check_distinct_rows(reached, ties)?;
             }
             sets.for_each_row(reached, &mut |row| {
                 rows.insert(row);
@@ -53,19 +63,35 @@ impl Sampler<'_> {
         Ok(Sample::from(rows).noting(notes))
     }
 
-    fn sets(&self) -> Result<Sets<'_>> {
+    fn sets(&self, ties: Ties) -> Result<Sets<'_>> {
+        let (switches, oracle) = (self.switches()?, self.oracle()?);
+        let random = match (ties, &oracle) {
+            (Ties::Spread(seed), Oracle::Diagram { .. }) => Some(Random::new(seed, "ties")),
+            _ => None,
+        };
+        let is_given = |switch: &Literal| {
+            Ok(random.is_some()
+                && self
+                    .projection
+                    .live_levels(switch.position)?
+                    .iter()
+                    .all(|&it| switch.admits(it)))
+        };
         Ok(Sets {
-            switches: self.switches()?,
+            is_given: switches.iter().map(is_given).collect::<Result<_>>()?,
+            asked: HashSet::default(),
             related: self.related_columns(),
-            oracle: self.oracle()?,
+            switches,
+            oracle,
+            random,
         })
     }
 
     /// Many sets may share a row, so this counts the rows, and keeps only their hashes.
-    fn check_distinct_rows(&self, t: usize) -> Result<()> {
+    fn check_distinct_rows(&self, t: usize, ties: Ties) -> Result<()> {
         let options = self.positions().len();
         let (limit, mut seen) = (most_rows(options), HashSet::default());
-        self.sets()?.for_each_row(t, &mut |row| {
+        self.sets(ties)?.for_each_row(t, &mut |row| {
             if seen.insert(hash(row)) && seen.len() > limit {
                 let lower = if t > 1 { "lower `t`, " } else { "" };
                 refuse!(
@@ -137,30 +163,50 @@ struct Sets<'a> {
     switches: Vec<Literal>,
     related: HashSet<(usize, usize)>,
     oracle: Oracle<'a>,
+    random: Option<Random>,
+    /// For each column, whether every valid row selects it.
+    is_given: Vec<bool>,
+    /// What was left of the sets with such columns. Sets that ask the same get one row.
+    asked: HashSet<Vec<usize>>,
 }
 
 impl Sets<'_> {
     /// Shows `visit` the row of each set of `t` columns, repeats included.
     fn for_each_row(&mut self, t: usize, visit: Visit<'_>) -> Result<()> {
-        if t == 1
-            && let Some(row) = self.oracle.smallest(&[])?
-        {
-            visit(&row)?;
+        self.asked.clear();
+        if t == 1 && self.switches.is_empty() {
+            return self.oracle.smallest(&[])?.map_or(Ok(()), |row| visit(&row));
+        }
+        if t == 1 {
+            self.asked.insert(Vec::new());
+            let anything = !Literal::is(0, Literal::NO_LEVEL);
+            self.oracle.smallest_with_each(&[], &[anything], self.random.as_mut(), &mut *visit)?;
         }
         self.extend(&mut Vec::new(), &(0..self.switches.len()).collect_vec(), t, visit)
+    }
+
+    fn literals(&self, columns: &[usize]) -> Vec<Literal> {
+        columns.iter().map(|&column| self.switches[column]).collect()
+    }
+
+    fn is_new(&mut self, chosen: &[usize], last: usize) -> bool {
+        let set = || chosen.iter().copied().chain([last]);
+        !set().any(|column| self.is_given[column])
+            || self.asked.insert(set().filter(|&column| !self.is_given[column]).collect())
     }
 
     /// The same for the sets that continue `chosen` with `missing` of the columns `open`.
     fn extend(
         &mut self,
-        chosen: &mut Vec<Literal>,
+        chosen: &mut Vec<usize>,
         open: &[usize],
         missing: usize,
         visit: Visit<'_>,
     ) -> Result<()> {
         if missing == 1 {
-            let last: Vec<Literal> = open.iter().map(|&column| self.switches[column]).collect();
-            return self.oracle.smallest_with_each(chosen, &last, visit);
+            let last = open.iter().copied().filter(|&last| self.is_new(chosen, last)).collect_vec();
+            let (fixed, last) = (self.literals(chosen), self.literals(&last));
+            return self.oracle.smallest_with_each(&fixed, &last, self.random.as_mut(), visit);
         }
         for (at, &column) in open.iter().enumerate() {
             let position = |column: usize| self.switches[column].position;
@@ -169,8 +215,8 @@ impl Sets<'_> {
             };
             let rest: Vec<usize> = open[at + 1..].iter().copied().filter(fits).collect();
             let options_left = rest.iter().map(|&other| position(other)).dedup().count();
-            chosen.push(self.switches[column]);
-            if options_left + 1 >= missing && self.oracle.any(chosen)?.is_some() {
+            chosen.push(column);
+            if options_left + 1 >= missing && self.oracle.any(&self.literals(chosen))?.is_some() {
                 self.extend(chosen, &rest, missing - 1, visit)?;
             }
             chosen.pop();

@@ -1,10 +1,11 @@
 //! Questions about the valid rows that need no count: asked of the diagram, or of the SAT solver
 //! where the diagram would be too large.
 
+use knobwise_numeric::Random;
 use knobwise_wording::{Message, message};
 
 use super::Sampler;
-use crate::diagram::{Cheapest, Costs, Diagram, Search};
+use crate::diagram::{Cheapest, Costs, Diagram, Search, Tied};
 use crate::error::Result;
 use crate::logic::{Phase, Solver};
 use crate::option::Literal;
@@ -68,19 +69,27 @@ impl Oracle<'_> {
         }
     }
 
-    /// For each of `extra`, shows `visit` the smallest row in which it holds as well, if any.
+    /// For each of `extra`, shows `visit` a smallest row in which it holds as well, if any. With
+    /// `random`, a diagram gives all such rows the same chance.
     pub fn smallest_with_each(
         &mut self,
         fixed: &[Literal],
         extra: &[Literal],
+        random: Option<&mut Random>,
         mut visit: impl FnMut(&[u32]) -> Result<()>,
     ) -> Result<()> {
         let mut visit = |row: Option<Vec<u32>>| row.map_or(Ok(()), |row| visit(&row));
         match self {
-            Self::Diagram { diagram, sizes, .. } => match Cheapest::new(diagram, sizes, fixed) {
-                Some(cheapest) => cheapest.rows_with_each(extra).try_for_each(visit),
-                None => Ok(()),
-            },
+            Self::Diagram { diagram, sizes, .. } => {
+                match (Cheapest::new(diagram, sizes, fixed), random) {
+                    (Some(cheapest), Some(random)) => {
+                        let tied = Tied::new(&cheapest);
+                        extra.iter().try_for_each(|&literal| visit(tied.row_with(literal, random)))
+                    }
+                    (Some(cheapest), None) => cheapest.rows_with_each(extra).try_for_each(visit),
+                    (None, _) => Ok(()),
+                }
+            }
             Self::Solver(solver) => extra
                 .iter()
                 .try_for_each(|literal| visit(solver.solve(&[fixed, &[*literal]].concat())?)),
@@ -100,7 +109,7 @@ impl Oracle<'_> {
 mod tests {
     use serde_json::json;
 
-    use crate::{Coverage, Encoding, FeatureModel, RowIndex, Sampler, Size, Space};
+    use crate::{Coverage, Encoding, FeatureModel, RowIndex, Sampler, Size, Space, Ties};
 
     fn space() -> Space {
         let model = json!({
@@ -118,9 +127,9 @@ mod tests {
                 [&exact, &tangled].map(|space| Sampler::new(space, &encoding, &options));
             let all = exact.all().unwrap().rows;
             let everything = Size::rows(all.len());
-            assert_eq!(tangled.solver(everything).unwrap().rows.sorted(), all);
+            assert_eq!(tangled.solver(everything, 0).unwrap().rows.sorted(), all);
             assert_eq!(tangled.randomized_solver(everything, 1).unwrap().rows.sorted(), all);
-            assert!(tangled.solver(Size::rows(all.len() + 1)).is_err());
+            assert!(tangled.solver(Size::rows(all.len() + 1), 0).is_err());
             assert!(
                 tangled
                     .random(everything, 0)
@@ -132,7 +141,7 @@ mod tests {
             assert_eq!(tangled.box_behnken().unwrap().rows.len(), 1);
 
             let index = RowIndex::new(&all);
-            let option_wise = tangled.option_wise().unwrap();
+            let option_wise = tangled.option_wise(Ties::First).unwrap();
             assert!(option_wise.notes[0].fact.contains("SAT solver"));
             assert!(option_wise.rows.iter().all(|row| index.find(&all, row).is_some()));
             assert!(option_wise.rows.row(0)[..2] == [0, 0]);

@@ -1,20 +1,31 @@
-//! A solver's first solutions, in its fixed order or in a new random order for each.
+//! A solver's first solutions, each close to the last or found in a new random order.
 
 use knobwise_numeric::Random;
 
 use super::size::too_few;
 use super::stand_ins::FINE;
-use super::{Sample, Sampler, Size, pick};
+use super::{Distribution, Sample, Sampler, Size, pick};
 use crate::diagram::{Narrowing, Search};
 use crate::error::Result;
 use crate::logic::Phase;
 use crate::option::Literal;
 
 impl Sampler<'_> {
-    /// The first rows of a depth-first search that tries "off" and low values first.
-    pub fn solver(&self, size: Size) -> Result<Sample> {
+    /// Each row is a small step from the one before. The seed says which options change.
+    pub fn solver(&self, size: Size, seed: u64) -> Result<Sample> {
         if self.has_ranges() {
-            return self.with_enough_values(FINE, size, |listed, size| listed.solver(size));
+            return self.with_enough_values(FINE, size, |listed, size| listed.solver(size, seed));
+        }
+        if self.projection.table().is_none() && self.projection.diagram().is_err() {
+            return self.by_sat_solver(size, Phase::Saved(seed));
+        }
+        self.by_walking(self.no_weights(), size, seed, Distribution::Uniform)
+    }
+
+    /// The first rows of a depth-first search that tries "off" and low values first.
+    pub fn first_rows(&self, size: Size) -> Result<Sample> {
+        if self.has_ranges() {
+            return self.with_enough_values(FINE, size, |listed, size| listed.first_rows(size));
         }
         let wanted = self.rows_for(size)?;
         let Ok(diagram) = self.projection.diagram() else {
@@ -66,7 +77,7 @@ impl Sampler<'_> {
                 return Ok(rows.into());
             }
         }
-        rows.fill_from(&self.solver(size)?.rows, wanted);
+        rows.fill_from(&self.first_rows(size)?.rows, wanted);
         Ok(rows.into())
     }
 

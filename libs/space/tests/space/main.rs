@@ -9,6 +9,7 @@ mod properties;
 mod published;
 mod ranges;
 mod samplers;
+mod solver_choices;
 mod thesis;
 
 use knobwise_space::{Configurations, Encoding, FeatureModel, Sampler, Size, Space};

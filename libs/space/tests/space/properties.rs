@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{
-    Column, Configurations, Counters, Coverage, Distribution, Encoding, Entries, FeatureModel,
-    Form, Format, Levels, Sample, Sampler, Size, Space, Terms,
+    Choice, Column, Configurations, Counters, Coverage, Distribution, Encoding, Entries,
+    FeatureModel, Form, Format, Levels, Sample, Sampler, Size, Space, Terms, Ties,
 };
 
 use crate::brute_force::{case, distinct};
@@ -131,10 +131,31 @@ fn samples_are_valid_distinct_and_of_the_size_asked() {
                 [Distribution::Uniform, Distribution::Binomial, Distribution::Geometric][count % 3];
             let sized = [
                 sampler.random(size, seed),
-                sampler.distance(size, seed, distribution),
-                sampler.diversified_distance(size, seed, distribution, Counters::PerDistance),
-                sampler.diversified_distance(size, seed, distribution, Counters::Global),
-                sampler.solver(size),
+                sampler.distance(size, seed, distribution, Choice::Uniform),
+                sampler.diversified_distance(
+                    size,
+                    seed,
+                    distribution,
+                    Choice::Uniform,
+                    Counters::PerDistance,
+                ),
+                sampler.diversified_distance(
+                    size,
+                    seed,
+                    distribution,
+                    Choice::Uniform,
+                    Counters::Global,
+                ),
+                sampler.solver(size, seed),
+                sampler.first_rows(size),
+                sampler.distance(size, seed, distribution, Choice::Solver),
+                sampler.diversified_distance(
+                    size,
+                    seed,
+                    distribution,
+                    Choice::Solver,
+                    Counters::PerDistance,
+                ),
                 sampler.randomized_solver(size, seed),
                 sampler.latin_hypercube(size, seed),
                 sampler.d_optimal(size, Terms::Linear, seed),
@@ -142,8 +163,8 @@ fn samples_are_valid_distinct_and_of_the_size_asked() {
             sized.into_iter().for_each(|sample| assert_eq!(length(sample.unwrap()), count));
         }
         let others = [
-            sampler.option_wise(),
-            sampler.t_option_wise(9),
+            sampler.option_wise(Ties::Spread(seed)),
+            sampler.t_option_wise(9, Ties::Spread(seed)),
             sampler.negative_option_wise(true),
             sampler.covering(9, Coverage::Selected, seed),
         ];
@@ -219,7 +240,13 @@ fn option_wise_samples_hold_just_a_smallest_row_for_each_set() {
                 .min()
         };
         for t in 1..=3 {
-            let sample = sampler.t_option_wise(t).unwrap().rows.iter().map(selected).collect_vec();
+            let sample = sampler
+                .t_option_wise(t, Ties::Spread(seed))
+                .unwrap()
+                .rows
+                .iter()
+                .map(selected)
+                .collect_vec();
             // Only a set in which one option implies another can have been skipped as related.
             let implies = |a, b| valid.iter().all(|row| !row.contains(a) || row.contains(b));
             let sets = (0..columns.len()).combinations(t).collect_vec();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use knobwise_space::{Coverage, FeatureModel, Format, Space};
+use knobwise_space::{Choice, Coverage, FeatureModel, Format, Space, Ties};
 
 use crate::{size, whole};
 
@@ -80,7 +80,7 @@ fn option_wise_sizes_follow_the_published_rule() {
     for (name, sizes) in table {
         let space = system(name);
         assert_eq!(
-            [1, 2, 3].map(|t| whole(&space).t_option_wise(t).unwrap().rows.len()),
+            [1, 2, 3].map(|t| whole(&space).t_option_wise(t, Ties::First).unwrap().rows.len()),
             sizes,
             "{name}"
         );
@@ -92,6 +92,11 @@ fn option_wise_sizes_follow_the_published_rule() {
 #[ignore = "needs ../shared"]
 fn with_one_distance_the_distance_sample_is_the_random_one() {
     let space = system("Dune");
-    let by_distance = whole(&space).distance(size("5%"), 4, knobwise_space::Distribution::Uniform);
+    let by_distance = whole(&space).distance(
+        size("5%"),
+        4,
+        knobwise_space::Distribution::Uniform,
+        Choice::Uniform,
+    );
     assert_eq!(by_distance, whole(&space).random(size("5%"), 4));
 }

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{
-    Configurations, Counters, Coverage, Distribution, FeatureModel, Levels, Space, Terms,
+    Choice, Configurations, Counters, Coverage, Distribution, FeatureModel, Levels, Space, Terms,
+    Ties,
 };
 
 use crate::{fails_chi_square, shown, size, space, whole};
@@ -123,17 +124,23 @@ fn every_method_draws_distinct_valid_rows() {
         let sized = [
             sampler.random(some, 0),
             sampler.latin_hypercube(some, 0),
-            sampler.solver(some),
+            sampler.solver(some, 0),
             sampler.randomized_solver(some, 0),
-            sampler.distance(some, 0, Distribution::Uniform),
-            sampler.diversified_distance(some, 0, Distribution::Uniform, Counters::Global),
+            sampler.distance(some, 0, Distribution::Uniform, Choice::Uniform),
+            sampler.diversified_distance(
+                some,
+                0,
+                Distribution::Uniform,
+                Choice::Uniform,
+                Counters::Global,
+            ),
             sampler.d_optimal(some, Terms::Linear, 0),
         ];
         assert!(sized.iter().all(|sample| sample.as_ref().unwrap().rows.len() == 40));
         let mut samples = Vec::from(sized);
         samples.extend([
             sampler.covering(2, Coverage::All, 0),
-            sampler.option_wise(),
+            sampler.option_wise(Ties::Spread(0)),
             sampler.negative_option_wise(true),
         ]);
         if space.exact_count().is_err() {

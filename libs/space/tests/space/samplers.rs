@@ -1,7 +1,7 @@
 //! What each sampler is for, on spaces where the right answer is known.
 
 use itertools::Itertools;
-use knobwise_space::{Counters, Distribution, Levels, Sampler, Size, Space, Terms};
+use knobwise_space::{Choice, Counters, Distribution, Levels, Sampler, Size, Space, Terms, Ties};
 
 use crate::{AS_GIVEN, fails_chi_square, shown, size, space, whole};
 
@@ -37,9 +37,13 @@ fn distances_follow_their_distribution() {
     for (distribution, chances) in cases {
         let mut counts = [0; 5];
         (0..3000).for_each(|seed| {
-            counts
-                [selected(sampler.distance(size("1"), seed, distribution).unwrap().rows.row(0))] +=
-                1
+            counts[selected(
+                sampler
+                    .distance(size("1"), seed, distribution, Choice::Uniform)
+                    .unwrap()
+                    .rows
+                    .row(0),
+            )] += 1
         });
         assert!(!fails_chi_square(&counts, &chances), "{distribution:?}: {counts:?}");
     }
@@ -55,9 +59,16 @@ fn diversification_selects_the_options_that_chance_would_miss() {
         let rare = |rows: knobwise_space::Configurations| {
             rows.iter().filter(|row| row[0] == 1 && selected(row) > free / 3).count()
         };
-        let plain = sampler.distance(size("200"), 0, Distribution::Uniform).unwrap().rows;
+        let plain =
+            sampler.distance(size("200"), 0, Distribution::Uniform, Choice::Uniform).unwrap().rows;
         let diverse = sampler
-            .diversified_distance(size("200"), 0, Distribution::Uniform, Counters::Global)
+            .diversified_distance(
+                size("200"),
+                0,
+                Distribution::Uniform,
+                Choice::Uniform,
+                Counters::Global,
+            )
             .unwrap()
             .rows;
         assert!(space.broken_rules(&diverse).iter().all(Option::is_none));
@@ -104,12 +115,12 @@ fn requests_past_the_limits_are_refused() {
     let sampler = whole(&space);
     let halves = [(0..50).collect_vec(), (50..100).collect()];
     let [left, right] = halves.map(|options| {
-        Sampler::new(&space, &AS_GIVEN, &options).solver(size("5000")).unwrap().rows
+        Sampler::new(&space, &AS_GIVEN, &options).solver(size("5000"), 0).unwrap().rows
     });
     let too_much = [
         sampler.all(),
         sampler.random(size("1%"), 0),
-        sampler.t_option_wise(20),
+        sampler.t_option_wise(20, Ties::First),
         sampler.central_composite(),
         space.cartesian_join(&[&left, &right]),
     ];
@@ -131,7 +142,7 @@ fn requests_past_the_limits_are_refused() {
 #[test]
 fn a_t_that_is_too_large_acts_as_the_largest_possible() {
     let space = space("options: {a: {mandatory: true, alternative: [x, y]}, b: optional}");
-    let sample = whole(&space).t_option_wise(4).unwrap();
+    let sample = whole(&space).t_option_wise(4, Ties::First).unwrap();
     assert_eq!(shown(&space, &sample.rows), ["1 1 0 1", "1 0 1 1"]);
     assert!(sample.notes[0].fact.ends_with("`t` acts as 2"));
 }

@@ -1,6 +1,7 @@
 //! The methods whose size follows from what they must cover.
 
 use knobwise_engine::{Param, Registry, Type, choice, parameters};
+use knobwise_space::Ties;
 
 use crate::sampling::method::SamplingMethod;
 
@@ -11,6 +12,7 @@ pub fn register(registry: &mut Registry) {
 }
 
 choice! {
+    enum Tie { Spread = "spread", First = "first" }
     enum Largest { All = "all", One = "one" }
 }
 
@@ -21,20 +23,43 @@ parameters! {
             .default("all"),
     }
 
+    struct OptionWise {
+        ties: Tie = ties(),
+        seed: u64 = Param::seed(),
+    }
+
     struct TWise {
         t: usize = t(),
+        ties: Tie = ties(),
+        seed: u64 = Param::seed(),
     }
 }
 
-const OPTION_WISE: SamplingMethod<()> = SamplingMethod {
+const OPTION_WISE: SamplingMethod<OptionWise> = SamplingMethod {
     declare: |stage| {
-        stage.method(
-            "option-wise",
-            "The smallest configuration, and a smallest one for each option.",
-        )
+        stage
+            .method(
+                "option-wise",
+                "The smallest configuration, and a smallest one for each option.",
+            )
+            .version(2)
     },
-    draw: |request, ()| request.sampler.option_wise(),
+    draw: |request, OptionWise { ties, seed }| request.sampler.option_wise(ties.with(seed)),
 };
+
+fn ties() -> Param {
+    let about = "Which of several equally small configurations to take: any with the same chance, or that with the earliest options and lowest values.";
+    Tie::TYPE.about(about).default("spread")
+}
+
+impl Tie {
+    fn with(self, seed: u64) -> Ties {
+        match self {
+            Self::Spread => Ties::Spread(seed),
+            Self::First => Ties::First,
+        }
+    }
+}
 
 const NEGATIVE_OPTION_WISE: SamplingMethod<Negative> = SamplingMethod {
     declare: |stage| {
@@ -50,12 +75,14 @@ const NEGATIVE_OPTION_WISE: SamplingMethod<Negative> = SamplingMethod {
 
 const T_OPTION_WISE: SamplingMethod<TWise> = SamplingMethod {
     declare: |stage| {
-        stage.method(
-            "t-option-wise",
-            "A smallest configuration for each set of `t` options, as in SPL Conqueror.",
-        )
+        stage
+            .method(
+                "t-option-wise",
+                "A smallest configuration for each set of `t` options, as in SPL Conqueror.",
+            )
+            .version(2)
     },
-    draw: |request, TWise { t }| request.sampler.t_option_wise(t),
+    draw: |request, TWise { t, ties, seed }| request.sampler.t_option_wise(t, ties.with(seed)),
 };
 
 pub(super) fn t() -> Param {

@@ -1,7 +1,8 @@
 //! The methods that draw as many configurations as they are asked for.
 
 use knobwise_engine::{Param, Registry, Type, choice, parameters};
-use knobwise_space::{Counters, Distribution};
+use knobwise_space::{Choice, Counters, Distribution, Error};
+use knobwise_wording::message;
 
 use crate::sampling::method::{Amount, SamplingMethod, size};
 
@@ -15,6 +16,8 @@ pub fn register(registry: &mut Registry) {
 
 choice! {
     enum Shape { Uniform = "uniform", Binomial = "binomial", Geometric = "geometric" }
+    enum Chooser { Uniform = "uniform", Solver = "solver" }
+    enum Order { Seeded = "seeded", Fixed = "fixed" }
     enum Scope { PerDistance = "per-distance", Global = "global" }
 }
 
@@ -26,8 +29,11 @@ parameters! {
 
     struct Solver {
         size: Amount = size(),
+        order: Order = Order::TYPE
+            .about("Whether `seed` says which options change first, or the search tries \"off\" and low values in one fixed order.")
+            .default("seeded"),
         randomize: bool = Type::Bool
-            .about("Decides the options in a new random order for each configuration. Only then does `seed` matter.")
+            .about("Decides the options in a new random order for each configuration.")
             .default(false),
         seed: u64 = Param::seed(),
     }
@@ -35,12 +41,14 @@ parameters! {
     struct Distance {
         size: Amount = size(),
         distribution: Shape = distribution(),
+        choice: Chooser = choice(),
         seed: u64 = Param::seed(),
     }
 
     struct Diversified {
         size: Amount = size(),
         distribution: Shape = distribution(),
+        choice: Chooser = choice(),
         counters: Scope = Scope::TYPE
             .about("Whether an option's uses are counted within each distance or over the whole sample.")
             .default("per-distance"),
@@ -63,11 +71,15 @@ const RANDOM: SamplingMethod<Random> = SamplingMethod {
 
 const SOLVER: SamplingMethod<Solver> = SamplingMethod {
     declare: |stage| {
-        stage.method("solver", "A solver's first solutions, which lie close together.")
+        stage.method("solver", "A solver's first solutions, which lie close together.").version(2)
     },
-    draw: |request, Solver { size, randomize, seed }| match randomize {
-        true => request.sampler.randomized_solver(request.size(size), seed),
-        false => request.sampler.solver(request.size(size)),
+    draw: |request, Solver { size, order, randomize, seed }| match (randomize, order) {
+        (true, Order::Fixed) => Err(Error::from(message!(
+            "order" => "`order: fixed` contradicts `randomize: true`"; "remove one of them"
+        ))),
+        (false, Order::Fixed) => request.sampler.first_rows(request.size(size)),
+        (true, Order::Seeded) => request.sampler.randomized_solver(request.size(size), seed),
+        (false, Order::Seeded) => request.sampler.solver(request.size(size), seed),
     },
 };
 
@@ -75,11 +87,11 @@ const DISTANCE: SamplingMethod<Distance> = SamplingMethod {
     declare: |stage| {
         stage.method(
             "distance",
-            "Draws a number of selected options, then uniformly a configuration with that many.",
+            "Draws a number of selected options, then a configuration with that many.",
         )
     },
-    draw: |request, Distance { size, distribution, seed }| {
-        request.sampler.distance(request.size(size), seed, distribution.into())
+    draw: |request, Distance { size, distribution, choice, seed }| {
+        request.sampler.distance(request.size(size), seed, distribution.into(), choice.into())
     },
 };
 
@@ -90,7 +102,7 @@ const DIVERSIFIED_DISTANCE: SamplingMethod<Diversified> = SamplingMethod {
             "As `distance`, but each configuration selects the option that has been used least.",
         )
     },
-    draw: |request, Diversified { size, distribution, counters, seed }| {
+    draw: |request, Diversified { size, distribution, choice, counters, seed }| {
         let counters = match counters {
             Scope::PerDistance => Counters::PerDistance,
             Scope::Global => Counters::Global,
@@ -99,6 +111,7 @@ const DIVERSIFIED_DISTANCE: SamplingMethod<Diversified> = SamplingMethod {
             request.size(size),
             seed,
             distribution.into(),
+            choice.into(),
             counters,
         )
     },
@@ -107,6 +120,20 @@ const DIVERSIFIED_DISTANCE: SamplingMethod<Diversified> = SamplingMethod {
 fn distribution() -> Param {
     let about = "How likely each distance is: `binomial` favours the middle ones and `geometric` the small ones.";
     Shape::TYPE.about(about).default("uniform")
+}
+
+fn choice() -> Param {
+    let about = "How a configuration is chosen within a distance. `solver` takes one close to the last, as the published method does.";
+    Chooser::TYPE.about(about).default("uniform")
+}
+
+impl From<Chooser> for Choice {
+    fn from(chooser: Chooser) -> Self {
+        match chooser {
+            Chooser::Uniform => Self::Uniform,
+            Chooser::Solver => Self::Solver,
+        }
+    }
 }
 
 impl From<Shape> for Distribution {
