@@ -185,3 +185,21 @@ fn pooling_leaves_out_the_cells_that_where_excludes() {
     sandbox.run(&[]);
     assert!(sandbox.show("pool").iter().all(|row| !row["max_depth"].is_null()));
 }
+
+#[test]
+fn tuning_on_all_rows_finds_the_least_test_error_and_says_so() {
+    let sandbox = study(
+        "  searched: {stage: tune, from: drawn, test: all, grid: {max_depth: [1, 2, none], trees: 10}}
+  pooled: {stage: tune, from: searched}
+  model: {stage: learn, from: [drawn, pooled]}
+  error: {stage: score, from: model, test: all}
+  each: {stage: learn, from: drawn, method: random-forest, trees: 10, sweep: {max_depth: [1, 2, none]}}
+  each_error: {stage: score, from: each, test: all}
+",
+    );
+    sandbox.knobwise(&["run", STUDY]).succeeds().says("its error is too good");
+    let errors = |step| Vec::from_iter(sandbox.show(step).iter().map(|row| number(row, "mape")));
+    assert_eq!(errors("searched"), errors("each_error"));
+    assert_eq!(errors("error"), [errors("each_error").into_iter().fold(f64::MAX, f64::min)]);
+    assert_eq!(sandbox.show("error")[0]["tuning"], "on-test-rows");
+}

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use knobwise_numeric::Features;
 
-use crate::tree::{Cuts, Ensemble, Grower, Limits, Node, Router, Stream, Tree};
+use crate::tree::{Asked, Cuts, Ensemble, Grower, Limits, Node, Router, Stream, Tree};
 use crate::{Learner, Model, Shape, Training};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,9 +39,10 @@ impl Family {
         target: &[f64],
         depth: u32,
         indices: std::ops::Range<usize>,
+        asked: Option<&mut Asked>,
         mut take: impl FnMut(usize, &[Node]),
     ) {
-        let mut grower = Grower::new(cuts, target, Limits { depth, ..self.limits });
+        let mut grower = Grower::new(cuts, target, Limits { depth, ..self.limits }).only_for(asked);
         let forest = Stream::new(self.seed, "random-forest");
         let mut draws = vec![1; target.len()];
         for index in indices {
@@ -69,19 +70,21 @@ impl RandomForest {
         Family { limits, bootstrap: self.bootstrap, seed: training.seed }
     }
 
-    /// What each forest would predict for `test`, to the bit, from one fit per family.
-    pub(crate) fn predict_each(
+    /// `judge` of what each forest would predict for `test`, to the bit, from one fit per family.
+    pub(crate) fn predict_each<T: Clone + Default>(
         forests: &[Self],
         training: Training,
         test: &Features,
-    ) -> Vec<Vec<f64>> {
+        judge: impl Fn(&[f64]) -> T,
+    ) -> Vec<T> {
         let mut families = BTreeMap::<Family, Vec<usize>>::new();
         for (index, forest) in forests.iter().enumerate() {
             families.entry(forest.family(training)).or_default().push(index);
         }
         let cuts = Cuts::new(training.features);
         let mut router = Router::new(test);
-        let mut predictions = vec![vec![]; forests.len()];
+        let mut asked = (test.rows() < training.target.len()).then(|| Asked::new(test));
+        let (mut verdicts, mut predicted) = (vec![T::default(); forests.len()], Vec::new());
         for (family, members) in families {
             let mut depths: Vec<u32> = members.iter().map(|&i| forests[i].shape.depth()).collect();
             depths.sort_unstable();
@@ -89,18 +92,26 @@ impl RandomForest {
             let most_trees = members.iter().map(|&i| forests[i].trees).max().unwrap_or(0);
             let mut sums = vec![router.zeros(); depths.len()];
             let deepest = depths[depths.len() - 1];
-            family.grow(&cuts, training.target, deepest, 0..most_trees, |index, tree| {
-                router.add(tree, &depths, &mut sums);
-                for &member in members.iter().filter(|&&i| forests[i].trees == index + 1) {
-                    let cut =
-                        depths.partition_point(|&depth| depth < forests[member].shape.depth());
-                    let scale = 1.0 / (index + 1) as f64;
-                    let sums = sums[cut][..test.rows()].iter();
-                    predictions[member] = sums.map(|sum| scale * sum).collect();
-                }
-            });
+            family.grow(
+                &cuts,
+                training.target,
+                deepest,
+                0..most_trees,
+                asked.as_mut(),
+                |index, tree| {
+                    router.add(tree, &depths, &mut sums);
+                    for &member in members.iter().filter(|&&i| forests[i].trees == index + 1) {
+                        let cut =
+                            depths.partition_point(|&depth| depth < forests[member].shape.depth());
+                        let scale = 1.0 / (index + 1) as f64;
+                        predicted.clear();
+                        predicted.extend(sums[cut][..test.rows()].iter().map(|sum| scale * sum));
+                        verdicts[member] = judge(&predicted);
+                    }
+                },
+            );
         }
-        predictions
+        verdicts
     }
 }
 
@@ -115,7 +126,7 @@ impl Learner for RandomForest {
         if grown.trees.len() < self.trees {
             let cuts = shared.cuts.get_or_init(|| Cuts::new(training.features));
             let missing = grown.trees.len()..self.trees;
-            family.grow(cuts, training.target, grown.depth, missing, |_, tree| {
+            family.grow(cuts, training.target, grown.depth, missing, None, |_, tree| {
                 grown.trees.push(Arc::from(tree));
             });
             shared.remember(grown.clone());

@@ -63,4 +63,4 @@ pub use suggestion::suggest;
 pub use svr::SupportVectors;
 pub use tempered::Tempered;
 pub use tree::Ensemble;
-pub use validation::cross_validate;
+pub use validation::{cross_validate, validate_on};

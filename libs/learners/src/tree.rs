@@ -1,5 +1,6 @@
 //! Regression trees: what forests, boosting and CART are made of.
 
+mod asked;
 mod cuts;
 mod grow;
 mod levels;
@@ -11,6 +12,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use asked::Asked;
 pub(crate) use cuts::Cuts;
 pub(crate) use grow::{Grower, Limits};
 pub(crate) use regions::Regions;

@@ -46,20 +46,57 @@ pub fn cross_validate(
     repeats: u64,
     metric: Metric,
 ) -> Vec<Option<f64>> {
-    let forests: Vec<_> = candidates.iter().filter_map(|learner| learner.as_forest()).collect();
-    let (mut sums, mut fits) = (vec![Some(0.0); candidates.len()], 0.0);
+    let mut errors = Errors::new(candidates, repeats, metric);
     for fold in folds(training, fold_count) {
         let measured = take(training.target, &fold.held_rows);
-        for repeat in 0..repeats {
-            let kept = fold.training(training.seed.wrapping_add(repeat));
-            let mut of_forests = RandomForest::predict_each(&forests, kept, &fold.held).into_iter();
-            for (sum, learner) in sums.iter_mut().zip(candidates) {
-                let predicted = (learner.as_forest().and_then(|_| of_forests.next()))
-                    .unwrap_or_else(|| learner.fit(kept).predict(&fold.held));
-                *sum = sum.zip(metric.of(&measured, &predicted)).map(|(sum, error)| sum + error);
+        errors.add(fold.training(training.seed), &fold.held, &measured);
+    }
+    errors.means()
+}
+
+/// The same on given rows, from all training rows.
+pub fn validate_on(
+    candidates: &[&dyn Learner],
+    training: Training,
+    (test, measured): (&Features, &[f64]),
+    repeats: u64,
+    metric: Metric,
+) -> Vec<Option<f64>> {
+    let mut errors = Errors::new(candidates, repeats, metric);
+    errors.add(training, test, measured);
+    errors.means()
+}
+
+struct Errors<'a> {
+    candidates: &'a [&'a dyn Learner],
+    repeats: u64,
+    metric: Metric,
+    sums: Vec<Option<f64>>,
+    fits: f64,
+}
+
+impl<'a> Errors<'a> {
+    fn new(candidates: &'a [&'a dyn Learner], repeats: u64, metric: Metric) -> Self {
+        Self { candidates, repeats, metric, sums: vec![Some(0.0); candidates.len()], fits: 0.0 }
+    }
+
+    fn add(&mut self, training: Training, test: &Features, measured: &[f64]) {
+        let forests: Vec<_> = self.candidates.iter().filter_map(|it| it.as_forest()).collect();
+        let judge = |predicted: &[f64]| self.metric.of(measured, predicted);
+        for repeat in 0..self.repeats {
+            let training = Training { seed: training.seed.wrapping_add(repeat), ..training };
+            let mut of_forests =
+                RandomForest::predict_each(&forests, training, test, judge).into_iter();
+            for (sum, learner) in self.sums.iter_mut().zip(self.candidates) {
+                let error = (learner.as_forest().and_then(|_| of_forests.next()))
+                    .unwrap_or_else(|| judge(&learner.fit(training).predict(test)));
+                *sum = sum.zip(error).map(|(sum, error)| sum + error);
             }
-            fits += 1.0;
+            self.fits += 1.0;
         }
     }
-    sums.into_iter().map(|sum| sum.map(|sum| sum / fits)).collect()
+
+    fn means(self) -> Vec<Option<f64>> {
+        self.sums.into_iter().map(|sum| sum.map(|sum| sum / self.fits)).collect()
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use knobwise_engine::{Message, Param, choice};
+use knobwise_engine::{Handle, Message, Param, choice};
 use knobwise_space::Encoding;
 use knobwise_wording::message;
 
@@ -30,20 +30,24 @@ impl TestRows {
 #[derive(Default)]
 struct EncodedRows(Mutex<Vec<(Encoding, Arc<Measured>)>>);
 
+/// Every measured row of a sample's data, in its encoding.
+pub(super) fn all_rows(sample: &Handle<Dataset>) -> Result<Arc<Measured>> {
+    const MOST_ENCODINGS: usize = 3;
+    let memo = Dataset::origin(sample).memo::<EncodedRows>();
+    let mut known = memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, rows)) = known.iter().find(|(encoding, _)| encoding == sample.encoding()) {
+        return Ok(rows.clone());
+    }
+    let rows = Arc::new(sample.take(sample.all_rows())?);
+    known.insert(0, (sample.encoding().clone(), rows.clone()));
+    known.truncate(MOST_ENCODINGS);
+    Ok(rows)
+}
+
 impl Fitted {
     /// Every measured row of the sample's data, in the model's encoding.
     pub(crate) fn all_rows(&self) -> Result<Arc<Measured>> {
-        const MOST_ENCODINGS: usize = 3;
-        let sample = self.sample();
-        let memo = Dataset::origin(sample).memo::<EncodedRows>();
-        let mut known = memo.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, rows)) = known.iter().find(|(encoding, _)| encoding == sample.encoding()) {
-            return Ok(rows.clone());
-        }
-        let rows = Arc::new(sample.take(sample.all_rows())?);
-        known.insert(0, (sample.encoding().clone(), rows.clone()));
-        known.truncate(MOST_ENCODINGS);
-        Ok(rows)
+        all_rows(self.sample())
     }
 
     /// As positions in [`Self::all_rows`].

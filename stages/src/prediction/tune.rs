@@ -5,15 +5,16 @@ mod pooled;
 
 use anyhow::Result;
 use knobwise_engine::{
-    Cell, Declaration, Group, Message, Method, Output, Param, Parameters, Registry, Type,
+    Cell, Declaration, Group, Message, Method, Output, Param, Parameters, Registry, Type, choice,
     parameters,
 };
-use knobwise_learners::{Learner, cross_validate};
-use knobwise_wording::require;
+use knobwise_learners::{Learner, cross_validate, validate_on};
+use knobwise_wording::{message, require};
 
 use crate::data::dataset::Dataset;
 use crate::prediction::learn::{LearnerMethod, MEASURED, METHODS, Scope, TUNING, Tuning};
 use crate::prediction::metric::Metric;
+use crate::prediction::test_rows::all_rows;
 use candidates::Grid;
 
 pub fn register(registry: &mut Registry) {
@@ -33,9 +34,16 @@ fn declaration() -> Declaration {
         .more_columns("the tuned settings and the metric")
 }
 
+choice! {
+    enum Tested { Folds = "folds", All = "all" }
+}
+
 parameters! {
     struct Search {
         grid: Grid = Grid::declared(),
+        test: Tested = Tested::TYPE
+            .about("Where candidates are compared: on held-out folds of the sample, or on all measured rows. The latter repeats studies that did so; its errors are too good, and results say `on-test-rows`.")
+            .default("folds"),
         folds: usize = Type::integer(2)
             .about("The number of folds; one per row if there are fewer rows.")
             .default(5),
@@ -73,7 +81,7 @@ impl Method for Tune {
     fn run(
         &self,
         cell: &Cell,
-        Search { grid, folds, metric, seed, repeats }: Search,
+        Search { grid, test, folds, metric, seed, repeats }: Search,
     ) -> Result<Output> {
         let sample = cell.input::<Dataset>(0)?;
         let rows = sample.measured()?;
@@ -86,16 +94,27 @@ impl Method for Tune {
         let learner = |index: usize| self.0.for_rows(&candidates.settings(index), &rows);
         let learners = (0..candidates.values.len()).map(learner).collect::<Result<Vec<_>>>()?;
         let learners: Vec<&dyn Learner> = learners.iter().map(AsRef::as_ref).collect();
-        let errors = cross_validate(
-            &learners,
-            rows.training(seed),
-            folds,
-            repeats.unwrap_or(1),
-            metric.formula(),
-        );
-        let tuning = Tuning::new(self.0.name.into(), Scope::PerCell, metric, candidates, errors)
+        let (training, repeats) = (rows.training(seed), repeats.unwrap_or(1));
+        let (scope, errors) = match test {
+            Tested::Folds => (
+                Scope::PerCell,
+                cross_validate(&learners, training, folds, repeats, metric.formula()),
+            ),
+            Tested::All => {
+                let all = all_rows(&sample)?;
+                let test = (&all.features, &all.target[..]);
+                (
+                    Scope::OnTestRows,
+                    validate_on(&learners, training, test, repeats, metric.formula()),
+                )
+            }
+        };
+        let tuning = Tuning::new(self.0.name.into(), scope, metric, candidates, errors)
             .ok_or_else(|| metric.refusal())?;
         let notes = sample.unmeasured_note();
-        Ok(Output::new(tuning.made_on(sample)).with_notes(notes))
+        let leak = (test == Tested::All).then(|| {
+            message!("test" => "the settings are chosen on the rows that the model will be tested on, so its error is too good"; "remove `test: all` for an error that holds on new configurations")
+        });
+        Ok(Output::new(tuning.made_on(sample)).with_notes(notes).with_notes(leak))
     }
 }

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
+use super::asked::Asked;
 use super::cuts::{BLOCK, Cuts};
 use super::partition::{PADDING, partition};
 use super::split::{DRAW, Histogram, NodeRows, Place, Split, Splitter, Totals};
@@ -25,6 +26,8 @@ struct Pending {
     depth: u32,
     totals: Totals,
     stream: Stream,
+    /// Its part of the rows that the tree will be asked about.
+    asked: (u32, u32),
 }
 
 pub(crate) struct Grower<'a> {
@@ -43,6 +46,7 @@ pub(crate) struct Grower<'a> {
     spare: Vec<u32>,
     histograms: Vec<Histogram>,
     nodes: Vec<Node>,
+    asked: Option<&'a mut Asked>,
 }
 
 impl<'a> Grower<'a> {
@@ -64,9 +68,16 @@ impl<'a> Grower<'a> {
             spare: vec![0; rows + PADDING],
             histograms: vec![Histogram::default(); height * cuts.words.len()],
             nodes: vec![],
+            asked: None,
         };
         grower.set_target(target);
         grower
+    }
+
+    /// Leaves out the branches that none of these rows takes. A node's choices depend on its path
+    /// alone, so the rest of the tree stays as it is.
+    pub fn only_for(self, asked: Option<&'a mut Asked>) -> Self {
+        Self { asked, ..self }
     }
 
     pub fn set_target(&mut self, target: &[f64]) {
@@ -93,7 +104,9 @@ impl<'a> Grower<'a> {
     fn grow_with<S: Simd>(&mut self, simd: S, draws: &[u32], stream: Stream) {
         let (end, totals) = self.take_drawn(draws);
         self.nodes.clear();
-        let root = self.add_node(Pending { node: 0, start: 0, end, depth: 0, totals, stream });
+        let asked = (0, self.asked.as_ref().map_or(1, |asked| asked.len()));
+        let root =
+            self.add_node(Pending { node: 0, start: 0, end, depth: 0, totals, stream, asked });
         let mut stack = Vec::with_capacity(32);
         stack.extend(root);
         let blocks = self.cuts.words.len();
@@ -118,6 +131,10 @@ impl<'a> Grower<'a> {
             let node = &mut self.nodes[parent.node];
             (node.column, node.threshold) = (split.column, split.threshold);
             node.children = children as u32;
+            let asked = match &mut self.asked {
+                Some(asked) => asked.part(parent.asked, split.column, split.threshold),
+                None => [parent.asked; 2],
+            };
             let child = |side: usize, start, end, totals| Pending {
                 node: children + side,
                 start,
@@ -126,6 +143,7 @@ impl<'a> Grower<'a> {
                 totals,
                 // Columns use the low indices of a stream, for their priorities.
                 stream: parent.stream.branch((1 << 32) + side as u64),
+                asked: asked[side],
             };
             let below = child(0, parent.start, middle, parent.totals.minus(split.above));
             let above = child(1, middle, parent.end, split.above);
@@ -187,7 +205,7 @@ impl<'a> Grower<'a> {
             weight: draws as u32,
         });
         let is_open = rows.len() >= self.limits.min_split && pending.depth < self.limits.depth;
-        (is_open && !is_pure).then_some(pending)
+        (is_open && !is_pure && pending.asked.0 < pending.asked.1).then_some(pending)
     }
 
     /// Moves the rows below the split to `start..middle`.

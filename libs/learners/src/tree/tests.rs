@@ -130,7 +130,8 @@ fn shared_work_changes_no_bit() {
         }
     }
     let shared = SharedWork::default();
-    let together = RandomForest::predict_each(&forests, table.training(), &test.features);
+    let together =
+        RandomForest::predict_each(&forests, table.training(), &test.features, <[f64]>::to_vec);
     for (forest, together) in forests.iter().zip(together) {
         let alone = forest.fit(table.training()).predict(&test.features);
         assert_eq!(alone, together);

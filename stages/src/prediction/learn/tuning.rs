@@ -13,11 +13,13 @@ use crate::prediction::metric::Metric;
 pub static TUNING: Kind = Kind::of::<Tuning>("tuning").with_row_key("candidate");
 
 /// The order of the variants is part of the cache's format.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Scope {
     PerCell,
     /// Over several samples, so one cell's test rows may have helped to choose its settings.
     Pooled,
+    /// By the error on all measured rows, whether for one cell or pooled.
+    OnTestRows,
 }
 
 impl Scope {
@@ -25,6 +27,7 @@ impl Scope {
         let name = match self {
             Self::PerCell => "per-cell",
             Self::Pooled => "pooled",
+            Self::OnTestRows => "on-test-rows",
         };
         Column::new("tuning", std::iter::repeat_n(name, rows))
     }

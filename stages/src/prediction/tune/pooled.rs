@@ -38,8 +38,10 @@ impl Method for Pool {
             .filter(|member| member.is_present())
             .map(|member| member.load::<Tuning>());
         let first = tunings.next().context("there is no tuning result to pool")??;
+        let mut saw_test_rows = first.scope == Scope::OnTestRows;
         for other in tunings {
             let other = other?;
+            saw_test_rows |= other.scope == Scope::OnTestRows;
             require!(
                 (&other.method, &other.metric, &other.candidates)
                     == (&first.method, &first.metric, &first.candidates),
@@ -58,7 +60,7 @@ impl Method for Pool {
         }
         let pooled = Tuning::new(
             first.method.clone(),
-            Scope::Pooled,
+            if saw_test_rows { Scope::OnTestRows } else { Scope::Pooled },
             first.metric,
             first.candidates.clone(),
             errors,
