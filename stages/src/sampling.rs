@@ -2,7 +2,8 @@
 
 pub(crate) mod cartesian_join;
 mod combine;
-pub(crate) mod encode;
+pub(crate) mod context;
+mod encode;
 mod method;
 pub(crate) mod sample;
 

@@ -146,6 +146,12 @@ impl Data {
         &self.details.context
     }
 
+    /// The ascending indexes of all other options.
+    pub fn settable(&self) -> Vec<u32> {
+        let all = self.space.all_options().into_iter();
+        all.filter(|option| !self.context().contains(option)).collect()
+    }
+
     /// The distinct levels that the context has in the rows, ascending. Without any context, that
     /// is one empty list.
     pub fn contexts(&self) -> Vec<Vec<u32>> {

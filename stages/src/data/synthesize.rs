@@ -15,7 +15,7 @@ pub(super) fn declaration(method: &'static str, about: &'static str) -> Declarat
     Declaration::new("synthesize", "Makes up measurements, so that the truth about them is known.")
         .reported(&crate::sections::SYNTHESIZED)
         .method(method, about)
-        .version(2)
+        .version(3)
         .output(&DATA)
         .quick()
         .more_columns("the options and the target")
@@ -72,8 +72,8 @@ pub(super) fn synthesize(
         Arc::new(data.space().with_rows(rows))
     };
     let synthesis = Synthesis { target, formula, noise, clamp, seed };
-    let (data, notes) = synthesis.run(space, dataset.encoding().clone(), rows)?;
-    Ok(Output::new(Dataset::new(data)).with_notes(notes))
+    let (made_up, notes) = synthesis.run(space, dataset.encoding().clone(), rows)?;
+    Ok(Output::new(Dataset::new(made_up.with_context(data.context().to_vec()))).with_notes(notes))
 }
 
 pub(super) struct Formula;

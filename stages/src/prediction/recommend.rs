@@ -63,7 +63,7 @@ impl Method for Recommend {
             "recommend",
             "Lists valid configurations that a model finds worth using, or worth measuring.",
         )
-        .version(2)
+        .version(3)
         .input(&FITTED)
         .output(&RECOMMENDATION)
         .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
@@ -100,8 +100,10 @@ impl Method for Recommend {
         let (model, count, level) = (cell.input::<Fitted>(0)?, request.count, request.interval);
         let (sample, is_next) = (model.sample(), *self == Self::Next);
         let (judge, conditions) = request.judge(&model)?;
+        // Contexts need not share their configurations.
+        let gathered = sample.space().gathered_in_first(&judge.contexts);
         let restricted = (!conditions.is_empty())
-            .then(|| sample.space().restrict(&Expr::all(conditions)))
+            .then(|| gathered.as_ref().unwrap_or(sample.space()).restrict(&Expr::all(conditions)))
             .transpose()
             .map_err(
                 |error| message!("where" => "`where` is a condition on the options: {error}"),

@@ -20,6 +20,7 @@ impl Method for CartesianJoin {
         Declaration::new("cartesian-join", "Combines every row of each sample with every row of the others, and drops the invalid combinations.")
             .input(&const { [&SAMPLE] })
             .input(&const { [&SAMPLE] })
+            .version(2)
             .more_inputs()
             .output(&SAMPLE)
             .more_columns("the options and the target")

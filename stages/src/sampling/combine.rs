@@ -33,5 +33,5 @@ pub fn combine(
         "only some of the samples are encoded as `extremes`";
         "encode them alike"
     );
-    Ok(output(&inputs[0], encoding, sample))
+    output(&inputs[0], encoding, sample)
 }

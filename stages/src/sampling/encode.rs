@@ -61,6 +61,7 @@ impl Method for Encode {
     fn declaration(&self) -> Declaration {
         Declaration::new("encode", "Changes how numeric and categorical options appear to samplers, learners and discoverers.")
             .input(&const { [&DATA, &SAMPLE] })
+            .version(2)
             .output_like_input()
             .quick()
             .more_columns("the options and the target")
@@ -84,7 +85,12 @@ impl Method for Encode {
         };
         let mut forms = BTreeMap::new();
         if let Some(form) = others {
-            forms.extend(space.all_options().into_iter().map(|option| (option, form)));
+            // The first and the last release are no extremes to choose.
+            let options = match form {
+                FormName::Extremes => input.data().settable(),
+                _ => space.all_options(),
+            };
+            forms.extend(options.into_iter().map(|option| (option, form)));
         }
         for (name, form) in named {
             let option = space.find_option(&name);

@@ -1,5 +1,6 @@
 //! What all sampling methods share: their input, `options`, `size` and their result.
 
+use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
@@ -13,6 +14,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::context;
 use crate::data::dataset::{DATA, Dataset, SAMPLE};
 
 /// One method of sampling, with its own parameters `P`.
@@ -125,11 +127,17 @@ pub fn stage() -> Declaration {
         .more_columns("the options and the target")
 }
 
+/// A change to what all methods share, such as to [`output`], changes the bytes of each.
+fn with_shared_version(declaration: Declaration) -> Declaration {
+    const CHANGES: u32 = 1;
+    Declaration { version: declaration.version + CHANGES, ..declaration }
+}
+
 impl<P: Parameters> Method for SamplingMethod<P> {
     type Parameters = WithShared<P>;
 
     fn declaration(&self) -> Declaration {
-        (self.declare)(stage().input(&const { [&DATA] }))
+        with_shared_version((self.declare)(stage().input(&const { [&DATA] })))
     }
 
     fn check_inputs(&self, cell: &Cell, parameters: WithShared<P>) -> Result<()> {
@@ -152,13 +160,13 @@ impl<P: Parameters> Method for SamplingMethod<P> {
         let space = population(&data)?;
         let options = parameters.shared.options.among(&space)?;
         let referenced = match cell.referenced::<Dataset>()? {
-            Some(sample) => sample.configurations()?.len(),
+            Some(sample) => context::size_of(&sample, &options)?,
             None => 0,
         };
         let request =
             Request { sampler: Sampler::new(&space, data.encoding(), &options), referenced };
         let sample = (self.draw)(&request, parameters.own).map_err(Message::from)?;
-        Ok(output(&data, data.encoding().clone(), sample))
+        output(&data, data.encoding().clone(), sample)
     }
 }
 
@@ -166,22 +174,22 @@ pub fn output(
     parent: &Handle<Dataset>,
     encoding: Encoding,
     Sample { rows, notes }: Sample,
-) -> Output {
-    let sample = Dataset::sample(parent, encoding, rows);
+) -> Result<Output> {
+    let sample = Dataset::sample(parent, encoding, context::complete(parent.data(), rows)?);
     let unmeasured = sample.unmeasured_note();
-    Output::new(sample).with_notes(notes).with_notes(unmeasured)
+    Ok(Output::new(sample).with_notes(notes).with_notes(unmeasured))
 }
 
 impl Selection {
     /// The ascending indexes of the options that it means.
-    fn among(&self, space: &Space) -> Result<Vec<u32>, Message> {
+    fn among(&self, space: &Population) -> Result<Vec<u32>, Message> {
         match self {
             Self::Kind(kind) => {
                 let is_meant = |&option: &u32| {
                     let is_numeric = space.options()[option as usize].is_numeric();
                     *kind == Kind::All || is_numeric == (*kind == Kind::Numeric)
                 };
-                Ok(space.all_options().into_iter().filter(is_meant).collect())
+                Ok(space.settable.iter().copied().filter(is_meant).collect())
             }
             Self::Names(names) => {
                 let found: Result<Vec<u32>, _> =
@@ -196,13 +204,28 @@ impl Selection {
 
 /// A narrowed space, which keeps its diagrams for all the cells of a sweep.
 #[derive(Default)]
-struct Population(OnceLock<Result<Arc<Space>, Error>>);
+struct Narrowed(OnceLock<Result<Arc<Space>, Error>>);
+
+struct Population {
+    space: Arc<Space>,
+    /// Context is drawn only where `options` names it.
+    settable: Vec<u32>,
+}
+
+impl Deref for Population {
+    type Target = Space;
+
+    fn deref(&self) -> &Space {
+        &self.space
+    }
+}
 
 /// The configurations to draw from: those that the encoding can show.
-fn population(data: &Dataset) -> Result<Arc<Space>, Message> {
+fn population(data: &Dataset) -> Result<Population, Message> {
+    let settable = data.data().settable();
     let Some(test) = data.encoding().restriction(data.space()) else {
-        return Ok(data.data().space().clone());
+        return Ok(Population { space: data.data().space().clone(), settable });
     };
     let narrowed = || data.space().restrict(&test).map(Arc::new);
-    Ok(data.memo::<Population>().0.get_or_init(narrowed).clone()?)
+    Ok(Population { space: data.memo::<Narrowed>().0.get_or_init(narrowed).clone()?, settable })
 }

@@ -1,5 +1,6 @@
 //! Context, such as a workload, as further options that no rule restricts.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_expr::format_number;
 use num_bigint::BigUint;
@@ -7,7 +8,7 @@ use num_bigint::BigUint;
 use super::Space;
 use crate::error::{Result, refuse};
 use crate::projection::check_rows;
-use crate::{ConfigOption, Configurations, Domain};
+use crate::{ConfigOption, Configurations, Domain, RowIndex};
 
 impl Space {
     /// The same space with an option appended for each name, which has its values in their order.
@@ -55,6 +56,38 @@ impl Space {
             .cartesian_product(combinations)
             .for_each(|(row, rest)| all.push(&[row, &rest].concat()));
         Ok(all)
+    }
+
+    /// Each of `rows`, which set the first options, with each of `contexts` that is valid with it.
+    pub fn in_contexts(
+        &self,
+        rows: &Configurations,
+        contexts: &[Vec<u32>],
+    ) -> Result<Configurations> {
+        let mut all = Configurations::new(self.all_options());
+        let Some(valid) = &self.rows else {
+            let count = BigUint::from(rows.len()) * contexts.len();
+            check_rows(&count, self.options.len(), "the sample in every context", "draw fewer")?;
+            let pairs = rows.iter().cartesian_product(contexts);
+            pairs.for_each(|(row, context)| all.push(&[row, context].concat()));
+            return Ok(all.take(&self.project(&self.all_options()).valid_rows(&all)?));
+        };
+        let (index, width) = (RowIndex::new(rows), rows.options().len());
+        let is_chosen = |row: &&[u32]| index.find(rows, &row[..width]).is_some();
+        valid.iter().filter(is_chosen).for_each(|row| all.push(row));
+        Ok(all)
+    }
+
+    /// If it is a table's rows: those in one of `contexts`, each with the levels of the first.
+    pub fn gathered_in_first(&self, contexts: &[Vec<u32>]) -> Option<Self> {
+        let width = self.options.len() - contexts.first()?.len();
+        let known: HashSet<&[u32]> = contexts.iter().map(Vec::as_slice).collect();
+        let mut moved = Configurations::new(self.all_options());
+        let rows = self.rows.as_ref().filter(|_| contexts.len() > 1)?.iter();
+        for row in rows.filter(|row| known.contains(&row[width..])) {
+            moved.push(&[&row[..width], &contexts[0]].concat());
+        }
+        Some(self.with_rows(&moved))
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Judge<'a> {
     pub properties: Vec<(String, Option<Fitted>)>,
     limits: Vec<Limit>,
     /// The levels of the data's context in each one that counts.
-    contexts: Vec<Vec<u32>>,
+    pub contexts: Vec<Vec<u32>>,
 }
 
 /// Configurations, which have the levels of the first context.
