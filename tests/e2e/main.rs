@@ -1,10 +1,14 @@
 //! The built binary, run in temporary folders. One test program, so that it is linked once.
 
 mod audit;
+mod benchmark_tools;
 mod chance_subgroups;
 mod check;
 mod cluster;
+mod column_sweeps;
 mod command;
+mod context;
+mod context_stages;
 mod discover;
 mod effects;
 mod example;

@@ -4,6 +4,7 @@ mod bare;
 mod context;
 mod deviations;
 mod duplicates;
+mod files;
 mod filter;
 mod inactive;
 mod join;
@@ -39,7 +40,9 @@ pub struct Load {
     pub properties: Vec<String>,
     /// The columns that say where a row was measured.
     pub context: Vec<String>,
-    /// For some of those, all their values in the order that they are to have.
+    /// Those of them that are no column, each with a value for each file.
+    pub context_of_files: Vec<(String, Vec<String>)>,
+    /// For some of the context, all their values in the order that they are to have.
     pub order: Vec<(String, Vec<String>)>,
     /// The rows of the measurements again, with relative standard deviations for values.
     pub deviations: Option<Sheet>,
@@ -131,7 +134,7 @@ impl Load {
         for sheet in &mut sheets {
             notes.extend(sheet.drop_summaries()?);
         }
-        let mut table = join::join(self, sheets)?;
+        let mut table = files::unite(self, sheets)?;
         table.notes.extend(notes);
         let ignored = table.sheet.expand_shared_names(&self.ignore);
         table.set_aside.extend(table.sheet.require_all(&ignored, "ignore")?);

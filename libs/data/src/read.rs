@@ -4,6 +4,7 @@ mod archive;
 mod delimited;
 mod grid;
 mod header;
+mod json;
 mod listing;
 mod workbook;
 mod xml;
@@ -22,13 +23,16 @@ pub fn is_parquet(bytes: &[u8]) -> bool {
 }
 
 impl Sheet {
-    /// Reads CSV, TSV, xlsx or SPL Conqueror's measurements, plain or in `.gz` or `.tar.gz`.
+    /// Reads CSV, TSV, xlsx, JSON or SPL Conqueror's measurements, plain or in `.gz` or `.tar.gz`.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
         let bytes = unpack(name, bytes)?;
         if bytes.starts_with(b"PK\x03\x04") {
             return workbook::read(name, &bytes);
         }
         let text = decode(name, &bytes)?;
+        if json::begins(&text) {
+            return json::read(name, &text);
+        }
         if xml::begins(&text) { xml::read(name, &text) } else { delimited::read(name, &text) }
     }
 }

@@ -7,6 +7,7 @@ mod limits;
 mod lookalikes;
 mod memory;
 mod naming;
+mod stack;
 mod summaries;
 mod texts;
 mod typed;
@@ -35,7 +36,24 @@ pub(crate) enum Layout {
     Typed,
     /// Rows that name their selected options, so one that is never selected has no column.
     Listing,
+    /// The entries that a benchmarking tool wrote. Its reader says what each column is.
+    Results,
 }
+
+impl Layout {
+    /// What its rows are counted in, as an editor or a spreadsheet shows them.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Delimited | Self::Listing => "line",
+            Self::Typed => "row",
+            Self::Results => "result",
+        }
+    }
+}
+
+/// The columns of [`Layout::Results`] that hold the seconds taken, and why an entry has none.
+pub(crate) const TIME: &str = "time";
+pub(crate) const FAILURE: &str = "failure";
 
 /// A file that a sheet has columns from.
 #[derive(Clone, Debug)]
@@ -45,17 +63,25 @@ pub(crate) struct Source {
     pub layout: Layout,
     /// The line or row number of each row of the sheet.
     lines: Vec<u32>,
+    /// If it is several files below each other: their names and layouts, and which has each row.
+    files: Vec<(String, Layout)>,
+    file_of_row: Vec<u32>,
 }
 
 impl Source {
-    /// `line 7` or `row 7`, as an editor or a spreadsheet shows it.
+    /// Such as `line 7`, and with the file if there are several.
     pub fn line(&self, row: usize) -> String {
-        let unit = if self.layout == Layout::Typed { "row" } else { "line" };
-        format!("{unit} {}", self.lines[row])
+        match self.file_of_row.get(row).map(|&file| &self.files[file as usize]) {
+            Some((name, layout)) => format!("{name}, {} {}", layout.unit(), self.lines[row]),
+            None => format!("{} {}", self.layout.unit(), self.lines[row]),
+        }
     }
 
     pub fn place(&self, row: usize) -> String {
-        format!("{}, {}", self.name, self.line(row))
+        match self.files.is_empty() {
+            true => format!("{}, {}", self.name, self.line(row)),
+            false => self.line(row),
+        }
     }
 }
 
@@ -77,7 +103,8 @@ impl Sheet {
         let kept = naming::with_distinct_names(builders);
         // A workbook may hold numbers as text, in any spelling.
         let known = Marks { point: layout == Layout::Listing, comma: false };
-        let sources = vec![Source { name: name.into(), layout, lines }];
+        let (files, file_of_row) = Default::default();
+        let sources = vec![Source { name: name.into(), layout, lines, files, file_of_row }];
         Self { sources, columns: builder::finish(kept, known) }
     }
 
@@ -96,9 +123,16 @@ impl Sheet {
     /// Keeps the given rows, in the given order.
     pub(crate) fn take(&mut self, rows: &[u32]) {
         for source in &mut self.sources {
-            source.lines = rows.iter().map(|&row| source.lines[row as usize]).collect();
+            for of_row in [&mut source.lines, &mut source.file_of_row] {
+                *of_row =
+                    rows.iter().filter_map(|&row| of_row.get(row as usize)).copied().collect();
+            }
         }
         self.columns.iter_mut().for_each(|column| column.take(rows));
+    }
+
+    pub(crate) fn holds_results(&self) -> bool {
+        self.sources[0].layout == Layout::Results
     }
 
     pub(crate) fn name(&self) -> String {

@@ -30,17 +30,32 @@ enum ValueOrder {
     ByColumn(BTreeMap<String, Vec<String>>),
 }
 
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Where {
+    Column(String),
+    OfFiles(BTreeMap<String, Vec<String>>),
+}
+
+fn names(context: &[Where]) -> Vec<String> {
+    let names = context.iter().flat_map(|part| match part {
+        Where::Column(name) => vec![name],
+        Where::OfFiles(values) => values.keys().collect(),
+    });
+    names.cloned().collect()
+}
+
 parameters! {
     pub(super) struct Loading {
         model: Argument = Type::File
             .or(Type::Custom { description: "a model in YAML", normalize: inline_model })
             .about("The options and their constraints, as SPL Conqueror XML, UVL, FeatureIDE XML, SXFM, DIMACS or YAML, which may stand right here. Without it, the measured rows are the space."),
         measurements: Files = Type::list(Type::File)
-            .about("A table as CSV, TSV, xlsx, Parquet or SPL Conqueror XML, plain or in `.gz` or `.tar.gz`; or two, configurations and measurements, which are joined on `key`."),
+            .about("A table as CSV, TSV, xlsx, Parquet, JSON Lines or SPL Conqueror XML, or the JSON of hyperfine, Google Benchmark, JMH or pytest-benchmark; plain or in `.gz` or `.tar.gz`. Two files, configurations and measurements, are joined on `key`. Files that each have the target are one table, with a `context`."),
         target: Option<String> = Type::Text
             .about("The measured column. It may be left out if only one column can be meant."),
         properties: Vec<String> = list(Type::Text, "Further measured columns, which may have empty entries. Without `target`, the first is the target."),
-        context: Vec<String> = list(Type::Text, "The columns that say where a row was measured, such as a release or a workload. They are no settings.")
+        context: Vec<Where> = list(Type::Text.or(Type::map(Type::list(Type::Text))), "The columns that say where a row was measured, such as a release or a workload. They are no settings. `{NAME: [VALUES]}` gives each file of `measurements` one value.")
             .yielding_to_variable(),
         order: Option<ValueOrder> = Type::list(Type::Text)
             .or(Type::map(Type::list(Type::Text)))
@@ -85,7 +100,7 @@ impl Method for LoadFiles {
     fn declaration(&self) -> Declaration {
         Declaration::new("load", ABOUT)
             .reported(&crate::sections::LOADED)
-            .version(4)
+            .version(5)
             .output(&DATA)
             .more_columns(
                 "the options, the `context`, the target, further `properties` and their deviations",
@@ -94,6 +109,7 @@ impl Method for LoadFiles {
 
     fn check(&self, parameters: &Loading) -> Result<(), Message> {
         let Loading { model, measurements, context, order, .. } = parameters;
+        let context = names(context);
         require!(
             order.is_none() || !context.is_empty(),
             "order" => "`order` is that of a context's values, but there is no `context`";
@@ -110,9 +126,9 @@ impl Method for LoadFiles {
             "give `model`, `measurements` or both"
         );
         require!(
-            measurements.len() <= 2,
+            measurements.len() <= 2 || !context.is_empty(),
             "measurements" => "`measurements` takes one file, or two that are joined side by side";
-            "to load several in turn, put them under `sweep`"
+            "to load several in turn, put them under `sweep`; to load them as one table, give each a value, as in `context: {{build: [a, b, c]}}`"
         );
         Ok(())
     }
@@ -128,15 +144,21 @@ impl Method for LoadFiles {
         let _claim = MemoryClaim::begin();
         let read = |file: &InputFile| read_sheet(&file.name, &file.read()?);
         let sheets = parameters.measurements.iter().map(read);
+        let context = names(&parameters.context);
+        let of_files = parameters.context.into_iter().flat_map(|part| match part {
+            Where::Column(_) => BTreeMap::new(),
+            Where::OfFiles(values) => values,
+        });
         let load = Load {
             target: parameters.target,
             properties: parameters.properties,
             order: match parameters.order {
                 None => Vec::new(),
-                Some(ValueOrder::OfOnly(values)) => vec![(parameters.context[0].clone(), values)],
+                Some(ValueOrder::OfOnly(values)) => vec![(context[0].clone(), values)],
                 Some(ValueOrder::ByColumn(orders)) => orders.into_iter().collect(),
             },
-            context: parameters.context,
+            context,
+            context_of_files: of_files.collect(),
             deviations: parameters.deviations.first().map(read).transpose()?,
             filter: parameters.r#where.map(|condition| condition.0),
             options: parameters.options,

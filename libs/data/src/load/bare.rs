@@ -49,7 +49,8 @@ pub(super) fn read_options(load: &Load, target: usize, table: &mut Table) -> Res
     if !empty.is_empty() {
         table.notes.push(message!("left out the empty columns {}", listed(empty)));
     }
-    if chosen.is_empty() {
+    // Contexts can be compared without any option.
+    if chosen.is_empty() && table.context.is_empty() {
         refuse!(
             "options" => "{}: no column is left to be an option", table.sheet.name();
             "name some with `options`"
@@ -92,7 +93,11 @@ fn infer(target: usize, table: &Table) -> Result<Vec<usize>> {
     let stated: HashSet<usize> = stated.map(|(_, own)| own).collect();
     let is_candidate = |&at: &usize| {
         let column = &sheet.columns[at];
-        let is_one_label = || is_label(&column.name) && column.occurring().nth(1).is_none();
+        let is_one_label = || {
+            column.role != Role::Parameter
+                && is_label(&column.name)
+                && column.occurring().nth(1).is_none()
+        };
         at != target
             && !stated.contains(&at)
             && column.role != Role::Property
@@ -118,7 +123,9 @@ fn find_faults(kind: Fault, table: &Table, options: &[usize]) -> Faults {
             Fault::Empty => values::is_empty(text, field, is_textual),
             _ => !is_textual && values::is_stray(text, field),
         };
-        if !column.occurring().any(|value| is_faulty(value.text, value.field)) {
+        if column.role == Role::Parameter
+            || !column.occurring().any(|value| is_faulty(value.text, value.field))
+        {
             continue;
         }
         let faulty = column.map(is_faulty);

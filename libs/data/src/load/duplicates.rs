@@ -12,7 +12,7 @@ use super::{deviations, share_of_rows, suspects};
 use crate::data::deviation;
 use crate::names::{cannot_tell_configurations_apart, is_label};
 use crate::order::Order;
-use crate::sheet::{Column, Field};
+use crate::sheet::{Column, Field, Role};
 use crate::{Result, Runs, Target};
 
 /// How several values for one configuration become one.
@@ -113,7 +113,9 @@ pub(super) fn combine(
     let properties = recorded.iter().map(|it| combined(it, &|group| value(it, group)));
     let properties = properties.chain(deviations).collect();
     let distinct = order.groups().map(|group| group[0]).collect();
-    if !repeated.is_empty() {
+    // That a tool repeats its runs is no news.
+    let is_expected = table.sheet.holds_results() && telling.is_empty();
+    if !repeated.is_empty() && !is_expected {
         table.notes.push(message!(
             "{} repeat {}; took the {} of each one's values{over}",
             share_of_rows(repeated.iter().map(|group| group.len()).sum(), order.indexes.len()),
@@ -152,6 +154,7 @@ fn telling_columns<'a>(
         .filter(|(at, _)| {
             *at != target && !table.is_further_property(*at) && !table.identifying.contains(at)
         })
+        .filter(|(_, column)| !sheet.holds_results() || column.role != Role::Property)
         .filter(|(at, column)| {
             !stated.contains(at) && !cannot_tell_configurations_apart(&column.name)
         });
@@ -159,7 +162,10 @@ fn telling_columns<'a>(
         let (pair, distinct) = (differing(column)?, column.occurring().count());
         let is_label = holds_labels(column);
         let is_precise = || suspects::are_precise(&suspects::distinct_numbers(column));
-        let is_noise = !is_label && 2 * distinct > sheet.rows() && (distinct > 12 || is_precise());
+        let is_noise = !is_label
+            && column.role != Role::Parameter
+            && 2 * distinct > sheet.rows()
+            && (distinct > 12 || is_precise());
         (!is_noise).then_some(((!is_label, distinct), column, pair))
     });
     telling.sorted_by_key(|(rank, ..)| *rank).map(|(_, column, pair)| (column, pair)).collect()

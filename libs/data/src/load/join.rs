@@ -38,7 +38,7 @@ pub(super) fn join(load: &Load, mut sheets: Vec<Sheet>) -> Result<Table<'_>> {
     let Ok([mut lookup, mut measured]) = <[Sheet; 2]>::try_from(sheets) else {
         refuse!(
             "measurements" => "`measurements` takes one file, or two that are joined on a `key`";
-            "put files of further rows together first"
+            "for files of further rows, name the `target` and a `context`"
         );
     };
     if load
@@ -122,15 +122,6 @@ fn key_columns(load: &Load, measured: &Sheet, lookup: &Sheet) -> Result<(Vec<usi
         refuse!(
             "key" => "{both} share no column to join on";
             "give the key one name in both, with `rename`"
-        );
-    }
-    if load
-        .target_name()
-        .is_some_and(|name| measured.find(name).is_some() && lookup.find(name).is_some())
-    {
-        refuse!(
-            "measurements" => "{both} both have the target";
-            "two files are joined side by side, so put files of further rows together first"
         );
     }
     let known: HashSet<_> = keys.iter().collect();

@@ -45,8 +45,11 @@ pub(super) fn read_options(space: &Space, table: &mut Table) -> Result<Encoding>
     let made_up = members.iter().flatten().map(|(_, name)| name.as_str());
     let given: HashSet<&str> = space.given_names().collect();
     let columns = match_names(space.given_names().chain(made_up).unique().collect(), table);
-    let mut reader =
-        Reader { sheet: &table.sheet, faults: Faults::new(Fault::Unreadable, table.sheet.rows()) };
+    let mut reader = Reader {
+        sheet: &table.sheet,
+        context: table.with_context(&[]),
+        faults: Faults::new(Fault::Unreadable, table.sheet.rows()),
+    };
     let lists_selected = table.sheet.sources.iter().any(|source| source.layout == Layout::Listing);
 
     let (mut spread_columns, mut spread_levels) = (Vec::new(), HashMap::default());

@@ -32,6 +32,9 @@ pub(super) fn set_aside(table: &mut Table, model: Option<&Space>) -> Result<()> 
     let named = columns.into_iter().zip(load.properties.iter().map(|name| tidy(name).into()));
     table.properties = named.filter(|(at, _)| Some(*at) != target).unique_by(|it| it.0).collect();
     table.set_aside.extend(table.properties.iter().map(|(at, _)| at));
+    for at in table.properties.iter().map(|(at, _)| *at).chain(target) {
+        table.sheet.columns[at].read_lists();
+    }
     Ok(())
 }
 

@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use knobwise_space::Configurations;
-use knobwise_wording::{Message, listed, message, quoted};
+use knobwise_space::{Configurations, RowIndex};
+use knobwise_wording::{Message, counted, listed, message, quoted, require};
 
 use super::table::{Fault, Faults, Table};
 use super::{deviations, share_of_rows};
 use crate::names::is_label;
-use crate::sheet::{Column, Field, Role};
+use crate::sheet::{Column, FAILURE, Field, Role, TIME};
 use crate::{Data, Failure, Result};
 
 /// The column that `target` names, or else the only one that can be meant.
@@ -16,6 +16,9 @@ pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
     let sheet = &table.sheet;
     if let Some(name) = table.load.target_name() {
         return sheet.require(name, "target");
+    }
+    if sheet.holds_results() {
+        return sheet.require(TIME, "target");
     }
     let listed_options = table.load.options.as_deref().unwrap_or_default();
     let listed_options = HashSet::from_iter(sheet.require_all(listed_options, "options")?);
@@ -50,10 +53,10 @@ pub(super) fn find(table: &Table, has_model: bool) -> Result<usize> {
 
 /// The target's finite values, once the rows without one are dropped, and the configurations of those.
 pub(super) fn read(target: usize, table: &mut Table) -> Result<(Vec<f64>, Configurations)> {
+    let mut failed = drop_reported_failures(table)?;
     let (sheet, column) = (&table.sheet, &table.sheet.columns[target]);
     sheet.refuse_unreadable(column)?;
     let mut faults = Faults::new(Fault::Missing, sheet.rows());
-    let mut failed = Configurations::new(table.configurations().options().to_vec());
     for row in finite_numbers(column).positions(|number| number.is_none()) {
         failed.push(table.configurations().row(row));
         faults.add(row, || match column.text(row) {
@@ -67,6 +70,30 @@ pub(super) fn read(target: usize, table: &mut Table) -> Result<(Vec<f64>, Config
     }
     table.settle(faults)?;
     Ok((finite_numbers(&table.sheet.columns[target]).flatten().collect(), failed))
+}
+
+/// The configurations of which a benchmarking tool says that a run failed. As in `measure`, their
+/// other runs do not count.
+fn drop_reported_failures(table: &mut Table) -> Result<Configurations> {
+    let (sheet, rows) = (&table.sheet, table.configurations());
+    let reasons = sheet.columns.iter().find(|it| sheet.holds_results() && it.name == FAILURE);
+    let has_failed = |&row: &u32| reasons.is_some_and(|it| !it.text(row as usize).is_empty());
+    let reported = (0..sheet.rows() as u32).filter(has_failed).collect_vec();
+    let failed = rows.take(&reported);
+    let (Some(reasons), Some(&first)) = (reasons, reported.first()) else { return Ok(failed) };
+    let (index, reason) = (RowIndex::new(&failed), quoted(reasons.text(first as usize)));
+    let works = |&row: &u32| index.find(&failed, rows.row(row as usize)).is_none();
+    let kept = (0..sheet.rows() as u32).filter(works).collect_vec();
+    require!(
+        !kept.is_empty(),
+        "{}: the benchmark failed with {reason}, and no other is without a failure",
+        sheet.sources[0].place(first as usize);
+        "measure again; a command must end with status 0 to count"
+    );
+    let count = counted(failed.iter().unique().count(), "configuration");
+    table.notes.push(message!("{count} failed, the first with {reason}"));
+    table.keep(&kept);
+    Ok(failed)
 }
 
 /// A few values such as -1 among positive ones would spoil every relative error.

@@ -8,7 +8,7 @@ use knobwise_space::{ConfigOption, Domain};
 use knobwise_wording::{Message, listed, message, quoted, refuse};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::sheet::{Column, Field, Occurring, are_spelled_alike};
+use crate::sheet::{Column, Field, Occurring, Role, are_spelled_alike};
 use crate::{Result, Sheet};
 
 fn is_finite(field: Field) -> bool {
@@ -23,7 +23,9 @@ pub(super) fn is_textual(column: &Column) -> bool {
     };
     let words = rows(|field| field == Field::Text);
     let numbers = rows(|field| matches!(field, Field::Number(number) if number.is_finite()));
+    let is_word = |value: Occurring| !value.text.is_empty() && !is_finite(value.field);
     words > numbers
+        || (column.role == Role::Parameter && column.occurring().any(is_word))
         || (words > 1 && words * 20 > column.rows())
         || (words > 0 && column.lookalike().is_some())
 }
@@ -55,7 +57,9 @@ pub(super) fn option_and_levels(
     let numbers = values.iter().filter_map(|value| value.field.number());
     let is_binary = numbers.clone().all(|number| number == 0.0 || number == 1.0);
     let domain = if is_textual || lookalike.is_some() || (!is_binary && words_collide(&values)) {
-        refuse_two_spellings(sheet, column, &values)?;
+        if column.role != Role::Parameter {
+            refuse_two_spellings(sheet, column, &values)?;
+        }
         notes.extend(lookalike.or_else(|| note_on_words(&name, &values)));
         Domain::Categorical(values.iter().map(|value| value.text.to_owned()).sorted().collect())
     } else {

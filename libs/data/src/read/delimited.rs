@@ -102,7 +102,7 @@ fn lists_options(record: &StringRecord) -> bool {
 }
 
 fn read_listing(name: &str, text: &str) -> Result<Sheet> {
-    let mut listing = Listing::new(name);
+    let mut listing = Listing::new(name, Layout::Listing);
     each_record(name, text, b';', |line, record| {
         let mut fields = record.iter().filter(|field| is_filled(field));
         let Some(value) = fields.next_back() else { return Ok(()) };

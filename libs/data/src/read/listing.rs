@@ -1,4 +1,4 @@
-//! Rows that name what they hold, as SPL Conqueror writes them.
+//! Rows that name what they hold, as SPL Conqueror and JSON write them.
 
 use indexmap::IndexMap;
 use knobwise_wording::{quoted, refuse};
@@ -11,6 +11,9 @@ enum Kind {
     Switch,
     Numeric,
     Property,
+    Parameter,
+    /// The file does not say what it is.
+    Unknown,
 }
 
 impl Kind {
@@ -18,18 +21,28 @@ impl Kind {
     fn absent(self) -> &'static str {
         if self == Self::Switch { "0" } else { "" }
     }
+
+    fn role(self) -> Role {
+        match self {
+            Self::Switch | Self::Numeric => Role::Option,
+            Self::Property => Role::Property,
+            Self::Parameter => Role::Parameter,
+            Self::Unknown => Role::Unknown,
+        }
+    }
 }
 
 /// Builds a sheet whose columns appear as rows name them.
 pub(super) struct Listing<'a> {
     name: &'a str,
+    layout: Layout,
     columns: IndexMap<String, (Kind, ColumnBuilder), foldhash::fast::RandomState>,
     lines: Vec<u32>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(name: &'a str) -> Self {
-        Self { name, columns: IndexMap::default(), lines: Vec::new() }
+    pub fn new(name: &'a str, layout: Layout) -> Self {
+        Self { name, layout, columns: IndexMap::default(), lines: Vec::new() }
     }
 
     pub fn begin_row(&mut self, line: u32) -> Result<()> {
@@ -43,6 +56,14 @@ impl<'a> Listing<'a> {
 
     pub fn set_numeric(&mut self, option: &str, value: &str) -> Result<()> {
         self.set(Kind::Numeric, option, value)
+    }
+
+    pub fn set_parameter(&mut self, parameter: &str, value: &str) -> Result<()> {
+        self.set(Kind::Parameter, parameter, value)
+    }
+
+    pub fn set_field(&mut self, column: &str, value: &str) -> Result<()> {
+        self.set(Kind::Unknown, column, value)
     }
 
     pub fn set_property(&mut self, property: &str, value: &str) -> Result<()> {
@@ -65,16 +86,18 @@ impl<'a> Listing<'a> {
             Some(index) => index,
             None => {
                 check_size(self.name, row + 1, self.columns.len() + 1)?;
-                let role = if kind == Kind::Property { Role::Property } else { Role::Option };
-                self.columns.insert_full(name.into(), (kind, ColumnBuilder::new(name, role))).0
+                let mut column = ColumnBuilder::new(name, kind.role());
+                // JSON spells numbers one way, so `0,1` is a text there.
+                column.written = (self.layout != Layout::Listing).then(Default::default);
+                self.columns.insert_full(name.into(), (kind, column)).0
             }
         };
         let (known, column) = &mut self.columns[index];
         let repeated = column.codes.len() > row;
         if *known != kind || (repeated && kind != Kind::Switch) {
-            let (file, line) = (self.name, self.lines[row]);
+            let (file, unit, line) = (self.name, self.layout.unit(), self.lines[row]);
             refuse!(
-                "{file}, line {line}: {} is given twice, or in two roles", quoted(name);
+                "{file}, {unit} {line}: {} is given twice, or in two roles", quoted(name);
                 "keep one"
             );
         }
@@ -91,6 +114,6 @@ impl<'a> Listing<'a> {
         let mut columns: Vec<_> = self.columns.into_values().map(complete).collect();
         columns.sort_by_key(|column| column.role == Role::Property);
         check_memory(self.name, self.lines.len(), self.lines.len() * columns.len(), 0)?;
-        Ok(Sheet::new(self.name, Layout::Listing, columns, self.lines))
+        Ok(Sheet::new(self.name, self.layout, columns, self.lines))
     }
 }

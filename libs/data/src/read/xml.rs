@@ -8,6 +8,7 @@ use quick_xml::{Reader, XmlVersion, escape};
 
 use super::Lines;
 use super::listing::Listing;
+use crate::sheet::Layout;
 use crate::sheet::Numeral;
 use crate::{Result, Sheet};
 
@@ -38,7 +39,7 @@ fn has_loose_text(text: &str) -> bool {
 pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {
     let mut parser = Parser {
         name,
-        listing: Listing::new(name),
+        listing: Listing::new(name, Layout::Listing),
         line: 1,
         depth: 0,
         decimal_mark: ',',

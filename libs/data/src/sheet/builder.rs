@@ -25,7 +25,7 @@ pub(crate) struct ColumnBuilder {
     pub codes: Vec<u32>,
     /// What the codes stand for in a column of stored numbers, which has no texts.
     pub(super) numbers: Option<Vec<Field>>,
-    /// In a worksheet, the numerals that were typed as text. Any other was stored as a number.
+    /// In a worksheet or JSON, the numerals that were typed as text. Any other was stored as a number.
     pub written: Option<HashSet<String>>,
     /// See [`Column::lists`]. It may end early.
     pub lists: Vec<Vec<f64>>,

@@ -14,6 +14,8 @@ pub(crate) enum Role {
     Unknown,
     Option,
     Property,
+    /// An option by a benchmarking tool's word: no field of it is a slip, and an empty one does not apply.
+    Parameter,
     /// The index of a data frame, which may be an option or only a label.
     Index,
 }
@@ -155,6 +157,32 @@ impl Column {
             self.lists = rows.iter().map(|&row| self.lists[row as usize].clone()).collect();
         }
         self.tally.take();
+    }
+
+    /// For a measured column: takes a field such as `[1.5, 1.7]` for the single runs of its row.
+    pub fn read_lists(&mut self) {
+        let list = |text: &str, _| {
+            let items = text.strip_prefix('[')?.strip_suffix(']')?.split_terminator(',');
+            items.map(|item| item.trim().parse().ok()).collect::<Option<Vec<f64>>>()
+        };
+        if !self.fields.contains(&Field::Text) {
+            return;
+        }
+        let lists = self.lookup(list);
+        if lists.iter().all(Option::is_none) {
+            return;
+        }
+        self.lists.resize(self.codes.len(), Vec::new());
+        for (own, &code) in self.lists.iter_mut().zip(&self.codes) {
+            own.extend(lists[code as usize].iter().flatten());
+        }
+        for (field, list) in self.fields.iter_mut().zip(lists) {
+            match list {
+                Some(list) if list.is_empty() => *field = Field::Missing,
+                Some(list) => *field = Field::Number(knobwise_statistics::mean(&list)),
+                None => {}
+            }
+        }
     }
 
     /// As if the rows that [`Self::take`] left out had never been in the file.

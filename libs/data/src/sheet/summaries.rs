@@ -92,7 +92,7 @@ struct Label<'a> {
 impl Sheet {
     /// Leaves out the rows whose numbers are the sums or means of the others. Returns a note.
     pub fn drop_summaries(&mut self) -> Result<Option<Message>> {
-        if self.rows() < 3 || self.sources[0].layout == Layout::Listing {
+        if self.rows() < 3 || matches!(self.sources[0].layout, Layout::Listing | Layout::Results) {
             return Ok(None);
         }
         let summaries = self.summaries()?;

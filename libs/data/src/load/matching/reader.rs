@@ -1,16 +1,20 @@
 //! The level that each field stands for in a model's option.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{ConfigOption, Domain};
 use knobwise_wording::{listed, quoted};
 
+use crate::load::suspects::row_hashes;
 use crate::load::table::Faults;
-use crate::sheet::{Field, Lookalike, are_spelled_alike, tidy};
+use crate::sheet::{Column, Field, Lookalike, are_spelled_alike, tidy};
 use crate::{Result, Sheet};
 
 pub(super) struct Reader<'a> {
     pub sheet: &'a Sheet,
+    /// The columns of the context.
+    pub context: Vec<usize>,
     pub faults: Faults,
 }
 
@@ -32,7 +36,10 @@ impl Reader<'_> {
                 lookalike.or_else(|| Lookalike::among(&option.name, numerals)).is_some()
             }
         };
-        let levels = column.map(|text, field| level_of(option, text, field, is_literal));
+        let mut levels = column.map(|text, field| level_of(option, text, field, is_literal));
+        if option.is_binary() && levels.contains(&None) {
+            self.rows_that_lack(column).into_iter().for_each(|row| levels[row] = Some(0));
+        }
         for row in levels.iter().positions(Option::is_none) {
             self.faults.add(row, || {
                 let values = match option.range() {
@@ -53,6 +60,15 @@ impl Reader<'_> {
             });
         }
         Ok(levels.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    /// The rows of the contexts that leave a column empty, as a release does that lacks its option.
+    fn rows_that_lack(&self, column: &Column) -> Vec<usize> {
+        let contexts = row_hashes(&self.context, self.sheet);
+        let is_filled = |row: &usize| column.field(*row) != Field::Missing;
+        let with_it: HashSet<u64> =
+            (0..column.rows()).filter(is_filled).map(|row| contexts[row]).collect();
+        contexts.iter().positions(|it| !self.context.is_empty() && !with_it.contains(it)).collect()
     }
 
     /// The level in each row of a group of switches, under the column `parent` if there is one.
