@@ -57,10 +57,10 @@ app.Maps.put,sample,4,all,2.5,\n";
 #[test]
 fn pytest_benchmark_keeps_tests_apart_without_their_addresses() {
     let expected = "benchmark,how,python,case,time,time_sd
-t.py::test_load,<A object>,,a0,3.0,
-t.py::test_load,<A object>,,a1,4.0,
-t.py::test_sort,<function mine>,3.10,,0.5,0.3535533905932738
-t.py::test_sort,<function mine>,3.9,,2.0,0.125\n";
+t.py::test_load,<A object>,off,a0,3.0,
+t.py::test_load,<A object>,off,a1,4.0,
+t.py::test_sort,<function mine>,3.10,off,0.5,0.3535533905932738
+t.py::test_sort,<function mine>,3.9,off,2.0,0.125\n";
     assert_eq!(loaded(&reading("pytest.json", "")), expected);
 }
 

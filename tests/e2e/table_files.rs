@@ -155,7 +155,7 @@ fn repetitions_may_differ_in_a_second_measurement() {
     assert_refused(
         "options: [a]",
         file,
-        "); if it was measured too, combine them with `duplicates",
+        ": kernel_time`; if it was measured too, combine them with `duplicates",
     );
     let precise = "a,time,energy\n0,2,81.37\n1,4,52.91\n0,3,64.02\n";
     assert_loads("options: [a]", precise, "a,time 0,2.5 1,4");
