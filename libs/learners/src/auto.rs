@@ -40,20 +40,24 @@ fn tree_learners() -> [Box<dyn Learner>; 2] {
 
 /// Positive targets are blended, and given to trees, as logarithms: errors are then relative.
 #[derive(Clone, Copy)]
-struct Scale {
-    is_logged: bool,
+pub(crate) struct Scale {
+    pub is_logged: bool,
 }
 
 impl Scale {
-    fn to(self, value: f64) -> f64 {
+    pub fn of(target: &[f64]) -> Self {
+        Self { is_logged: target.iter().all(|&value| value > 0.0) }
+    }
+
+    pub fn to(self, value: f64) -> f64 {
         if self.is_logged { libm::log(value) } else { value }
     }
 
-    fn all_to(self, values: &[f64]) -> Vec<f64> {
+    pub fn all_to(self, values: &[f64]) -> Vec<f64> {
         values.iter().map(|&value| self.to(value)).collect()
     }
 
-    fn from(self, scaled: f64) -> f64 {
+    pub fn from(self, scaled: f64) -> f64 {
         if self.is_logged { libm::exp(scaled) } else { scaled }
     }
 }
@@ -63,8 +67,9 @@ fn blend(process: f64, trees: [f64; 2], parts: [u8; 2]) -> f64 {
     process + pull(0) + pull(1)
 }
 
-/// The parts of the trees whose gain in absolute error, less its standard error, is greatest.
-fn choose_parts(scaled: Training, of_process: &[f64]) -> [u8; 2] {
+/// The parts of the trees whose gain in absolute error, less its standard error, is greatest,
+/// and the held-out predictions of that blend.
+fn choose_parts(scaled: Training, of_process: &[f64]) -> ([u8; 2], Vec<f64>) {
     let mut of_trees = vec![[0.0; 2]; of_process.len()];
     for fold in folds(scaled, 5) {
         for (index, learner) in tree_learners().iter().enumerate() {
@@ -88,32 +93,39 @@ fn choose_parts(scaled: Training, of_process: &[f64]) -> [u8; 2] {
         (0..=PARTS).flat_map(|first| (0..=PARTS - first).map(move |second| [first, second]));
     let better =
         |best: (f64, [u8; 2]), next: (f64, [u8; 2])| if next.0 > best.0 { next } else { best };
-    blends.map(|parts| (sure_gain(parts), parts)).fold((0.0, [0, 0]), better).1
+    let parts = blends.map(|parts| (sure_gain(parts), parts)).fold((0.0, [0, 0]), better).1;
+    let held_out = of_process.iter().zip(of_trees).map(|(&own, trees)| blend(own, trees, parts));
+    (parts, held_out.collect())
 }
 
-fn plans(rows: usize) -> Vec<Plan> {
-    let coarse = Plan::for_rows(rows);
+fn plans(rows: usize, share: f64, guides: usize) -> Vec<Plan> {
+    let coarse = Plan { share, guides, ..Plan::for_rows(rows) };
     if !ROWS_TO_DIVIDE.contains(&rows) {
         return vec![coarse];
     }
-    [coarse.most_rows, coarse.most_rows / 2].map(|most_rows| Plan { most_rows, share: 0.5 }).into()
+    let plan = |most_rows| Plan { most_rows, share: share / 2.0, guides };
+    [coarse.most_rows, coarse.most_rows / 2].map(plan).into()
 }
 
-fn weighted_sum(weights: &[f64], values: &[Vec<f64>]) -> Vec<f64> {
+pub(crate) fn weighted_sum(weights: &[f64], values: &[Vec<f64>]) -> Vec<f64> {
     let row =
         |row: usize| weights.iter().zip(values).map(|(weight, values)| weight * values[row]).sum();
     (0..values[0].len()).map(row).collect()
 }
 
-/// The weights of the processes, and the parts of the trees.
-fn choose_blend(processes: &[Processes], scale: Scale, scaled: Training) -> (Vec<f64>, [u8; 2]) {
-    if scaled.target.len() < LEAST_ROWS_TO_BLEND {
-        return (vec![1.0], [0, 0]);
-    }
+/// The weights of the processes, the parts of the trees, and the blend's held-out predictions.
+fn choose_blend(
+    processes: &[Processes],
+    scale: Scale,
+    scaled: Training,
+) -> (Vec<f64>, [u8; 2], Vec<f64>) {
     let left_out: Vec<_> = processes
         .iter()
         .map(|process| scale.all_to(&process.leave_one_out(scaled.features)))
         .collect();
+    if scaled.target.len() < LEAST_ROWS_TO_BLEND {
+        return (vec![1.0], [0, 0], left_out.concat());
+    }
     let error = |predicted: &Vec<f64>| {
         let errors =
             predicted.iter().zip(scaled.target).map(|(guess, truth)| (guess - truth).abs());
@@ -123,17 +135,19 @@ fn choose_blend(processes: &[Processes], scale: Scale, scaled: Training) -> (Vec
     let weight =
         |own: &f64| 1.0 / errors.iter().map(|other| libm::pow(other / own, SHARPNESS)).sum::<f64>();
     let weights: Vec<f64> = errors.iter().map(weight).collect();
-    let parts = choose_parts(scaled, &weighted_sum(&weights, &left_out));
-    (weights, parts)
+    let (parts, held_out) = choose_parts(scaled, &weighted_sum(&weights, &left_out));
+    (weights, parts, held_out)
 }
 
-struct Blend {
+pub(crate) struct Blend {
     scale: Scale,
     processes: Vec<Processes>,
     weights: Vec<f64>,
     parts: [u8; 2],
     /// Those with a part.
     trees: [Option<Box<dyn Model>>; 2],
+    /// For each training row, a scaled prediction from other rows. Empty if it was restored.
+    pub held_out: Vec<f64>,
 }
 
 impl Learner for Auto {
@@ -142,21 +156,30 @@ impl Learner for Auto {
     }
 
     fn restore(&self, training: Training, saved_state: &[u8]) -> Box<dyn Model> {
-        let scale = Scale { is_logged: training.target.iter().all(|&value| value > 0.0) };
+        Box::new(Blend::fit(training, 1.0, 0, saved_state))
+    }
+}
+
+impl Blend {
+    /// `share` and `guides` are those of a [`Plan`].
+    pub fn fit(training: Training, share: f64, guides: usize, saved_state: &[u8]) -> Self {
+        let scale = Scale::of(training.target);
         let scaled = Training { target: &scale.all_to(training.target), ..training };
         let (blend, draws): (Option<_>, Vec<Vec<Draws>>) =
             postcard::from_bytes(saved_state).unwrap_or_default();
         let mut draws = draws.into_iter();
         let fit = |plan| Processes::fit(training, plan, draws.next().unwrap_or_default());
-        let processes: Vec<_> = plans(training.target.len()).into_iter().map(fit).collect();
-        let (weights, parts) = blend.unwrap_or_else(|| choose_blend(&processes, scale, scaled));
+        let processes: Vec<_> =
+            plans(training.target.len(), share, guides).into_iter().map(fit).collect();
+        let (weights, parts, held_out) = match blend {
+            Some((weights, parts)) => (weights, parts, Vec::new()),
+            None => choose_blend(&processes, scale, scaled),
+        };
         let learners = tree_learners();
         let trees = [0, 1].map(|index| (parts[index] > 0).then(|| learners[index].fit(scaled)));
-        Box::new(Blend { scale, processes, weights, parts, trees })
+        Self { scale, processes, weights, parts, trees, held_out }
     }
-}
 
-impl Blend {
     /// Adds the trees to the processes' predictions, and leaves the scale.
     fn join(&self, features: &Features, mut joined: Vec<f64>) -> Vec<f64> {
         let of_trees =

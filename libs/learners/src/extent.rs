@@ -9,6 +9,7 @@ use crate::columns::{present_codes, range};
 const MARGIN: f64 = 0.1;
 
 /// Per column, the least and the greatest value that a model can speak about.
+#[derive(Clone)]
 pub struct Extent(Vec<(f64, f64)>);
 
 fn span(feature: &Feature) -> (f64, f64) {
@@ -24,6 +25,14 @@ fn span(feature: &Feature) -> (f64, f64) {
 impl Extent {
     pub fn new(training: &Features) -> Self {
         Self(training.columns().iter().map(span).collect())
+    }
+
+    /// Widens it to take in `other`, which has the same columns.
+    pub(crate) fn join(mut self, other: Self) -> Self {
+        for (own, (low, high)) in self.0.iter_mut().zip(other.0) {
+            *own = (own.0.min(low), own.1.max(high));
+        }
+        self
     }
 
     /// For each row, whether some value of it lies outside.

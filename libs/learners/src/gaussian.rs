@@ -35,7 +35,8 @@ pub(crate) struct Processes {
 
 impl Processes {
     /// With the `draws` of an earlier fit, the sampling is skipped.
-    pub fn fit(training: Training, Plan { most_rows, share }: Plan, draws: Vec<Draws>) -> Self {
+    pub fn fit(training: Training, plan: Plan, draws: Vec<Draws>) -> Self {
+        let Plan { most_rows, share, guides } = plan;
         let Training { features, target, seed } = training;
         let scaled = warp::Target::new(target).offsets;
         let regions = Regions::new(Training { target: &scaled, ..training }, most_rows);
@@ -45,7 +46,7 @@ impl Processes {
             random.shuffle(&mut rows);
             // Only rows that no split can divide, such as repetitions, are too many.
             rows.truncate(2 * most_rows);
-            let mut process = Process::new(&features.take(&rows), &take(target, &rows));
+            let mut process = Process::new(&features.take(&rows), &take(target, &rows), guides);
             match kept.next() {
                 Some(draws) => process.draws = draws,
                 None => {

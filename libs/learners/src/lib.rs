@@ -37,6 +37,7 @@ mod svr;
 mod tempered;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod tree;
 mod trend;
 mod validation;
@@ -62,5 +63,6 @@ pub use shape::{MaxFeatures, RowCount, Shape};
 pub use suggestion::suggest;
 pub use svr::SupportVectors;
 pub use tempered::Tempered;
+pub use transfer::{Context, Related, Transfer};
 pub use tree::Ensemble;
 pub use validation::{cross_validate, validate_on};

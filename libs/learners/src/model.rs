@@ -3,7 +3,7 @@
 use knobwise_numeric::Features;
 use knobwise_wording::{Message, require};
 
-use crate::{Ensemble, RandomForest, SharedWork};
+use crate::{Ensemble, Extent, RandomForest, SharedWork};
 
 /// Squares of larger numbers, and sums of them, would overflow.
 const LARGEST_LEARNT: f64 = 1e100;
@@ -87,6 +87,11 @@ pub trait Model: Send + Sync {
 
     /// If it is a formula, each term with its coefficient. The constant is the term `1`.
     fn terms(&self) -> Option<Vec<(String, f64)>> {
+        None
+    }
+
+    /// The values that it can speak about, if they are more than those of its training rows.
+    fn extent(&self) -> Option<Extent> {
         None
     }
 

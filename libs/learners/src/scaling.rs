@@ -17,7 +17,7 @@ impl Affine {
     pub const IDENTITY: Self = Self { centre: 0.0, factor: 1.0 };
 
     /// To mean 0, and with `standardize` to deviation 1. What is constant becomes exactly 0.
-    fn centring(values: &[f64], standardize: bool) -> Self {
+    pub fn centring(values: &[f64], standardize: bool) -> Self {
         if values.iter().all(|&value| value == values[0]) {
             return Self { centre: values[0], factor: 1.0 };
         }

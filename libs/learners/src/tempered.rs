@@ -109,4 +109,8 @@ impl Model for Capped {
     fn saved_state(&self) -> Vec<u8> {
         self.model.saved_state()
     }
+
+    fn extent(&self) -> Option<Extent> {
+        self.model.extent()
+    }
 }

@@ -24,6 +24,14 @@ pub fn distinct_levels(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     levels
 }
 
+/// The hash of a row that goes on with `value`, from that of its values so far, or 0.
+#[inline]
+pub fn mix(hash: u64, value: f64) -> u64 {
+    let mixed = (hash ^ value.to_bits()).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ (mixed >> 32)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    (mixed ^ (mixed >> 29)).wrapping_mul(0x94d0_49bb_1331_11eb)
+}
+
 impl Feature {
     /// Codes finite values by their rank among the distinct ones.
     pub fn from_values(name: impl Into<String>, values: &[f64]) -> Self {

@@ -3,5 +3,5 @@
 mod features;
 mod random;
 
-pub use features::{Feature, Features, distinct_levels, is_whole};
+pub use features::{Feature, Features, distinct_levels, is_whole, mix};
 pub use random::Random;

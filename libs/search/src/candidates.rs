@@ -5,7 +5,7 @@ mod table;
 
 use std::collections::HashSet;
 
-use knobwise_numeric::Random;
+use knobwise_numeric::{Random, mix};
 pub use space::Space;
 pub use table::Table;
 
@@ -36,11 +36,7 @@ pub(crate) struct Key(u64);
 
 impl Key {
     pub fn of(coordinates: &[f64]) -> Self {
-        Self(coordinates.iter().fold(0, |hash: u64, coordinate| {
-            let mixed = (hash ^ coordinate.to_bits()).wrapping_add(0x9e37_79b9_7f4a_7c15);
-            let mixed = (mixed ^ (mixed >> 32)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            (mixed ^ (mixed >> 29)).wrapping_mul(0x94d0_49bb_1331_11eb)
-        }))
+        Self(coordinates.iter().copied().fold(0, mix))
     }
 }
 

@@ -13,12 +13,14 @@ pub(crate) struct Plan {
     pub most_rows: usize,
     /// Of the budget.
     pub share: f64,
+    /// So many of the last columns hold what other contexts measured.
+    pub guides: usize,
 }
 
 impl Plan {
     /// Larger regions would cost more and, with the steps that are affordable, predict worse.
     pub fn for_rows(rows: usize) -> Self {
-        Self { most_rows: rows.min(if rows <= 20_000 { 512 } else { 256 }), share: 1.0 }
+        Self { most_rows: rows.min(if rows <= 20_000 { 512 } else { 256 }), share: 1.0, guides: 0 }
     }
 }
 

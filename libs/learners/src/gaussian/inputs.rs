@@ -12,6 +12,8 @@ use crate::columns::{mean, present_codes};
 const MOST_KNOTS: usize = 17;
 /// How many gaps a value may lie outside the knots before it counts as no further away.
 const MOST_OVERSHOOT: f64 = 4.0;
+/// A guide has mean 0 and deviation 1. With one gap, an effect that is linear in it stays so.
+const GUIDE_KNOTS: [f64; 2] = [-1.5, 1.5];
 
 /// A column that varies in the training rows.
 pub(super) struct Axis {
@@ -21,6 +23,8 @@ pub(super) struct Axis {
     pub gaps: Range<usize>,
     /// The mean `rank` of the training rows.
     centre: f64,
+    /// Whether it holds what other contexts measured, and no option.
+    pub is_guide: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +60,8 @@ impl Axis {
     }
 }
 
-pub(super) fn axes(features: &Features) -> Vec<Axis> {
+/// The last `guides` columns are guides.
+pub(super) fn axes(features: &Features, guides: usize) -> Vec<Axis> {
     let mut axes: Vec<Axis> = vec![];
     for (column, feature) in features.columns().iter().enumerate() {
         let present = present_codes(feature);
@@ -66,9 +71,12 @@ pub(super) fn axes(features: &Features) -> Vec<Axis> {
         }
         let knot =
             |index: usize| feature.levels[present[index * (present.len() - 1) / (count - 1)]];
+        let is_guide = column + guides >= features.columns().len();
+        let knots =
+            if is_guide { GUIDE_KNOTS.into() } else { Vec::from_iter((0..count).map(knot)) };
         let first_gap = axes.last().map_or(0, |axis| axis.gaps.end);
-        let gaps = first_gap..first_gap + count - 1;
-        let mut axis = Axis { column, knots: (0..count).map(knot).collect(), gaps, centre: 0.0 };
+        let gaps = first_gap..first_gap + knots.len() - 1;
+        let mut axis = Axis { column, knots, gaps, centre: 0.0, is_guide };
         let positions = axis.positions(features, 0..features.rows());
         axis.centre = mean(&positions.iter().map(|position| position.rank).collect::<Vec<_>>());
         axes.push(axis);

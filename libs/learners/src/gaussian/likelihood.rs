@@ -226,7 +226,7 @@ mod tests {
     fn the_gradient_matches_differences_and_every_instruction_set_gives_the_same_bits() {
         let rows = 37;
         let table = Table::random(0, rows, &[2, 4, 100, 2], rugged);
-        let axes = inputs::axes(&table.features);
+        let axes = inputs::axes(&table.features, 1);
         let observed = Observed {
             inputs: Inputs::new(&axes, &table.features, 0..rows),
             target: Target::new(&table.target),

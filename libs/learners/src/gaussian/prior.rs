@@ -146,7 +146,9 @@ impl Prior<'_> {
         walk.normal(power, 0.2, 0.5);
         walk.normal(&mut noise.offset, -3.5, 1.5);
         // The more options there are, the smaller the share of them that matters.
-        let crowding = libm::log(self.axes.len().max(16) as f64 / 16.0) / 2.0;
+        let guides = self.axes.iter().filter(|axis| axis.is_guide).count();
+        let crowding = libm::log((self.axes.len() - guides).max(16) as f64 / 16.0) / 2.0;
+        let guide_crowding = libm::log(guides.max(4) as f64 / 4.0) / 2.0;
         for (term, (_, log_amplitude)) in terms.iter_mut().zip(TERMS) {
             walk.normal(&mut term.amplitude.offset, log_amplitude, 1.0);
             let overall = walk.fresh();
@@ -157,6 +159,18 @@ impl Prior<'_> {
             }
         }
         for (index, axis) in self.axes.iter().enumerate() {
+            // A guide most likely adds its share, and may well say where the doubt is.
+            if axis.is_guide {
+                walk.sparse(&mut noise.slopes[index], 0.2);
+                for term in terms.iter_mut() {
+                    let mean = if term.form == Form::Linear { 1.5 } else { 0.0 };
+                    walk.normal(&mut term.relevance[index], mean + crowding - guide_crowding, 1.5);
+                    if term.form == Form::Matern {
+                        walk.sparse(&mut term.amplitude.slopes[index], 0.15);
+                    }
+                }
+                continue;
+            }
             walk.sparse(&mut noise.slopes[index], 0.1);
             let (importance, is_numeric) = (walk.fresh(), axis.gaps.len() > 1);
             for term in terms.iter_mut() {

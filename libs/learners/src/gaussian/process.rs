@@ -30,8 +30,8 @@ pub(super) struct Process {
 
 impl Process {
     /// The rows must be in random order, since chains start on the first of them.
-    pub fn new(features: &Features, target: &[f64]) -> Self {
-        let axes = axes(features);
+    pub fn new(features: &Features, target: &[f64], guides: usize) -> Self {
+        let axes = axes(features, guides);
         let inputs = Inputs::new(&axes, features, 0..target.len());
         Self { axes, observed: Observed { inputs, target: Target::new(target) }, draws: vec![] }
     }
