@@ -2,11 +2,13 @@
 //! in `libs`.
 
 pub mod analysis;
+mod contexts;
 pub mod data;
 mod goals;
 mod optimization;
 mod outside;
 pub mod prediction;
+mod related;
 pub mod sampling;
 mod sections;
 mod shared_parameters;

@@ -126,7 +126,7 @@ pub(super) fn files(
     campaign: &Campaign,
     winner: &Configuration,
 ) -> Vec<(String, String)> {
-    let rows = problem.ground.in_each_context(winner);
+    let rows = problem.ground.contexts.each(winner);
     let all = rows.iter().map(|row| settings(problem.ground.space.options(), row)).collect_vec();
     campaign.procedure.as_files(&all)
 }

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use knobwise_expr::{Expr, Value};
 use knobwise_numeric::Random;
 use knobwise_search::{Candidates, Dimension, Point, Table};
-use knobwise_space::{ConfigOption, Configurations, Domain, Encoding, Sampler, Size, Space};
+use knobwise_space::{ConfigOption, Configurations, Domain, Encoding, Sampler, Space};
 use knobwise_wording::message;
 
 use super::problem::{Configuration, Ground, Problem};
+use crate::prediction::learn::drawn_or_solved;
 
 /// A larger space is drawn from instead of listed.
 const MOST_LISTED: u32 = 200_000;
@@ -70,7 +71,7 @@ impl Axes {
         let (space, settable) = (ground.space.clone(), ground.settable());
         let dimensions =
             settable.iter().map(|&option| dimension(&space.options()[option as usize])).collect();
-        let blank = ground.in_context(&vec![0; space.options().len()], 0);
+        let blank = ground.contexts.place(&vec![0; space.options().len()], 0);
         Self { space, settable, blank, dimensions }
     }
 
@@ -104,21 +105,13 @@ impl Axes {
                     .map_err(|error| message!("subject_to" => "{error}"))?,
             ),
         };
-        let (plain, count) = (Encoding::default(), space.count().ok());
-        let sampler = Sampler::new(&space, &plain, &space.all_options());
-        let pool = match count {
-            Some(count) if count <= MOST_LISTED.into() => {
-                return self.listed(sampler.all()?.rows.iter());
-            }
-            Some(_) => sampler.random(Size::rows(POOL), seed)?,
-            None => sampler
-                .random(Size::rows(POOL), seed)
-                .or_else(|_| sampler.randomized_solver(Size::rows(POOL / 10), seed))?,
-        };
-        Ok(Candidates::Space(Box::new(Unlisted {
-            axes: Self { space, ..self.clone() },
-            pool: pool.rows,
-        })))
+        let plain = Encoding::default();
+        if space.count().is_ok_and(|count| count <= MOST_LISTED.into()) {
+            return self
+                .listed(Sampler::new(&space, &plain, &space.all_options()).all()?.rows.iter());
+        }
+        let pool = drawn_or_solved(&space, &plain, [POOL, POOL / 10], seed)?;
+        Ok(Candidates::Space(Box::new(Unlisted { axes: Self { space, ..self.clone() }, pool })))
     }
 }
 

@@ -8,6 +8,7 @@ use knobwise_engine::{Cell, Facts};
 use knobwise_process::{Agenda, Campaign, Measured, Setting, Settings, Workshop};
 
 use super::problem::{Configuration, Ground};
+use crate::contexts::Contexts;
 use crate::data::dataset::Dataset;
 use crate::outside::{Machine, Measuring, Records, fitted_to, runner_for, settings};
 
@@ -22,14 +23,9 @@ pub(super) fn ground(
     input: &Dataset,
     measuring: &Measuring,
 ) -> Result<(Campaign, Ground)> {
-    let (data, options) = (input.data(), input.space().options());
-    let (campaign, space) = fitted_to(data, cell, measuring)?;
-    let added = options.len() as u32..space.options().len() as u32;
-    let context = data.context().iter().copied().chain(added).collect_vec();
-    let levels = context.iter().map(|&option| 0..space.options()[option as usize].levels());
+    let (campaign, space) = fitted_to(input.data(), cell, measuring)?;
     let ground = Ground {
-        contexts: levels.multi_cartesian_product().collect(),
-        context,
+        contexts: Contexts::of_campaign(input.data(), &space),
         encoding: input.encoding().clone(),
         properties: campaign.procedure.properties().into_iter().map(Into::into).collect(),
         average: measuring.average,
@@ -85,7 +81,7 @@ impl<'a> Bench<'a> {
     }
 
     fn settings(&self, configuration: &[u32]) -> Vec<Settings<'a>> {
-        let rows = self.ground.in_each_context(configuration);
+        let rows = self.ground.contexts.each(configuration);
         rows.iter().map(|row| settings(self.ground.space.options(), row)).collect()
     }
 
@@ -114,7 +110,7 @@ impl<'a> Bench<'a> {
         let occasion = Setting { text: format!("{:?}", texts.collect_vec()), on: true };
         settings.iter_mut().for_each(|each| drop(each.insert(OCCASION, occasion.clone())));
         (self.campaign.repeat, self.records.later_runs) = (rounds, 0);
-        Ok(self.make(&settings)?.chunks(self.ground.contexts.len()).map(<[_]>::to_vec).collect())
+        Ok(self.make(&settings)?.chunks(self.ground.contexts.count()).map(<[_]>::to_vec).collect())
     }
 
     fn make(&mut self, settings: &[Settings]) -> Result<Vec<Measured>> {

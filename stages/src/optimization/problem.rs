@@ -13,6 +13,7 @@ use knobwise_search::Outcome;
 use knobwise_space::{Configurations, Domain, Encoding, Sampler, Size, Space};
 use knobwise_wording::{message, require};
 
+use crate::contexts::{Contexts, over_contexts};
 use crate::goals::{Goals, Limit, Objective};
 
 choice! {
@@ -26,10 +27,7 @@ pub(super) type Configuration = Vec<u32>;
 pub(super) struct Ground {
     pub space: Arc<Space>,
     pub encoding: Encoding,
-    /// The indexes of the options that are context.
-    pub context: Vec<u32>,
-    /// Their levels in each context. There is one even without such options.
-    pub contexts: Vec<Vec<u32>>,
+    pub contexts: Contexts,
     /// The names of the values of a run.
     pub properties: Vec<String>,
     pub average: Duplicates,
@@ -58,27 +56,14 @@ impl Ground {
         self.space
             .all_options()
             .into_iter()
-            .filter(|option| !self.context.contains(option))
+            .filter(|option| !self.contexts.options.contains(option))
             .collect()
-    }
-
-    pub fn in_context(&self, row: &[u32], context: usize) -> Vec<u32> {
-        let mut row = row.to_vec();
-        self.context
-            .iter()
-            .zip(&self.contexts[context])
-            .for_each(|(&option, &level)| row[option as usize] = level);
-        row
     }
 
     pub fn rows(&self, rows: impl IntoIterator<Item: AsRef<[u32]>>) -> Configurations {
         let mut all = Configurations::new(self.space.all_options());
         rows.into_iter().for_each(|row| all.push(row.as_ref()));
         all
-    }
-
-    pub fn in_each_context(&self, configuration: &[u32]) -> Vec<Vec<u32>> {
-        (0..self.contexts.len()).map(|context| self.in_context(configuration, context)).collect()
     }
 
     pub fn position(&self, property: &str) -> usize {
@@ -107,7 +92,7 @@ impl Ground {
             let (matching, plain) = (self.space.restrict(&Expr::all(tests))?, Encoding::default());
             let first = Sampler::new(&matching, &plain, &matching.all_options())
                 .first_rows(Size::rows(1))?;
-            anyhow::Ok(self.in_context(first.rows.row(0), 0))
+            anyhow::Ok(self.contexts.place(first.rows.row(0), 0))
         };
         complete().map_err(|error| message!("baseline" => "`baseline`: {error}").into())
     }
@@ -160,11 +145,10 @@ impl Problem {
             (0..ground.properties.len()).map(of).collect_vec()
         };
         let in_contexts = measured.iter().map(averages).collect_vec();
-        let over_contexts = |(at, name): (usize, &String)| {
+        let combined = |(at, name): (usize, &String)| {
             self.combined(name, &in_contexts.iter().map(|values| values[at]).collect_vec())
         };
-        let values: Vec<f64> =
-            ground.properties.iter().enumerate().map(over_contexts).try_collect()?;
+        let values: Vec<f64> = ground.properties.iter().enumerate().map(combined).try_collect()?;
         let signed =
             |objective: &Objective| objective.sign * values[ground.position(&objective.property)];
         let objectives = self.objectives.iter().map(signed).collect_vec();
@@ -177,7 +161,7 @@ impl Problem {
 
         let mut margins = vec![f64::INFINITY; self.limits.len()];
         for (context, values) in in_contexts.iter().enumerate() {
-            let row = ground.in_context(configuration, context);
+            let row = ground.contexts.place(configuration, context);
             let value = |at: usize| match at.checked_sub(values.len()) {
                 Some(option) => ground.space.options()[option].value(row[option]),
                 None if values[at].is_nan() => Value::Null,
@@ -193,7 +177,6 @@ impl Problem {
     /// One value of a property from those of all contexts.
     pub fn combined(&self, property: &str, values: &[f64]) -> Result<f64> {
         let objective = self.objectives.iter().find(|objective| objective.property == property);
-        let (count, has_negatives) = (values.len() as f64, values.iter().any(|&value| value < 0.0));
         Ok(match self.combine {
             _ if values.iter().any(|value| value.is_nan()) => f64::NAN,
             _ if values.iter().all_equal() => values[0],
@@ -201,15 +184,12 @@ impl Problem {
                 Duplicates::Min.of(values)
             }
             Combine::Worst => Duplicates::Max.of(values),
-            Combine::GeometricMean if has_negatives => {
+            Combine::GeometricMean => {
                 require!(
-                    objective.is_none(),
+                    objective.is_none() || values.iter().all(|&value| value >= 0.0),
                     "combine" => "`{property}` has negative values, so it has no geometric mean over the contexts"; "set `combine: worst`"
                 );
-                Duplicates::Mean.of(values)
-            }
-            Combine::GeometricMean => {
-                libm::exp(values.iter().map(|&value| libm::log(value)).sum::<f64>() / count)
+                over_contexts(values)
             }
         })
     }

@@ -46,10 +46,10 @@ pub(super) fn recorded(
         .filter(|_| input.is_whole())
         .map(|failure| &failure.configuration[..]);
     let rows = own.iter().map(|&row| data.rows().row(row as usize)).chain(failed);
-    let configurations = rows.map(|row| ground.in_context(row, 0)).sorted().dedup();
+    let configurations = rows.map(|row| ground.contexts.place(row, 0)).sorted().dedup();
     let in_all_contexts = |configuration: Configuration| {
         let measured =
-            ground.in_each_context(&configuration).iter().map(measured).collect::<Option<_>>()?;
+            ground.contexts.each(&configuration).iter().map(measured).collect::<Option<_>>()?;
         Some((configuration, measured))
     };
     Ok(configurations.filter_map(in_all_contexts).collect())

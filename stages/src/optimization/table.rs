@@ -100,8 +100,7 @@ pub(super) fn data(problem: &Problem, trials: &Trials, reach: Reach) -> Data {
         runs.all(|run| !run.values[ground.position(target)].is_nan())
     };
     let own = trials.own().iter().filter(has_target).collect_vec();
-    let rows =
-        ground.rows(own.iter().flat_map(|trial| ground.in_each_context(&trial.configuration)));
+    let rows = ground.rows(own.iter().flat_map(|trial| ground.contexts.each(&trial.configuration)));
     let record = Record {
         properties: ground.properties.iter().map(String::as_str).collect(),
         measured: own.iter().flat_map(|trial| trial.measured.clone()).collect(),
@@ -110,5 +109,5 @@ pub(super) fn data(problem: &Problem, trials: &Trials, reach: Reach) -> Data {
     };
     record
         .data(&ground.space, reach, ground.encoding.clone(), &rows)
-        .with_context(ground.context.clone())
+        .with_context(ground.contexts.options.clone())
 }

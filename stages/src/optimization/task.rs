@@ -16,6 +16,7 @@ use super::problem::{Configuration, Ground, Problem};
 use super::recorded::recorded;
 use super::table;
 use super::trials::Trials;
+use crate::contexts::Contexts;
 use crate::data::dataset::{Dataset, SearchSummary, Truth};
 use crate::outside::{Measuring, stand_in};
 use crate::shared_parameters::Reach;
@@ -46,8 +47,7 @@ impl Task {
                 Ground {
                     space: data.space().clone(),
                     encoding: input.encoding().clone(),
-                    context: data.context().to_vec(),
-                    contexts: data.contexts(),
+                    contexts: Contexts::of(data),
                     properties: data.properties().map(|property| property.name.clone()).collect(),
                     average: Duplicates::First,
                 }
@@ -74,7 +74,7 @@ impl Task {
             let ground = &self.problem.ground;
             let rows = ground.space.in_each_context(&*self.input.complete_configurations()?)?;
             let rows = rows.take(&self.problem.admitted(&rows)?);
-            given.extend(rows.iter().map(|row| (ground.in_context(row, 0), "in the sample")));
+            given.extend(rows.iter().map(|row| (ground.contexts.place(row, 0), "in the sample")));
         }
         Ok(given)
     }
@@ -106,7 +106,7 @@ impl Task {
         let confirmed =
             usize::from(self.problem.objectives.len() == 1) * (1 + self.baseline.iter().len());
         (trials * campaign.repeat + confirmed * self.parameters.confirm)
-            * self.problem.ground.contexts.len()
+            * self.problem.ground.contexts.count()
     }
 
     pub fn measure(&self, mut bench: Bench, reach: Reach) -> Result<Output> {
@@ -136,12 +136,12 @@ impl Task {
 
     /// Each take tries other configurations, since the real ones are not known either.
     pub fn rehearse(&self, take: Take, campaign: &Campaign, reach: Reach) -> Result<Output> {
-        let (budget, contexts) = (self.parameters.budget, self.problem.ground.contexts.len());
+        let (budget, contexts) = (self.parameters.budget, self.problem.ground.contexts.count());
         let made_up = stand_in::runs(take, campaign, (budget + 1) * contexts);
         let mut trials =
             self.start(Settings { method: Strategy::Random, seed: take as u64, ..self.settings })?;
         trials.run(budget, &self.given()?, |configuration, done| {
-            for row in self.problem.ground.in_each_context(configuration) {
+            for row in self.problem.ground.contexts.each(configuration) {
                 campaign
                     .procedure
                     .filing(&crate::outside::settings(self.problem.ground.space.options(), &row))?;

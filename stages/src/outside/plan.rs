@@ -11,6 +11,7 @@ use knobwise_space::{ConfigOption, Configurations, Space};
 use knobwise_wording::{Message, message};
 
 use super::procedure::Measuring;
+use crate::contexts::Contexts;
 use crate::data::dataset::Dataset;
 
 pub(super) struct Plan {
@@ -35,8 +36,7 @@ impl Plan {
 
     /// The indexes of the options that are context, the input's own included.
     pub fn context(&self) -> Vec<u32> {
-        let own = self.input.space().options().len() as u32..self.space.options().len() as u32;
-        self.input.data().context().iter().copied().chain(own).collect()
+        Contexts::of_campaign(self.input.data(), &self.space).options
     }
 
     pub fn unused_note(&self) -> Option<Message> {

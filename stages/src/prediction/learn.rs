@@ -13,6 +13,7 @@ mod neighbours;
 mod settings;
 mod shape;
 pub(super) mod training;
+mod transfer;
 mod trees;
 mod tuning;
 
@@ -24,13 +25,14 @@ use knobwise_wording::{message, require};
 
 pub(crate) use answers::Answers;
 pub use fitted::{Fitted, MODEL};
-pub(crate) use knowledge::evenly_drawn;
+pub(crate) use knowledge::{drawn_or_solved, evenly_drawn};
 pub(crate) use method::LearnerMethod;
 pub(crate) use settings::Settings;
 pub(crate) use training::failures;
 pub(crate) use tuning::{Candidates, Scope, TUNING, Tuning};
 
 use crate::data::dataset::{DATA, Dataset, SAMPLE};
+use crate::related;
 
 /// The default first.
 pub(crate) static METHODS: &[&LearnerMethod] = &[
@@ -50,7 +52,8 @@ pub(crate) static METHODS: &[&LearnerMethod] = &[
 ];
 
 pub(crate) static MEASURED: [&Kind; 2] = [&SAMPLE, &DATA];
-static TUNED: [&Kind; 1] = [&TUNING];
+/// A tuning, or related measurements.
+static FURTHER: [&Kind; 3] = [&TUNING, &SAMPLE, &DATA];
 pub(crate) static FITTED: [&Kind; 1] = [&MODEL];
 
 pub fn register(registry: &mut Registry) {
@@ -87,6 +90,21 @@ impl Learn {
         self.0.version + tunable.map(|method| method.version - 1).sum::<u32>()
     }
 
+    /// Whether the second input is a tuning. Otherwise all further ones are related measurements.
+    fn is_tuned(&self, cell: &Cell) -> Result<bool> {
+        let further = &cell.members()[1..];
+        let is_tuned = further.iter().any(|input| *input.kind() == TUNING);
+        require!(
+            !is_tuned || further.len() == 1,
+            "from" => "a tuning cannot stand beside another one, or beside related measurements"; "keep one tuning, or only the related measurements"
+        );
+        require!(
+            is_tuned || further.is_empty() || self.is_default(),
+            "method" => "`{}` cannot use related measurements", self.0.name; "use `auto`, or read only the sample"
+        );
+        Ok(is_tuned)
+    }
+
     /// The tuned method, with the tuned settings in place of their defaults.
     fn adopt(
         &self,
@@ -120,13 +138,14 @@ impl Method for Learn {
     type Parameters = Learning;
 
     fn declaration(&self) -> Declaration {
-        let about = "Fits a model to the measured rows, with the settings that a `tune` step chose if one is given.";
+        let about = "Fits a model to the measured rows, with the settings that a `tune` step chose if one is given. Further data are related measurements, which `auto` learns from too.";
         let declaration = Declaration::new("learn", about)
             .reported(&crate::sections::PREDICTIONS)
             .method(self.0.name, self.0.about)
             .version(self.version())
             .input(&MEASURED)
-            .optional_input(&TUNED)
+            .optional_input(&FURTHER)
+            .more_inputs()
             .output(&MODEL)
             .columns(&["method", "settings", "train_rows", "model", "tuning"]);
         if self.is_default() { declaration.by_default() } else { declaration }
@@ -137,16 +156,22 @@ impl Method for Learn {
         Group(settings.into_iter().chain(self.0.is_seeded.then(Param::seed)).collect())
     }
 
+    fn check_inputs(&self, cell: &Cell, _: Learning) -> Result<()> {
+        self.is_tuned(cell).map(drop)
+    }
+
     fn run(&self, cell: &Cell, Learning { settings, seed }: Learning) -> Result<Output> {
         let sample = cell.input::<Dataset>(0)?;
-        let tuning = (cell.members().len() > 1).then(|| cell.input::<Tuning>(1)).transpose()?;
+        let tuning = self.is_tuned(cell)?.then(|| cell.input::<Tuning>(1)).transpose()?;
         let (method, settings) = match &tuning {
             Some(tuning) => tuning.refuse_leak(&sample).and(self.adopt(settings, tuning))?,
             None => (self.0, settings),
         };
         let seed = seed.unwrap_or(0);
-        let notes = sample.unmeasured_note();
+        let related = related::inputs(cell)?;
+        let notes = sample.unmeasured_note().into_iter().chain(transfer::vet(&sample, &related)?);
         let scope = tuning.map(|tuning| tuning.scope);
-        Ok(Output::new(Fitted::new(sample, method, settings, seed, scope)?).with_notes(notes))
+        Ok(Output::new(Fitted::new(sample, related, method, settings, seed, scope)?)
+            .with_notes(notes))
     }
 }

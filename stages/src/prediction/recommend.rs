@@ -63,7 +63,7 @@ impl Method for Recommend {
             "recommend",
             "Lists valid configurations that a model finds worth using, or worth measuring.",
         )
-        .version(3)
+        .version(4)
         .input(&FITTED)
         .output(&RECOMMENDATION)
         .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
@@ -101,7 +101,7 @@ impl Method for Recommend {
         let (sample, is_next) = (model.sample(), *self == Self::Next);
         let (judge, conditions) = request.judge(&model)?;
         // Contexts need not share their configurations.
-        let gathered = sample.space().gathered_in_first(&judge.contexts);
+        let gathered = sample.space().gathered_in_first(&judge.contexts.levels);
         let restricted = (!conditions.is_empty())
             .then(|| gathered.as_ref().unwrap_or(sample.space()).restrict(&Expr::all(conditions)))
             .transpose()
@@ -135,7 +135,7 @@ impl Method for Recommend {
         notes.extend(sample.space().lacks_combinations().then(|| {
             message!("it chooses only among the configurations that were measured"; "give `load` a `model` of all valid ones, and leave out `space: measured`")
         }));
-        let measurable = judge.in_each_context(&listed.first.configurations);
+        let measurable = judge.contexts.spread(&listed.first.configurations);
         let result = Dataset::sample(sample, sample.encoding().clone(), measurable);
         Ok(Output::new(result.shown_as(columns(&judge, &listed, level.is_some())?))
             .with_notes(notes))

@@ -1,12 +1,17 @@
 //! `score` of a model: its errors on measured rows.
 
+mod elsewhere;
+
+use std::sync::Arc;
+
 use anyhow::Result;
 use knobwise_engine::{Cell, Declaration, Method, Output, Registry, Type, parameters};
 use knobwise_frame::{Column, Frame};
 use knobwise_learners::Interval;
 use knobwise_wording::{message, require};
 
-use crate::prediction::learn::{FITTED, Fitted};
+use crate::data::dataset::Dataset;
+use crate::prediction::learn::{FITTED, Fitted, MEASURED};
 use crate::prediction::metric::Metric;
 use crate::prediction::test_rows::TestRows;
 use crate::shared_parameters::share;
@@ -32,10 +37,11 @@ impl Method for ScoreModel {
     type Parameters = Scoring;
 
     fn declaration(&self) -> Declaration {
-        Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from.")
+        Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from, or of a second input.")
             .reported(&crate::sections::SCORES)
             .version(2)
             .input(&FITTED)
+            .optional_input(&MEASURED)
             .columns(&Metric::ALL.map(Metric::word))
             .columns(&["train_rows", "test_rows", "coverage", "width", "interval_rows", "tuning"])
     }
@@ -46,7 +52,13 @@ impl Method for ScoreModel {
         Scoring { test, interval: level, relative }: Scoring,
     ) -> Result<Output> {
         let model = cell.input::<Fitted>(0)?;
-        let (all, tested) = (model.all_rows()?, model.test_positions(test)?);
+        let (all, tested, note) = if cell.members().len() > 1 {
+            let (rows, note) = elsewhere::rows(&model, &*cell.input::<Dataset>(1)?, test)?;
+            let positions = (0..rows.rows.len() as u32).collect();
+            (Arc::new(rows), positions, note)
+        } else {
+            (model.all_rows()?, model.test_positions(test)?, None)
+        };
         let measured: Vec<f64> = tested.iter().map(|&row| all.target[row as usize]).collect();
         let zeros = measured.iter().filter(|&&value| value == 0.0).count();
         require!(
@@ -64,7 +76,7 @@ impl Method for ScoreModel {
         };
         let predicted: Vec<f64> = intervals.iter().map(|row| row.predicted).collect();
 
-        let (mut columns, mut notes) = (vec![], vec![]);
+        let (mut columns, mut notes) = (vec![], Vec::from_iter(note));
         notes.extend(tested.is_empty().then(TestRows::none_left));
         for metric in Metric::ALL.into_iter().filter(|&metric| relative || metric != Metric::Mape) {
             let value = metric.formula().of(&measured, &predicted);

@@ -21,6 +21,10 @@ impl TestRows {
         Self::TYPE.about(about).default("rest")
     }
 
+    pub fn takes(self, is_sampled: bool) -> bool {
+        self == Self::All || is_sampled == (self == Self::Sample)
+    }
+
     pub fn none_left() -> Message {
         message!("test" => "every measured row is in the sample, so none is left to test on"; "draw a smaller sample, or set `test: all` for the error on the training rows")
     }
@@ -54,10 +58,7 @@ impl Fitted {
     pub(crate) fn test_positions(&self, test: TestRows) -> Result<Vec<u32>> {
         let all = self.all_rows()?;
         let mut sampled = self.sample().measured_rows()?.into_iter().peekable();
-        let is_tested = |&(_, row): &(u32, &u32)| {
-            let is_sampled = sampled.next_if_eq(row).is_some();
-            test == TestRows::All || is_sampled == (test == TestRows::Sample)
-        };
+        let is_tested = |&(_, row): &(u32, &u32)| test.takes(sampled.next_if_eq(row).is_some());
         Ok((0..).zip(&all.rows).filter(is_tested).map(|(position, _)| position).collect())
     }
 }

@@ -44,7 +44,9 @@ fn sampling_seconds(cell: &Upstream, repeats: usize, seen: &mut BTreeSet<Key>) -
     if ["sample", "cartesian-join"].contains(&cell.declaration().stage) {
         seconds = seconds_alone(cell, repeats)?;
     }
-    for input in cell.inputs().iter().filter(|input| MEASURED.contains(&input.kind())) {
+    // The further inputs of a model are related measurements, which it did not have to draw.
+    let own = if *cell.kind() == MODEL { 1 } else { usize::MAX };
+    for input in cell.inputs().iter().take(own).filter(|input| MEASURED.contains(&input.kind())) {
         seconds += sampling_seconds(input, repeats, seen)?;
     }
     Ok(seconds)

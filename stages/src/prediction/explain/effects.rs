@@ -72,6 +72,9 @@ impl Method for SignedEffects {
         let table = Table { space: sample.space(), unit: if is_relative { "%" } else { target } };
 
         let mut notes = measured.notes(&shuffling.draw);
+        if model.as_ref().is_some_and(|model| !model.related().is_empty()) {
+            notes.push(message!("the effects are those that the sample's own rows show, without the related data"; "`method: permutation` shows what the model has learnt from both"));
+        }
         if per == Per::Context {
             let effects_in = |(name, rows): (String, Vec<u32>)| {
                 let rows: Rows = measured.rows(rows, &shuffling.draw);

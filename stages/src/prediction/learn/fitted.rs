@@ -6,7 +6,7 @@ use anyhow::Result;
 use knobwise_data::{Data, Target};
 use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader};
 use knobwise_frame::{Column, Frame};
-use knobwise_learners::{Interval, Model, SharedWork};
+use knobwise_learners::{Interval, Learner, Model, SharedWork};
 use knobwise_numeric::Features;
 use knobwise_wording::{message, require};
 use serde::{Deserialize, Serialize};
@@ -16,13 +16,15 @@ use super::knowledge::{Knowledge, once};
 use super::method::LearnerMethod;
 use super::settings::{Settings, Transform};
 use super::tuning::Scope;
-use super::{first_version, method_named, training};
-use crate::data::dataset::Dataset;
+use super::{first_version, method_named, training, transfer};
+use crate::data::dataset::{Dataset, Measured};
 
 pub static MODEL: Kind = Kind::of::<Fitted>("model");
 
 pub struct Fitted {
     sample: Handle<Dataset>,
+    /// Their digests are stored after all else, if there are any.
+    related: Vec<Handle<Dataset>>,
     stored: StoredModel,
     model: OnceLock<Box<dyn Model>>,
     lookup: OnceLock<Lookup>,
@@ -48,9 +50,21 @@ struct StoredModel {
     saved_state: Vec<u8>,
 }
 
+fn learner(
+    method: &LearnerMethod,
+    settings: &Settings,
+    sample: &Dataset,
+    rows: &Measured,
+    related: &[Handle<Dataset>],
+) -> Result<Box<dyn Learner>> {
+    let alone = method.for_rows(settings, rows)?;
+    Ok(transfer::learner(sample, rows, related)?.unwrap_or(alone))
+}
+
 impl Fitted {
     pub(super) fn new(
         sample: Handle<Dataset>,
+        related: Vec<Handle<Dataset>>,
         method: &LearnerMethod,
         settings: Settings,
         seed: u64,
@@ -58,8 +72,7 @@ impl Fitted {
     ) -> Result<Self> {
         let rows = training::rows(&sample)?;
         let seed = if method.is_seeded { seed } else { 0 };
-        let model = method
-            .for_rows(&settings, &rows)?
+        let model = learner(method, &settings, &sample, &rows, &related)?
             .fit_sharing(rows.training(seed), &sample.memo::<SharedWork>());
         let stored = StoredModel {
             method: method.name.into(),
@@ -71,12 +84,12 @@ impl Fitted {
             description: model.describe(),
             saved_state: model.saved_state(),
         };
-        Ok(Self { model: model.into(), ..Self::of(sample, stored) })
+        Ok(Self { model: model.into(), related, ..Self::of(sample, stored) })
     }
 
     fn of(sample: Handle<Dataset>, stored: StoredModel) -> Self {
         let (model, lookup, knowledge) = Default::default();
-        Self { sample, stored, model, lookup, knowledge }
+        Self { sample, related: Vec::new(), stored, model, lookup, knowledge }
     }
 
     pub(crate) fn outside(sample: Handle<Dataset>, train_rows: usize, answers: &Answers) -> Self {
@@ -106,8 +119,11 @@ impl Fitted {
             target,
         );
         let (method, settings) = self.recipe()?;
+        let has_it =
+            |it: &&Handle<Dataset>| it.data().properties().any(|known| known.name == property.name);
         Self::new(
-            Handle::unstored(Dataset::new(other)),
+            Handle::unstored(Dataset::new(other.with_context(data.context().to_vec()))),
+            self.related.iter().filter(has_it).cloned().collect(),
             &method,
             settings,
             self.stored.seed,
@@ -124,6 +140,11 @@ impl Fitted {
     /// What it learnt from. It predicts features in this dataset's encoding.
     pub fn sample(&self) -> &Handle<Dataset> {
         &self.sample
+    }
+
+    /// The measurements of other contexts that it learnt from too.
+    pub(crate) fn related(&self) -> &[Handle<Dataset>] {
+        &self.related
     }
 
     pub(crate) fn train_rows(&self) -> usize {
@@ -157,8 +178,8 @@ impl Fitted {
             return Ok(model.as_ref());
         }
         let ((method, settings), rows) = (self.recipe()?, training::rows(&self.sample)?);
-        let (learner, training) =
-            (method.for_rows(&settings, &rows)?, rows.training(self.stored.seed));
+        let learner = learner(&method, &settings, &self.sample, &rows, &self.related)?;
+        let training = rows.training(self.stored.seed);
         let restore = || match &self.stored.saved_state[..] {
             [] => learner.fit_sharing(training, &self.sample.memo::<SharedWork>()),
             saved_state => learner.restore(training, saved_state),
@@ -199,7 +220,10 @@ impl Fitted {
 
 impl Artifact for Fitted {
     fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(self.sample.digest(), &self.stored)).expect("a model serializes")
+        let own = postcard::to_stdvec(&(self.sample.digest(), &self.stored));
+        let append =
+            |bytes, related: &Handle<Dataset>| postcard::to_extend(&related.digest(), bytes);
+        own.and_then(|own| self.related.iter().try_fold(own, append)).expect("a model serializes")
     }
 
     fn frame(&self) -> Result<Frame> {
@@ -217,7 +241,13 @@ impl Decode for Fitted {
     const TAG: &'static str = "model";
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        let (sample, stored): (Digest, _) = postcard::from_bytes(bytes)?;
-        Ok(Self::of(loader.load(sample)?, stored))
+        let ((sample, stored), mut rest): ((Digest, _), _) = postcard::take_from_bytes(bytes)?;
+        let mut related = Vec::new();
+        while !rest.is_empty() {
+            let (digest, after) = postcard::take_from_bytes(rest)?;
+            related.push(loader.load(digest)?);
+            rest = after;
+        }
+        Ok(Self { related, ..Self::of(loader.load(sample)?, stored) })
     }
 }

@@ -28,14 +28,22 @@ pub(crate) fn evenly_drawn(
     most: usize,
     seed: u64,
 ) -> Result<Configurations> {
+    match space.count() {
+        Ok(count) if count <= BigUint::from(most) => Ok(space.enumerate()?),
+        _ => drawn_or_solved(space, encoding, [most, MOST_SOLVED], seed),
+    }
+}
+
+/// So many random configurations or, of a space that is too tangled for that, so many solutions.
+pub(crate) fn drawn_or_solved(
+    space: &Space,
+    encoding: &Encoding,
+    [drawn, solved]: [usize; 2],
+    seed: u64,
+) -> Result<Configurations> {
     let sampler = Sampler::new(space, encoding, &space.all_options());
-    Ok(match space.count() {
-        Ok(count) if count <= BigUint::from(most) => space.enumerate()?,
-        _ => {
-            let drawn = sampler.random(Size::rows(most), seed);
-            drawn.or_else(|_| sampler.randomized_solver(Size::rows(MOST_SOLVED), seed))?.rows
-        }
-    })
+    let drawn = sampler.random(Size::rows(drawn), seed);
+    Ok(drawn.or_else(|_| sampler.randomized_solver(Size::rows(solved), seed))?.rows)
 }
 
 pub(super) fn once<T>(cell: &OnceLock<T>, find: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -48,7 +56,11 @@ pub(super) fn once<T>(cell: &OnceLock<T>, find: impl FnOnce() -> Result<T>) -> R
 impl Fitted {
     /// For each row, whether it has a value outside what the model learnt from.
     pub(crate) fn unseen(&self, features: &Features) -> Result<Vec<bool>> {
-        let find = || Ok(Extent::new(&training::rows(self.sample())?.features));
+        let find = || {
+            let wider = if self.related().is_empty() { None } else { self.model()?.extent() };
+            let own = || Ok(Extent::new(&training::rows(self.sample())?.features));
+            wider.map_or_else(own, Ok)
+        };
         Ok(once(&self.knowledge.extent, find)?.unseen(features))
     }
 

@@ -7,6 +7,7 @@ use knobwise_learners::Interval;
 use knobwise_space::Configurations;
 use knobwise_wording::{message, require};
 
+use crate::contexts::{Contexts, over_contexts};
 use crate::goals::{Limit, Objective};
 use crate::prediction::learn::Fitted;
 use crate::prediction::predict::Predicted;
@@ -22,8 +23,8 @@ pub(super) struct Judge<'a> {
     /// unless it is the target.
     pub properties: Vec<(String, Option<Fitted>)>,
     limits: Vec<Limit>,
-    /// The levels of the data's context in each one that counts.
-    pub contexts: Vec<Vec<u32>>,
+    /// Those of the data that count.
+    pub contexts: Contexts,
 }
 
 /// Configurations, which have the levels of the first context.
@@ -69,21 +70,21 @@ impl<'a> Judge<'a> {
         let options = space.options().iter().map(|option| option.name.as_str());
         let names = properties.iter().map(|(name, _)| name.as_str()).chain(options).collect_vec();
         let limits = limits.iter().map(|test| Limit::new(test, &names)).try_collect()?;
-        let mut judge = Self { model, objectives, properties, limits, contexts: data.contexts() };
 
-        let each = judge.in_each_context(&data.rows().take(&[0]));
+        let mut contexts = Contexts::of(data);
+        let each = contexts.spread(&data.rows().take(&[0]));
         let kept = space
             .filter(&Expr::all(on_context), &each)
             .map_err(|error| message!("where" => "{error}"))?;
         require!(!kept.is_empty(), "where" => "no context that was measured satisfies the condition"; "loosen it");
-        judge.contexts = kept.into_iter().map(|at| judge.contexts[at as usize].clone()).collect();
-        Ok(judge)
+        contexts.levels = kept.into_iter().map(|at| contexts.levels[at as usize].clone()).collect();
+        Ok(Self { model, objectives, properties, limits, contexts })
     }
 
     /// The tests that a row has the first context.
     pub fn first_context(&self) -> impl Iterator<Item = Expr> {
         let sample = self.model.sample();
-        sample.data().context().iter().zip(&self.contexts[0]).map(|(&option, &level)| {
+        self.contexts.options.iter().zip(&self.contexts.levels[0]).map(|(&option, &level)| {
             let option = &sample.space().options()[option as usize];
             let value = match option.value(level) {
                 Value::Text(text) => Expr::Text(text.into()),
@@ -94,32 +95,20 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Each row once for every context, side by side.
-    pub fn in_each_context(&self, rows: &Configurations) -> Configurations {
-        let (mut all, context) =
-            (Configurations::new(rows.options().to_vec()), self.model.sample().data().context());
-        for (row, levels) in rows.iter().cartesian_product(&self.contexts) {
-            let mut row = row.to_vec();
-            context.iter().zip(levels).for_each(|(&option, &level)| row[option as usize] = level);
-            all.push(&row);
-        }
-        all
-    }
-
     pub fn first_model(&self) -> &Fitted {
         self.properties[0].1.as_ref().unwrap_or(self.model)
     }
 
     /// Leaves out the rows that are known to fail in some context.
     pub fn judge(&self, rows: &Configurations, predict: Predict) -> Result<Judged> {
-        let (count, sample) = (self.contexts.len(), self.model.sample());
-        let all = self.in_each_context(rows);
+        let (count, sample) = (self.contexts.count(), self.model.sample());
+        let all = self.contexts.spread(rows);
         let works = |row: &u32| {
             (0..count)
                 .all(|at| sample.data().failure(all.row(*row as usize * count + at)).is_none())
         };
         let all =
-            self.in_each_context(&rows.take(&(0..rows.len() as u32).filter(works).collect_vec()));
+            self.contexts.spread(&rows.take(&(0..rows.len() as u32).filter(works).collect_vec()));
         let own = predict(self.first_model(), all.clone())?;
         let further = self.properties[1..].iter().map(|(_, model)| {
             let table =
@@ -164,16 +153,5 @@ impl<'a> Judge<'a> {
         let further =
             further.iter().map(|values| values.chunks(count).map(over_contexts).collect());
         Ok(Judged { first, further: further.collect(), margins })
-    }
-}
-
-/// The geometric mean or, for values that have none, the mean.
-fn over_contexts(values: &[f64]) -> f64 {
-    let mean =
-        |of: fn(f64) -> f64| values.iter().copied().map(of).sum::<f64>() / values.len() as f64;
-    if values.iter().all(|&value| value > 0.0) {
-        libm::exp(mean(libm::log))
-    } else {
-        mean(|value| value)
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn effective_options(judge: &Judge, found: &Judged) -> Vec<bool> {
         let (model, sample) = (model.as_ref().unwrap_or(judge.model), judge.model.sample());
         let predict = |rows| {
             model.predict(
-                &sample.encoding().features(sample.space(), &judge.in_each_context(rows)),
+                &sample.encoding().features(sample.space(), &judge.contexts.spread(rows)),
                 None,
             )
         };
