@@ -58,6 +58,8 @@ pub struct Agenda<'a> {
     campaign: &'a Campaign,
     ledger: &'a mut dyn Ledger,
     jobs: Vec<Job<'a>>,
+    /// The jobs that run one after the other in each round.
+    blocks: Vec<Vec<usize>>,
 }
 
 struct Job<'a> {
@@ -137,7 +139,14 @@ impl<'a> Agenda<'a> {
             job.recall(campaign, ledger)?;
             jobs.push(job);
         }
-        Ok(Self { campaign, ledger, jobs })
+        let blocks = (0..jobs.len()).map(|job| vec![job]).collect();
+        Ok(Self { campaign, ledger, jobs, blocks })
+    }
+
+    /// Runs the configurations of each block back to back, so that they meet nearly the same
+    /// load. Each configuration must be in one block.
+    pub fn in_blocks(self, blocks: Vec<Vec<usize>>) -> Self {
+        Self { blocks, ..self }
     }
 
     /// When nothing worked, the fault was not with the configurations, and may be gone by now.
@@ -180,12 +189,15 @@ impl<'a> Agenda<'a> {
         let mut order: Vec<_> = agendas
             .iter()
             .enumerate()
-            .flat_map(|(agenda, own)| (0..own.jobs.len()).map(move |job| (agenda, job)))
+            .flat_map(|(agenda, own)| own.blocks.iter().map(move |block| (agenda, block.clone())))
             .collect();
         let mut has_dropped_out = vec![false; agendas.len()];
         for round in 0..rounds {
             random.shuffle(&mut order);
-            for &(agenda, job) in &order {
+            order.iter_mut().for_each(|(_, block)| random.shuffle(block));
+            let jobs =
+                order.iter().flat_map(|(agenda, block)| block.iter().map(|&job| (*agenda, job)));
+            for (agenda, job) in jobs {
                 if !has_dropped_out[agenda] {
                     let advanced = agendas[agenda].advance(job, round, &mut due, workshop);
                     has_dropped_out[agenda] = advanced.is_err();

@@ -101,7 +101,7 @@ impl Method for Measure {
 /// pass for a difference between cells. Each then finds its runs on record, and meets its own errors.
 fn measure_with_peers(cell: &Cell, plan: &Plan, parameters: &Measuring) -> Result<Vec<Measured>> {
     let (settings, mut records) = (plan.settings(), Records::new(cell, parameters)?);
-    let mut own = Agenda::new(&plan.campaign, &settings, &mut records)?;
+    let mut own = Agenda::new(&plan.campaign, &settings, &mut records)?.in_blocks(plan.blocks());
     own.retry_if_all_failed();
     let peers = if own.due_runs().is_empty() { Vec::new() } else { cell.waiting_peers() };
     let prepared = peers.iter().filter_map(|peer| {
@@ -110,7 +110,8 @@ fn measure_with_peers(cell: &Cell, plan: &Plan, parameters: &Measuring) -> Resul
     });
     let (plans, mut ledgers): (Vec<_>, Vec<_>) = prepared.unzip();
     let settings = plans.iter().map(Plan::settings).collect_vec();
-    let others = izip!(&plans, &settings, &mut ledgers)
-        .filter_map(|(plan, settings, ledger)| Agenda::new(&plan.campaign, settings, ledger).ok());
+    let others = izip!(&plans, &settings, &mut ledgers).filter_map(|(plan, settings, ledger)| {
+        Some(Agenda::new(&plan.campaign, settings, ledger).ok()?.in_blocks(plan.blocks()))
+    });
     Ok(own.measure(others.collect(), &mut Workshop::new(super::runner_for(cell)))?)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use itertools::Itertools;
 use knobwise_data::Data;
 use knobwise_engine::{Cell, Handle};
@@ -37,6 +38,17 @@ impl Plan {
     /// The indexes of the options that are context, the input's own included.
     pub fn context(&self) -> Vec<u32> {
         Contexts::of_campaign(self.input.data(), &self.space).options
+    }
+
+    /// For each configuration, its rows in all contexts.
+    pub fn blocks(&self) -> Vec<Vec<usize>> {
+        let (mut options, context) = (self.space.all_options(), self.context());
+        options.retain(|option| !context.contains(option));
+        let (configurations, mut blocks) = (self.rows.project(&options), IndexMap::new());
+        for (row, configuration) in configurations.iter().enumerate() {
+            blocks.entry(configuration).or_insert_with(Vec::new).push(row);
+        }
+        blocks.into_values().collect()
     }
 
     pub fn unused_note(&self) -> Option<Message> {
