@@ -17,6 +17,8 @@ pub enum Status {
     Faults = 1,
     /// The study cannot work as it is.
     BadInput = 2,
+    /// Every cell has its result, and a step of `expect` has failed.
+    Unmet = 3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

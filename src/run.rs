@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::{self as engine, CellId, Evaluation, RunId};
+use knobwise_engine::{self as engine, CellId, Evaluation, RunId, Step};
 use knobwise_runner::{Cluster, Shard, write_results};
 use knobwise_wording::{message, require};
 
 use crate::event::Event;
 use crate::notice::Notice;
+use crate::statements;
 use crate::study::Study;
 use crate::summary::{self, Summary};
 
@@ -86,11 +87,19 @@ impl Study {
     ) -> Result<Summary> {
         let cache = evaluation.cache;
         let run = part_of.map_or_else(|| self.project.start_run(cache).map(|run| run.id), Ok)?;
+        let steps = self.project.graph.by_step(cells).map(|(step, _)| step);
+        let gates =
+            steps.filter(|step| step.gathers && step.kind.has_verdicts && part_of.is_none());
+        let unchecked = gates.map(|Step { name, .. }| {
+            Notice::note(message!("a shard does not check `{name}`"; "the plain run that follows the shards does"))
+        });
         let cells = shard.cells(&mut evaluation, cells);
         evaluation.run(&cells, run, &|event| self.relay(event))?;
         self.settings.observer.report_damage(cache);
         cache.seal()?;
-        Ok(Summary::of(&self.project, &evaluation, &cells))
+        let mut summary = Summary::of(&self.project, &evaluation, &cells);
+        summary.notices.extend(unchecked);
+        Ok(summary)
     }
 
     fn run_whole(
@@ -120,7 +129,7 @@ impl Study {
             let is_listed = |step: &usize| written.unlisted.iter().all(|(other, _)| other != step);
             let listed = targets.iter().copied().filter(is_listed);
             let previews = summary::previews(evaluation, listed, options.preview_rows)?;
-            Ok((written, previews))
+            Ok((written, previews, statements::of(evaluation, targets)?))
         })?;
         self.settings.cancellation.check()?;
         observer.report_damage(cache);
@@ -128,9 +137,9 @@ impl Study {
         cache.seal()?;
         let summary = Summary::of(project, &evaluation, cells);
         // With no summary to hold them, the failures of cells must not get lost.
-        let (written, previews) = results
+        let (written, previews, statements) = results
             .inspect_err(|_| summary.notices.iter().for_each(|notice| observer.notify(notice)))?;
-        Ok(Summary { previews, ..summary.with_files(project, written) })
+        Ok(Summary { previews, ..summary.with_files(project, written).with_statements(statements) })
     }
 
     /// Cells that were abandoned end unheard.

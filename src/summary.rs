@@ -10,6 +10,7 @@ use knobwise_wording::message;
 
 use crate::notice::{Notice, Status};
 use crate::remarks;
+use crate::statements::Statement;
 
 pub struct Summary {
     pub status: Status,
@@ -22,6 +23,8 @@ pub struct Summary {
     /// The names of the result files in [`crate::Study::out_folder`].
     pub files: Vec<String>,
     pub previews: Vec<Preview>,
+    /// The outcomes of gates and the rules that changed, in words.
+    pub statements: Vec<Statement>,
 }
 
 /// The start of a final table.
@@ -46,6 +49,7 @@ impl Summary {
             steps: steps.map(|(step, cells)| (step.name.clone(), counts(cells))).collect(),
             files: Vec::new(),
             previews: Vec::new(),
+            statements: Vec::new(),
         }
     }
 
@@ -56,6 +60,17 @@ impl Summary {
             "mend them, or name the steps to run"
         )));
         Self { status: Status::BadInput, is_refused: true, ..summary }
+    }
+
+    pub(crate) fn with_statements(mut self, statements: Vec<Statement>) -> Self {
+        for Statement { cell, lines, .. } in statements.iter().filter(|it| it.is_unmet) {
+            let outcome = lines.first().map_or("failed", String::as_str);
+            self.notices.push(Notice::error(message!("{cell} {outcome}")));
+            if self.status == Status::Success {
+                self.status = Status::Unmet;
+            }
+        }
+        Self { statements, ..self }
     }
 
     pub(crate) fn with_files(mut self, project: &Project, written: Written) -> Self {
@@ -102,5 +117,10 @@ pub(crate) fn previews(
     let is_shown = |step: &&Step| {
         rows > 0 && step.kind.is_printed && evaluation.completeness(step.cells.clone()).present > 0
     };
-    steps.map(|step| &all[step]).filter(is_shown).map(preview).collect()
+    let mut previews: Vec<_> =
+        steps.map(|step| &all[step]).filter(is_shown).map(preview).collect::<Result<_>>()?;
+    // A gate that no row breaks says so in words.
+    let speaks = |name: &str| all.iter().any(|step| step.name == name && step.kind.has_verdicts);
+    previews.retain(|preview| preview.head.rows() > 0 || !speaks(&preview.step));
+    Ok(previews)
 }

@@ -37,6 +37,18 @@ pub trait Artifact: Any + Send + Sync {
     fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         Ok(Vec::new())
     }
+
+    /// What `run` says of it, if its kind is one [`Kind::with_verdicts`].
+    fn verdict(&self) -> Option<Verdict> {
+        None
+    }
+}
+
+/// A result in words.
+pub struct Verdict {
+    pub lines: Vec<String>,
+    /// Whether it breaks what the study expects, so that the run must not end in success.
+    pub is_unmet: bool,
 }
 
 /// Measurements, one row for each run.
@@ -87,6 +99,8 @@ pub struct Kind {
     pub is_printed: bool,
     /// Whether `run` writes its files even if another step reads it.
     pub is_always_written: bool,
+    /// Whether `run` asks each result for its [`Artifact::verdict`].
+    pub has_verdicts: bool,
     /// The column that tells the rows of one result apart, if one does.
     pub row_key: Option<&'static str>,
     /// How many rows of a step the report previews. Most results take a while to read.
@@ -100,6 +114,7 @@ impl Kind {
             name,
             is_printed: true,
             is_always_written: false,
+            has_verdicts: false,
             row_key: None,
             previewed_rows: 15,
             decode: decode_as::<T>,
@@ -109,6 +124,10 @@ impl Kind {
     /// For results that are meant for a reader, such as rankings.
     pub const fn always_written(self) -> Self {
         Self { is_always_written: true, ..self }
+    }
+
+    pub const fn with_verdicts(self) -> Self {
+        Self { has_verdicts: true, ..self }
     }
 
     pub const fn with_row_key(self, column: &'static str) -> Self {

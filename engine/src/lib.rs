@@ -33,7 +33,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[doc(hidden)]
 pub use anyhow;
-pub use artifact::{Artifact, Decode, Handle, Kind, Output, Reader, Runs, TABLE};
+pub use artifact::{Artifact, Decode, Handle, Kind, Output, Reader, Runs, TABLE, Verdict};
 pub use cell::{Cell, Upstream};
 pub use declare::*;
 pub use descent::{Computation, Descent};

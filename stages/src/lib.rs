@@ -2,6 +2,7 @@
 //! in `libs`.
 
 pub mod analysis;
+mod changes;
 mod contexts;
 pub mod data;
 mod goals;
@@ -24,6 +25,7 @@ pub fn registry() -> Registry {
     prediction::register(&mut registry);
     optimization::register(&mut registry);
     subgroups::register(&mut registry);
+    changes::register(&mut registry);
     analysis::register(&mut registry);
     outside::register(&mut registry);
     registry

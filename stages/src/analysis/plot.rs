@@ -1,6 +1,7 @@
 //! `plot`: figures for a paper.
 
 mod cells;
+mod changes;
 mod effects;
 mod form;
 mod importance;
@@ -15,6 +16,7 @@ use knobwise_engine::{Declaration, Registry};
 use knobwise_figures::{Chart, Figure};
 
 pub use cells::Shown;
+pub(crate) use changes::changes;
 pub use effects::effects;
 pub use form::Form;
 pub use importance::importance;
@@ -29,6 +31,7 @@ pub fn register(registry: &mut Registry) {
         registry.add(form);
     }
     registry.add(subgroups::Distributions).add(predicted::Predictions).add(importance::Importance);
+    registry.add(changes::ChangeMap);
     registry.add(effects::Intervals);
 }
 

@@ -22,6 +22,8 @@ pub use method::Weighting;
 use method::{DiscoveryMethod, Shared};
 pub use subgroups::{COLUMNS, SUBGROUPS, Subgroups};
 
+pub(crate) const ABOUT: &str = "Finds subgroups: rules whose rows have an exceptional target.";
+
 static INPUT: [&Kind; 3] = [&DATA, &SAMPLE, &PREDICTION];
 
 pub fn register(registry: &mut Registry) {
@@ -35,9 +37,8 @@ impl<M: DiscoveryMethod> Method for Discover<M> {
     type Parameters = M;
 
     fn declaration(&self) -> Declaration {
-        let about = "Finds subgroups: rules whose rows have an exceptional target.";
         M::declare(
-            Declaration::new("discover", about)
+            Declaration::new("discover", ABOUT)
                 .reported(&crate::sections::DISCOVERIES)
                 .input(&INPUT)
                 .output(&SUBGROUPS)

@@ -23,8 +23,20 @@ const DISTINCT: [Rgb; 8] = [
 const ROW: f64 = 17.0;
 
 /// Viridis, which also reads in grey, at `share` from 0 (dark) to 1 (light).
-pub fn ramp(share: f64) -> Rgb {
+fn ramp(share: f64) -> Rgb {
     ColorMap::Viridis.map_rgb(share.clamp(0.0, 1.0)).unwrap_or(INK)
+}
+
+/// The colour of `value` in a heat map. A span that is even around zero parts there, from blue
+/// over white to red.
+pub fn fill(span: Span, value: f64) -> Rgb {
+    let share = span.share(value);
+    if span.min != -span.max || span.max == 0.0 {
+        return ramp(share);
+    }
+    let (end, depth) = (DISTINCT[if value < 0.0 { 0 } else { 5 }], (2.0 * share - 1.0).abs());
+    let mix = |channel: u8| (247.0 + depth.min(1.0) * (f64::from(channel) - 247.0)) as u8;
+    (mix(end.0), mix(end.1), mix(end.2))
 }
 
 impl Legend {
@@ -81,7 +93,7 @@ fn colour_bar(canvas: &mut Canvas, span: Span, (left, y): (f64, f64), length: f6
     const STEPS: u32 = 40;
     for step in 0..STEPS {
         let share = f64::from(step) / f64::from(STEPS);
-        let colour = ramp(span.share(span.at(share + 0.5 / f64::from(STEPS))));
+        let colour = fill(span, span.at(share + 0.5 / f64::from(STEPS)));
         // Each step covers the rest of the bar, so that no seam shows.
         canvas.rectangle((left + share * length, y - 9.0), (left + length, y + 1.0), colour, None);
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use kuva::render::render::TextAnchor;
 
 use super::canvas::{Canvas, FAINT_INK, INK, Point, Rgb, WHITE};
-use super::legend::ramp;
+use super::legend::fill;
 use super::panel::Area;
 use super::text::{self, SMALL};
 use crate::figure::{Axis, Estimate, Figure, Glyph, Legend, Mark, Spread};
@@ -194,11 +194,13 @@ impl Pen<'_> {
     fn tile(&mut self, (x, y): Point, mean: f64, legend: &Legend) {
         let Legend::Ramp { span, .. } = legend else { return };
         let (from, to) = (self.area.point(x - 0.5, y - 0.5), self.area.point(x + 0.5, y + 0.5));
-        self.canvas.rectangle(from, to, ramp(span.share(mean)), Some(WHITE));
+        let colour @ (red, green, blue) = fill(*span, mean);
+        self.canvas.rectangle(from, to, colour, Some(WHITE));
         let mut labels =
             [3, 2].into_iter().map(|digits| significant(mean, digits).replace('-', "−"));
         if let Some(label) = labels.find(|label| text::width(label, SMALL) + 3.0 <= to.0 - from.0) {
-            let ink = if span.share(mean) < 0.55 { WHITE } else { INK };
+            let lightness = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue);
+            let ink = if lightness < 117.0 { WHITE } else { INK };
             let (x, y) = self.area.point(x, y);
             self.canvas.text(&label, (x, y + 3.6), SMALL, TextAnchor::Middle, ink);
         }

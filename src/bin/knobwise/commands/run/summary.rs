@@ -4,13 +4,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use knobwise::{Counts, Preview, Summary, counted};
+use knobwise::{Counts, Preview, Statement, Summary, counted};
 use serde_json::{Map, Value, json};
 
 use crate::print;
 
 pub fn print(summary: &Summary, folder: &Path, as_json: bool, start: Instant) -> Result<()> {
     summary.previews.iter().try_for_each(print_preview)?;
+    summary.statements.iter().filter(|_| !as_json).try_for_each(print_statement)?;
     print::notices(&summary.notices);
     if summary.is_refused {
         return Ok(());
@@ -35,6 +36,10 @@ fn print_preview(Preview { step, head, is_cut, completeness }: &Preview) -> Resu
     ))?;
     print::table(head)?;
     print::line(if *is_cut { format!("… the rest is in {step}.csv\n") } else { String::new() })
+}
+
+fn print_statement(Statement { cell, lines, .. }: &Statement) -> Result<()> {
+    print::line(format_args!("{cell}\n  {}\n", lines.join("\n  ")))
 }
 
 fn print_totals(counts: Counts, start: Instant) {
@@ -64,8 +69,13 @@ fn to_json(summary: &Summary) -> Value {
     };
     let steps: Map<_, _> = summary.steps.iter().map(step).collect();
     let Counts { ran, cached, failed, .. } = summary.total;
-    with_blocked(
-        json!({"ran": ran, "cached": cached, "failed": failed, "steps": steps}),
-        summary.total,
-    )
+    let mut object = json!({"ran": ran, "cached": cached, "failed": failed, "steps": steps});
+    if !summary.statements.is_empty() {
+        let statement = |statement: &Statement| {
+            let Statement { step, cell, lines, is_unmet } = statement;
+            json!({"step": step, "cell": cell, "lines": lines, "unmet": is_unmet})
+        };
+        object["statements"] = summary.statements.iter().map(statement).collect();
+    }
+    with_blocked(object, summary.total)
 }

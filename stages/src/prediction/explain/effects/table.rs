@@ -5,6 +5,7 @@ use itertools::Itertools;
 use knobwise_effects::{Class, Effect, Effects, Estimate, Finding};
 use knobwise_frame::{Column, Frame, Scalar};
 use knobwise_space::{ConfigOption, Space};
+use knobwise_wording::change_with_interval;
 
 const UNDETECTED: &str = "no detectable effect";
 const UNKNOWN: &str = "unknown";
@@ -156,12 +157,6 @@ impl Table<'_> {
     }
 }
 
-/// With its sign, and at least two significant digits.
-fn signed(value: f64) -> String {
-    let decimals = (1.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize;
-    format!("{value:+.decimals$}")
-}
-
 /// The findings of a table by option: the first `most` effects, then the options without one.
 pub(crate) fn sentences(frame: &Frame, most: usize) -> Result<Vec<String>> {
     let columns = frame
@@ -186,18 +181,17 @@ pub(crate) fn sentences(frame: &Frame, most: usize) -> Result<Vec<String>> {
         Scalar::Null => String::new(),
         _ => format!(" {start} {entry}."),
     };
-    let number =
-        |entry: &Scalar| if let Scalar::Float(it) = entry { signed(*it) } else { String::new() };
+    let number = |entry: &Scalar| if let Scalar::Float(it) = entry { *it } else { f64::NAN };
     let mut sentences = Vec::new();
     for [option, effect, before, after, change, low, high, unit, best, depends_on, tied_to] in &rows
     {
         if sentences.len() < most && ["higher", "lower", VARIES].iter().any(|it| is(effect, it)) {
             sentences.push(format!(
-                "{option} from {before} to {after}: {}{} ({} to {}).{}{}{}",
-                number(change),
-                if is(unit, "%") { "%" } else { "" },
-                number(low),
-                number(high),
+                "{option} from {before} to {after}: {}.{}{}{}",
+                change_with_interval(
+                    [change, low, high].map(number),
+                    if is(unit, "%") { "%" } else { "" }
+                ),
                 clause("Best:", best),
                 clause("The effect depends on", depends_on),
                 clause("It always changes together with", tied_to),

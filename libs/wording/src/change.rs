@@ -1,0 +1,26 @@
+//! A change with its interval.
+
+/// Such as `+30% (27 to 33)`, for the `unit` `%`. It has two significant digits of the change, or
+/// of the interval's reach if that is greater.
+pub fn change_with_interval([change, low, high]: [f64; 3], unit: &str) -> String {
+    let size = change.abs().max((high - low) / 2.0);
+    let decimals =
+        if size > 0.0 { (1.0 - size.log10().floor()).clamp(0.0, 9.0) as usize } else { 0 };
+    // Adding zero folds -0.0 into 0.0.
+    let rounded = |value: f64| format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0;
+    let [change, low, high] = [change, low, high].map(rounded);
+    format!("{change:+.decimals$}{unit} ({low:.decimals$} to {high:.decimals$})")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_three_numbers_have_the_same_decimals() {
+        assert_eq!(change_with_interval([30.2, 26.9, 33.4], "%"), "+30% (27 to 33)");
+        assert_eq!(change_with_interval([-0.0123, -0.02, -1e-4], ""), "-0.012 (-0.020 to 0.000)");
+        assert_eq!(change_with_interval([-0.01, -4.26, 4.44], "%"), "+0.0% (-4.3 to 4.4)");
+        assert_eq!(change_with_interval([0.0; 3], "%"), "+0% (0 to 0)");
+    }
+}
