@@ -14,6 +14,13 @@ pub fn page(registry: &Registry, topic: &str) -> Option<String> {
     of_stage(registry, topic).or_else(|| of_stage(registry, method?.stage))
 }
 
+/// What the methods of a stage, a method, or for `stages` all methods declare, for programs to read.
+pub fn declarations(registry: &Registry, topic: &str) -> Option<Vec<serde_json::Value>> {
+    let methods = registry.methods().iter().map(|method| &method.declaration);
+    let meant = methods.filter(|method| ["stages", method.stage, method.name()].contains(&topic));
+    Some(Vec::from_iter(meant.map(knobwise_specs::declaration_json))).filter(|all| !all.is_empty())
+}
+
 /// The names of the stages, then of their methods.
 pub fn topics(registry: &Registry) -> Vec<&'static str> {
     let methods = registry.methods().iter().filter_map(|method| method.declaration.method_name());

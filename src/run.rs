@@ -143,7 +143,7 @@ impl Study {
     }
 
     /// Cells that were abandoned end unheard.
-    fn relay(&self, event: engine::Event) {
+    pub(crate) fn relay(&self, event: engine::Event) {
         let (graph, observer) = (&self.project.graph, &self.settings.observer);
         let name = |cell| graph.step_of(cell).name.as_str();
         match event {

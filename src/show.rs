@@ -31,15 +31,20 @@ impl Shown {
     pub fn status(&self) -> Status {
         if self.flaw.is_none() { Status::Success } else { Status::Faults }
     }
+
+    /// The table and its notices. It is an error if a cell has no result.
+    pub fn whole(self) -> Result<(Frame, Vec<Notice>)> {
+        match self.flaw {
+            Some(flaw) => Err(flaw.into()),
+            None => Ok((self.table.expect("a lost table has a flaw"), self.notices)),
+        }
+    }
 }
 
 impl Study {
     /// A step's cached results, sweep columns first. It is an error if a cell has none.
     pub fn table(&self, step: &str) -> Result<Frame> {
-        let Shown { table, flaw, .. } = self.show(step, &Query::default())?;
-        table
-            .filter(|_| flaw.is_none())
-            .ok_or_else(|| flaw.expect("a lost table has a flaw").into())
+        Ok(self.show(step, &Query::default())?.whole()?.0)
     }
 
     /// Like [`Self::table`], but a cell without a result has a row whose `status` says why.

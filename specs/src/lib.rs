@@ -6,6 +6,7 @@
 mod columns;
 mod compile;
 mod conditions;
+mod declarations;
 mod diagnostic;
 mod each;
 mod expand;
@@ -25,6 +26,7 @@ mod uses;
 mod yaml;
 
 pub use compile::{Compiled, MAX_CELLS};
+pub use declarations::to_json as declaration_json;
 pub use diagnostic::Diagnostic;
 pub use schema::schema;
 pub use study::{Imported, Study, folder_of};

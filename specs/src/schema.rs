@@ -95,7 +95,7 @@ fn step_of(methods: &[&Declaration]) -> Value {
     json!({"properties": values, "additionalProperties": false, "definitions": definitions})
 }
 
-fn of_type(accepts: &Type) -> Value {
+pub(crate) fn of_type(accepts: &Type) -> Value {
     match accepts {
         Type::Bool => json!({"type": "boolean"}),
         Type::Integer { min, .. } => json!({"type": "integer", "minimum": min}),

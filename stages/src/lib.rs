@@ -3,10 +3,11 @@
 
 pub mod analysis;
 mod changes;
+pub mod configuration;
 mod contexts;
 pub mod data;
 mod goals;
-mod optimization;
+pub mod optimization;
 mod outside;
 pub mod prediction;
 mod related;

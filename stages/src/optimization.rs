@@ -1,6 +1,7 @@
 //! Searching for the best configuration, by running a program or by replaying a table.
 
 mod answer;
+mod asking;
 mod candidates;
 mod confirmation;
 mod live;
@@ -15,6 +16,8 @@ mod trials;
 
 use knobwise_engine::Registry;
 use knobwise_search::Method;
+
+pub use asking::{Asking, Findings, Outcome, Told};
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.add(optimize::Optimize(Method::Model)).add(optimize::Optimize(Method::Random));

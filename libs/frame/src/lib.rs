@@ -3,6 +3,7 @@
 //! Every call into Polars lies in this crate, behind functions without type parameters, so that
 //! an edit elsewhere compiles none of it again.
 
+mod arrow;
 mod convert;
 mod entries;
 mod export;
@@ -14,6 +15,7 @@ mod stored;
 
 use knobwise_wording::Message;
 
+pub use arrow::ArrowArrayStream;
 pub use export::defuse_formula;
 pub use frame::Frame;
 pub use knobwise_column::{Column, Scalar, Values};

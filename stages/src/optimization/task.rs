@@ -1,5 +1,7 @@
 //! One cell's search, from its parameters to its result.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use itertools::Itertools;
 use knobwise_data::Duplicates;
@@ -27,7 +29,7 @@ use super::parameters::Optimizing;
 pub(super) struct Task {
     pub input: Handle<Dataset>,
     pub parameters: Optimizing,
-    problem: Problem,
+    problem: Arc<Problem>,
     axes: Axes,
     pub settings: Settings,
     baseline: Option<Configuration>,
@@ -56,7 +58,7 @@ impl Task {
         let baseline =
             parameters.baseline.as_ref().map(|given| ground.baseline(given)).transpose()?;
         let (axes, is_noisy) = (Axes::of(&ground), parameters.measure.0.is_some());
-        let problem = Problem::new(ground, &parameters.goals, parameters.combine)?;
+        let problem = Arc::new(Problem::new(ground, &parameters.goals, parameters.combine)?);
         table::check_names(&problem)?;
         let settings = Settings { method, seed: parameters.seed, is_noisy, ..Settings::default() };
         Ok(Self { input, parameters, problem, axes, settings, baseline })
@@ -80,7 +82,7 @@ impl Task {
     }
 
     /// A live search, which knows the input's measurements if they have its objectives.
-    pub fn start(&self, settings: Settings) -> Result<Trials<'_>> {
+    pub fn start(&self, settings: Settings) -> Result<Trials> {
         let Self { problem, axes, .. } = self;
         let has = |name: &str| self.input.data().properties().any(|property| property.name == name);
         let limited =

@@ -1,5 +1,7 @@
 //! The loop of a search: ask for a configuration, try it, and tell what came out.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use knobwise_process::Measured;
@@ -28,20 +30,20 @@ impl Trial {
     }
 }
 
-pub(super) struct Trials<'a> {
-    problem: &'a Problem,
-    axes: &'a Axes,
+pub(super) struct Trials {
+    problem: Arc<Problem>,
+    axes: Axes,
     search: Search,
     /// The earlier measurements, then the search's own trials.
     pub all: Vec<Trial>,
     pub earlier: usize,
 }
 
-impl<'a> Trials<'a> {
+impl Trials {
     /// `earlier` are measurements that cost nothing.
     pub fn new(
-        problem: &'a Problem,
-        axes: &'a Axes,
+        problem: &Arc<Problem>,
+        axes: &Axes,
         candidates: Candidates,
         settings: Settings,
         earlier: Vec<(Configuration, Vec<Measured>)>,
@@ -52,6 +54,7 @@ impl<'a> Trials<'a> {
             ..settings
         };
         let search = Search::new(candidates, settings)?;
+        let (problem, axes) = (problem.clone(), axes.clone());
         let mut trials = Self { problem, axes, search, all: Vec::new(), earlier: earlier.len() };
         trials.record(earlier, "measured before", None)?;
         Ok(trials)
@@ -79,22 +82,24 @@ impl<'a> Trials<'a> {
                     (configuration.clone(), (*reason).to_owned(), None)
                 }
                 None => {
-                    let Some(proposal) = self.search.ask() else { break };
-                    let configuration = self
-                        .axes
-                        .configuration(&proposal.point)
-                        .context("the search left its space")?;
-                    let expected = proposal
-                        .predicted
-                        .first()
-                        .map(|value| value * self.problem.objectives[0].sign);
-                    (configuration, self.worded(proposal.reason), expected)
+                    let Some(proposal) = self.propose()? else { break };
+                    proposal
                 }
             };
             let Some(measured) = try_out(&configuration, self.own().len())? else { break };
             self.record(vec![(configuration, measured)], &reason, expected)?;
         }
         Ok(())
+    }
+
+    /// The next configuration, with the reason for it and the first objective that is expected.
+    pub fn propose(&mut self) -> Result<Option<(Configuration, String, Option<f64>)>> {
+        let Some(proposal) = self.search.ask() else { return Ok(None) };
+        let configuration =
+            self.axes.configuration(&proposal.point).context("the search left its space")?;
+        let expected =
+            proposal.predicted.first().map(|value| value * self.problem.objectives[0].sign);
+        Ok(Some((configuration, self.worded(proposal.reason), expected)))
     }
 
     fn worded(&self, reason: Reason) -> String {
@@ -106,7 +111,7 @@ impl<'a> Trials<'a> {
         }
     }
 
-    fn record(
+    pub fn record(
         &mut self,
         tried: Vec<(Configuration, Vec<Measured>)>,
         reason: &str,

@@ -1,6 +1,7 @@
 //! `learn`: fits a model to the measured rows of a sample.
 
 mod answers;
+mod estimator;
 mod extra_trees;
 mod first_version;
 mod fitted;
@@ -24,6 +25,7 @@ use knobwise_engine::{
 use knobwise_wording::{message, require};
 
 pub(crate) use answers::Answers;
+pub use estimator::{Estimates, Estimator};
 pub use fitted::{Fitted, MODEL};
 pub(crate) use knowledge::{drawn_or_solved, evenly_drawn};
 pub(crate) use method::LearnerMethod;

@@ -21,6 +21,9 @@ impl Help {
             Message::new(format!("there is no help on `{}`", self.topic.join(" ")))
                 .advise(suggestion(first, topics))
         };
+        if let Some(declared) = reference::declarations(registry, first).filter(|_| shared.json) {
+            return print::json(&declared).map(|()| Status::Success);
+        }
         let page = match self
             .topic
             .iter()

@@ -10,7 +10,7 @@ use knobwise_space::{BigUint, Configurations, Encoding, Sampler, Size, Space};
 use super::{Fitted, training};
 
 /// A sample is compared with this many configurations of its space.
-const COMPARED: usize = 500;
+pub(super) const COMPARED: usize = 500;
 /// Each takes a search, so a space that is too tangled to count gives no more than these.
 const MOST_SOLVED: usize = 20;
 
