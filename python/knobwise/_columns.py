@@ -58,11 +58,11 @@ def column(name: str, entries: Any, keeps_digits: bool = False) -> Column:
         case "b":
             return name, "bool", array.astype(np.uint8), None
         case "i" | "u" if array.dtype != np.uint64:
-            return name, "int", np.require(array, np.int64, "CA"), None
+            return name, "int", np.require(array, np.int64, ["C", "A"]), None
         case "f":
             if keeps_digits and array.itemsize < 8:
                 array = np.where(array == np.trunc(array), array, array.astype(str).astype(float))
-            return name, "float", np.require(array, np.float64, "CA"), None
+            return name, "float", np.require(array, np.float64, ["C", "A"]), None
         case "m":
             return name, "float", array / np.timedelta64(1, "s"), None
         case "M":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -47,8 +48,10 @@ def _key(key: Any) -> str:
 
 
 def dumps(value: Any, store: Callable[[Any], str] | None = None, indent: int | None = None) -> str:
-    # YAML has no pairs of surrogates, and so no way to escape some letters.
-    return json.dumps(plain(value, store), ensure_ascii=False, indent=indent)
+    # YAML reads no pair of surrogates, so only the letters that it refuses are escaped.
+    text = json.dumps(plain(value, store), ensure_ascii=False, indent=indent)
+    unprintable = r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
+    return re.sub(unprintable, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def literal(value: Any) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from . import _json, _native
-from ._errors import InputError, sort_out, whole_number
+from ._errors import Error, InputError, sort_out, whole_number
 from ._progress import Progress
 from ._table import Table
 
@@ -72,6 +72,7 @@ class Opening:
         self._choices = (flags, cache, out, jobs, _command())
 
     def open(self, path: Path | None = None) -> object:
+        _refuse_fork()
         return _native.open_study(path or self.path, self.text, self._choices)
 
     def _store(self, table: object) -> str:
@@ -79,17 +80,37 @@ class Opening:
         content = parquet(table)
         path = self._inputs / f"{hashlib.sha256(content).hexdigest()[:32]}.parquet"
         if not path.is_file() or path.read_bytes() != content:
-            self._inputs.mkdir(parents=True, exist_ok=True)
-            # Another process may be reading the same table.
-            draft = path.with_suffix(f".{os.urandom(8).hex()}")
             try:
-                draft.write_bytes(content)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+                _replace(path, content)
+            except OSError as error:
+                raise InputError(f"cannot save a data frame ({error}); give a `cache`") from error
         folder = self.path.parent
         name = path.relative_to(folder) if path.is_relative_to(folder) else path
         return str(_json.literal(str(name)))
+
+
+_first_process: list[int] = []
+
+
+def _refuse_fork() -> None:
+    """A fork lacks the threads that Polars has started, and would wait for them for ever."""
+    _first_process[:] = _first_process or [os.getpid()]
+    if _first_process != [os.getpid()]:
+        raise Error(
+            "this process is a fork of one that has run a study; "
+            "start it with `multiprocessing.get_context('spawn')`, or use threads"
+        )
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """At once, since another process may be reading the same table."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{os.urandom(8).hex()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _absolute(path: Any) -> Path | None:

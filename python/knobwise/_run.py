@@ -101,6 +101,8 @@ def run(
 
     It raises `RunError` if cells fail, and `ExpectationError` if a step of `expect` does.
     """
+    if not isinstance(slurm, Slurm | None):
+        raise InputError(f"`slurm`: expected a `knobwise.Slurm`, found `{slurm!r}`")
     opening, cluster = Opening(study, settings), None if slurm is None else slurm._cluster()
     with ExitStack() as stack:
         path = opening.path

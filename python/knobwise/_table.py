@@ -38,6 +38,9 @@ class Table:
     table, and `figures` holds those of a `plot` step.
     """
 
+    # Rows and columns could both be meant.
+    __iter__ = None
+
     def __init__(
         self, frame: object, notes: Iterable[str] = (), figures: Iterable[Figure] = ()
     ) -> None:

@@ -15,6 +15,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 LEARNERS = [getattr(kw, name) for name in dir(kw) if name.endswith("Regressor")]
 
+# It minimizes the relative error, as published. That check asks for a high R² on a target around 0.
+EXPECTED_FAILURES = {"influence-model": ["check_regressors_train"]}
+
 
 @pytest.fixture
 def data(frame):
@@ -24,7 +27,11 @@ def data(frame):
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_finds_no_fault(learner):
-    check_estimator(learner())
+    checks = check_estimator(learner(), on_fail=None)
+    failed = {
+        each["check_name"]: each["exception"] for each in checks if each["status"] == "failed"
+    }
+    assert len(checks) > 40 and list(failed) == EXPECTED_FAILURES.get(learner._method, []), failed
 
 
 def test_every_learner_has_its_declared_parameters(command):

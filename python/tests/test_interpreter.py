@@ -17,8 +17,10 @@ X = np.random.default_rng(0).random((20_000, 10))
 model = kw.GradientBoostingRegressor(trees=100_000)
 work = lambda: model.fit(X, X[:, 0])""",
     "cell": """
-table = {"n": range(5000), "time": [n % 7 + n % 11 for n in range(5000)]}
-work = lambda: kw.discover(table, target="time", options="n", resamples=10_000, width="all")""",
+data = {"stage": "synthesize", "system": "dataset-4"}
+model = {"stage": "learn", "from": "data", "method": "gradient-boosting", "trees": 100_000, "max_depth": 5}
+model["sweep"] = {"seed": range(1000)}
+work = lambda: kw.run({"steps": {"data": data, "model": model}}, jobs=1)""",
     "program": """
 measure = {"stage": "measure", "from": "space", "command": ["sh", "-c", "echo $$$$ > pid; exec sleep 60{a}"]}
 study = {"steps": {"space": {"stage": "load", "model": {"options": ["a"]}}, "measured": measure}}
@@ -59,6 +61,23 @@ def test_long_calls_release_the_lock_and_stop_on_ctrl_c(name):
     if name == "program":
         with pytest.raises(ProcessLookupError):
             os.kill(int(Path("pid").read_text()), 0)
+
+
+def test_a_fork_is_refused_rather_than_left_waiting_for_threads_that_it_lacks():
+    script = """
+import knobwise as kw, multiprocessing
+def draw(size):
+    return len(kw.Space({"options": ["a", "b"]}).sample(size=size))
+def forked():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(draw, [2])
+assert forked() == draw(2) == 2
+try:
+    forked()
+except kw.Error as error:
+    print(error)
+"""
+    assert "spawn" in python(script, stdout=subprocess.PIPE).communicate()[0]
 
 
 def test_importing_loads_no_other_package_and_only_numpy_is_needed():

@@ -9,7 +9,7 @@ import pytest
 MODEL = {
     "options": {
         "sync": [False, True],
-        "journal": ["$delete", "wal\N{ROCKET}"],
+        "journal": ["$delete", "wal\x7f\N{ROCKET}"],
         "checkpoint": {"values": [10, 100], "when": 'journal != "$delete"'},
         "threads": [1, 2, 4],
     },
