@@ -24,6 +24,7 @@ pub fn registry() -> Registry {
     data::register(&mut registry);
     sampling::register(&mut registry);
     prediction::register(&mut registry);
+    sampling::score_sample::register(&mut registry);
     optimization::register(&mut registry);
     subgroups::register(&mut registry);
     changes::register(&mut registry);

@@ -1,11 +1,13 @@
 //! Encoding options and drawing configurations.
 
 pub(crate) mod cartesian_join;
+mod combinations;
 mod combine;
 pub(crate) mod context;
 mod encode;
 mod method;
 pub(crate) mod sample;
+pub(crate) mod score_sample;
 
 use knobwise_engine::Registry;
 

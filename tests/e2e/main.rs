@@ -10,6 +10,7 @@ mod command;
 mod compare;
 mod context;
 mod context_stages;
+mod covering;
 mod discover;
 mod effects;
 mod example;

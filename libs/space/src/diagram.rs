@@ -11,7 +11,6 @@ mod paths;
 mod search;
 
 use foldhash::HashMap;
-use knobwise_numeric::Random;
 use num_bigint::BigUint;
 
 pub(crate) use chances::Chances;
@@ -141,17 +140,6 @@ impl Diagram {
             Some(edges[found.ok()?].child)
         };
         self.layers.iter().try_fold(0, descend).is_some()
-    }
-
-    /// A row that takes a random edge at each node. It is far from uniform.
-    pub fn random_walk(&self, random: &mut Random) -> Vec<u32> {
-        let (mut row, mut node) = (vec![0; self.layers.len()], 0);
-        for layer in &self.layers {
-            let edges = layer.edges(node);
-            let edge = edges[random.below(edges.len())];
-            (row[layer.position], node) = (edge.level, edge.child);
-        }
-        row
     }
 
     /// Shows `visit` each row, in lexicographic order of the layers, while it returns true.

@@ -22,12 +22,13 @@ pub use configurations::{Configurations, RowIndex};
 pub use encoding::{Column, Encoding, Entries, Form, Scale};
 pub use error::Error;
 pub use formats::{Format, Written};
+pub use knobwise_covering::Tally;
 pub use model::FeatureModel;
 pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
 pub use option::{ConfigOption, Domain, OneHot, Range, counted_release};
 pub use projection::MAX_ENTRIES;
 pub use sample::{
-    Choice, Counters, Coverage, Distribution, Levels, Sample, Sampler, Size, Terms, Ties,
+    Choice, Counters, Coverage, Covering, Distribution, Levels, Sample, Sampler, Size, Terms, Ties,
 };
 pub use space::Space;

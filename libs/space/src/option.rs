@@ -178,6 +178,15 @@ impl ConfigOption {
         level.map(|level| level as u32).filter(|&level| Some(level) != self.inactive_level())
     }
 
+    /// The level that has the value of `level` in `other`, be it a number here and text there.
+    pub fn same_level(&self, other: &Self, level: u32) -> Option<u32> {
+        let text = other.text(level);
+        let by_text = || self.level_of(Value::Text(&text));
+        let by_number = || self.level_of(Value::Number(text.parse().ok()?));
+        let off = self.off.filter(|_| other.off == Some(level));
+        self.level_of(other.value(level)).or_else(by_text).or_else(by_number).or(off)
+    }
+
     /// The value as it is written in an expression. A switch's is 0 or 1, and NaN is none.
     pub(crate) fn constant<N>(&self, level: u32) -> Expr<N> {
         match self.value(level) {

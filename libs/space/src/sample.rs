@@ -22,7 +22,7 @@ use knobwise_numeric::Random;
 use knobwise_wording::Message;
 use num_bigint::BigUint;
 
-pub use covering::Coverage;
+pub use covering::{Coverage, Covering};
 pub use d_optimal::Terms;
 pub use designs::Levels;
 pub use distance::{Choice, Counters};

@@ -24,6 +24,9 @@ use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
 
 pub(crate) use listed::Listed;
 
+/// Propagation is fastest on plain clauses while they are few.
+const SPELLED_OUT: usize = 200;
+
 /// Equal spaces serialise to equal bytes. What is derived from one is kept for later calls.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Space {
@@ -249,9 +252,14 @@ impl Space {
     }
 
     fn cnf_of(&self, wires: &[Wire]) -> Cnf {
-        /// Propagation is fastest on plain clauses while they are few.
-        const SPELLED_OUT: usize = 200;
         Cnf::of(&self.options, &self.circuit, wires, SPELLED_OUT)
+    }
+
+    /// Without the clauses that give each option exactly one level.
+    pub(crate) fn cnf_of_rules(&self) -> Cnf {
+        let mut cnf = Cnf::new(&self.options);
+        cnf.require(&self.options, &self.circuit, &self.wires(), SPELLED_OUT);
+        cnf
     }
 
     pub(crate) fn is_satisfiable(&self) -> Result<bool> {

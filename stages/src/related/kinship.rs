@@ -7,7 +7,6 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_data::{Data, Target};
 
-use super::translation::same_level;
 use super::{Translation, counterpart};
 
 /// Of the shared configurations, so many must agree.
@@ -82,7 +81,7 @@ fn by_names(translation: &Translation, row: u32, twin: u32) -> Option<bool> {
         let Some((at, namesake)) = namesake else { continue };
         let is_named = own.context().contains(&index);
         let is_setting = !is_named && translation.linked(index).is_some();
-        if !is_setting && same_level(option, namesake, others[at]) != Some(levels[index as usize]) {
+        if !is_setting && option.same_level(namesake, others[at]) != Some(levels[index as usize]) {
             return Some(false);
         }
         shared += usize::from(is_named);

@@ -42,15 +42,6 @@ pub(crate) struct Translation<'a> {
     pub left_out: usize,
 }
 
-/// The level of `own` that has the value of `level` in `other`.
-pub(super) fn same_level(own: &ConfigOption, other: &ConfigOption, level: u32) -> Option<u32> {
-    let text = other.text(level);
-    let by_text = || own.level_of(Value::Text(&text));
-    let by_number = || own.level_of(Value::Number(text.parse().ok()?));
-    let off = own.off.filter(|_| other.off == Some(level));
-    own.level_of(other.value(level)).or_else(by_text).or_else(by_number).or(off)
-}
-
 /// Without a model, an option has only the values that its table holds, so a number may be new.
 fn between(own: &ConfigOption, number: f64) -> Option<Place> {
     let value = |level: u32| match own.value(level) {
@@ -84,7 +75,7 @@ impl<'a> Translation<'a> {
                 column.option == index
                     && matches!(column.entries, Entries::Numbers(_) | Entries::Range(..))
             });
-            let place = |level: u32| match same_level(option, theirs, level) {
+            let place = |level: u32| match option.same_level(theirs, level) {
                 Some(level) => Some(Place { level, share: 0.0 }),
                 None if !has_scale || is_cut || is_context => None,
                 None => between(option, theirs.text(level).parse().ok()?),

@@ -27,6 +27,8 @@ pub struct SamplingMethod<P> {
 /// What a method draws from.
 pub struct Request<'a> {
     pub sampler: Sampler<'a>,
+    pub options: &'a [u32],
+    pub encoding: &'a Encoding,
     /// The size of the sample that `size: {as: STEP}` names.
     referenced: usize,
 }
@@ -104,7 +106,7 @@ parameters! {
 
 /// A method's own parameters, then those of all methods.
 pub struct WithShared<P> {
-    own: P,
+    pub own: P,
     shared: Shared,
     /// If it is among `own`, so that `check` can compare it with the space.
     size: Option<Amount>,
@@ -128,7 +130,7 @@ pub fn stage() -> Declaration {
 }
 
 /// A change to what all methods share, such as to [`output`], changes the bytes of each.
-fn with_shared_version(declaration: Declaration) -> Declaration {
+pub fn with_shared_version(declaration: Declaration) -> Declaration {
     const CHANGES: u32 = 1;
     Declaration { version: declaration.version + CHANGES, ..declaration }
 }
@@ -141,13 +143,23 @@ impl<P: Parameters> Method for SamplingMethod<P> {
     }
 
     fn check_inputs(&self, cell: &Cell, parameters: WithShared<P>) -> Result<()> {
+        parameters.check_size(cell)
+    }
+
+    fn run(&self, cell: &Cell, parameters: WithShared<P>) -> Result<Output> {
+        parameters.draw(cell, |request, own| Ok((self.draw)(request, own).map_err(Message::from)?))
+    }
+}
+
+impl<P> WithShared<P> {
+    pub fn check_size(&self, cell: &Cell) -> Result<()> {
         if !cell.members()[0].is_present() {
             return Ok(());
         }
         let data = cell.input::<Dataset>(0)?;
         let space = population(&data)?;
-        let options = parameters.shared.options.among(&space)?;
-        if let Some(Amount::Own(size)) = parameters.size {
+        let options = self.shared.options.among(&space)?;
+        if let Some(Amount::Own(size)) = self.size {
             Sampler::new(&space, data.encoding(), &options)
                 .rows_for(size)
                 .map_err(Message::from)?;
@@ -155,17 +167,25 @@ impl<P: Parameters> Method for SamplingMethod<P> {
         Ok(())
     }
 
-    fn run(&self, cell: &Cell, parameters: WithShared<P>) -> Result<Output> {
+    pub fn draw(
+        self,
+        cell: &Cell,
+        draw: impl FnOnce(&Request<'_>, P) -> Result<Sample>,
+    ) -> Result<Output> {
         let data = cell.input::<Dataset>(0)?;
         let space = population(&data)?;
-        let options = parameters.shared.options.among(&space)?;
+        let options = self.shared.options.among(&space)?;
         let referenced = match cell.referenced::<Dataset>()? {
             Some(sample) => context::size_of(&sample, &options)?,
             None => 0,
         };
-        let request =
-            Request { sampler: Sampler::new(&space, data.encoding(), &options), referenced };
-        let sample = (self.draw)(&request, parameters.own).map_err(Message::from)?;
+        let request = Request {
+            sampler: Sampler::new(&space, data.encoding(), &options),
+            options: &options,
+            encoding: data.encoding(),
+            referenced,
+        };
+        let sample = draw(&request, self.own)?;
         output(&data, data.encoding().clone(), sample)
     }
 }
@@ -206,7 +226,7 @@ impl Selection {
 #[derive(Default)]
 struct Narrowed(OnceLock<Result<Arc<Space>, Error>>);
 
-struct Population {
+pub(super) struct Population {
     space: Arc<Space>,
     /// Context is drawn only where `options` names it.
     settable: Vec<u32>,
@@ -221,7 +241,7 @@ impl Deref for Population {
 }
 
 /// The configurations to draw from: those that the encoding can show.
-fn population(data: &Dataset) -> Result<Population, Message> {
+pub(super) fn population(data: &Dataset) -> Result<Population, Message> {
     let settable = data.data().settable();
     let Some(test) = data.encoding().restriction(data.space()) else {
         return Ok(Population { space: data.data().space().clone(), settable });

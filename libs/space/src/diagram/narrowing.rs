@@ -49,12 +49,6 @@ impl<'a> Narrowing<'a> {
         }
     }
 
-    /// Whether `literal` holds in some row that is left.
-    pub fn allows(&self, literal: Literal) -> bool {
-        let links = &self.links[self.diagram.depth_of(literal.position)];
-        links.iter().any(|(_, edge)| literal.admits(edge.level))
-    }
-
     /// Pins all of `literals`, unless no row would be left.
     pub fn try_pin(&mut self, literals: &[Literal]) -> bool {
         let placed = |&literal: &Literal| (self.diagram.depth_of(literal.position), literal);
@@ -152,8 +146,6 @@ mod tests {
                         negated: random.below(2) == 1,
                     };
                     let literals = (0..size).map(literal).collect_vec();
-                    let allowed = left.iter().any(|row| literals[0].holds(row));
-                    assert_eq!(narrowing.allows(literals[0]), allowed);
                     let fits = |row: &&[u32]| literals.iter().all(|literal| literal.holds(row));
                     assert_eq!(narrowing.try_pin(&literals), left.iter().any(fits));
                     if left.iter().any(fits) {

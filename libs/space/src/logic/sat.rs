@@ -155,7 +155,7 @@ mod tests {
     use itertools::Itertools;
     use serde_json::json;
 
-    use crate::{Coverage, Encoding, FeatureModel, Form, Sampler, Size, Space, Ties};
+    use crate::{Coverage, Covering, Encoding, FeatureModel, Form, Sampler, Size, Space, Ties};
 
     /// Under `condition`, ten pigeons need a hole each, and there are nine.
     fn pigeons(condition: &str) -> FeatureModel {
@@ -180,7 +180,7 @@ mod tests {
             Encoding::default().set(&space, 1, Form::Extremes).unwrap_err(),
             Sampler::new(&space, &encoding, &[0]).solver(Size::rows(2), 0).unwrap_err(),
             Sampler::new(&space, &encoding, &[0]).option_wise(Ties::First).unwrap_err(),
-            sampler.covering(1, Coverage::All, 0).unwrap_err(),
+            sampler.covering(Covering::new(1, Coverage::All)).unwrap_err(),
             sampler.box_behnken().unwrap_err(),
         ];
         for error in errors {

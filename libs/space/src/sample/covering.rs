@@ -1,279 +1,119 @@
-//! Covering arrays: every satisfiable combination of `t` values stands in some row.
-//!
-//! Greedy: a row takes in uncovered combinations, in a shuffled order, as long as they fit.
-//! Later passes take the combinations row by row from the last. The hard ones then come first, and
-//! since those of one row fit together, no pass needs more rows than the one before.
+//! Covering arrays, in which every satisfiable combination of `t` values stands in some row, and
+//! how much of that other rows cover.
 
-use std::slice::ChunksExact;
+mod given;
+mod problem;
 
-use itertools::Itertools;
-use knobwise_numeric::Random;
+use knobwise_covering::Tally;
+use knobwise_wording::{Message, message};
+use num_traits::ToPrimitive;
 
-use super::option_wise::check_combinations;
-use super::oracle::Oracle;
-use super::stand_ins::FEW;
-use super::{Sample, Sampler};
-use crate::diagram::Narrowing;
-use crate::error::Result;
-use crate::option::Literal;
-use crate::projection::check_rows;
+use super::size::too_few;
+use super::{Sample, Sampler, Size};
+use crate::configurations::DistinctRows;
+use crate::error::{Result, refuse};
+use crate::{Configurations, Space};
+use given::Given;
+use problem::Problem;
 
-const MAX_PASSES: usize = 8;
-/// Further passes are made while all of them together go through at most this many combinations.
-const REPEATED_COMBINATIONS: usize = 1_000_000;
-const MAX_WITNESSES: usize = 8192;
-const RANDOM_WITNESSES: usize = 1024;
-
-/// Which combinations a covering array covers.
+/// Which combinations count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
-    /// Of options selected and deselected.
+    /// Of any values of options, "off" included.
     All,
-    /// Of selected options only.
+    /// Of selected options only. Each value of a numeric column counts as one.
     Selected,
 }
 
-impl Sampler<'_> {
-    /// Each value of a numeric column counts as one to cover.
-    pub fn covering(&self, t: usize, coverage: Coverage, seed: u64) -> Result<Sample> {
-        if self.has_ranges() {
-            return self.with_values(FEW, |listed| listed.covering(t, coverage, seed));
-        }
-        let (mut literals, mut per_column) = (Vec::new(), Vec::new());
-        for column in &self.columns {
-            let live = self.projection.live_levels(column.position)?;
-            let mut own: Vec<Literal> = match (column.switch(), coverage) {
-                (Some(switch), Coverage::All) => vec![switch, !switch],
-                (Some(switch), Coverage::Selected) => vec![switch],
-                (None, _) => {
-                    live.iter().map(|&level| Literal::is(column.position, level)).collect()
-                }
-            };
-            own.retain(|literal| live.iter().any(|&level| literal.admits(level)));
-            // With all values to cover, a constant column adds no combination of its own.
-            if own.len() > usize::from(coverage == Coverage::All) {
-                per_column.push(own.len());
-                literals.extend(own.into_iter().map(|literal| (per_column.len(), literal)));
-            }
-        }
-        let check = |rows: usize| {
-            let cure = "lower `t`, or sample fewer `options`";
-            check_rows(&rows.into(), self.positions().len(), "the covering array", cure)
-        };
-        check(per_column.iter().copied().max().unwrap_or(0))?;
-        let (columns, literals): (Vec<usize>, Vec<Literal>) = literals.into_iter().unzip();
-        let mut cover = Cover {
-            oracle: self.search_oracle(seed)?,
-            narrowing: self.searchable_diagram().map(Narrowing::new),
-            witnesses: vec![Vec::new(); literals.len()],
-            witness_count: 0,
-            columns,
-            literals,
-            uncovered: Vec::new(),
-        };
-        if let Some(diagram) = self.searchable_diagram() {
-            // They only spare searches, whose own rows are too much alike to witness much.
-            let mut random = Random::new(0, "witnesses");
-            for _ in 0..cover.literals.len().min(RANDOM_WITNESSES) {
-                cover.witness(&diagram.random_walk(&mut random));
-            }
-        }
-        let mut reached = t.clamp(1, per_column.len().max(1));
-        loop {
-            check_combinations(&per_column, reached)?;
-            cover.collect(
-                &mut Vec::new(),
-                &(0..cover.literals.len() as u32).collect_vec(),
-                reached,
-            )?;
-            if reached == 1 || !cover.uncovered.is_empty() {
-                break;
-            }
-            reached -= 1;
-        }
+#[derive(Clone, Copy)]
+pub struct Covering<'a> {
+    pub t: usize,
+    pub coverage: Coverage,
+    /// Rows that exist already, each set with its own space. Options and values are matched by name.
+    pub given: &'a [(&'a Space, &'a Configurations)],
+    /// If set, so many new rows cover as much as they can.
+    pub size: Option<Size>,
+    /// Multiplies the steps of the search. With 0 there is none.
+    pub effort: f64,
+    pub seed: u64,
+}
 
-        let mut order = (0..(cover.uncovered.len() / reached) as u32).collect_vec();
-        Random::new(seed, "covering").shuffle(&mut order);
-        cover.uncovered = order
-            .iter()
-            .flat_map(|&at| &cover.uncovered[at as usize * reached..][..reached])
-            .copied()
-            .collect();
-        let passes = (REPEATED_COMBINATIONS / order.len().max(1)).clamp(1, MAX_PASSES);
-        let mut rows = self.no_rows();
-        for pass in 0..passes {
-            let previous = std::mem::replace(&mut rows, self.no_rows());
-            let mut by_row = Vec::new();
-            while by_row.is_empty() || !cover.uncovered.is_empty() {
-                let (row, covered) = cover.next_row(reached)?;
-                rows.insert(&row);
-                check(rows.len())?;
-                by_row.push(covered);
-            }
-            if pass > 0 && rows.len() == previous.len() {
-                break;
-            }
-            cover.uncovered = by_row.into_iter().rev().flatten().collect();
-        }
-        Ok(Sample::from(rows).noting(self.lowered_note(t, reached)))
+impl Covering<'_> {
+    pub fn new(t: usize, coverage: Coverage) -> Self {
+        Self { t, coverage, given: &[], size: None, effort: 1.0, seed: 0 }
     }
 }
 
-struct Cover<'a> {
-    oracle: Oracle<'a>,
-    /// Where there is one, it finds the rows that the oracle would, only faster.
-    narrowing: Option<Narrowing<'a>>,
-    literals: Vec<Literal>,
-    /// The column of each literal, ascending.
-    columns: Vec<usize>,
-    /// For each literal, a bit for each valid row found so far, set if it holds there.
-    witnesses: Vec<Vec<u64>>,
-    witness_count: usize,
-    /// Combinations of indexes of literals, one after another.
-    uncovered: Vec<u32>,
-}
+impl Sampler<'_> {
+    /// The rows to add to the given ones.
+    pub fn covering(&self, covering: Covering<'_>) -> Result<Sample> {
+        if self.positions().is_empty() {
+            return self.all();
+        }
+        let size = covering.size.map(|size| self.rows_asked(size)).transpose()?;
+        let Given { rows: given, mut notes } = self.given(covering.given)?;
+        let array = Problem::new(self, &given, covering)?.cover(size)?;
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    /// Satisfiable with the first so many pinned literals.
-    Possible(usize),
-    Pinned,
-    Impossible,
-}
+        let mut rows = self.no_rows();
+        given.iter().for_each(|row| _ = rows.insert(row));
+        let old = rows.len();
+        array.rows.iter().for_each(|row| _ = rows.insert(row));
+        if let Some(size) = size {
+            rows.fill_from(&array.spare, old + size);
+            self.fill_up(&mut rows, old, size, covering.seed)?;
+        }
+        let rows = rows.rows.take(&Vec::from_iter(old as u32..rows.len() as u32));
 
-impl Cover<'_> {
-    /// Lists the satisfiable combinations that continue `chosen` with `missing` of `open`.
-    fn collect(&mut self, chosen: &mut Vec<u32>, open: &[u32], missing: usize) -> Result<()> {
-        if open.iter().map(|&literal| self.columns[literal as usize]).dedup().count() < missing {
+        notes.extend(self.lowered_note(covering.t, array.t));
+        notes.extend(array.tally.filter(|tally| tally.covered < tally.combinations).map(gap_note));
+        notes.extend(rows.is_empty().then(|| {
+            message!("the given rows cover every combination already, so the sample is empty")
+        }));
+        Ok(Sample { rows, notes })
+    }
+
+    /// How many of the combinations that [`Self::covering`] covers stand in the `given` rows.
+    pub fn coverage(
+        &self,
+        t: usize,
+        coverage: Coverage,
+        given: &[(&Space, &Configurations)],
+    ) -> Result<(Tally, Vec<Message>)> {
+        if self.positions().is_empty() {
+            refuse!("the sample sets no option, so it has nothing to cover");
+        }
+        let Given { rows, mut notes } = self.given(given)?;
+        let tally = Problem::new(self, &rows, Covering::new(t, coverage))?.tally()?;
+        notes.extend(self.lowered_note(t, tally.t));
+        let has_range = self.positions().any(|at| self.projection.option(at).range().is_some());
+        notes.extend((has_range && self.space().rows.is_none()).then(|| {
+            message!("of a range, only the values that `covering` takes count, such as both ends and the middle")
+        }));
+        Ok((tally, notes))
+    }
+
+    /// Adds to the `old` rows until `size` are new. Random ones fall short only in a small space.
+    fn fill_up(&self, rows: &mut DistinctRows, old: usize, size: usize, seed: u64) -> Result<()> {
+        if rows.len() == old + size {
             return Ok(());
         }
-        let mut possible = Vec::new();
-        for &literal in open {
-            chosen.push(literal);
-            possible.extend(self.is_satisfiable(chosen)?.then_some(literal));
-            chosen.pop();
+        let count = self.count().ok().and_then(|count| count.to_usize());
+        let drawn = count.unwrap_or(usize::MAX).min(old + size);
+        rows.fill_from(&self.randomized_solver(Size::rows(drawn), seed)?.rows, old + size);
+        match rows.len() - old {
+            left if left == size => Ok(()),
+            left if old == 0 => Err(too_few(Size::rows(size), left)),
+            left => refuse!(
+                "size" => "`size: {size}` is more than the {left} valid configurations besides the given rows";
+                "ask for fewer"
+            ),
         }
-        for (at, &literal) in possible.iter().enumerate() {
-            chosen.push(literal);
-            if missing == 1 {
-                self.uncovered.extend(&*chosen);
-            } else {
-                let same = possible[at..].iter().take_while(|&&other| {
-                    self.columns[other as usize] == self.columns[literal as usize]
-                });
-                self.collect(chosen, &possible[at + same.count()..], missing - 1)?;
-            }
-            chosen.pop();
-        }
-        Ok(())
-    }
-
-    /// Most combinations stand in a row that was found for an earlier one.
-    fn is_satisfiable(&mut self, combination: &[u32]) -> Result<bool> {
-        let in_word = |word: usize| {
-            combination
-                .iter()
-                .fold(!0, |all, &literal| all & self.witnesses[literal as usize][word])
-                != 0
-        };
-        if (0..self.witness_count.min(MAX_WITNESSES).div_ceil(64)).any(in_word) {
-            return Ok(true);
-        }
-        let literals =
-            combination.iter().map(|&literal| self.literals[literal as usize]).collect_vec();
-        let Some(row) = self.oracle.any(&literals)? else { return Ok(false) };
-        self.witness(&row);
-        Ok(true)
-    }
-
-    fn witness(&mut self, row: &[u32]) {
-        let (word, bit) = (self.witness_count % MAX_WITNESSES / 64, self.witness_count % 64);
-        for (bits, literal) in self.witnesses.iter_mut().zip(&self.literals) {
-            bits.resize(bits.len().max(word + 1), 0);
-            bits[word] = bits[word] & !(1 << bit) | u64::from(literal.holds(row)) << bit;
-        }
-        self.witness_count += 1;
-    }
-
-    /// A row that covers at least the first uncovered combination. Also takes out all that it covers.
-    fn next_row(&mut self, t: usize) -> Result<(Vec<u32>, Vec<u32>)> {
-        let row = match &mut self.narrowing {
-            Some(narrowing) => {
-                fill_by_narrowing(narrowing, &self.literals, self.uncovered.chunks_exact(t))
-            }
-            None => {
-                fill_by_asking(&mut self.oracle, &self.literals, self.uncovered.chunks_exact(t))?
-            }
-        };
-        let holds = self.literals.iter().map(|literal| literal.holds(&row)).collect_vec();
-        let (mut covered, mut left) = (Vec::new(), Vec::with_capacity(self.uncovered.len()));
-        for combination in self.uncovered.chunks_exact(t) {
-            let is_covered = combination.iter().all(|&index| holds[index as usize]);
-            if is_covered { &mut covered } else { &mut left }.extend_from_slice(combination);
-        }
-        self.uncovered = left;
-        Ok((row, covered))
     }
 }
 
-/// A row that takes in each of `combinations` that still fits.
-fn fill_by_narrowing(
-    narrowing: &mut Narrowing<'_>,
-    literals: &[Literal],
-    combinations: ChunksExact<'_, u32>,
-) -> Vec<u32> {
-    narrowing.unpin_all();
-    let (mut is_pinned, mut is_impossible) =
-        (vec![false; literals.len()], vec![false; literals.len()]);
-    let mut new = Vec::new();
-    for combination in combinations {
-        let indexes = combination.iter().map(|&index| index as usize);
-        if indexes.clone().fold(false, |any, index| any | is_impossible[index]) {
-            continue;
-        }
-        new.clear();
-        new.extend(indexes.clone().filter(|&index| !is_pinned[index]).map(|index| literals[index]));
-        if new.is_empty() || narrowing.try_pin(&new) {
-            indexes.for_each(|index| is_pinned[index] = true);
-        } else {
-            indexes.for_each(|index| is_impossible[index] = !narrowing.allows(literals[index]));
-        }
-    }
-    narrowing.first_row()
-}
-
-/// The same, with as few questions as possible.
-fn fill_by_asking(
-    oracle: &mut Oracle<'_>,
-    literals: &[Literal],
-    combinations: ChunksExact<'_, u32>,
-) -> Result<Vec<u32>> {
-    let mut row = oracle.any(&[])?.expect("a space is never empty");
-    let mut pinned: Vec<Literal> = Vec::new();
-    let mut states = vec![State::Possible(0); literals.len()];
-    for combination in combinations {
-        let state = |&index: &u32| states[index as usize];
-        if combination.iter().any(|index| state(index) == State::Impossible) {
-            continue;
-        }
-        let before = pinned.len();
-        let new = combination.iter().filter(|index| state(index) != State::Pinned);
-        pinned.extend(new.map(|&index| literals[index as usize]));
-        let fits = pinned[before..].iter().all(|literal| literal.holds(&row))
-            || oracle.any(&pinned)?.map(|found| row = found).is_some();
-        if fits {
-            combination.iter().for_each(|&index| states[index as usize] = State::Pinned);
-            continue;
-        }
-        // Finding the literal to blame spares a search for every later combination with it.
-        pinned.truncate(before);
-        for &index in combination {
-            let (state, literal) = (&mut states[index as usize], literals[index as usize]);
-            if *state != State::Possible(before) && !literal.holds(&row) {
-                let possible = oracle.any(&[&pinned[..], &[literal]].concat())?.is_some();
-                *state = if possible { State::Possible(before) } else { State::Impossible };
-            }
-        }
-    }
-    Ok(row)
+fn gap_note(Tally { t, covered, combinations }: Tally) -> Message {
+    message!(
+        "{covered} of the {combinations} satisfiable combinations of {t} values are covered";
+        "raise `size` or leave it out to cover all"
+    )
 }

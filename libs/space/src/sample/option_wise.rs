@@ -142,7 +142,7 @@ impl Sampler<'_> {
 }
 
 /// The number of ways to choose one thing each from `t` of the groups, unless it is past the limit.
-pub(super) fn check_combinations(group_sizes: &[usize], t: usize) -> Result<usize> {
+fn check_combinations(group_sizes: &[usize], t: usize) -> Result<usize> {
     let mut ways = vec![0.0; t + 1];
     ways[0] = 1.0;
     for &size in group_sizes {

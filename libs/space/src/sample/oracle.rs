@@ -18,12 +18,14 @@ pub enum Oracle<'a> {
 impl Sampler<'_> {
     /// An oracle whose rows are small.
     pub(super) fn oracle(&self) -> Result<Oracle<'_>> {
-        self.oracle_of(self.projection.diagram().ok(), Phase::Off)
-    }
-
-    /// An oracle that will be asked only [`Oracle::any`], and very often.
-    pub(super) fn search_oracle(&self, seed: u64) -> Result<Oracle<'_>> {
-        self.oracle_of(self.searchable_diagram(), Phase::Random(seed))
+        Ok(match self.projection.diagram() {
+            Ok(diagram) => Oracle::Diagram {
+                diagram,
+                search: Search::new(diagram),
+                sizes: self.size_costs(1)?,
+            },
+            Err(_) => Oracle::Solver(Box::new(self.projection.solver(Phase::Off))),
+        })
     }
 
     /// The diagram, unless a search that fails in it costs more than a call of the solver.
@@ -36,17 +38,6 @@ impl Sampler<'_> {
             .diagram()
             .ok()
             .filter(|diagram| self.projection.space.rows.is_some() || is_small(diagram))
-    }
-
-    fn oracle_of<'a>(&'a self, diagram: Option<&'a Diagram>, phase: Phase) -> Result<Oracle<'a>> {
-        Ok(match diagram {
-            Some(diagram) => Oracle::Diagram {
-                diagram,
-                search: Search::new(diagram),
-                sizes: self.size_costs(1)?,
-            },
-            None => Oracle::Solver(Box::new(self.projection.solver(phase))),
-        })
     }
 }
 
@@ -109,7 +100,7 @@ impl Oracle<'_> {
 mod tests {
     use serde_json::json;
 
-    use crate::{Coverage, Encoding, FeatureModel, RowIndex, Sampler, Size, Space, Ties};
+    use crate::{Coverage, Covering, Encoding, FeatureModel, RowIndex, Sampler, Size, Space, Ties};
 
     fn space() -> Space {
         let model = json!({
@@ -145,7 +136,7 @@ mod tests {
             assert!(option_wise.notes[0].fact.contains("SAT solver"));
             assert!(option_wise.rows.iter().all(|row| index.find(&all, row).is_some()));
             assert!(option_wise.rows.row(0)[..2] == [0, 0]);
-            let covering = tangled.covering(2, Coverage::All, 0).unwrap().rows;
+            let covering = tangled.covering(Covering::new(2, Coverage::All)).unwrap().rows;
             let pair = [options[0], options[2]];
             assert_eq!(covering.project(&pair).sorted(), all.project(&pair).sorted());
         }

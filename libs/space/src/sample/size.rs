@@ -75,10 +75,29 @@ impl fmt::Display for Size {
 impl Sampler<'_> {
     /// The number of rows that `size` asks for. Over no options that is always the one empty row.
     pub fn rows_for(&self, size: Size) -> Result<usize> {
-        let (space, options) = (self.projection.space, &self.projection.options);
-        if options.is_empty() {
+        if self.positions().is_empty() {
             return Ok(1);
         }
+        let rows = self.resolved(size)?;
+        // A model that is too tangled to count shows its size only by running out.
+        if let Some(count) = self.projection.count().ok().filter(|count| rows > *count) {
+            return Err(too_few(size, count));
+        }
+        self.within_limit(size, &rows)
+    }
+
+    /// The same, but perhaps more than the space has. Only a share needs a count.
+    pub(super) fn rows_asked(&self, size: Size) -> Result<usize> {
+        self.within_limit(size, &self.resolved(size)?)
+    }
+
+    fn within_limit(&self, size: Size, rows: &BigUint) -> Result<usize> {
+        check_rows(rows, self.positions().len(), &format!("`size: {size}`"), "ask for fewer")
+            .map_err(|error| error.about("size"))
+    }
+
+    fn resolved(&self, size: Size) -> Result<BigUint> {
+        let (space, options) = (self.projection.space, &self.projection.options);
         let rows = match size.0 {
             Unit::Rows => BigUint::from(size.1),
             Unit::Percent => {
@@ -94,12 +113,7 @@ impl Sampler<'_> {
         if rows == BigUint::ZERO {
             refuse!("size" => "`size: {size}` rounds down to no configuration here"; "ask for more");
         }
-        // A model that is too tangled to count shows its size only by running out.
-        if let Some(count) = self.projection.count().ok().filter(|count| rows > *count) {
-            return Err(too_few(size, count));
-        }
-        check_rows(&rows, options.len(), &format!("`size: {size}`"), "ask for fewer")
-            .map_err(|error| error.about("size"))
+        Ok(rows)
     }
 }
 

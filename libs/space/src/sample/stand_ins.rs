@@ -73,7 +73,7 @@ impl Sampler<'_> {
     }
 
     /// None for a table, whose own values serve.
-    fn stand_in(
+    pub(super) fn stand_in(
         &self,
         count: usize,
         design_base: Option<&[(&str, Value<'_>)]>,

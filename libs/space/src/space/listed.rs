@@ -29,6 +29,11 @@ impl Listed {
         self.levels[option].as_ref().map_or(original, |levels| place(levels) as u32)
     }
 
+    /// The listed level that is an original one, if there is one.
+    pub fn exact_level(&self, option: usize, original: u32) -> Option<u32> {
+        Some(self.level(option, original)).filter(|&level| self.original(option, level) == original)
+    }
+
     pub fn original_rows(&self, rows: &Configurations) -> Configurations {
         rows.mapped(|option, level| self.original(option, level))
     }

@@ -3,6 +3,7 @@
 mod brute_force;
 mod conditions;
 mod config_space;
+mod covering;
 mod encodings;
 mod formats;
 mod properties;

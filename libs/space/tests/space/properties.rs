@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{
-    Choice, Column, Configurations, Counters, Coverage, Distribution, Encoding, Entries,
+    Choice, Column, Configurations, Counters, Coverage, Covering, Distribution, Encoding, Entries,
     FeatureModel, Form, Format, Levels, Sample, Sampler, Size, Space, Terms, Ties,
 };
 
@@ -79,7 +79,7 @@ fn conversions_keep_the_count() {
 
 /// Calls `check` with samplers over models and bare tables, in both encodings and over some or all
 /// options, and with the valid rows and the columns of each.
-fn for_each_sampler(check: impl Fn(&Sampler<'_>, &Configurations, &[Column], u64)) {
+pub fn for_each_sampler(check: impl Fn(&Sampler<'_>, &Configurations, &[Column], u64)) {
     for seed in 0..240 {
         let Ok(mut space) = Space::from_model(&case(seed).model, &[]) else { continue };
         let mut all = space.enumerate().unwrap();
@@ -166,7 +166,11 @@ fn samples_are_valid_distinct_and_of_the_size_asked() {
             sampler.option_wise(Ties::Spread(seed)),
             sampler.t_option_wise(9, Ties::Spread(seed)),
             sampler.negative_option_wise(true),
-            sampler.covering(9, Coverage::Selected, seed),
+            sampler.covering(Covering {
+                effort: 0.001,
+                seed,
+                ..Covering::new(9, Coverage::Selected)
+            }),
         ];
         others.into_iter().for_each(|sample| _ = length(sample.unwrap()));
         let designs = [
@@ -182,40 +186,6 @@ fn samples_are_valid_distinct_and_of_the_size_asked() {
                     .err()
                     .is_none_or(|error| error.message.to_string().starts_with("none of"))
             );
-        }
-    });
-}
-
-#[test]
-fn covering_arrays_cover_every_satisfiable_combination() {
-    for_each_sampler(|sampler, valid, columns, seed| {
-        for (t, coverage) in itertools::iproduct!(1..=3, [Coverage::All, Coverage::Selected]) {
-            let combinations = |rows: &Configurations| {
-                let of_row = |row: &[u32]| {
-                    let counts = |(_, column): &(usize, &Column)| {
-                        let is_off = column.value(row[column.position]) == Value::Number(0.0);
-                        coverage == Coverage::All
-                            || matches!(column.entries, Entries::Numbers(_))
-                            || !is_off
-                    };
-                    let cell =
-                        |(at, column): (usize, &Column)| match column.value(row[column.position]) {
-                            Value::Number(number) => (at, number.to_bits()),
-                            _ => unreachable!(),
-                        };
-                    columns
-                        .iter()
-                        .enumerate()
-                        .filter(counts)
-                        .map(cell)
-                        .combinations(t)
-                        .collect_vec()
-                };
-                rows.iter().flat_map(of_row).collect::<BTreeSet<_>>()
-            };
-            let sample = sampler.covering(t, coverage, seed).unwrap();
-            assert!(distinct(sample.rows.iter()).is_subset(&distinct(valid.iter())));
-            assert_eq!(combinations(&sample.rows), combinations(valid), "seed {seed}");
         }
     });
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use knobwise_space::{Choice, Coverage, FeatureModel, Format, Space, Ties};
+use knobwise_space::{Choice, FeatureModel, Format, Space, Ties};
 
 use crate::{size, whole};
 
-fn shared(path: &str) -> PathBuf {
+pub fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(path)
 }
 
@@ -15,7 +15,7 @@ fn model(file: &str) -> FeatureModel {
     FeatureModel::read(&bytes).unwrap_or_else(|error| panic!("{file}: {error}"))
 }
 
-fn system(name: &str) -> Space {
+pub fn system(name: &str) -> Space {
     Space::from_model(&model(&format!("distance-based/{name}/FeatureModel.xml")), &[]).unwrap()
 }
 
@@ -85,7 +85,6 @@ fn option_wise_sizes_follow_the_published_rule() {
             "{name}"
         );
     }
-    assert_eq!(whole(&system("LLVM")).covering(3, Coverage::Selected, 0).unwrap().rows.len(), 1);
 }
 
 #[test]

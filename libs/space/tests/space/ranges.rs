@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{
-    Choice, Configurations, Counters, Coverage, Distribution, FeatureModel, Levels, Space, Terms,
-    Ties,
+    Choice, Configurations, Counters, Coverage, Covering, Distribution, FeatureModel, Levels,
+    Space, Terms, Ties,
 };
 
 use crate::{fails_chi_square, shown, size, space, whole};
@@ -139,7 +139,7 @@ fn every_method_draws_distinct_valid_rows() {
         assert!(sized.iter().all(|sample| sample.as_ref().unwrap().rows.len() == 40));
         let mut samples = Vec::from(sized);
         samples.extend([
-            sampler.covering(2, Coverage::All, 0),
+            sampler.covering(Covering::new(2, Coverage::All)),
             sampler.option_wise(Ties::Spread(0)),
             sampler.negative_option_wise(true),
         ]);

@@ -1,8 +1,9 @@
 //! The methods whose size follows from what they must cover.
 
-use knobwise_engine::{Param, Registry, Type, choice, parameters};
+use knobwise_engine::{Param, Registry, choice, parameters};
 use knobwise_space::Ties;
 
+use crate::sampling::combinations::t;
 use crate::sampling::method::SamplingMethod;
 
 pub fn register(registry: &mut Registry) {
@@ -84,8 +85,3 @@ const T_OPTION_WISE: SamplingMethod<TWise> = SamplingMethod {
     },
     draw: |request, TWise { t, ties, seed }| request.sampler.t_option_wise(t, ties.with(seed)),
 };
-
-pub(super) fn t() -> Param {
-    let about = "How many options a combination has. One too large for any to be satisfiable acts as the largest that is.";
-    Type::Integer { min: 1, max: 1000 }.about(about).default(2)
-}
