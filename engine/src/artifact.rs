@@ -130,6 +130,10 @@ impl Kind {
         Self { has_verdicts: true, ..self }
     }
 
+    pub const fn previewing(self, previewed_rows: usize) -> Self {
+        Self { previewed_rows, ..self }
+    }
+
     pub const fn with_row_key(self, column: &'static str) -> Self {
         Self { row_key: Some(column), ..self }
     }
@@ -146,7 +150,7 @@ impl PartialEq for Kind {
     }
 }
 
-pub static TABLE: Kind = Kind { previewed_rows: 60, ..Kind::of::<Frame>("table") };
+pub static TABLE: Kind = Kind::of::<Frame>("table").previewing(60);
 
 impl Artifact for Frame {
     fn encode(&self) -> Vec<u8> {

@@ -43,7 +43,8 @@ pub struct Computation {
 }
 
 impl Descent {
-    /// Those of the steps in its `from`. What a gather upstream read is not followed.
+    /// Those of the steps in its `from`. What a gather upstream read is not followed, unless it
+    /// [`Declaration::passes_rows`].
     pub fn inputs(&self, computation: u32) -> &[u32] {
         let (start, end) = self.computations[computation as usize].inputs;
         &self.inputs[start as usize..end as usize]
@@ -53,7 +54,8 @@ impl Descent {
         let mut is_behind = vec![false; graph.step_of(gather).cells.start];
         graph.inputs(gather).for_each(|member| is_behind[member] = true);
         for cell in (0..is_behind.len()).rev() {
-            if is_behind[cell] && !graph.step_of(cell).gathers {
+            let step = graph.step_of(cell);
+            if is_behind[cell] && (!step.gathers || followed_inputs(step) > 0) {
                 graph.inputs(cell).for_each(|input| is_behind[input] = true);
             }
         }
@@ -155,7 +157,7 @@ impl<'a> Tracer<'a> {
             cells.iter().zip(first_inputs).map(|(&cell, &first)| place(cell, first)).collect();
 
         let Descent { computations, steps, inputs, .. } = &mut self.descent;
-        let followed = if step.gathers { 0 } else { step.from.len() };
+        let followed = followed_inputs(step);
         for (&cell, (family, seed)) in cells.iter().zip(placed) {
             let id = number(&mut self.computations, (family, seed.filter(|_| results[&family].1)));
             self.of_cell[cell] = id;
@@ -186,6 +188,15 @@ impl<'a> Tracer<'a> {
         let link = Link::Settings(number(&mut self.settings, settings));
         let seed = recipe.arguments.find(SEED).and_then(|seed| seed.value.as_u64());
         (number(&mut self.families, link), seed)
+    }
+}
+
+/// How many inputs of its cells belong to their descent.
+fn followed_inputs(step: &Step) -> usize {
+    match step.gathers {
+        true if step.recipes[0].method.declaration.passes_rows => usize::MAX,
+        true => 0,
+        false => step.from.len(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use knobwise_cache::Key;
-use knobwise_frame::{Column, Frame, Stack};
+use knobwise_frame::{Column, Frame, Scalar, Stack};
 
 use crate::artifact::untagged;
 use crate::key::{self, Fingerprint};
@@ -36,8 +36,30 @@ pub struct Stacked {
 }
 
 impl Stacked {
+    /// A result column with the name of a label fills in the rows that lack the label, as those of
+    /// a file do. If the two differ in some row, it gets a trailing `_` instead.
     fn new(labels: &Frame, results: &Frame, origins: Vec<usize>) -> anyhow::Result<Self> {
-        Ok(Self { frame: labels.beside(results)?, label_columns: labels.names().len(), origins })
+        let (mut labels, mut results) = (labels.clone(), results.clone());
+        let shared = labels.names().into_iter().filter(|name| results.has(name)).map(String::from);
+        for name in shared.collect_vec() {
+            let (label, result) = (labels.values(&name)?, results.values(&name)?);
+            let merged = label.iter().zip(result.iter()).map(|pair| match pair {
+                (Scalar::Null, entry) | (entry, Scalar::Null) => Some(entry),
+                (label, result) => (label == result).then_some(label),
+            });
+            if let Some(entries) = merged.collect::<Option<Vec<_>>>() {
+                labels = labels.updated(&Frame::new(vec![Column::new(&name, entries)])?)?;
+                let others = results.names().into_iter().filter(|other| *other != name);
+                results = results.select(&others.collect_vec())?;
+            } else {
+                let mut free = name.clone();
+                while labels.has(&free) || results.has(&free) {
+                    free.push('_');
+                }
+                results = results.renamed(&|own| if own == name { &free } else { own }.into())?;
+            }
+        }
+        Ok(Self { frame: labels.beside(&results)?, label_columns: labels.names().len(), origins })
     }
 }
 
@@ -49,10 +71,26 @@ pub struct StackedRuns {
 }
 
 impl Cell<'_> {
-    /// Like [`Self::gathered`], but with single runs, as often as cells show them. `None` if no
-    /// member has any.
-    pub fn gathered_runs(&self) -> anyhow::Result<Option<StackedRuns>> {
-        self.evaluation.stack_runs(&self.evaluation.graph.inputs(self.id).collect::<Vec<_>>())
+    /// The steps that a gather reads, each with the positions of its cells among the members.
+    pub fn gathered_steps(&self) -> Vec<(&str, Range<usize>)> {
+        let graph = self.evaluation.graph;
+        let (members, mut end) = (graph.inputs(self.id).collect_vec(), 0);
+        let steps = members.chunk_by(|&one, &next| graph.step_index(one) == graph.step_index(next));
+        let step = |cells: &[CellId]| {
+            end += cells.len();
+            (graph.step_of(cells[0]).name.as_str(), end - cells.len()..end)
+        };
+        steps.map(step).collect()
+    }
+
+    /// Like [`Self::gathered`], for the members at these positions.
+    pub fn gathered_part(&self, members: Range<usize>) -> anyhow::Result<Stacked> {
+        self.evaluation.stack(&self.evaluation.graph.inputs(self.id).collect_vec()[members])
+    }
+
+    /// The same with single runs, as often as cells show them. `None` if no member has any.
+    pub fn gathered_runs(&self, members: Range<usize>) -> anyhow::Result<Option<StackedRuns>> {
+        self.evaluation.stack_runs(&self.evaluation.graph.inputs(self.id).collect_vec()[members])
     }
 }
 

@@ -81,7 +81,9 @@ impl<'a> Page<'a> {
             }
             self.room_for_text = self.room_for_text.saturating_sub(MARKUP * entries.len());
             let entries: Vec<String> = entries.iter().map(|entry| self.text(entry)).collect();
-            rows.push(context! { entries, best => table.is_bold(index) });
+            let bold: Vec<bool> =
+                (0..entries.len()).map(|at| table.is_bold_entry(index, at)).collect();
+            rows.push(context! { entries, bold, best => table.is_bold(index) });
         }
         let mut notes = vec![table.note.clone()];
         if is_start || rows.len() < all_rows {

@@ -122,6 +122,7 @@ pub(crate) fn of_type(accepts: &Type) -> Value {
         Type::List(item) => {
             json!({"anyOf": [of_type(item), {"type": "array", "items": or_variable(of_type(item))}]})
         }
+        Type::Formulas => of_type(&Type::map(Type::Expression)),
         Type::Map(value) => {
             json!({"type": "object", "additionalProperties": or_variable(of_type(value))})
         }

@@ -1,4 +1,4 @@
-//! Rankings, summaries, tests and figures of results.
+//! Derived tables, rankings, summaries, tests and figures of results.
 
 pub mod plot;
 pub(crate) mod rank;
@@ -9,6 +9,7 @@ pub(crate) mod test;
 use knobwise_engine::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
+    results::derived::register(registry);
     rank::register(registry);
     summarize::register(registry);
     test::register(registry);

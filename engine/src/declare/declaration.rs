@@ -82,6 +82,8 @@ pub struct Declaration {
     pub observes: bool,
     /// It asks for [`crate::Cell::descent`].
     pub reads_descent: Option<&'static [&'static Kind]>,
+    /// It is a gather whose rows are those of its members, so [`crate::Descent`] follows these.
+    pub passes_rows: bool,
     /// It asks for [`crate::Cell::lineage`], so the keys of all cells upstream enter its own.
     pub reads_lineage: bool,
     /// It depends on [`crate::Method::facts`].
@@ -110,6 +112,7 @@ impl Declaration {
             more_columns: None,
             observes: false,
             reads_descent: None,
+            passes_rows: false,
             reads_lineage: false,
             has_facts: false,
             is_quick: false,
@@ -192,6 +195,10 @@ impl Declaration {
     /// Its results are never collected unasked, nor compared with a recomputation.
     pub fn observes(self) -> Self {
         Self { observes: true, ..self }
+    }
+
+    pub fn passes_rows(self) -> Self {
+        Self { passes_rows: true, ..self }
     }
 
     pub fn reads_lineage(self) -> Self {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
-use knobwise_expr::Expr;
+use knobwise_expr::{Expr, ParseError};
 use knobwise_wording::{Message, message, nearest, suggestion};
 use serde_json::{Map, Value, json};
 
@@ -26,6 +26,8 @@ pub enum Type {
     Choice(&'static [&'static str]),
     /// Text in the expression language. In a gather, its names are checked as columns.
     Expression,
+    /// New columns, each with its formula. Their order stays, since one may use those before it.
+    Formulas,
     /// A column of a gather's input.
     Column,
     /// The same, or the name of a step upstream.
@@ -118,10 +120,9 @@ impl Type {
             Self::Expression => {
                 let expression = Expr::parse(&text()?).map_err(|error| error.to_string())?;
                 found.columns.extend(expression.names().into_iter().map(|name| name.to_string()));
-                let normal = expression.to_string();
-                // Its brackets may nest deeper than those written, and a cell parses it again.
-                Expr::parse(&normal).map(|_| normal.into()).map_err(|error| error.message)
+                normal_text(&expression, Expr::parse)
             }
+            Self::Formulas => normalize_formulas(value.as_object().ok_or_else(mismatch)?, found),
             Self::Column => noted(&mut found.columns).map(Value::from),
             Self::ColumnOrStep => noted(&mut found.columns_or_steps).map(Value::from),
             Self::File => noted(&mut found.files).map(|_| json!("file")),
@@ -184,7 +185,7 @@ impl Type {
             Self::Custom { .. } => true,
             Self::Expression => value.is_string(),
             Self::List(_) => value.is_array(),
-            Self::Map(_) | Self::Fields(_) => value.is_object(),
+            Self::Map(_) | Self::Fields(_) | Self::Formulas => value.is_object(),
             _ => false,
         }
     }
@@ -222,6 +223,34 @@ impl Type {
         let found = scalar_text(value).unwrap_or_else(|| value.to_string());
         message!("expected {self}, found `{found}`").advise(cure)
     }
+}
+
+/// Its brackets may nest deeper than those written, and a cell parses it again.
+fn normal_text(
+    expression: &Expr,
+    parse: fn(&str) -> Result<Expr, ParseError>,
+) -> Result<Value, Message> {
+    let normal = expression.to_string();
+    parse(&normal).map(|_| normal.into()).map_err(|error| error.message)
+}
+
+fn normalize_formulas(
+    given: &Map<String, Value>,
+    found: &mut References,
+) -> Result<Value, Message> {
+    let mut normal = Map::new();
+    for (name, value) in given {
+        let mut normalize = || {
+            let text = scalar_text(value).ok_or_else(|| Type::Expression.mismatch(value))?;
+            let formula = Expr::parse_formula(&text).map_err(|error| error.message)?;
+            let read = formula.names().into_iter().filter(|name| !normal.contains_key(*name));
+            found.columns.extend(read.map(String::from));
+            normal_text(&formula, Expr::parse_formula)
+        };
+        let text = normalize().map_err(|problem| problem.at(format_args!("`{name}`")))?;
+        normal.insert(name.clone(), text);
+    }
+    Ok(normal.into())
 }
 
 fn normalize_fields(
@@ -305,6 +334,7 @@ impl fmt::Display for Type {
             Self::Choice(only @ [_]) => f.write_str(&quoted(only)),
             Self::Choice(choices) => write!(f, "one of {}", quoted(choices)),
             Self::Expression => f.write_str("an expression"),
+            Self::Formulas => f.write_str("a mapping from new columns to their formulas"),
             Self::Column => f.write_str("a column"),
             Self::ColumnOrStep => f.write_str("a column or step"),
             Self::File => f.write_str("a file"),

@@ -161,7 +161,7 @@ impl Bound {
                 let mut result = None;
                 for argument in arguments {
                     let Some(value) = argument.calculate(row, exactly)? else { return Ok(None) };
-                    result = Some(call(*function, result.unwrap_or(value), value));
+                    result = Some(function.apply(result.unwrap_or(value), value));
                 }
                 result.unwrap_or(f64::NAN)
             }
@@ -201,19 +201,23 @@ impl Operator {
     }
 }
 
-/// `so_far` is the result for the earlier arguments of `min` or `max`.
-fn call(function: Function, so_far: f64, value: f64) -> f64 {
-    match function {
-        Function::Abs => value.abs(),
-        Function::Ceil => value.ceil(),
-        Function::Exp => libm::exp(value),
-        Function::Floor => value.floor(),
-        Function::Log => libm::log(value),
-        Function::Log2 => libm::log2(value),
-        Function::Log10 => libm::log10(value),
-        Function::Max => so_far.max(value),
-        Function::Min => so_far.min(value),
-        Function::Sqrt => value.sqrt(),
+impl Function {
+    /// `so_far` is the result for the earlier arguments of `min` or `max`. A function of tables
+    /// has no value for a single row.
+    pub fn apply(self, so_far: f64, value: f64) -> f64 {
+        match self {
+            Self::Abs => value.abs(),
+            Self::Ceil => value.ceil(),
+            Self::Exp => libm::exp(value),
+            Self::Floor => value.floor(),
+            Self::Log => libm::log(value),
+            Self::Log2 => libm::log2(value),
+            Self::Log10 => libm::log10(value),
+            Self::Max => so_far.max(value),
+            Self::Min => so_far.min(value),
+            Self::Sqrt => value.sqrt(),
+            Self::Tabular(_) => f64::NAN,
+        }
     }
 }
 

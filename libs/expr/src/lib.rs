@@ -14,12 +14,14 @@
 mod evaluate;
 mod exact;
 mod parse;
+mod tabular;
 mod token;
 mod tree;
 mod write;
 
 pub use evaluate::{Bound, Column, TypeError, UnknownName, Value};
 pub use parse::{MAX_NESTING, ParseError};
+pub use tabular::Tabular;
 pub use token::Dialect;
 pub use tree::{Comparison, Expr, Function, Operator};
 pub use write::{format_number, quote_name};

@@ -1,7 +1,7 @@
 //! A precedence-climbing parser. Operators bind as in Python, with `=>` and `<=>` loosest.
 
 use crate::token::{Token, tokens};
-use crate::{Comparison, Dialect, Expr, Function, Operator};
+use crate::{Comparison, Dialect, Expr, Function, Operator, Tabular};
 use knobwise_wording::{Message, message, suggestion};
 
 /// Bounds the depth of every tree, and so the stack of whatever walks one.
@@ -51,7 +51,17 @@ impl Expr {
     }
 
     pub fn parse_in(text: &str, dialect: Dialect) -> Result<Self, ParseError> {
-        let mut parser = Parser { text, dialect, tokens: tokens(text, dialect)?, at: 0, depth: 0 };
+        Self::parse_with(text, dialect, false)
+    }
+
+    /// The formula of a new column, which may call the functions of [`Tabular`].
+    pub fn parse_formula(text: &str) -> Result<Self, ParseError> {
+        Self::parse_with(text, Dialect::Study, true)
+    }
+
+    fn parse_with(text: &str, dialect: Dialect, is_tabular: bool) -> Result<Self, ParseError> {
+        let tokens = tokens(text, dialect)?;
+        let mut parser = Parser { text, dialect, is_tabular, tokens, at: 0, depth: 0 };
         let expr = parser.expression(Precedence::Equivalent)?;
         match parser.peek() {
             Token::End => Ok(expr),
@@ -65,6 +75,7 @@ impl Expr {
 struct Parser<'a> {
     text: &'a str,
     dialect: Dialect,
+    is_tabular: bool,
     tokens: Vec<(usize, Token)>,
     at: usize,
     depth: usize,
@@ -245,16 +256,39 @@ impl Parser<'_> {
 
     fn call(&mut self, name: &str) -> Result<Expr, ParseError> {
         let offset = self.tokens[self.at].0;
-        let Some(function) = Function::ALL.into_iter().find(|known| known.name() == name) else {
-            let advice = suggestion(name, Function::ALL.map(Function::name));
+        let tabular = Tabular::ALL.into_iter().filter(|_| self.is_tabular).map(Function::Tabular);
+        let known: Vec<_> = Function::ALL.into_iter().chain(tabular).collect();
+        let Some(mut function) = known.iter().copied().find(|known| known.name() == name) else {
+            let is_tabular = Tabular::ALL.iter().any(|known| known.name() == name);
+            let advice = match is_tabular && self.dialect == Dialect::Study {
+                true => Some("only the columns of a `derive` step can call it".into()),
+                false => suggestion(name, known.iter().map(|known| known.name())),
+            };
             return Err(
                 self.error(message!("the function `{name}` is not supported").advise(advice))
             );
         };
         self.at += 1;
         let arguments = self.list(')')?;
+        if self.is_tabular && arguments.len() == 1 {
+            // The later of two functions with one name: `min(x)` is that of the group.
+            function = known.into_iter().rfind(|known| known.name() == name).unwrap_or(function);
+        }
         let (fits, wanted) = match function {
             Function::Min | Function::Max => (arguments.len() > 1, "two or more arguments"),
+            Function::Tabular(Tabular::If) => {
+                ((2..=3).contains(&arguments.len()), "a test and one or two values")
+            }
+            Function::Tabular(Tabular::Quantile) => match arguments[..] {
+                [_, Expr::Number(0.0..=1.0)] => (true, ""),
+                _ => {
+                    let message = message!(
+                        "`quantile` takes a value and a number from 0 to 1";
+                        "write it as in `quantile(time, 0.9)`"
+                    );
+                    return Err(ParseError { offset, message });
+                }
+            },
             _ => (arguments.len() == 1, "one argument"),
         };
         if !fits {

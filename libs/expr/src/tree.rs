@@ -5,6 +5,8 @@ use std::convert::Infallible;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::Tabular;
+
 /// An expression whose names are of type `N`: text as parsed, columns once bound.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr<N = String> {
@@ -62,6 +64,8 @@ pub enum Function {
     Max,
     Min,
     Sqrt,
+    /// Only [`Expr::parse_formula`] gives these.
+    Tabular(Tabular),
 }
 
 impl Comparison {
@@ -83,7 +87,19 @@ impl Function {
     };
 
     pub fn name(self) -> &'static str {
-        ["abs", "ceil", "exp", "floor", "log", "log2", "log10", "max", "min", "sqrt"][self as usize]
+        match self {
+            Self::Abs => "abs",
+            Self::Ceil => "ceil",
+            Self::Exp => "exp",
+            Self::Floor => "floor",
+            Self::Log => "log",
+            Self::Log2 => "log2",
+            Self::Log10 => "log10",
+            Self::Max => "max",
+            Self::Min => "min",
+            Self::Sqrt => "sqrt",
+            Self::Tabular(function) => function.name(),
+        }
     }
 }
 
@@ -125,6 +141,12 @@ impl<N> Expr<N> {
             Arithmetic(first, rest) => once(&**first).chain(rest.iter().map(|(_, e)| e)).collect(),
             In(value, list) => once(&**value).chain(list).collect(),
         }
+    }
+
+    /// Whether it calls, at any depth, a function of tables that passes `test`.
+    pub fn calls(&self, test: fn(Tabular) -> bool) -> bool {
+        matches!(self, Self::Call(Function::Tabular(function), _) if test(*function))
+            || self.operands().into_iter().any(|operand| operand.calls(test))
     }
 
     /// Calls `visit` for every occurrence of a name, from left to right.

@@ -11,4 +11,4 @@ mod table;
 
 pub use chart::{Band, Chart, Geometry, Levels, Numbers, Position, SMALLEST_ON_LOG_AXIS, Shape};
 pub use figure::Figure;
-pub use table::Table;
+pub use table::{Layout, Notation, Table};

@@ -2,70 +2,73 @@
 
 mod latex;
 mod markdown;
+mod rounding;
 
 use knobwise_column::Scalar;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Scalar>>,
+    /// One for each column, or none at all.
+    pub layouts: Vec<Layout>,
     /// The indices of the rows to stress, ascending: a ranking's best group.
     pub bold: Vec<usize>,
+    /// Whether the last row sums up the others.
+    pub ends_in_total: bool,
     /// What the table rests on, printed under it.
     pub note: String,
     /// What a reader must know before trusting it, printed under the note.
     pub caveats: Vec<String>,
 }
 
-/// A typical value of a column is shown with this many digits.
-const DIGITS: i32 = 4;
+/// How a column is set. It is part of the cache's format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Its name in parts, of which neighbours may share the first. Empty for a plain name.
+    pub heading: Vec<String>,
+    /// Digits after the point. By default they suit the column's values.
+    pub decimals: Option<usize>,
+    /// Columns of one family get the same default.
+    pub family: Option<usize>,
+    /// The rows whose entry is stressed, ascending.
+    pub bold: Vec<usize>,
+    pub notation: Notation,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Notation {
+    #[default]
+    Plain,
+    /// A p-value: one that is too small for the column's digits reads `<0.001`.
+    Chance,
+    /// Numbers that are text already.
+    Written,
+}
 
 impl Table {
     pub fn is_bold(&self, row: usize) -> bool {
         self.bold.binary_search(&row).is_ok()
     }
 
+    pub fn is_bold_entry(&self, row: usize, column: usize) -> bool {
+        let own = self.layouts.get(column);
+        self.is_bold(row) || own.is_some_and(|layout| layout.bold.binary_search(&row).is_ok())
+    }
+
+    fn notation(&self, column: usize) -> Notation {
+        self.layouts.get(column).map_or(Notation::Plain, |layout| layout.notation)
+    }
+
     pub fn is_numeric(&self, column: usize) -> bool {
-        !self.rows.iter().any(|row| is_text(&row[column]))
-    }
-
-    /// Every value as text, not yet escaped.
-    pub fn entries(&self) -> Vec<Vec<String>> {
-        let decimals: Vec<usize> = (0..self.columns.len()).map(|i| self.decimals(i)).collect();
-        let text = |(value, &decimals): (&Scalar, &usize)| match value {
-            Scalar::Float(number) => fixed(*number, decimals),
-            other => other.to_string(),
-        };
-        self.rows.iter().map(|row| row.iter().zip(&decimals).map(text).collect()).collect()
-    }
-
-    /// Enough decimals for the column's median, and no more than any of its values has.
-    fn decimals(&self, column: usize) -> usize {
-        let sizes = self.rows.iter().filter_map(|row| match row[column] {
-            Scalar::Float(number) if number.is_normal() => Some(number.abs()),
-            _ => None,
-        });
-        let mut sizes: Vec<f64> = sizes.collect();
-        sizes.sort_unstable_by(f64::total_cmp);
-        let Some(typical) = sizes.get(sizes.len() / 2) else { return 0 };
-        let enough = (DIGITS - 1 - typical.log10().floor() as i32).clamp(0, DIGITS) as usize;
-        let is_exact = |decimals: usize| {
-            sizes.iter().all(|size| format!("{size:.decimals$}").parse() == Ok(*size))
-        };
-        (0..enough).find(|&decimals| is_exact(decimals)).unwrap_or(enough)
+        self.notation(column) == Notation::Written
+            || !self.rows.iter().any(|row| is_text(&row[column]))
     }
 }
 
 fn is_text(entry: &Scalar) -> bool {
     matches!(entry, Scalar::Text(_) | Scalar::Bool(_))
-}
-
-/// A number with so many decimals, unless that would leave it less than two digits.
-fn fixed(number: f64, decimals: usize) -> String {
-    let text = format!("{:.decimals$}", number + 0.0);
-    let digits = text.trim_start_matches(['-', '0', '.']).replace('.', "").len();
-    let is_exact = text.parse() == Ok(number);
-    if number.abs() < 1e12 && (digits >= 2 || is_exact) { text } else { significant(number, 3) }
 }
 
 /// A number to so many significant digits, but with its whole part in full where that is short.

@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use knobwise_column::Scalar;
-use knobwise_figures::Table;
+use knobwise_figures::{Layout, Notation, Table};
 
 fn table(names: &[&str], numbers: &[f64]) -> Table {
     let row = |(name, &number): (&&str, &f64)| vec![Scalar::Text((*name).into()), number.into()];
@@ -11,6 +11,7 @@ fn table(names: &[&str], numbers: &[f64]) -> Table {
         bold: vec![0],
         caveats: vec!["One row has no a_b.".into()],
         note: "29/30 cells.".into(),
+        ..Table::default()
     }
 }
 
@@ -28,11 +29,10 @@ option & mean\_error \\
 50\% & 20.000 \\
 \textless{}\$x & $3.00 \times 10^{-9}$ \\
 \bottomrule
-\multicolumn{2}{l}{\footnotesize 29/30 cells.} \\
-\multicolumn{2}{p{0.9\linewidth}}{\footnotesize One row has no a\_b.} \\
-\end{tabular}
-";
-    assert_eq!(awkward().latex(), expected);
+\end{tabular}";
+    let latex = awkward().latex();
+    assert!(latex.contains(expected), "{latex}");
+    assert!(latex.contains("29/30 cells.\\par\nOne row has no a\\_b.\\par\n"), "{latex}");
 }
 
 #[test]
@@ -59,7 +59,20 @@ fn a_column_shares_its_decimals_and_no_value_becomes_zero() {
     };
     assert_eq!(shown(&[1.0, 2.5, 2.5]), ["1.0", "2.5", "2.5"]);
     assert_eq!(shown(&[0.43181, 0.5, -0.0]), ["0.4318", "0.5000", "0.0000"]);
-    assert_eq!(shown(&[12345.6, 23456.7, 0.0421]), ["12346", "23457", "0.0421"]);
+    assert_eq!(shown(&[12345.6, 23456.7, 0.0421]), ["12345.60", "23456.70", "0.04"]);
+    assert_eq!(shown(&[2e-7, 3e-5, 0.5]), ["2.00e-7", "3.00e-5", "5.00e-1"]);
+}
+
+#[test]
+fn chosen_digits_hold_for_every_value() {
+    let shown = |notation| -> Vec<String> {
+        let layout = Layout { decimals: Some(2), notation, ..Layout::default() };
+        let layouts = vec![Layout::default(), layout];
+        let entries = Table { layouts, ..table(&[""; 3], &[0.5, 0.009, -0.0]) }.entries();
+        entries.into_iter().map(|mut row| row.remove(1)).collect()
+    };
+    assert_eq!(shown(Notation::Plain), ["0.50", "0.01", "0.00"]);
+    assert_eq!(shown(Notation::Chance), ["0.50", "<0.01", "<0.01"]);
 }
 
 #[test]
@@ -71,9 +84,11 @@ fn a_table_of_awkward_names_compiles() {
     names.extend(punctuation.iter().map(String::as_str));
     let folder = tempfile::tempdir().unwrap();
     let document = r"\documentclass{article}\usepackage{booktabs}
-        \begin{document}\input{table}\end{document}";
+        \begin{document}\input{table}\input{long}\end{document}";
     std::fs::write(folder.path().join("paper.tex"), document).unwrap();
     std::fs::write(folder.path().join("table.tex"), table(&names, &[-3e-9, 1.5]).latex()).unwrap();
+    let long = table(&names.repeat(3), &[-3e-9, 1.5]).latex();
+    std::fs::write(folder.path().join("long.tex"), long).unwrap();
     let run = Command::new("pdflatex")
         .args(["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex"])
         .current_dir(&folder)

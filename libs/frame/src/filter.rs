@@ -2,6 +2,7 @@
 
 use knobwise_expr::{Expr, quote_name};
 use knobwise_wording::{self as wording, message};
+use polars_core::prelude as pl;
 
 use crate::entries::Entries;
 use crate::{Frame, Result, Scalar, Values, from_library};
@@ -11,22 +12,25 @@ impl Frame {
         Ok(self.take(&self.rows_where(condition)?))
     }
 
+    /// The column that a name in an expression stands for.
+    pub(crate) fn find_named(&self, name: &str) -> Result<&pl::Column> {
+        let is_meant = |whole: &&str| whole.contains(name) && quote_name(whole) != **whole;
+        self.find(name).map_err(|error| match self.names().into_iter().find(is_meant) {
+            Some(whole) => message!(
+                "unknown column `{name}`";
+                "write {} with its backticks", quote_name(whole)
+            ),
+            None => error,
+        })
+    }
+
     /// The rows that satisfy `condition`.
     pub fn rows_where(&self, condition: &Expr) -> Result<Vec<u32>> {
         let names: Vec<_> = condition.names().into_iter().collect();
         let column = |name: &&str| {
-            let is_meant = |whole: &&str| whole.contains(name) && quote_name(whole) != **whole;
-            let entries =
-                self.find(name).map(|column| Entries::of(column.as_materialized_series()));
-            entries.map_err(|error| match self.names().into_iter().find(is_meant) {
-                Some(whole) => message!(
-                    "unknown column `{name}`";
-                    "write {} with its backticks", quote_name(whole)
-                ),
-                None => error,
-            })
+            self.find_named(name).map(|column| Entries::of(column.as_materialized_series()))
         };
-        let columns = names.iter().map(column).collect::<Result<Vec<_>, _>>()?;
+        let columns = names.iter().map(column).collect::<Result<Vec<_>>>()?;
         let test = condition.bind(&names).map_err(from_library)?;
         let mut rows = Vec::new();
         for row in 0..self.rows() {

@@ -9,6 +9,9 @@ use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 use crate::convert::{from_polars, to_polars};
 use crate::{Column, Result, Values, from_library};
 
+/// In place of a row's number: a row of empty entries.
+pub const NO_ROW: u32 = u32::MAX;
+
 /// Named columns of booleans, integers, floats or text, any entry of which may be null.
 #[derive(Clone, Debug, Default)]
 pub struct Frame(pub(crate) DataFrame);
@@ -52,6 +55,10 @@ impl Frame {
         self.0.columns().iter().map(|column| column.name().as_str()).collect()
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.get_column_index(name).is_some()
+    }
+
     /// A plain copy of the whole table. [`Self::values`] copies one column, and [`Self::select`],
     /// [`Self::beside`] and [`Self::head`] copy none.
     pub fn columns(&self) -> Vec<Column> {
@@ -70,6 +77,11 @@ impl Frame {
 
     pub fn values(&self, name: &str) -> Result<Values> {
         Ok(from_polars(self.find(name)?.as_materialized_series()))
+    }
+
+    /// How many entries of a column are not null.
+    pub fn filled(&self, name: &str) -> Result<usize> {
+        Ok(self.rows() - self.find(name)?.null_count())
     }
 
     /// A column as numbers, true being 1. Fails on text, unless that is numbers which mostly
@@ -104,14 +116,33 @@ impl Frame {
         Self::of(self.rows(), [self.0.columns(), right.0.columns()].concat())
     }
 
+    /// The columns of `new` take the place of those with their names, or else follow.
+    pub fn updated(&self, new: &Self) -> Result<Self> {
+        let newer = |old: &pl::Column| new.0.column(old.name()).unwrap_or(old).clone();
+        let added = new.0.columns().iter().filter(|column| !self.has(column.name())).cloned();
+        Self::of(self.rows(), self.0.columns().iter().map(newer).chain(added).collect())
+    }
+
+    /// Fails if two columns get one name.
+    pub fn renamed(&self, new_name: &dyn Fn(&str) -> String) -> Result<Self> {
+        let renamed =
+            |column: &pl::Column| column.clone().with_name(new_name(column.name()).into());
+        Self::of(self.rows(), self.0.columns().iter().map(renamed).collect())
+    }
+
+    /// A row may be [`NO_ROW`].
+    ///
     /// # Panics
-    /// If a row is out of range.
+    /// If another is out of range.
     pub fn take(&self, rows: &[u32]) -> Self {
         if rows.iter().copied().eq(0..self.rows() as u32) {
             return self.clone();
         }
         // Column by column, since a whole frame would wait for the threads of Polars.
-        let rows = IdxCa::from_vec("".into(), rows.to_vec());
+        let rows = match rows.contains(&NO_ROW) {
+            true => rows.iter().map(|&row| (row != NO_ROW).then_some(row)).collect(),
+            false => IdxCa::from_vec("".into(), rows.to_vec()),
+        };
         let take = |column: &pl::Column| column.take(&rows).expect("rows are in range");
         Self::of(rows.len(), self.0.columns().iter().map(take).collect()).expect("the names stay")
     }
@@ -128,33 +159,6 @@ impl Frame {
         let options =
             SortMultipleOptions::default().with_maintain_order(true).with_nulls_last(true);
         self.0.sort(by.iter().copied(), options).map(Self).map_err(from_library)
-    }
-
-    /// The rows of each combination of values in the columns `by`, in order of first appearance.
-    /// Nulls form groups too. Without columns, all rows are one group.
-    pub fn groups(&self, by: &[&str]) -> Result<Vec<Vec<u32>>> {
-        let keys = self.select(by)?;
-        if self.rows() == 0 {
-            return Ok(Vec::new());
-        }
-        if by.is_empty() {
-            return Ok(vec![(0..self.rows() as u32).collect()]);
-        }
-        let grouped = keys.0.group_by_stable(by.iter().copied()).map_err(from_library)?;
-        let rows_of = |group| match group {
-            pl::GroupsIndicator::Idx((_, rows)) => rows.to_vec(),
-            pl::GroupsIndicator::Slice([first, length]) => (first..first + length).collect(),
-        };
-        Ok(grouped.get_groups().iter().map(rows_of).collect())
-    }
-
-    /// How many [`Self::groups`] there are.
-    pub fn count_groups(&self, by: &[&str]) -> Result<usize> {
-        let keys = self.select(by)?;
-        if by.is_empty() || self.rows() == 0 {
-            return Ok(self.rows().min(1));
-        }
-        Ok(keys.0.group_by(by.iter().copied()).map_err(from_library)?.get_groups().len())
     }
 }
 

@@ -18,12 +18,14 @@ pub use bootstrap::{Bootstrap, Centre};
 pub use correction::Correction;
 pub use distributions::{t_critical, t_tails};
 pub use effect::{Dominance, cohens_d};
-pub use hypothesis::{Test, friedman, kruskal_wallis, levene, mann_whitney, spearman, wilcoxon};
+pub use hypothesis::{
+    Alternative, Test, friedman, kruskal_wallis, levene, mann_whitney, spearman, wilcoxon,
+};
 pub use kendall::kendall_tau;
 pub use paired::Paired;
 pub use ranks::{fractional_ranks, rank_sum_scores, restore_ties};
 pub use scott_knott::{Split, scott_knott};
-pub use summary::{Observations, mean};
+pub use summary::{Observations, deviation, mean, sum};
 
 /// Up to this magnitude, sums of cubes do not overflow.
 pub const LARGEST_VALUE: f64 = 1e90;

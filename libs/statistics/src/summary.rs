@@ -3,7 +3,7 @@
 use crate::distributions::t_critical;
 
 /// A sum that carries its rounding error along (Neumaier's).
-pub(crate) fn sum(values: impl IntoIterator<Item = f64>) -> f64 {
+pub fn sum(values: impl IntoIterator<Item = f64>) -> f64 {
     let (mut total, mut lost) = (0.0_f64, 0.0);
     for value in values {
         let next = total + value;
@@ -26,6 +26,11 @@ pub fn mean(values: &[f64]) -> f64 {
 pub(crate) fn squares(values: &[f64]) -> f64 {
     let centre = mean(values);
     sum(values.iter().map(|value| (value - centre) * (value - centre)))
+}
+
+/// The standard deviation with divisor n − 1; `None` for fewer than two values.
+pub fn deviation(values: &[f64]) -> Option<f64> {
+    (values.len() > 1).then(|| (squares(values) / (values.len() - 1) as f64).sqrt())
 }
 
 /// At least one observation, in ascending order, so that no statistic depends on row order.
@@ -76,7 +81,7 @@ impl Observations {
 
     /// The standard deviation with divisor n − 1; `None` for one observation.
     pub fn deviation(&self) -> Option<f64> {
-        (self.count() > 1).then(|| (squares(&self.0) / (self.count() - 1) as f64).sqrt())
+        deviation(&self.0)
     }
 
     /// Student's interval for the mean, with `confidence` in (0, 1); `None` for one observation.

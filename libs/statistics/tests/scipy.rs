@@ -14,14 +14,21 @@ fn compute(case: &Value) -> Vec<f64> {
     let centre = if case["centre"] == "mean" { Centre::Mean } else { Centre::Median };
     let test = |test: Test| vec![test.statistic, test.p];
     let interval = |(low, high)| vec![low, high];
+    let side = match case["alternative"].as_str() {
+        Some("less") => Alternative::Less,
+        Some("greater") => Alternative::Greater,
+        _ => Alternative::TwoSided,
+    };
     let first = &sets[0];
     match case["name"].as_str().unwrap() {
-        "mann-whitney" => test(mann_whitney(first, &sets[1])),
+        "mann-whitney" => test(side.mann_whitney(first, &sets[1])),
         "kruskal-wallis" => test(kruskal_wallis(&sets).unwrap()),
         "levene" => test(levene(&sets, centre).unwrap()),
-        "wilcoxon" => test(wilcoxon(&blocks().map(|b| b[0] - b[1]).collect::<Vec<_>>()).unwrap()),
+        "wilcoxon" => {
+            test(side.wilcoxon(&blocks().map(|b| b[0] - b[1]).collect::<Vec<_>>()).unwrap())
+        }
         "friedman" => test(friedman(&blocks().collect::<Vec<_>>()).unwrap()),
-        "spearman" => test(spearman(&groups[0], &groups[1]).unwrap()),
+        "spearman" => test(side.spearman(&groups[0], &groups[1]).unwrap()),
         "dominance" => {
             let dominance = Dominance::new(first, &sets[1]);
             vec![dominance.a12(), dominance.cliffs_delta()]

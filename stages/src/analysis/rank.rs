@@ -4,7 +4,7 @@ mod section;
 
 use itertools::Itertools;
 use knobwise_engine::{
-    Cell, Declaration, Message, Method, Output, Parameters, Registry, Type, parameters,
+    Cell, Declaration, Message, Method, Output, Param, Parameters, Registry, Type, parameters,
 };
 use knobwise_frame::Column;
 use knobwise_statistics::{Observations, Split, fractional_ranks, rank_sum_scores, scott_knott};
@@ -45,7 +45,7 @@ split: |Level { alpha }| Split::Welch { alpha }, });
 parameters! {
     struct Ranking {
         compared: Compared = Compared::contest(),
-        better: Option<Better> = Better::TYPE.about("Which direction is better. Built-in metrics know their own."),
+        better: Option<Better> = better_param(),
     }
 
     struct Level {
@@ -154,14 +154,29 @@ impl<Own: Parameters> Method for Rank<Own> {
 
 impl Ranking {
     fn direction(&self) -> Result<Better, Message> {
-        let metric = &self.compared.metric;
-        self.better.or(metrics::better(metric)).ok_or_else(|| {
-            message!("metric" =>
-                "it is not known which way `{metric}` is better";
-                "add `better: lower` or `better: higher`"
-            )
-        })
+        direction(&self.compared.metric, self.better)
     }
+}
+
+pub(super) fn better_param() -> Param {
+    Better::TYPE.about("Which direction is better. Built-in metrics know their own.")
+}
+
+pub(super) fn direction(metric: &str, given: Option<Better>) -> Result<Better, Message> {
+    given.or(metrics::better(metric)).ok_or_else(|| {
+        message!("metric" =>
+            "it is not known which way `{metric}` is better";
+            "add `better: lower` or `better: higher`"
+        )
+    })
+}
+
+/// The treatments that the default method puts first, if it puts any other behind them.
+pub(super) fn winners(block: &Block, better: Better, alpha: f64) -> Vec<&Treatment> {
+    let placed = place(block, better, Split::Welch { alpha });
+    let has_losers = placed.iter().any(|each| each.group > Some(1));
+    let first = placed.into_iter().filter(|each| has_losers && each.group == Some(1));
+    first.map(|each| each.treatment).collect()
 }
 
 /// The treatments of a block, from the best to the worst.

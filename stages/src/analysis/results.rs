@@ -4,10 +4,12 @@
 mod average;
 mod cases;
 mod comparison;
+pub(super) mod derived;
 mod findings;
 mod independence;
 mod inferred;
 mod input;
+mod look;
 pub mod metrics;
 mod names;
 mod numbers;
@@ -15,25 +17,29 @@ mod origins;
 mod parameters;
 mod roles;
 mod selection;
+mod trail;
 
 use itertools::Itertools;
 use knobwise_engine::{Cell, Completeness, Declaration, Message};
 use knobwise_frame::Frame;
 
-use self::input::Input;
+use self::derived::Keys;
+use self::input::{Input, Part};
 use self::origins::Origins;
 use crate::prediction::learn::FITTED;
 
 pub(crate) use comparison::{Block, Compared, Comparison, Treatment};
 pub use findings::{Findings, STATISTICS};
 pub(crate) use independence::Independence;
+pub(crate) use look::Look;
 pub use names::Names;
+pub(crate) use names::Naming;
 pub(crate) use numbers::observed;
 pub(crate) use parameters::{Both, Columns, Filter};
 pub(crate) use selection::{chosen_members, label_columns};
 
 /// The version of the methods that read results through this module.
-pub(crate) const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 4;
 
 /// The rows of a gather that a step works on.
 #[derive(Clone)]
@@ -41,17 +47,12 @@ pub struct Selection {
     pub(crate) frame: Frame,
     /// The columns that say which case a row is, as opposed to what came out.
     pub(crate) keys: Vec<String>,
+    known: Keys,
     /// The number of leading columns that are labels, until some are averaged away.
     label_columns: usize,
-    /// The column that is known to tell the rows of one cell apart.
-    row_key: Option<&'static str>,
-    /// If the rows are single runs, the column that numbers those of one configuration.
-    repetition: Option<String>,
     /// Whether nothing is known of the rows but their columns.
     is_from_file: bool,
-    /// Whether the rows are those of tables, and no step behind them is known to draw.
-    is_untraced: bool,
-    /// Then, the columns that tell the rows of a treatment apart.
+    /// The columns that tell the untraced rows of a treatment apart.
     inferred_keys: Vec<String>,
     origins: Origins,
     /// False for a row that only holds its group's place, such as that of a failed cell.
@@ -107,10 +108,8 @@ impl Selection {
             frame,
             keys: Vec::new(),
             label_columns: 0,
-            row_key: None,
-            repetition: None,
+            known: Keys::default(),
             is_from_file: false,
-            is_untraced: false,
             inferred_keys: Vec::new(),
             completeness,
             empty_cells: 0,
@@ -126,9 +125,11 @@ impl Selection {
         grouping: &[String],
         metrics: &[String],
     ) -> anyhow::Result<Self> {
-        let (input, filter) = (Input::results(cell)?, cell.parameters::<Filter>()?);
+        let (part, filter) = (Part::whole(cell), cell.parameters::<Filter>()?);
+        let (input, design) =
+            (Input::results(&part)?, Design { blocks: &[], treatments: grouping, metrics });
         let origins = Origins::separate(input.frame.rows());
-        Self::select(cell, &filter, input, origins, grouping, &[])?.averaged(
+        Self::select(&part, &filter, input, origins, design, &[])?.averaged(
             &filter.average,
             grouping,
             metrics,
@@ -147,20 +148,23 @@ impl Selection {
         let grouping = design.grouping();
         let wanted =
             grouping.iter().chain(design.metrics).chain(named.iter().flat_map(|each| each.1));
-        let input = match Input::runs(cell, filter, &wanted.cloned().collect_vec())? {
+        let (part, wanted) =
+            (Part::whole(cell), wanted.chain(&*filter.average).cloned().collect_vec());
+        let input = match Input::runs(&part, filter.r#where.as_deref(), &wanted)? {
             Some(runs) => runs,
-            None if is_contest => Input::results_and_failures(cell)?,
-            None => Input::results(cell)?,
+            None if is_contest => Input::results_and_failures(&part)?,
+            None => Input::results(&part)?,
         };
-        let origins = Origins::trace(&input, &cell.members(), &cell.descent());
-        let mut results = Self::select(cell, filter, input, origins, &grouping, named)?;
+        let origins = Origins::trace(&input, &part.members, &cell.descent(), design.metrics);
+        let mut results = Self::select(&part, filter, input, origins, design, named)?;
         if is_contest {
             results = results.on_common_cases(design)?;
         }
-        if results.is_untraced {
-            results = results.with_inferred_origins(design, is_contest)?;
-        }
-        results.averaged(&filter.average, &grouping, design.metrics)
+        results.with_inferred_origins(design, is_contest)?.averaged(
+            &filter.average,
+            &grouping,
+            design.metrics,
+        )
     }
 
     /// For a figure: a row for each observation, or else for each result that is no copy.
@@ -188,7 +192,7 @@ impl Selection {
             frame: self.frame.take(rows),
             keys: self.keys.clone(),
             inferred_keys: self.inferred_keys.clone(),
-            repetition: self.repetition.clone(),
+            known: self.known.clone(),
             origins: self.origins.take(rows),
             is_present: rows.iter().map(|&row| self.is_present[row as usize]).collect(),
             notes: self.notes.clone(),
@@ -197,8 +201,13 @@ impl Selection {
         }
     }
 
+    /// The same rows with the origins of one metric alone, if those differ from all metrics'.
+    pub(crate) fn of_metric(&self, metric: &str) -> Option<Self> {
+        Some(Self { origins: self.origins.of_metric(metric)?.clone(), ..self.clone() })
+    }
+
     pub(crate) fn has_runs(&self) -> bool {
-        self.repetition.is_some()
+        self.known.repetition.is_some()
     }
 
     /// Of each result among `rows`, the first row.
@@ -208,11 +217,8 @@ impl Selection {
 
     /// For each row the number of its combination of `columns`, and how many there are.
     pub(crate) fn codes(&self, columns: &[String]) -> anyhow::Result<(Vec<usize>, usize)> {
-        let (groups, mut codes) = (self.frame.groups(&strs(columns))?, vec![0; self.frame.rows()]);
-        for (code, rows) in groups.iter().enumerate() {
-            rows.iter().for_each(|&row| codes[row as usize] = code);
-        }
-        Ok((codes, groups.len()))
+        let (codes, count) = self.frame.codes(&strs(columns))?;
+        Ok((codes.into_iter().map(|code| code as usize).collect(), count))
     }
 }
 

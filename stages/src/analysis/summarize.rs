@@ -1,20 +1,23 @@
 //! `summarize`: descriptive statistics by group, in a long or a wide table.
 
+mod best;
+mod grid;
 mod statistic;
 
 use itertools::Itertools;
 use knobwise_engine::section::Section;
 use knobwise_engine::{Cell, Declaration, Message, Method, Output, Registry, Type, parameters};
-use knobwise_frame::{Column, Frame, Scalar, Values};
 use knobwise_wording::{message, refuse, require};
 
+use self::best::Best;
+use self::grid::Grid;
 use self::statistic::Statistic;
+use crate::analysis::rank::{better_param, direction};
+use crate::analysis::results::metrics::Better;
 use crate::analysis::results::{
-    self, Columns, Design, Filter, Findings, Names, STATISTICS, Selection, strs,
+    self, Columns, Design, Filter, Findings, Look, STATISTICS, Selection,
 };
 use crate::shared_parameters::{repeated, share};
-
-const MOST_COLUMNS: usize = 1000;
 
 static SECTION: Section = Section::new(30, Findings::tables);
 
@@ -35,8 +38,12 @@ parameters! {
         across: Columns = Columns::accepted()
             .about("Each combination of these gets columns of its own: a wide table."),
         total: Option<String> = Type::Column.about("One of `by`, whose values are also pooled in a row `all`."),
+        best: Columns = Columns::accepted()
+            .about("Columns of `across` or `by` whose values compete. The significantly best get bold means and medians."),
+        better: Option<Better> = better_param(),
+        alpha: f64 = share().about("The level of the tests for `best`.").default(0.05),
         filter: Filter = Filter::declared(),
-        names: Option<Names> = Names::param(),
+        look: Look = Look::declared(),
     }
 }
 
@@ -55,7 +62,7 @@ impl Method for Summarize {
     }
 
     fn check(&self, summary: &Summary) -> Result<(), Message> {
-        let Summary { metric, by, statistics, across, total, .. } = summary;
+        let Summary { metric, by, statistics, across, total, best, .. } = summary;
         if let Some(total) = total.as_ref().filter(|total| !by.contains(total)) {
             refuse!("total" => "`{total}` is not among `by`"; "add it there");
         }
@@ -64,151 +71,103 @@ impl Method for Summarize {
             ("by", by.to_vec()),
             ("across", [&by[..], across].concat()),
             ("metric", metric.to_vec()),
+            ("best", best.to_vec()),
             ("statistics", statistics.iter().map(|each| each.word().to_owned()).collect()),
         ] {
             if let Some(name) = repeated(&names) {
                 return Err(message!("`{name}` is named twice"; "name it once").about(parameter));
             }
         }
-        Ok(())
+        if best.is_empty() {
+            return Ok(());
+        }
+        if let Some(stray) = best.iter().find(|name| !by.contains(name) && !across.contains(name)) {
+            refuse!("best" => "`{stray}` is among neither `across` nor `by`"; "add it to one");
+        }
+        require!(
+            !metric.is_empty() && statistics.iter().any(|statistic| statistic.is_central()),
+            "best" => "the table has no mean or median to make bold";
+            "name a `metric`, and `mean`, `mean-sd` or `median` in `statistics`"
+        );
+        metric.iter().try_for_each(|metric| direction(metric, summary.better).map(drop))
     }
 
-    fn run(&self, cell: &Cell, summary: Summary) -> anyhow::Result<Output> {
-        let Summary { metric: metrics, by, statistics, confidence, across, total, filter, names } =
-            summary;
-        let treatments = &[&by[..], &across].concat();
-        let named = [("by", &by[..]), ("across", &across), ("metric", &metrics)];
-        let design = Design { blocks: &[], treatments, metrics: &metrics };
-        let results = Selection::traced(cell, &filter, design, &named, false)?;
+    fn run(&self, cell: &Cell, mut summary: Summary) -> anyhow::Result<Output> {
+        if summary.metric.is_empty() {
+            summary.statistics = vec![Statistic::Rows];
+        }
+        let Summary { metric: metrics, by, across, filter, .. } = &summary;
+        let treatments = &[&by[..], across].concat();
+        let named = [("by", &by[..]), ("across", across), ("metric", metrics)];
+        let design = Design { blocks: &[], treatments, metrics };
+        let results = Selection::traced(cell, filter, design, &named, false)?;
         let independence = results.independence(design)?;
-        let statistics = if metrics.is_empty() { vec![Statistic::Rows] } else { statistics };
-        let (keys, groups) = rows_of_table(&results.frame, &by, total)?;
-        let parts = Names::default().levels(&results.frame, &across)?;
-        check_width(parts.names.len())?;
+        let contested = metrics.iter().filter(|_| !summary.best.is_empty());
+        let best = contested.map(|metric| Best::find(cell, &summary, metric));
+        let best = best.collect::<anyhow::Result<Vec<_>>>()?;
+        let grid = Grid::new(&summary, design, &results, &independence, &best)?;
 
-        let is_plain = statistics.len() == 1 && statistics[0].is_one_column();
-        let numbers =
-            metrics.iter().map(|metric| results.numbers(metric)).collect::<Result<Vec<_>, _>>()?;
-        let has_interval = statistics.contains(&Statistic::Interval);
-        let means = |numbers: &Vec<_>| has_interval.then(|| independence.means(numbers));
-        let means = numbers.iter().map(means).collect_vec();
-        let (mut columns, mut names) = (Vec::new(), names.unwrap_or_default());
-        for (part, part_name) in parts.names.iter().enumerate() {
-            let is_in_part = |row: &&u32| {
-                parts.codes[**row as usize] == part
-                    && results.is_present[**row as usize]
-                    && independence.is_original(**row)
-            };
-            let groups: Vec<Vec<u32>> = groups
-                .iter()
-                .map(|rows| {
-                    results.without_copies(&rows.iter().filter(is_in_part).copied().collect_vec())
-                })
-                .collect();
-            // A column is named by what varies between the columns.
-            let mut add = |metric: Option<&str>, name: &str, values: Values| {
-                let part = (!across.is_empty()).then_some(part_name.as_str());
-                let mut words: Vec<&str> =
-                    part.into_iter().chain(metric.filter(|_| metrics.len() > 1)).collect();
-                words.extend((words.is_empty() || !is_plain).then_some(name));
-                let name = words.join("_");
-                if words.len() > 1 {
-                    let shown = words.iter().map(|word| names.column(word, &[])).join(" ");
-                    names = std::mem::take(&mut names).with(&name, shown);
-                }
-                columns.push(Column { name, values });
-            };
-            if statistics.contains(&Statistic::Rows) {
-                add(None, "rows", groups.iter().map(Vec::len).collect());
-            }
-            let sets = |numbers: &[Option<f64>]| {
-                groups.iter().map(|rows| results::observed(numbers, rows)).collect_vec()
-            };
-            for ((metric, numbers), means) in metrics.iter().zip(&numbers).zip(&means) {
-                let (described, independent) = (sets(numbers), means.as_deref().map(sets));
-                for statistic in &statistics {
-                    let sets = independent.as_ref().filter(|_| *statistic == Statistic::Interval);
-                    let sets = sets.unwrap_or(&described);
-                    for Column { name, values } in
-                        statistic.columns(metric, numbers, sets, confidence)?
-                    {
-                        add(Some(metric), &name, values);
-                    }
-                }
-            }
-            check_width(columns.len())?;
+        let mut notes = results.notes.clone();
+        for metric in metrics.iter() {
+            notes.extend(results.note_on_gaps(metric)?);
         }
+        notes.extend(results.note_on_joined(&independence.originals, "count once")?);
+        if summary.has_interval() && independence.firsts != independence.originals {
+            notes
+                .extend(results.note_on_joined(&independence.firsts, "count once in an interval")?);
+        }
+        for note in best.into_iter().flat_map(|best| best.notes) {
+            if !notes.contains(&note) {
+                notes
+                    .push(Message { fact: format!("for the bold entries, {}", note.fact), ..note });
+            }
+        }
+        let notes = notes.into_iter().unique_by(|note| note.fact.clone()).collect();
+        let Grid { keys, columns, layouts, names, ends_in_total } = grid;
+        let findings =
+            Findings::new(&keys, columns, results.completeness, summary.caption(), names)?;
+        let findings =
+            findings.with_layouts(layouts, ends_in_total).with_look(&summary.look, by.len());
+        Ok(findings.into_output(notes))
+    }
+}
 
-        let mut notes = metrics
-            .iter()
-            .map(|metric| results.note_on_gaps(metric))
-            .collect::<Result<Vec<_>, _>>()?;
-        notes.push(results.note_on_joined(&independence.originals, "count once")?);
-        if has_interval && independence.firsts != independence.originals {
-            notes.push(results.note_on_joined(&independence.firsts, "count once in an interval")?);
-        }
-        // The caption says what the columns' names leave out.
-        let subject =
-            metrics.iter().map(|metric| names.column(metric, &[])).collect::<Vec<_>>().join(", ");
-        let mut caption = match statistics[..] {
-            _ if metrics.is_empty() => "Numbers of rows.".to_owned(),
+impl Summary {
+    fn has_interval(&self) -> bool {
+        self.statistics.contains(&Statistic::Interval)
+    }
+
+    /// Whether there is one column for each metric and value of `across`.
+    fn is_plain(&self) -> bool {
+        matches!(self.statistics[..], [only] if only.is_one_column())
+    }
+
+    /// It says what the columns' names leave out.
+    fn caption(&self) -> String {
+        let names = self.look.naming.names();
+        let shown = |columns: &[String]| columns.iter().map(|it| names.column(it, &[])).join(", ");
+        let subject = shown(&self.metric);
+        let mut caption = match self.statistics[..] {
+            _ if self.metric.is_empty() => "Numbers of rows.".to_owned(),
             [Statistic::MeanSd] => format!("Mean ± standard deviation of {subject}."),
-            [only] if is_plain => format!("The {} of {subject}.", only.word()),
+            [only] if self.is_plain() => format!("The {} of {subject}.", only.word()),
             _ => format!("Summary of {subject}."),
         };
-        if statistics
-            .iter()
-            .any(|statistic| matches!(statistic, Statistic::Shares | Statistic::Progression))
+        if self.statistics.iter().any(|it| matches!(it, Statistic::Shares | Statistic::Progression))
         {
             caption += " Shares in percent.";
         }
-        if has_interval {
-            caption +=
-                &format!(" Low and high bound the mean at level {}.", results::level(confidence));
+        if self.has_interval() {
+            let level = results::level(self.confidence);
+            caption += &format!(" Low and high bound the mean at level {level}.");
         }
-        let findings = Findings::new(&keys, columns, results.completeness, caption, names)?;
-        Ok(findings
-            .into_output(results.notes.into_iter().chain(notes.into_iter().flatten()).collect()))
-    }
-}
-
-fn check_width(columns: usize) -> Result<(), Message> {
-    require!(
-        columns <= MOST_COLUMNS,
-        "across" => "the table would have over {MOST_COLUMNS} columns";
-        "move a column from `across` to `by`"
-    );
-    Ok(())
-}
-
-/// The `by` columns of the result, and the input's rows behind each of its rows. A pooled row
-/// follows the last of the rows that it pools.
-fn rows_of_table(
-    frame: &Frame,
-    by: &[String],
-    total: Option<String>,
-) -> anyhow::Result<(Frame, Vec<Vec<u32>>)> {
-    let mut groups: Vec<(Vec<u32>, bool)> =
-        frame.groups(&strs(by))?.into_iter().map(|rows| (rows, false)).collect();
-    if let Some(total) = &total {
-        let others: Vec<&str> = strs(by).into_iter().filter(|name| name != total).collect();
-        let mut pool_of_row = vec![0; frame.rows()];
-        for (pool, rows) in frame.groups(&others)?.into_iter().enumerate() {
-            rows.iter().for_each(|&row| pool_of_row[row as usize] = pool);
-            groups.push((rows, true));
+        if !self.best.is_empty() {
+            caption += &format!(
+                " Bold: the significantly best {} (Scott-Knott groups of the means for unequal variances, level {}).",
+                shown(&self.best),
+                results::level(self.alpha)
+            );
         }
-        groups.sort_by_key(|(rows, is_pooled)| (pool_of_row[rows[0] as usize], *is_pooled));
+        caption
     }
-    let key = |name: &String| {
-        let values = frame.values(name)?;
-        let entry = |(rows, is_pooled): &(Vec<u32>, bool)| match *is_pooled
-            && total.as_ref() == Some(name)
-        {
-            true => Scalar::text("all"),
-            false => values.get(rows[0] as usize),
-        };
-        Ok(Column::new(name, groups.iter().map(entry)))
-    };
-    let keys = Frame::with_rows(groups.len(), by.iter().map(key).collect::<anyhow::Result<_>>()?)?;
-    Ok((keys, groups.into_iter().map(|(rows, _)| rows).collect()))
 }

@@ -4,6 +4,7 @@ mod bootstrap;
 mod groups;
 mod pairing;
 mod pairs;
+mod sides;
 mod spearman;
 mod verdicts;
 

@@ -1,9 +1,11 @@
 //! `table`: results that were made elsewhere.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use knobwise_data::MemoryClaim;
 use knobwise_engine::{Cell, Declaration, Files, Method, Output, Type, parameters};
-use knobwise_wording::require;
+use knobwise_wording::{message, require, suggestion};
 
 use super::sheets::read_results;
 
@@ -12,6 +14,8 @@ parameters! {
         file: Files = Type::File
             .about("A table as CSV, TSV, xlsx or Parquet, plain or in `.gz` or `.tar.gz`.")
             .required(),
+        rename: Option<BTreeMap<String, String>> = Type::map(Type::Text)
+            .about("New names for columns of the file, such as `{strategy: drawn.method}`."),
     }
 }
 
@@ -26,7 +30,7 @@ impl Method for Table {
             .more_columns("those of the file")
     }
 
-    fn run(&self, _: &Cell, Source { file }: Source) -> Result<Output> {
+    fn run(&self, _: &Cell, Source { file, rename }: Source) -> Result<Output> {
         let (file, _claim) = (&file[0], MemoryClaim::begin());
         let (frame, notes) = read_results(&file.name, &file.read()?)?;
         require!(
@@ -34,6 +38,14 @@ impl Method for Table {
             "file" => "{}: found no rows of data", file.name;
             "check that the file was saved whole"
         );
+        let rename = rename.unwrap_or_default();
+        if let Some(absent) = rename.keys().find(|old| !frame.has(old)) {
+            let error = message!("rename" => "{} has no column `{absent}`", file.name);
+            return Err(error.advise(suggestion(absent, frame.names())).into());
+        }
+        let frame = frame
+            .renamed(&|old| rename.get(old).map_or(old, String::as_str).into())
+            .map_err(|error| error.about("rename"))?;
         Ok(Output::new(frame).with_notes(notes))
     }
 }

@@ -10,11 +10,18 @@ impl Table {
         let mut out = line(self.columns.iter().map(|name| escape(name)).collect());
         out += &line((0..self.columns.len()).map(rule).collect());
         for (index, entries) in self.entries().into_iter().enumerate() {
-            let typeset = |(entry, value): (String, &Scalar)| {
-                let body = if is_text(value) { escape(entry.trim()) } else { entry };
-                if self.is_bold(index) && !body.is_empty() { format!("**{body}**") } else { body }
+            let typeset = |(column, (entry, value)): (usize, (String, &Scalar))| {
+                let body =
+                    if is_text(value) { escape(entry.trim()) } else { entry.replace('<', r"\<") };
+                if self.is_bold_entry(index, column) && !body.is_empty() {
+                    format!("**{body}**")
+                } else {
+                    body
+                }
             };
-            out += &line(entries.into_iter().zip(&self.rows[index]).map(typeset).collect());
+            out += &line(
+                entries.into_iter().zip(&self.rows[index]).enumerate().map(typeset).collect(),
+            );
         }
         for text in [&self.note].into_iter().chain(&self.caveats).filter(|text| !text.is_empty()) {
             out += &format!("\n{}\n", escape(text));

@@ -1,5 +1,5 @@
-use super::Test;
-use crate::distributions::normal_tails;
+use super::{Alternative, Test};
+use crate::distributions::normal_cdf;
 use crate::ranks::{Ranked, cube_less_self};
 use crate::{Dominance, Observations};
 
@@ -8,19 +8,26 @@ const EXACT_UP_TO: usize = 8;
 
 /// Whether two independent sets differ in location. The statistic is the first one's U.
 pub fn mann_whitney(first: &Observations, second: &Observations) -> Test {
-    let Dominance { wins, pairs } = Dominance::new(first, second);
-    let ties = Ranked::new(&[first.values(), second.values()].concat()).ties;
-    let smaller = first.count().min(second.count());
-    let count = first.count() + second.count();
-    let p = if ties == 0.0 && smaller <= EXACT_UP_TO {
-        2.0 * exact_tail(wins.min(pairs - wins) as usize, smaller, count - smaller)
-    } else {
-        let count = count as f64;
-        let variance = pairs * (cube_less_self(count) - ties) / (12.0 * count * (count - 1.0));
-        let distance = (wins - pairs / 2.0).abs() - 0.5;
-        if distance > 0.0 { normal_tails(distance / variance.sqrt()) } else { 1.0 }
-    };
-    Test { statistic: wins, p: p.min(1.0) }
+    Alternative::TwoSided.mann_whitney(first, second)
+}
+
+impl Alternative {
+    pub fn mann_whitney(self, first: &Observations, second: &Observations) -> Test {
+        let Dominance { wins, pairs } = Dominance::new(first, second);
+        let ties = Ranked::new(&[first.values(), second.values()].concat()).ties;
+        let smaller = first.count().min(second.count());
+        let count = first.count() + second.count();
+        let at_most = |wins: f64| {
+            if ties == 0.0 && smaller <= EXACT_UP_TO {
+                return exact_tail(wins as usize, smaller, count - smaller);
+            }
+            let count = count as f64;
+            let variance = pairs * (cube_less_self(count) - ties) / (12.0 * count * (count - 1.0));
+            let distance = wins + 0.5 - pairs / 2.0;
+            if variance > 0.0 { normal_cdf(distance / variance.sqrt()) } else { 1.0 }
+        };
+        Test { statistic: wins, p: self.symmetric_p(wins, pairs, at_most) }
+    }
 }
 
 /// P(U ≤ `wins`). The orderings with each U are the coefficients of the Gaussian binomial

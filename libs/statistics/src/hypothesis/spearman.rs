@@ -1,4 +1,4 @@
-use super::Test;
+use super::{Alternative, Test};
 use crate::distributions::t_tails;
 use crate::summary::sum;
 use crate::{Undefined, fractional_ranks};
@@ -9,28 +9,37 @@ const EXACT_UP_TO: usize = 9;
 
 /// Whether two equally long columns rise or fall together. The statistic is Spearman's ρ.
 pub fn spearman(first: &[f64], second: &[f64]) -> Result<Test, Undefined> {
-    if first.len() < 3 {
-        return Err(Undefined("a correlation needs at least three observations"));
+    Alternative::TwoSided.spearman(first, second)
+}
+
+impl Alternative {
+    pub fn spearman(self, first: &[f64], second: &[f64]) -> Result<Test, Undefined> {
+        if first.len() < 3 {
+            return Err(Undefined("a correlation needs at least three observations"));
+        }
+        let centred = |values: &[f64]| -> Vec<f64> {
+            let middle = (values.len() + 1) as f64 / 2.0;
+            fractional_ranks(values).iter().map(|rank| rank - middle).collect()
+        };
+        let dot = |left: &[f64], right: &[f64]| sum(left.iter().zip(right).map(|(a, b)| a * b));
+        let (first, second) = (centred(first), centred(second));
+        let (product, scale) = (dot(&first, &second), dot(&first, &first) * dot(&second, &second));
+        if scale == 0.0 {
+            return Err(Undefined("a column that never changes has no correlation"));
+        }
+        let rho = (product / scale.sqrt()).clamp(-1.0, 1.0);
+        let p = if first.len() <= EXACT_UP_TO {
+            let [lower, equal, higher] = count_orderings(&first, &second, product);
+            let all = lower + equal + higher;
+            self.p(|| (lower + equal) / all, || (higher + equal) / all)
+        } else {
+            let freedom = (first.len() - 2) as f64;
+            let tail = t_tails(rho * (freedom / ((1.0 + rho) * (1.0 - rho))).sqrt(), freedom) / 2.0;
+            let beyond = |is_outward: bool| if is_outward { tail } else { 1.0 - tail };
+            self.p(|| beyond(rho < 0.0), || beyond(rho >= 0.0))
+        };
+        Ok(Test { statistic: rho, p })
     }
-    let centred = |values: &[f64]| -> Vec<f64> {
-        let middle = (values.len() + 1) as f64 / 2.0;
-        fractional_ranks(values).iter().map(|rank| rank - middle).collect()
-    };
-    let dot = |left: &[f64], right: &[f64]| sum(left.iter().zip(right).map(|(a, b)| a * b));
-    let (first, second) = (centred(first), centred(second));
-    let (product, scale) = (dot(&first, &second), dot(&first, &first) * dot(&second, &second));
-    if scale == 0.0 {
-        return Err(Undefined("a column that never changes has no correlation"));
-    }
-    let rho = (product / scale.sqrt()).clamp(-1.0, 1.0);
-    let p = if first.len() <= EXACT_UP_TO {
-        let [lower, equal, higher] = count_orderings(&first, &second, product);
-        (2.0 * (lower.min(higher) + equal) / (lower + equal + higher)).min(1.0)
-    } else {
-        let freedom = (first.len() - 2) as f64;
-        t_tails(rho * (freedom / ((1.0 + rho) * (1.0 - rho))).sqrt(), freedom)
-    };
-    Ok(Test { statistic: rho, p })
 }
 
 /// How many orderings of `second` have a product with `first` below, at and above `target`.

@@ -8,7 +8,7 @@ use knobwise_wording::{message, require};
 
 use super::style::Layout;
 use super::{Mapping, Picture, Side, Style};
-use crate::analysis::results::{self, Columns, Design, Filter, Names, Selection};
+use crate::analysis::results::{self, Columns, Design, Filter, Naming, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -52,7 +52,7 @@ parameters! {
         free: Option<Vec<Side>> = Type::list(Type::Choice(&["x", "y"]))
             .about("The axes that each panel has for itself."),
         filter: Filter = Filter::declared(),
-        names: Option<Names> = Names::param(),
+        naming: Naming = Naming::declared(),
         layout: Layout = Group::default(),
     }
 }
@@ -157,8 +157,8 @@ impl Method for Form {
 
     fn run(&self, cell: &Cell, drawing: Drawing) -> anyhow::Result<Output> {
         let mapping = drawing.mapping();
-        let Drawing { x, y, fill, colour, facet, free, filter, names, layout, .. } = drawing;
-        let style = Style { free: free.unwrap_or_default(), ..layout.style(names) };
+        let Drawing { x, y, fill, colour, facet, free, filter, naming, layout, .. } = drawing;
+        let style = Style { free: free.unwrap_or_default(), ..layout.style(Some(naming.names())) };
         let named =
             [("facet", &facet[..]), ("colour", &colour), ("x", &x), ("y", &y), ("fill", &fill)];
         let (grouping, numeric) = self.roles(&mapping);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use serde_json::Value;
 
-use crate::analysis::results::{Names, rests_on};
+use crate::analysis::results::{Look, Names, rests_on};
 
 /// The parameter `x`, the parameter `y`, or the colours of a heat map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -30,6 +30,7 @@ pub struct Style {
     pub width: Option<f64>,
     pub height: Option<f64>,
     pub columns: Option<usize>,
+    pub hides_small_print: bool,
 }
 
 parameters! {
@@ -43,6 +44,7 @@ parameters! {
         x_range: Option<(f64, f64)> = RANGE.about("The ends of the axis of `x`."),
         y_range: Option<(f64, f64)> = RANGE.about("The ends of the axis of `y`."),
         fill_range: Option<(f64, f64)> = RANGE.about("The ends of the colour scale."),
+        small_print: bool = Look::small_print(),
     }
 }
 
@@ -63,7 +65,8 @@ impl Layout {
     }
 
     pub fn style(self, names: Option<Names>) -> Style {
-        let Self { title, log, width, height, columns, x_range, y_range, fill_range } = self;
+        let Self { title, log, width, height, columns, x_range, y_range, fill_range, small_print } =
+            self;
         Style {
             title: title.unwrap_or_default(),
             names: names.unwrap_or_default(),
@@ -75,6 +78,7 @@ impl Layout {
             width,
             height,
             columns,
+            hides_small_print: !small_print,
         }
     }
 }
@@ -114,7 +118,12 @@ impl Style {
     ) -> Figure {
         figure.title.clone_from(&self.title);
         (figure.width, figure.height, figure.columns) = (self.width, self.height, self.columns);
-        figure.notes.extend(notes.into_iter().chain([rests_on(completeness)]));
+        figure.notes.extend(notes);
+        if self.hides_small_print {
+            figure.notes.clear();
+        }
+        let is_mentioned = !self.hides_small_print || !completeness.is_whole();
+        figure.notes.extend(is_mentioned.then(|| rests_on(completeness)));
         figure
     }
 }

@@ -60,15 +60,17 @@ impl Selection {
         let cases = |keys: &[String]| frame.count_groups(&strs(keys));
         // A file's seeds may tell its rows apart all alone, and so hide its other categories.
         let keeps_all_text =
-            self.row_key.is_none() && averaged.iter().any(|name| !self.keys.contains(name));
+            self.known.row_key.is_none() && averaged.iter().any(|name| !self.keys.contains(name));
         self.keys = self.keys.iter().chain(kept).chain(averaged).unique().cloned().collect();
         let (given, mut known) = (self.keys.len(), cases(&self.keys)?);
         let mut columns =
             if keeps_all_text || known < rows { frame.head(0).columns() } else { Vec::new() };
-        columns
-            .retain(|column| !self.keys.contains(&column.name) && !metrics.contains(&column.name));
+        columns.retain(|Column { name, .. }| {
+            let is_outcome = metrics.contains(name) || self.known.computed.contains_key(name);
+            !self.keys.contains(name) && !is_outcome
+        });
         columns.sort_by_key(|column| match column.values {
-            _ if self.row_key == Some(&column.name) => 0,
+            _ if self.known.row_key.as_ref() == Some(&column.name) => 0,
             Values::Text(_) | Values::Bool(_) => 1,
             Values::Int(_) if counts_repetitions(&column.name) => 2,
             Values::Int(_) => 3,
@@ -81,7 +83,7 @@ impl Selection {
                 keeps_all_text && matches!(values, Values::Text(_)) && distinct()? < rows;
             let may_split =
                 known < rows && (!matches!(values, Values::Float(_)) || 2 * distinct()? <= rows);
-            if may_split && self.row_key != Some(&name) && distinct()? == rows {
+            if may_split && self.known.row_key.as_ref() != Some(&name) && distinct()? == rows {
                 identifiers.push(name);
             } else if is_category || may_split {
                 self.keys.push(name);
@@ -121,9 +123,13 @@ impl Selection {
         let mut means = Vec::new();
         for metric in metrics.iter().filter(|metric| !self.keys.contains(metric)) {
             let numbers = self.numbers(metric)?;
+            let own_values = |rows: &Vec<u32>| match self.origins.of_metric(metric) {
+                Some(own) => observed(&numbers, &own.without_copies(rows)),
+                None => observed(&numbers, rows),
+            };
             means.push(Column::new(
                 metric,
-                counted.iter().map(|rows| Some(observed(&numbers, rows)?.mean())),
+                counted.iter().map(|rows| Some(own_values(rows)?.mean())),
             ));
         }
         let firsts: Vec<u32> = groups.iter().map(|rows| rows[0]).collect();

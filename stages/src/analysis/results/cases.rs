@@ -41,9 +41,9 @@ impl Selection {
             }
             anyhow::Ok(())
         };
-        let grouping = design.grouping();
+        let (grouping, defining) = (design.grouping(), self.defining(design));
         if let Some(SweptCases { upstream, all }) = swept {
-            let shared = self.shared_keys(&grouping, &blocks, &all)?;
+            let shared = self.shared_keys(&defining, &blocks, &all)?;
             let inputs = shared.iter().filter(|key| upstream.contains(key)).cloned().collect_vec();
             lose(&inputs, untried)?;
             if shared.len() > inputs.len() {
@@ -56,7 +56,7 @@ impl Selection {
             let rows = self.frame.rows();
             let is_identifier = |key: &str| self.frame.count_groups(&[key]).ok() == Some(rows);
             keyed.keys.retain(|key| grouping.contains(key) || !is_identifier(key));
-            let keys = keyed.shared_keys(&grouping, &blocks, &keyed.keys)?;
+            let keys = keyed.shared_keys(&defining, &blocks, &keyed.keys)?;
             if has_gaps {
                 // A failed cell has labels alone, and stands for all the rows that it would have had.
                 let is_label = |key: &&String| {
@@ -88,15 +88,21 @@ impl Selection {
         Ok(self)
     }
 
+    /// The columns of the design, and those that its treatments are computed from.
+    fn defining(&self, design: Design) -> Vec<String> {
+        [design.grouping(), self.known.resolved(strs(design.treatments))].concat()
+    }
+
     /// `None` unless the treatments are told apart by a sweep that has further columns.
     fn swept_cases(&self, design: Design) -> Option<SweptCases> {
         let labels = &self.keys[..self.label_columns];
-        let first = labels.iter().find(|label| design.treatments.contains(label))?;
+        let treatments = self.known.resolved(strs(design.treatments));
+        let first = labels.iter().find(|label| treatments.contains(label))?;
         let step = first.split('.').next()?;
         // Which of several steps a row is from says nothing of its input.
         let earlier = labels.iter().take_while(|label| !belongs_to(label, step));
         let upstream = earlier.filter(|label| *label != "step").cloned().collect();
-        let grouping = design.grouping();
+        let grouping = self.defining(design);
         let is_case = |label: &&String| !grouping.contains(label) && !counts_repetitions(label);
         let all = labels.iter().filter(is_case).cloned().collect_vec();
         (!all.is_empty()).then_some(SweptCases { upstream, all })
@@ -112,7 +118,7 @@ impl Selection {
     ) -> Result<Vec<String>> {
         let mut shared = Vec::new();
         let others = keys.iter().filter(|key| !grouping.contains(key));
-        for key in others.filter(|&key| Some(key) != self.repetition.as_ref()) {
+        for key in others.filter(|&key| Some(key) != self.known.repetition.as_ref()) {
             let values = self.frame.values(key)?;
             let has_it =
                 |rows: &Vec<u32>| rows.iter().any(|&row| values.get(row as usize) != Scalar::Null);

@@ -6,7 +6,7 @@ use knobwise_statistics::{Observations, restore_ties};
 use knobwise_wording::{self as wording, message};
 
 use super::{
-    Columns, Design, Filter, Findings, Independence, Names, Selection, names, observed, strs,
+    Columns, Design, Filter, Findings, Independence, Look, Names, Selection, names, observed, strs,
 };
 use crate::shared_parameters::repeated;
 
@@ -16,7 +16,7 @@ parameters! {
         pub compare: Columns = Columns::accepted().about("Each combination of these columns is one treatment."),
         pub within: Columns = Columns::accepted().about("Each combination of these columns is treated apart."),
         pub filter: Filter = Filter::declared(),
-        pub names: Option<Names> = Names::param(),
+        pub look: Look = Look::declared(),
     }
 }
 
@@ -54,12 +54,13 @@ pub(crate) struct Comparison {
     /// The metric of each row.
     pub numbers: Vec<Option<f64>>,
     pub independence: Independence,
-    /// In order of first appearance, as are their treatments.
+    /// In the user's order or that of first appearance, as are their treatments.
     pub blocks: Vec<Block>,
     /// The treatments of all blocks, by [`Treatment::id`].
     pub treatment_names: Vec<String>,
     block_names: Vec<String>,
     pub names: Names,
+    look: Look,
     pub notes: Vec<Message>,
 }
 
@@ -85,8 +86,9 @@ impl Comparison {
         with: Option<&String>,
         pair: &[String],
     ) -> anyhow::Result<Self> {
-        let Compared { metric, compare: Columns(compare), within: Columns(within), filter, names } =
+        let Compared { metric, compare: Columns(compare), within: Columns(within), filter, look } =
             compared;
+        let names = look.naming.names();
         let grouping = [within.as_slice(), &compare].concat();
         let metrics: Vec<String> = [&metric].into_iter().chain(with).cloned().collect();
         let design = Design { blocks: &within, treatments: &compare, metrics: &metrics };
@@ -109,9 +111,9 @@ impl Comparison {
             means.iter_mut().flatten().zip(values).for_each(|(mean, value)| *mean = value);
         }
         let (block_names, block_ids) =
-            names::categories(&results.frame, &within, &Default::default())?;
+            names::categories(&results.frame, &within, &names.unnamed())?;
         let (treatment_names, treatment_ids) =
-            names::categories(&results.frame, &compare, &Default::default())?;
+            names::categories(&results.frame, &compare, &names.unnamed())?;
         let mut blocks: Vec<Block> =
             (0..block_names.len()).map(|id| Block { id, treatments: Vec::new() }).collect();
         for rows in results.frame.groups(&strs(&grouping))? {
@@ -120,11 +122,14 @@ impl Comparison {
                 Treatment { id: treatment_ids[first], observations: observed(&means, &rows), rows };
             blocks[block_ids[first]].treatments.push(treatment);
         }
+        if names.orders(&compare) {
+            blocks.iter_mut().for_each(|block| block.treatments.sort_by_key(|it| it.id));
+        }
         let mut notes: Vec<_> =
             results.notes.iter().cloned().chain(results.note_on_gaps(&metric)?).collect();
         notes.extend(results.note_on_joined(&independence.firsts, "count as one observation")?);
         let mut pooled = results.firsts(&independence).varying_keys(&grouping)?;
-        pooled.retain(|key| Some(key) != results.repetition.as_ref());
+        pooled.retain(|key| Some(key) != results.known.repetition.as_ref());
         if pooled.iter().any(|key| !key.ends_with(".seed")) {
             notes.push(message!(
                 "a treatment's observations differ in {}", wording::listed(pooled);
@@ -141,7 +146,8 @@ impl Comparison {
             blocks,
             treatment_names,
             block_names,
-            names: names.unwrap_or_default(),
+            names,
+            look,
             notes,
         })
     }
@@ -156,7 +162,9 @@ impl Comparison {
     ) -> anyhow::Result<Findings> {
         let compare = if with_compare { strs(&self.compare) } else { Vec::new() };
         let labels = self.results.frame.select(&[strs(&self.within), compare].concat())?.take(rows);
-        Findings::new(&labels, more, self.results.completeness, caption, self.names.clone())
+        let findings =
+            Findings::new(&labels, more, self.results.completeness, caption, self.names.clone())?;
+        Ok(findings.with_look(&self.look, labels.names().len()))
     }
 
     /// The metric as a caption names it.

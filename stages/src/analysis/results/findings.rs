@@ -1,12 +1,15 @@
 //! The result of `rank`, `summarize` and `test`: a table that can go into a paper.
 
+use std::collections::BTreeMap;
+
 use knobwise_engine::section::{Part, Reported};
 use knobwise_engine::{Artifact, Completeness, Decode, Kind, Loader, Message, Output, Reader};
-use knobwise_figures::Table;
+use knobwise_figures::{Layout, Notation, Table};
 use knobwise_frame::{Column, Frame};
 use serde::{Deserialize, Serialize};
 
-use super::{Names, rests_on};
+use super::names::is_shown;
+use super::{Look, Names, rests_on};
 
 pub static STATISTICS: Kind = Kind::of::<Findings>("statistics").always_written();
 
@@ -15,6 +18,16 @@ pub struct Findings {
     about: About,
     /// The facts of its notes, without the advice that is meant for the study's author.
     facts: Vec<String>,
+    form: Form,
+}
+
+/// How the table is set.
+#[derive(Default, Serialize, Deserialize)]
+struct Form {
+    /// By column.
+    layouts: BTreeMap<String, Layout>,
+    ends_in_total: bool,
+    hides_small_print: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +58,8 @@ impl Findings {
         columns.extend(numbers);
         let cells = (completeness.present, completeness.expected);
         let about = About { cells, caption, names, best_rows: Vec::new() };
-        Ok(Self { frame: Frame::with_rows(labels.rows(), columns)?, about, facts: Vec::new() })
+        let frame = Frame::with_rows(labels.rows(), columns)?;
+        Ok(Self { frame, about, facts: Vec::new(), form: Form::default() })
     }
 
     /// The name that a column of the input has in this table.
@@ -56,6 +70,27 @@ impl Findings {
 
     pub(crate) fn with_best_rows(mut self, rows: Vec<usize>) -> Self {
         self.about.best_rows = rows;
+        self
+    }
+
+    /// For the last columns, one each.
+    pub(crate) fn with_layouts(mut self, layouts: Vec<Layout>, ends_in_total: bool) -> Self {
+        let names = self.frame.names().into_iter().map(String::from);
+        self.form.layouts.extend(names.rev().zip(layouts.into_iter().rev()));
+        self.form.ends_in_total = ends_in_total;
+        self
+    }
+
+    /// Leaves the first `labels` columns as they are.
+    pub(crate) fn with_look(mut self, look: &Look, labels: usize) -> Self {
+        for name in self.frame.names().into_iter().skip(labels) {
+            let layout = self.form.layouts.entry(name.into()).or_default();
+            layout.decimals = layout.decimals.or(look.digits_of(&[name]));
+            if ["p", "p_adjusted"].contains(&name) {
+                layout.notation = Notation::Chance;
+            }
+        }
+        self.form.hides_small_print = !look.small_print;
         self
     }
 
@@ -84,13 +119,22 @@ impl Findings {
     pub fn table(&self) -> Table {
         let About { caption, names, best_rows, .. } = &self.about;
         let note = format!("{caption} {}", rests_on(self.completeness())).trim_start().to_owned();
-        Table { bold: best_rows.clone(), note, ..names.table(&self.frame) }
+        let shown = self.frame.names().into_iter().filter(|name| is_shown(&self.frame, name));
+        let layouts = shown.map(|name| self.form.layouts.get(name).cloned().unwrap_or_default());
+        Table {
+            bold: best_rows.clone(),
+            layouts: layouts.collect(),
+            ends_in_total: self.form.ends_in_total,
+            note,
+            ..names.table(&self.frame)
+        }
     }
 }
 
 impl Artifact for Findings {
     fn encode(&self) -> Vec<u8> {
-        let head = postcard::to_stdvec(&(&self.about, &self.facts)).expect("findings serialize");
+        let head = postcard::to_stdvec(&(&self.about, &self.facts, &self.form))
+            .expect("findings serialize");
         [head, self.frame.encode()].concat()
     }
 
@@ -101,21 +145,36 @@ impl Artifact for Findings {
     fn files(&self) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
         let caveats =
             self.facts.iter().map(|fact| format!("Note: {}.", fact.replace('`', ""))).collect();
-        let table = Table { caveats, ..self.table() };
+        let mut table = Table { caveats, ..self.table() };
+        if self.form.hides_small_print {
+            let cells = Some(self.completeness()).filter(|cells| !cells.is_whole());
+            (table.note, table.caveats) = (cells.map(rests_on).unwrap_or_default(), Vec::new());
+        }
         Ok(vec![("tex".into(), table.latex().into()), ("md".into(), table.markdown().into())])
     }
 }
 
 impl Decode for Findings {
-    const TAG: &'static str = "findings";
+    const TAG: &'static str = "findings-with-form";
 
-    const EARLIER: &'static [(&'static str, Reader<Self>)] = &[("statistics", |bytes, _| {
-        let (about, rest) = postcard::take_from_bytes(bytes)?;
-        Ok(Self { frame: Frame::decode(rest)?, about, facts: Vec::new() })
-    })];
+    const EARLIER: &'static [(&'static str, Reader<Self>)] = &[
+        ("statistics", |bytes, _| {
+            let (about, rest) = postcard::take_from_bytes(bytes)?;
+            Ok(Self {
+                frame: Frame::decode(rest)?,
+                about,
+                facts: Vec::new(),
+                form: Form::default(),
+            })
+        }),
+        ("findings", |bytes, _| {
+            let ((about, facts), rest) = postcard::take_from_bytes(bytes)?;
+            Ok(Self { frame: Frame::decode(rest)?, about, facts, form: Form::default() })
+        }),
+    ];
 
     fn decode(bytes: &[u8], _: &Loader) -> anyhow::Result<Self> {
-        let ((about, facts), rest) = postcard::take_from_bytes(bytes)?;
-        Ok(Self { frame: Frame::decode(rest)?, about, facts })
+        let ((about, facts, form), rest) = postcard::take_from_bytes(bytes)?;
+        Ok(Self { frame: Frame::decode(rest)?, about, facts, form })
     }
 }

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_statistics::{Observations, mean};
 use knobwise_wording::{self as wording, Message, message};
+use petgraph::unionfind::UnionFind;
 
 use super::origins::{Draws, NO_DRAW, distinct};
 use super::{Design, Selection, strs};
@@ -92,6 +93,7 @@ impl Selection {
             for rows in block.iter().filter(|_| !steps.is_empty()) {
                 self.join_rows(rows, &steps, &mut firsts);
             }
+            self.join_bonded(&block, &values, &mut firsts);
         }
         let firsts = originals.iter().map(|&original| firsts[original as usize]).collect();
         Ok(Independence { firsts, originals })
@@ -142,8 +144,40 @@ impl Selection {
             // The subgroups of a cell are one outcome. Its configurations or options are not, so
             // each is joined only with its like in other cells.
             let place = places.entry(self.origins.cells[row as usize]).or_insert(0);
-            *place += usize::from(self.row_key.is_none());
+            *place += usize::from(self.known.row_key.is_none());
             firsts[row as usize] = *known.entry((draw, *place)).or_insert(row);
+        }
+    }
+
+    /// Joins the rows of each treatment that are computed from one row. Of the tables of a join,
+    /// the one that leaves the mean least certain decides.
+    fn join_bonded(&self, block: &[Vec<u32>], values: &[Option<f64>], firsts: &mut [u32]) {
+        let differs = |bond: &&Vec<u32>| !block.iter().map(|rows| distinct(bond, rows)).all_equal();
+        let (own, shared): (Vec<_>, Vec<_>) = self.origins.bonds.iter().partition(differs);
+        for rows in block.iter().filter(|_| !self.origins.bonds.is_empty()) {
+            let joined = |bonds: &[&Vec<u32>]| {
+                let used = bonds.iter().filter(|bond| !distinct(bond, rows).is_empty());
+                used.map(|bond| joined_by(bond, rows, firsts)).collect_vec()
+            };
+            // A single row is a given, unless the treatments differ in nothing else.
+            let is_repeated = |classes: &Vec<u32>| !classes.iter().all_equal();
+            let mut ways = joined(&own);
+            if ways.is_empty() || ways.iter().any(is_repeated) {
+                ways.extend(joined(&shared));
+            }
+            if ways.iter().any(is_repeated) {
+                ways.retain(is_repeated);
+            }
+            let doubt = |classes: &Vec<u32>| {
+                variance_of_mean(
+                    classes.iter().zip(rows).map(|(&it, &row)| (it, values[row as usize])),
+                )
+            };
+            let chosen =
+                ways.into_iter().max_by(|left, right| doubt(left).total_cmp(&doubt(right)));
+            rows.iter()
+                .zip(chosen.unwrap_or_default())
+                .for_each(|(&row, first)| firsts[row as usize] = first);
         }
     }
 
@@ -173,10 +207,29 @@ impl Selection {
     }
 }
 
+/// For each of `rows`, the first of them that it is tied to through `firsts` or `bond`.
+fn joined_by(bond: &[u32], rows: &[u32], firsts: &[u32]) -> Vec<u32> {
+    let mut sets = UnionFind::new(rows.len());
+    for numbers in [firsts, bond] {
+        let mut known = HashMap::default();
+        for (place, &row) in rows.iter().enumerate().filter(|it| numbers[*it.1 as usize] != NO_DRAW)
+        {
+            sets.union(place, *known.entry(numbers[row as usize]).or_insert(place));
+        }
+    }
+    let mut of_sets = vec![None; rows.len()];
+    let first = |(set, &row): (usize, &u32)| *of_sets[set].get_or_insert(row);
+    sets.into_labeling().into_iter().zip(rows).map(first).collect()
+}
+
 /// The variance of a treatment's mean if the draws of this step are its observations.
 fn uncertainty(step: &Draws, rows: &[u32], values: &[Option<f64>]) -> f64 {
-    let of_row = |&row: &u32| Some((step.streams[row as usize], values[row as usize]?));
-    let by_draw = rows.iter().filter_map(of_row).into_group_map();
-    let means = Observations::new(by_draw.values().map(|own| mean(own)).collect());
+    variance_of_mean(rows.iter().map(|&row| (step.streams[row as usize], values[row as usize])))
+}
+
+/// Values with one number are one observation.
+fn variance_of_mean(values: impl Iterator<Item = (u32, Option<f64>)>) -> f64 {
+    let grouped = values.filter_map(|(number, value)| Some((number, value?))).into_group_map();
+    let means = Observations::new(grouped.values().map(|own| mean(own)).collect());
     means.and_then(|means| Some(means.deviation()?.powi(2) / means.count() as f64)).unwrap_or(0.0)
 }

@@ -6,18 +6,56 @@ use itertools::Itertools;
 use knobwise_statistics::Observations;
 
 use super::average::counts_repetitions;
-use super::origins::Draws;
+use super::origins::{Draws, NO_DRAW};
 use super::roles::{Role, is_seed, roles};
 use super::{Design, Selection, observed, strs};
 
 impl Selection {
-    /// Reads from the columns what [`super::Origins::trace`] reads from a study.
+    /// Reads from the columns of untraced rows what [`super::Origins::trace`] reads from a study.
     pub(super) fn with_inferred_origins(
         mut self,
         design: Design,
         is_contest: bool,
     ) -> Result<Self> {
-        let names = self.frame.names().into_iter().map(String::from).collect_vec();
+        for (metric, origins) in std::mem::take(&mut self.origins.by_metric) {
+            let design = Design { metrics: std::slice::from_ref(&metric), ..design };
+            let alone =
+                Self { origins, ..self.clone() }.with_inferred_origins(design, is_contest)?;
+            self.origins.by_metric.push((metric, alone.origins));
+        }
+        let rows = self.origins.untraced.iter().positions(|&mark| mark != NO_DRAW);
+        let rows = rows.map(|row| row as u32).collect_vec();
+        if rows.len() == self.frame.rows() {
+            return self.inferred(design, is_contest);
+        } else if rows.is_empty() {
+            return Ok(self);
+        }
+
+        // A file that is stacked with a step.
+        let mut own = self.take(&rows);
+        own.origins.steps.clear();
+        let Self { origins: own, inferred_keys, .. } = own.inferred(design, is_contest)?;
+        let origins = &mut self.origins;
+        let first_cell = origins.cells.iter().max().map_or(0, |last| last + 1);
+        let mut places = vec![None; origins.cells.len()];
+        for (place, &row) in rows.iter().enumerate() {
+            origins.results[row as usize] = own.results[place];
+            origins.cells[row as usize] = first_cell + own.cells[place];
+            places[row as usize] = Some(place);
+        }
+        let spread =
+            |own: &[u32]| places.iter().map(|it| it.map_or(NO_DRAW, |it| own[it])).collect();
+        let step = |step: &Draws| Draws::of_samples(spread(&step.draws), spread(&step.streams));
+        origins.steps.extend(own.steps.iter().map(step));
+        Ok(Self { inferred_keys, ..self })
+    }
+
+    fn inferred(mut self, design: Design, is_contest: bool) -> Result<Self> {
+        let names = self.frame.names().into_iter().map(String::from);
+        let is_used = |name: &String| {
+            !self.known.computed.contains_key(name) || design.grouping().contains(name)
+        };
+        let names = names.filter(is_used).collect_vec();
         let is_repetition = |name: &String| is_seed(name) || counts_repetitions(name);
         if !names.iter().any(is_repetition) && !roles(&self.frame, &names)?.contains(&Role::Learner)
         {

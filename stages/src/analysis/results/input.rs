@@ -1,14 +1,37 @@
 //! The table that a step starts from: its members' results, or the single runs behind them.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Kind, Stacked, StackedRuns, Upstream};
+use knobwise_engine::{Cell, Handle, Kind, Stacked, StackedRuns, TABLE, Upstream};
+use knobwise_expr::Expr;
 use knobwise_frame::{Column, Frame, Stack};
 use knobwise_space::{Configurations, Encoding, RowIndex};
 
 use super::average::belongs_to;
-use super::{Filter, strs};
+use super::derived::{DERIVED, Derived, Keys};
+use super::trail::{Content, Member, Source, Trail};
+use super::{STATISTICS, strs};
 use crate::data::dataset::{DATA, Dataset, SAMPLE, option_columns};
+
+/// The members of a gather that are read as one table.
+pub(super) struct Part<'a> {
+    cell: &'a Cell<'a>,
+    positions: Range<usize>,
+    pub members: Vec<Upstream<'a>>,
+}
+
+impl<'a> Part<'a> {
+    pub fn new(cell: &'a Cell, positions: Range<usize>) -> Self {
+        Self { cell, members: cell.members().drain(positions.clone()).collect(), positions }
+    }
+
+    pub fn whole(cell: &'a Cell) -> Self {
+        let members = cell.members();
+        Self { cell, positions: 0..members.len(), members }
+    }
+}
 
 pub(super) struct Input {
     pub frame: Frame,
@@ -18,29 +41,89 @@ pub(super) struct Input {
     pub members: Vec<usize>,
     /// For the first rows, which stored run each is.
     pub runs: Vec<Option<u128>>,
-    /// The options of single runs.
-    pub options: Vec<String>,
-    /// The column that numbers the runs of one configuration.
-    pub repetition: Option<String>,
+    pub keys: Keys,
+    /// If some member is derived.
+    pub trail: Option<Trail>,
+    /// What such members have lost.
+    pub facts: Vec<String>,
 }
 
 impl Input {
-    pub fn results(cell: &Cell) -> Result<Self> {
-        Ok(Self::new(cell.gathered()?, Vec::new()))
+    pub fn results(part: &Part) -> Result<Self> {
+        Self::stacked(part)?.finished(part)
+    }
+
+    fn stacked(part: &Part) -> Result<Self> {
+        Ok(Self::new(part.cell.gathered_part(part.positions.clone())?, Vec::new()))
     }
 
     fn new(stacked: Stacked, runs: Vec<Option<u128>>) -> Self {
         let Stacked { frame, label_columns, origins: members } = stacked;
-        Self { frame, label_columns, members, runs, options: Vec::new(), repetition: None }
+        let (keys, trail, facts) = Default::default();
+        Self { frame, label_columns, members, runs, keys, trail, facts }
+    }
+
+    pub fn labels(&self) -> Vec<String> {
+        self.frame.names()[..self.label_columns].iter().map(|&name| name.into()).collect()
+    }
+
+    /// Takes over what derived members know of their rows and columns.
+    fn finished(mut self, part: &Part) -> Result<Self> {
+        self.keys.row_key = part.members.iter().find_map(|it| it.kind().row_key).map(Into::into);
+        let is_derived = |member: &Upstream| member.is_present() && *member.kind() == DERIVED;
+        if !part.members.iter().any(is_derived) {
+            return Ok(self);
+        }
+        let load =
+            |member: &Upstream| is_derived(member).then(|| member.load::<Derived>()).transpose();
+        let derived = part.members.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let (mut labels, keys) = (self.labels(), &mut self.keys);
+        for Derived { past, .. } in derived.iter().flatten().map(|it| &**it) {
+            labels.extend_from_slice(&past.labels);
+            keys.options.extend_from_slice(&past.keys.options);
+            match keys.repetition {
+                None => keys.repetition.clone_from(&past.keys.repetition),
+                Some(_) => keys.options.extend(past.keys.repetition.clone()),
+            }
+            keys.row_key = keys.row_key.take().or_else(|| past.keys.row_key.clone());
+            keys.computed.extend(past.keys.computed.clone());
+            self.facts.extend_from_slice(&past.facts);
+        }
+        let options =
+            keys.options.iter().unique().filter(|it| Some(*it) != keys.repetition.as_ref());
+        keys.options = options.cloned().collect();
+        self.facts = self.facts.into_iter().unique().collect();
+        // A column that one member computes may say which case a row of another is.
+        keys.computed.retain(|name, _| !labels.contains(name));
+        self.label_columns = labels.iter().unique().count();
+        let names = strs(&labels).into_iter().chain(self.frame.names()).unique().collect_vec();
+        self.frame = self.frame.select(&names)?;
+        Ok(Self { trail: Some(self.new_trail(part, &derived)), ..self })
+    }
+
+    /// `derived` has an entry for each member, or none at all.
+    pub fn new_trail(&self, part: &Part, derived: &[Option<Handle<Derived>>]) -> Trail {
+        let mut runs = vec![Vec::new(); part.members.len()];
+        self.members.iter().zip(&self.runs).for_each(|(&member, run)| runs[member].extend(*run));
+        let member = |((position, member), runs)| match derived.get(position) {
+            Some(Some::<Handle<Derived>>(derived)) => Member::Derived(&derived.past.trail),
+            _ => Member::Plain(Source { path: Vec::new(), content: content(member), runs }),
+        };
+        Trail::stacked(
+            part.members.iter().enumerate().zip(runs).map(member).collect(),
+            &self.members,
+        )
     }
 
     /// Single runs, unless there are none or they lack a column that the step names.
-    pub fn runs(cell: &Cell, filter: &Filter, named: &[String]) -> Result<Option<Self>> {
-        let members = cell.members();
+    pub fn runs(part: &Part, condition: Option<&Expr>, named: &[String]) -> Result<Option<Self>> {
+        let members = &part.members;
         if !members.iter().any(is_measurement) {
             return Ok(None);
         }
-        let Some(StackedRuns { stacked, identities }) = cell.gathered_runs()? else {
+        let Some(StackedRuns { stacked, identities }) =
+            part.cell.gathered_runs(part.positions.clone())?
+        else {
             return Ok(None);
         };
         let mut options = Vec::new();
@@ -52,23 +135,23 @@ impl Input {
         let options = options.into_iter().unique().filter(|name| names.contains(&name.as_str()));
         let options = options.collect_vec();
 
-        let mut wanted = (filter.r#where.iter().flat_map(|condition| condition.names()))
-            .chain(named.iter().chain(filter.average.iter()).map(String::as_str));
+        let mut wanted = condition.into_iter().flat_map(Expr::names).chain(strs(named));
         if !wanted.all(|name| names.iter().any(|column| belongs_to(column, name))) {
             return Ok(None);
         }
-        let input = Self { options, ..Self::new(stacked, identities) };
-        input.with_failures(cell, &[&DATA, &SAMPLE])?.numbered().map(Some)
+        let mut input = Self::new(stacked, identities);
+        input.keys.options = options;
+        input.with_failures(part, &[&DATA, &SAMPLE])?.numbered()?.finished(part).map(Some)
     }
 
     /// The results, with the failures that they leave out. The table of a sample lists its own.
-    pub fn results_and_failures(cell: &Cell) -> Result<Self> {
-        Self::results(cell)?.with_failures(cell, &[&DATA])
+    pub fn results_and_failures(part: &Part) -> Result<Self> {
+        Self::stacked(part)?.with_failures(part, &[&DATA])?.finished(part)
     }
 
     /// Adds a row without values for each configuration that is known to have failed.
-    fn with_failures(mut self, cell: &Cell, kinds: &[&Kind]) -> Result<Self> {
-        let members = cell.members();
+    fn with_failures(mut self, part: &Part, kinds: &[&Kind]) -> Result<Self> {
+        let members = &part.members;
         let may_fail = |member: &Upstream| member.is_present() && kinds.contains(&member.kind());
         // The table of a campaign lists its failures already.
         if !members.iter().any(may_fail) || self.frame.names().contains(&"failure") {
@@ -100,8 +183,9 @@ impl Input {
     fn numbered(self) -> Result<Self> {
         let names = self.frame.names();
         let mut numbers = vec![0_usize; self.frame.rows()];
-        for rows in
-            self.frame.groups(&[&names[..self.label_columns], &strs(&self.options)].concat())?
+        for rows in self
+            .frame
+            .groups(&[&names[..self.label_columns], &strs(&self.keys.options)].concat())?
         {
             (1..).zip(rows).for_each(|(number, row)| numbers[row as usize] = number);
         }
@@ -110,7 +194,17 @@ impl Input {
             name.insert(0, '_');
         }
         let frame = self.frame.with_columns(vec![Column::new(&name, numbers)])?;
-        Ok(Self { frame, repetition: Some(name), ..self })
+        Ok(Self { frame, keys: Keys { repetition: Some(name), ..self.keys }, ..self })
+    }
+}
+
+pub(super) fn content(member: &Upstream) -> Content {
+    match member.kind() {
+        _ if !member.is_present() => Content::Absent,
+        _ if is_measurement(member) => Content::Measurements,
+        kind if *kind == TABLE => Content::Table,
+        kind if *kind == STATISTICS => Content::Statistics,
+        _ => Content::Other,
     }
 }
 

@@ -32,6 +32,7 @@ impl Deref for Columns {
 
 parameters! {
     /// What is done to the rows before anything else.
+    #[derive(Clone)]
     pub struct Filter {
         pub r#where: Option<Condition> = Type::Expression.about("Keeps only the rows that satisfy it.").filtering_rows(),
         pub average: Columns = Type::list(Type::ColumnOrStep)

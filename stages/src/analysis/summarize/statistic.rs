@@ -37,13 +37,18 @@ impl Statistic {
         !matches!(self, Self::Interval | Self::Shares | Self::Progression)
     }
 
-    /// A row for each of `sets`, which are parts of `numbers`.
+    pub fn is_central(self) -> bool {
+        matches!(self, Self::Mean | Self::MeanSd | Self::Median)
+    }
+
+    /// A row for each of `sets`, which are parts of `numbers`. `decimals` are those of a text.
     pub fn columns(
         self,
         metric: &str,
         numbers: &[Option<f64>],
         sets: &[Option<Observations>],
         confidence: f64,
+        decimals: Option<usize>,
     ) -> anyhow::Result<Vec<Column>> {
         let column = |name: &str, value: &dyn Fn(&Observations) -> Option<f64>| {
             Column::new(name, sets.iter().map(|observations| value(observations.as_ref()?)))
@@ -67,7 +72,8 @@ impl Statistic {
             Self::Mean => one("mean", Observations::mean),
             Self::Sd => vec![column("sd", &Observations::deviation)],
             Self::MeanSd => {
-                let texts = sets.iter().map(|observations| observations.as_ref().map(mean_and_sd));
+                let decimals = decimals.unwrap_or_else(|| common_decimals(sets));
+                let texts = sets.iter().map(|set| Some(mean_and_sd(set.as_ref()?, decimals)));
                 vec![Column::new("mean-sd", texts)]
             }
             Self::Min => one("min", Observations::min),
@@ -114,13 +120,28 @@ impl Statistic {
     }
 }
 
-/// Such as `29.2 ± 3.5`: both to the second digit of the deviation.
-fn mean_and_sd(observations: &Observations) -> String {
-    let (mean, deviation) = (observations.mean(), observations.deviation());
-    let scale = deviation.filter(|deviation| deviation.is_normal()).unwrap_or(mean.abs() / 100.0);
-    let decimals = if scale > 0.0 { (1.0 - scale.log10().floor()).max(0.0) as usize } else { 0 };
-    let spread = deviation.map(|deviation| format!(" ± {deviation:.decimals$}"));
-    format!("{mean:.decimals$}{}", spread.unwrap_or_default())
+/// Such as `29.2 ± 3.5`.
+fn mean_and_sd(observations: &Observations, decimals: usize) -> String {
+    let spread = observations.deviation().map(|deviation| format!(" ± {deviation:.decimals$}"));
+    format!("{:.decimals$}{}", observations.mean(), spread.unwrap_or_default())
+}
+
+/// To the second digit of a typical deviation, or further if a mean that is known to two digits
+/// would lose them.
+fn common_decimals(sets: &[Option<Observations>]) -> usize {
+    let for_two_digits = |size: f64| {
+        if size.is_normal() { (1.0 - size.log10().floor()).max(0.0) as usize } else { 0 }
+    };
+    let (mut own, mut least) = (Vec::new(), 0);
+    for set in sets.iter().flatten() {
+        let size = set.mean().abs();
+        let decimals =
+            for_two_digits(set.deviation().filter(|it| it.is_normal()).unwrap_or(size / 100.0));
+        least = least.max(decimals.min(for_two_digits(size)));
+        own.push(decimals);
+    }
+    own.sort_unstable();
+    own.get(own.len() / 2).map_or(0, |&typical| typical.max(least))
 }
 
 /// The distinct values. Small counts are listed from 0 without gaps, as a count that never came

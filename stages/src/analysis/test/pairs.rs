@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Declaration, Message, Method, Output, Type, parameters};
+use knobwise_engine::{Cell, Declaration, Message, Method, Output, Param, Type, parameters};
 use knobwise_frame::Column;
-use knobwise_statistics::{Dominance, Observations, Paired, mann_whitney, wilcoxon};
+use knobwise_statistics::{Dominance, Observations, Paired};
 use knobwise_wording::{self as wording, message, require};
 
 use super::pairing::Pairing;
+use super::sides::Sides;
 use super::verdicts::{self, Verdicts};
 use crate::analysis::results::{Columns, Compared, Comparison, Findings, Treatment};
 
@@ -23,13 +24,21 @@ parameters! {
     pub struct UnpairedTests {
         shared: Pairwise = Pairwise::declared(),
         verdicts: Verdicts = Verdicts::declared(),
+        alternative: Sides = sides(),
     }
 
     pub struct PairedTests {
         shared: Pairwise = Pairwise::declared(),
         verdicts: Verdicts = Verdicts::declared(),
+        alternative: Sides = sides(),
         pair: Columns = Pairing::param(),
     }
+}
+
+fn sides() -> Param {
+    Sides::param(
+        "One-sided: whether `first` is less, or greater, than `second`. Without `against`, each pair is then tested both ways round.",
+    )
 }
 
 type Pair<'a> = [(&'a Treatment, &'a Observations); 2];
@@ -62,14 +71,17 @@ impl Method for MannWhitney {
     fn run(
         &self,
         cell: &Cell,
-        UnpairedTests { shared, verdicts }: UnpairedTests,
+        UnpairedTests { shared, verdicts, alternative: sides }: UnpairedTests,
     ) -> Result<Output> {
         let comparison = Comparison::read(cell, shared.compared, None, &[])?;
-        let pairs = pairs(&comparison, shared.against)?;
+        let pairs = pairs(&comparison, shared.against, sides)?;
         let effects = pairs.iter().map(Effect::unpaired).collect_vec();
-        let outcomes = pairs.iter().map(|[first, second]| Ok(mann_whitney(first.1, second.1)));
+        let outcomes = pairs
+            .iter()
+            .map(|[first, second]| Ok(sides.alternative().mann_whitney(first.1, second.1)));
         let columns = verdicts.columns(&outcomes.collect_vec(), effect_columns(&effects));
-        let caption = verdicts.caption("Mann-Whitney tests", &comparison.subject());
+        let caption = verdicts.caption("Mann-Whitney tests", &comparison.subject())
+            + &sides.caption("the first", "the second");
         Ok(findings(&comparison, &pairs, &effects, columns, caption)?.into_output(comparison.notes))
     }
 }
@@ -89,9 +101,14 @@ impl Method for Wilcoxon {
     }
 
     fn run(&self, cell: &Cell, parameters: PairedTests) -> Result<Output> {
-        let PairedTests { shared: Pairwise { compared, against }, verdicts, pair } = parameters;
+        let PairedTests {
+            shared: Pairwise { compared, against },
+            verdicts,
+            alternative: sides,
+            pair,
+        } = parameters;
         let comparison = Comparison::read(cell, compared, None, &pair)?;
-        let (has_baseline, pairs) = (against.is_some(), pairs(&comparison, against)?);
+        let (has_baseline, pairs) = (against.is_some(), pairs(&comparison, against, sides)?);
         let pairing = Pairing::new(&comparison, pair)?;
         let (mut outcomes, mut effects, mut changes) = (Vec::new(), Vec::new(), Vec::new());
         let mut unmatched = 0;
@@ -99,7 +116,7 @@ impl Method for Wilcoxon {
             let (matched, left_out) = pairing.matched(&[first, second]);
             unmatched += left_out;
             let paired = Paired { first: &matched[0], second: &matched[1] };
-            outcomes.push(wilcoxon(&paired.differences()));
+            outcomes.push(sides.alternative().wilcoxon(&paired.differences()));
             effects.push(Effect { counts: [matched[0].len(); 2], dominance: paired.dominance() });
             let reversed = Paired { first: paired.second, second: paired.first };
             changes.push(if has_baseline { reversed } else { paired }.change());
@@ -109,7 +126,8 @@ impl Method for Wilcoxon {
         let columns = verdicts.columns(&outcomes, columns);
         let caption = format!(
             "{} Effect sizes are within pairs, and the change is in percent of the {}.",
-            verdicts.caption("Wilcoxon signed-rank tests", &comparison.subject()),
+            verdicts.caption("Wilcoxon signed-rank tests", &comparison.subject())
+                + &sides.caption("the first", "the second"),
             if has_baseline { "second" } else { "first" }
         );
         let notes = comparison.notes.iter().cloned().chain([pairing.note(unmatched)]).collect();
@@ -140,7 +158,7 @@ impl Method for EffectSizes {
 
     fn run(&self, cell: &Cell, Pairwise { compared, against }: Pairwise) -> Result<Output> {
         let comparison = Comparison::read(cell, compared, None, &[])?;
-        let pairs = pairs(&comparison, against)?;
+        let pairs = pairs(&comparison, against, Sides::Two)?;
         let effects = pairs.iter().map(Effect::unpaired).collect_vec();
         let caption = format!("Effect sizes of {}.", comparison.subject());
         let findings = findings(&comparison, &pairs, &effects, effect_columns(&effects), caption)?;
@@ -189,7 +207,7 @@ fn findings(
 }
 
 /// Block by block. The treatment `against` is the second of each pair.
-fn pairs(comparison: &Comparison, against: Option<String>) -> Result<Vec<Pair<'_>>> {
+fn pairs(comparison: &Comparison, against: Option<String>, sides: Sides) -> Result<Vec<Pair<'_>>> {
     let known = &comparison.treatment_names;
     let find = |name: String| {
         let id = known.iter().position(|treatment| *treatment == name);
@@ -209,7 +227,9 @@ fn pairs(comparison: &Comparison, against: Option<String>) -> Result<Vec<Pair<'_
                     pairs.extend(base.filter(|_| first.0.id != id).map(|&second| [first, second]))
                 }
                 None => {
-                    pairs.extend(observed[position + 1..].iter().map(|&second| [first, second]))
+                    let earlier = if sides == Sides::Two { &[] } else { &observed[..position] };
+                    let others = earlier.iter().chain(&observed[position + 1..]);
+                    pairs.extend(others.map(|&second| [first, second]))
                 }
             }
             require!(

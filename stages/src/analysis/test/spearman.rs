@@ -2,9 +2,9 @@
 
 use knobwise_engine::{Cell, Declaration, Message, Method, Output, Type, parameters};
 use knobwise_frame::Column;
-use knobwise_statistics::spearman;
 use knobwise_wording::require;
 
+use super::sides::Sides;
 use super::verdicts::{self, Verdicts};
 use crate::analysis::results::{Compared, Comparison};
 
@@ -15,6 +15,7 @@ parameters! {
         compared: Compared = Compared::declared(),
         verdicts: Verdicts = Verdicts::declared(),
         with: String = Type::Column.about("The other column.").required(),
+        alternative: Sides = Sides::param("One-sided: whether ρ is less, or greater, than 0."),
     }
 }
 
@@ -34,7 +35,7 @@ impl Method for Spearman {
     }
 
     fn run(&self, cell: &Cell, parameters: Correlation) -> anyhow::Result<Output> {
-        let Correlation { compared, verdicts, with } = parameters;
+        let Correlation { compared, verdicts, with, alternative: sides } = parameters;
         let comparison = Comparison::read(cell, compared, Some(&with), &[])?;
         let others = comparison.results.numbers(&with)?;
         let means = comparison.independence.means(&comparison.numbers);
@@ -45,13 +46,14 @@ impl Method for Spearman {
                 treatment.rows.iter().filter_map(both).unzip();
             rows.push(treatment.rows[0]);
             counts.push(first.len());
-            outcomes.push(spearman(&first, &second));
+            outcomes.push(sides.alternative().spearman(&first, &second));
         }
         let mut columns = vec![Column::new("n", counts)];
         columns.extend(verdicts.columns(&outcomes, Vec::new()));
         let subject =
             format!("{} with {}", comparison.subject(), comparison.names.column(&with, &[]));
-        let caption = verdicts.caption("Spearman correlations", &subject);
+        let caption = verdicts.caption("Spearman correlations", &subject)
+            + &sides.caption("the correlation", "0");
         let findings = comparison.findings(&rows, true, columns, caption)?;
         let gaps = comparison.results.note_on_gaps(&with)?;
         Ok(findings.into_output(gaps.into_iter().chain(comparison.notes).collect()))
