@@ -6,7 +6,7 @@ use itertools::Itertools;
 use knobwise_numeric::Random;
 
 use crate::statistics::{runs, study};
-use crate::support::{Reply, STUDY, Sandbox};
+use crate::support::{Reply, STUDY};
 
 const WIDE: &str = "stage: summarize, metric: mape, by: system, across: method, statistics: mean";
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use knobwise_wording::{self as wording, message};
 use polars_core::prelude::{self as pl, DataFrame, IdxCa, SortMultipleOptions};
 
+use crate::codes::RecentCodes;
 use crate::convert::{from_polars, to_polars};
 use crate::{Column, Result, Values, from_library};
 
@@ -14,9 +15,13 @@ pub const NO_ROW: u32 = u32::MAX;
 
 /// Named columns of booleans, integers, floats or text, any entry of which may be null.
 #[derive(Clone, Debug, Default)]
-pub struct Frame(pub(crate) DataFrame);
+pub struct Frame(pub(crate) DataFrame, pub(crate) RecentCodes);
 
 impl Frame {
+    fn holding(columns: DataFrame) -> Self {
+        Self(columns, RecentCodes::default())
+    }
+
     /// Fails if two columns share a name or differ in length.
     pub fn new(columns: Vec<Column>) -> Result<Self> {
         Self::with_rows(columns.first().map_or(0, |column| column.values.len()), columns)
@@ -44,7 +49,7 @@ impl Frame {
         {
             return Err(message!("two columns would be named `{twice}`"; "rename one"));
         }
-        DataFrame::new(rows, columns).map(Self).map_err(from_library)
+        DataFrame::new(rows, columns).map(Self::holding).map_err(from_library)
     }
 
     pub fn rows(&self) -> usize {
@@ -103,7 +108,7 @@ impl Frame {
     pub fn select(&self, names: &[&str]) -> Result<Self> {
         let columns =
             names.iter().map(|name| self.find(name).cloned()).collect::<Result<_, _>>()?;
-        DataFrame::new(self.rows(), columns).map(Self).map_err(from_library)
+        DataFrame::new(self.rows(), columns).map(Self::holding).map_err(from_library)
     }
 
     /// This table's columns, then `more`.
@@ -148,7 +153,7 @@ impl Frame {
     }
 
     pub fn head(&self, rows: usize) -> Self {
-        Self(self.0.slice(0, rows.min(self.rows())))
+        Self::holding(self.0.slice(0, rows.min(self.rows())))
     }
 
     /// Ascending and stable, nulls last.
@@ -158,7 +163,7 @@ impl Frame {
         }
         let options =
             SortMultipleOptions::default().with_maintain_order(true).with_nulls_last(true);
-        self.0.sort(by.iter().copied(), options).map(Self).map_err(from_library)
+        self.0.sort(by.iter().copied(), options).map(Self::holding).map_err(from_library)
     }
 }
 

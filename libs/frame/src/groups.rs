@@ -1,7 +1,7 @@
 //! The rows that agree in some columns.
 
 use knobwise_expr::Value;
-use polars_core::prelude::{self as pl, IdxCa, IntoColumn};
+use polars_core::prelude::{IdxCa, IntoColumn};
 
 use crate::entries::Entries;
 use crate::{Frame, Result, from_library};
@@ -49,35 +49,6 @@ impl Groups {
 }
 
 impl Frame {
-    /// For each row the number of its combination of values in the columns `by`, in order of first
-    /// appearance, and how many there are. Nulls are values too.
-    pub fn codes(&self, by: &[&str]) -> Result<(Vec<u32>, usize)> {
-        let (keys, mut codes) = (self.select(by)?, vec![0; self.rows()]);
-        if by.is_empty() || self.rows() == 0 {
-            return Ok((codes, self.rows().min(1)));
-        }
-        let grouped = keys.0.group_by(by.iter().copied()).map_err(from_library)?;
-        for (code, group) in (0..).zip(grouped.get_groups().iter()) {
-            match group {
-                pl::GroupsIndicator::Idx((_, rows)) => {
-                    rows.iter().for_each(|&row| codes[row as usize] = code);
-                }
-                pl::GroupsIndicator::Slice([first, length]) => {
-                    codes[first as usize..][..length as usize].fill(code);
-                }
-            }
-        }
-        let (mut numbers, mut count) = (vec![u32::MAX; grouped.get_groups().len()], 0);
-        for code in &mut codes {
-            let number = &mut numbers[*code as usize];
-            if *number == u32::MAX {
-                (*number, count) = (count, count + 1);
-            }
-            *code = *number;
-        }
-        Ok((codes, count as usize))
-    }
-
     /// The groups of [`Self::codes`], each with its rows sorted by the columns `order`.
     pub fn grouped(&self, by: &[&str], order: &[&str]) -> Result<Groups> {
         let ((codes, count), rows) = (self.codes(by)?, 0..self.rows() as u32);
@@ -107,10 +78,5 @@ impl Frame {
             let mut own = own.filter(|entry| *entry != Value::Null);
             own.next().is_none_or(|first| own.all(|entry| entry == first))
         }))
-    }
-
-    /// How many [`Self::groups`] there are.
-    pub fn count_groups(&self, by: &[&str]) -> Result<usize> {
-        Ok(self.codes(by)?.1)
     }
 }

@@ -4,6 +4,7 @@
 //! an edit elsewhere compiles none of it again.
 
 mod arrow;
+mod codes;
 mod convert;
 mod entries;
 mod export;
@@ -19,6 +20,7 @@ mod stored;
 use knobwise_wording::Message;
 
 pub use arrow::ArrowArrayStream;
+pub use codes::numbered;
 pub use export::defuse_formula;
 pub use frame::{Frame, NO_ROW};
 pub use groups::Groups;

@@ -10,7 +10,7 @@ use knobwise_statistics::{Observations, mean};
 use knobwise_wording::{self as wording, Message, message};
 use petgraph::unionfind::UnionFind;
 
-use super::origins::{Draws, NO_DRAW, distinct};
+use super::origins::{Draws, NO_DRAW, distinct, rises};
 use super::{Design, Selection, strs};
 
 /// For each row of a table.
@@ -80,9 +80,11 @@ impl Selection {
         for mut block in self.blocks(design)? {
             for rows in &mut block {
                 let mut known = HashMap::default();
-                for &row in rows.iter() {
-                    let result = self.origins.results[row as usize];
-                    originals[row as usize] = *known.entry(result).or_insert(row);
+                if !rises(&self.origins.results, rows) {
+                    for &row in rows.iter() {
+                        let result = self.origins.results[row as usize];
+                        originals[row as usize] = *known.entry(result).or_insert(row);
+                    }
                 }
                 rows.retain(|&row| {
                     originals[row as usize] == row && values[row as usize].is_some()
@@ -135,6 +137,9 @@ impl Selection {
 
     /// Joins the rows of one treatment that rest on one draw.
     fn join_rows(&self, rows: &[u32], steps: &[&Draws], firsts: &mut [u32]) {
+        if steps.iter().all(|step| rises(&step.streams, rows)) {
+            return;
+        }
         let is_single = |step: &&&Draws| distinct(&step.streams, rows).len() < 2;
         let steps = steps.iter().sorted_by_key(is_single).collect_vec();
         let (mut known, mut places) = (HashMap::default(), HashMap::default());
@@ -162,6 +167,11 @@ impl Selection {
             // A single row is a given, unless the treatments differ in nothing else.
             let is_repeated = |classes: &Vec<u32>| !classes.iter().all_equal();
             let mut ways = joined(&own);
+            // If all values are equal, the rows of the other tables have added nothing.
+            let is_constant = rows.iter().map(|&row| values[row as usize]).all_equal();
+            if is_constant && !ways.iter().all(is_repeated) {
+                ways.retain(|classes| !is_repeated(classes));
+            }
             if ways.is_empty() || ways.iter().any(is_repeated) {
                 ways.extend(joined(&shared));
             }

@@ -1,12 +1,11 @@
 //! What each row of a table rests on.
 
 use std::collections::BTreeSet;
-use std::hash::Hash;
 
 use foldhash::HashMap;
 use itertools::Itertools;
 use knobwise_engine::{Descent, TABLE, Upstream};
-use knobwise_frame::{Frame, NO_ROW};
+use knobwise_frame::{Frame, NO_ROW, numbered};
 
 use super::input::{Input, is_measurement};
 use super::trail::{Content, Thread, Trail};
@@ -122,7 +121,7 @@ impl Origins {
         let mut origins = Self::separate(frame.rows());
         for thread in basis.iter().map(|&thread| &trail.threads[thread]) {
             let cell = |&source: &u32| computations.get(source as usize).copied();
-            origins.cells = numbered(origins.cells.iter().zip(thread.sources.iter().map(cell)));
+            origins.cells = numbered(origins.cells.iter().zip(thread.sources.iter().map(cell))).0;
             origins.bonds.push(source_rows(trail, thread, &computations));
             let mut own = draws(descent, &drawn, &thread.sources);
             if own.iter().any(|step| step.draws.iter().any(|&draw| draw != NO_DRAW)) {
@@ -138,7 +137,7 @@ impl Origins {
             let present = metrics.iter().filter(|metric| frame.has(metric)).unique();
             let values = frame.codes(&present.map(String::as_str).collect_vec());
             let values = values.map_or_else(|_| vec![0; frame.rows()], |(codes, _)| codes);
-            let split = |codes: Vec<u32>, bond: &Vec<u32>| numbered(codes.iter().zip(bond));
+            let split = |codes: Vec<u32>, bond: &Vec<u32>| numbered(codes.iter().zip(bond)).0;
             origins.results = origins.bonds.iter().fold(values, split);
         }
         if !origins.bonds.iter().any(is_repeated) {
@@ -198,27 +197,21 @@ impl Origins {
 
     /// Of each result among `rows`, the first row.
     pub fn without_copies(&self, rows: &[u32]) -> Vec<u32> {
-        let result = |row: u32| self.results[row as usize];
-        if rows.is_sorted_by(|&left, &right| result(left) < result(right)) {
+        if rises(&self.results, rows) {
             return rows.to_vec();
         }
-        rows.iter().copied().unique_by(|&row| result(row)).collect()
+        rows.iter().copied().unique_by(|&row| self.results[row as usize]).collect()
     }
 }
 
-/// Numbers values from 0 as they first appear.
-fn numbered<T: Hash + Eq>(values: impl Iterator<Item = T>) -> Vec<u32> {
-    let mut known = HashMap::default();
-    let number = |value| {
-        let next = known.len() as u32;
-        *known.entry(value).or_insert(next)
-    };
-    values.map(number).collect()
+/// A quick proof that no two of `rows` have the same number, which mostly succeeds if that is so.
+pub(super) fn rises(numbers: &[u32], rows: &[u32]) -> bool {
+    rows.is_sorted_by(|&left, &right| numbers[left as usize] < numbers[right as usize])
 }
 
 /// Equal for the rows that `thread` leads to one result or run, and [`NO_DRAW`] where it ends.
 fn source_rows(trail: &Trail, thread: &Thread, computations: &[u32]) -> Vec<u32> {
-    #[derive(PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
     enum Row {
         Run(u128),
         Result { computation: u32, row: u32 },
@@ -232,7 +225,7 @@ fn source_rows(trail: &Trail, thread: &Thread, computations: &[u32]) -> Vec<u32>
             None => Row::Result { computation: computations[position as usize], row },
         })
     };
-    let numbers = numbered(thread.sources.iter().zip(&thread.rows).map(row));
+    let (numbers, _) = numbered(thread.sources.iter().zip(&thread.rows).map(row));
     let or_none = |(number, &source)| if source == NO_ROW { NO_DRAW } else { number };
     numbers.into_iter().zip(&thread.sources).map(or_none).collect()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_frame::{Frame, Values};
+use knobwise_frame::Frame;
 
 use crate::prediction::learn::METHODS;
 
@@ -72,11 +72,7 @@ pub(super) fn roles(frame: &Frame, columns: &[String]) -> Result<Vec<Role>> {
 }
 
 fn own_role(frame: &Frame, column: &str) -> Result<Role> {
-    let values = frame.values(column)?;
-    let entries = match &values {
-        Values::Text(entries) => entries.iter().flatten().map(|it| &**it).unique().collect(),
-        _ => Vec::new(),
-    };
+    let entries = frame.distinct_texts(column)?;
     let is_learner = |entry: &&str| METHODS.iter().any(|method| method.name == *entry);
     let is_sampling = has_word(column, SAMPLER_NAMES);
     let is_sampler =

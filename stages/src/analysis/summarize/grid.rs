@@ -181,15 +181,14 @@ fn rows_of_table(
         }
         groups.sort_by_key(|(rows, is_pooled)| (pool_of_row[rows[0] as usize], *is_pooled));
     }
+    let firsts = frame.select(&strs(by))?.take(&groups.iter().map(|it| it.0[0]).collect_vec());
     let key = |name: &String| {
-        let values = frame.values(name)?;
-        let entry = |(rows, is_pooled): &(Vec<u32>, bool)| match *is_pooled
-            && total.as_ref() == Some(name)
-        {
+        let values = firsts.values(name)?;
+        let entry = |group: usize| match groups[group].1 && total.as_ref() == Some(name) {
             true => Scalar::text("all"),
-            false => values.get(rows[0] as usize),
+            false => values.get(group),
         };
-        Ok(Column::new(name, groups.iter().map(entry)))
+        Ok(Column::new(name, (0..groups.len()).map(entry)))
     };
     let keys = Frame::with_rows(groups.len(), by.iter().map(key).collect::<Result<_>>()?)?;
     let (groups, are_pooled) = groups.into_iter().unzip();
