@@ -7,7 +7,7 @@ use crate::support::{STUDY, Sandbox, number};
 /// Four samples of `random` and one of `solver`, each with three seeds of the learner.
 const ERRORS: &str = "steps:
   data: {stage: synthesize, system: dataset-1, noise: 0.1}
-  drawn: {stage: sample, from: data, size: 15, sweep: {method: [random, solver], seed: [0, 1, 2, 3]}}
+  drawn: {stage: sample, from: data, size: 15, sweep: [{method: random, seed: &seeds [0, 1, 2, 3]}, {method: solver, order: fixed, seed: *seeds}]}
   model: {stage: learn, from: drawn, method: random-forest, trees: 3, sweep: {seed: [0, 1, 2]}}
   error: {stage: score, from: model}
   theirs: {stage: table, file: theirs.csv}
@@ -86,6 +86,24 @@ fn a_join_multiplies_no_observation() {
     sandbox.run(&["summary"]);
     let expected = "drawn.method,mape,published\nrandom,12,5\nsolver,3,5\n";
     assert_eq!(sandbox.read("results/study/summary.csv"), expected);
+}
+
+#[test]
+fn a_setting_makes_no_observations_of_a_mean_or_a_looked_up_number() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  runs: {stage: table, file: runs.csv}
+  theirs: {stage: table, file: theirs.csv}
+  both: {stage: join, from: [runs, theirs], on: method}
+  new: {stage: derive, from: both, within: method, columns: {each: mean(time) / size, scaled: published * size, own: time / size}}
+  small: {stage: derive, from: new, where: size == 2}",
+    );
+    let row = |row: u32| format!("m{},{},{}.5\n", row / 6, 2 + row / 3 % 2, row * row);
+    sandbox.write("runs.csv", "method,size,time\n".to_owned() + &(0..12).map(row).join(""));
+    sandbox.write("theirs.csv", "method,published\nm0,1.5\nm1,2.5\n");
+    for (metric, expected) in [("each", 1.0), ("scaled", 1.0), ("own", 3.0)] {
+        assert_eq!(counts(&sandbox, "small", metric, "method"), [expected; 2], "{metric}");
+    }
 }
 
 #[test]

@@ -102,9 +102,13 @@ impl Derived {
             false => trail.of_columns(outcomes.iter().copied()),
         };
 
+        let [mut own, summarised] = names_by_use(formula);
+        own.retain(|name| !is_label(name));
         let is_of_group = formula.calls(Tabular::is_statistic)
-            && (names_outside_statistics(formula).into_iter().all(is_label)
-                || new.is_constant_in(&name, groups)?);
+            && (own.is_empty()
+                || new.is_constant_in(&name, groups)?
+                || (!own.iter().any(|name| summarised.contains(name))
+                    && are_planned(&self.frame, &own, within)?));
         if is_of_group {
             let first = |rows: &[u32]| {
                 let mut present =
@@ -133,10 +137,24 @@ impl Derived {
     }
 }
 
-fn names_outside_statistics(formula: &Expr) -> Vec<&str> {
+/// The columns that a formula reads from the row itself, and those that it takes statistics of.
+fn names_by_use(formula: &Expr) -> [Vec<&str>; 2] {
     match formula {
-        Expr::Name(name) => vec![name],
-        Expr::Call(Function::Tabular(function), _) if function.is_statistic() => Vec::new(),
-        _ => formula.operands().into_iter().flat_map(names_outside_statistics).collect(),
+        Expr::Name(name) => [vec![name], Vec::new()],
+        Expr::Call(Function::Tabular(function), _) if function.is_statistic() => {
+            [Vec::new(), formula.names().into_iter().collect()]
+        }
+        _ => {
+            let parts = formula.operands().into_iter().map(names_by_use).collect_vec();
+            [0, 1].map(|side| parts.iter().flat_map(|part| &part[side]).copied().collect())
+        }
     }
+}
+
+/// Whether some columns are settings, such as the size in `mean(time) / size`, and no outcomes.
+/// Only a plan repeats each of their values equally often.
+fn are_planned(frame: &Frame, columns: &[&str], within: &[String]) -> Result<bool> {
+    let columns = strs(within).into_iter().chain(columns.iter().copied()).unique().collect_vec();
+    let cases = frame.grouped(&columns, &[])?;
+    Ok(cases.iter().map(<[u32]>::len).all_equal_value().is_ok_and(|rows| rows > 1))
 }
