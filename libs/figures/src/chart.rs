@@ -143,6 +143,10 @@ impl Chart {
         self.fit_axes(&mut figure);
         figure.dodged = self.shares_categories();
         figure.notes.extend(self.geometry.explanation(&figure));
+        if matches!(self.geometry, Geometry::Heat { .. }) && !figure.has_room_for_tile_numbers() {
+            let most = limits::NUMBERED_TILES;
+            figure.notes.push(format!("With over {most} columns, the tiles show no numbers."));
+        }
         if shown.len() < total {
             let lost = total - shown.len();
             figure.notes.push(format!("{lost} of {total} values are too low for a log axis."));

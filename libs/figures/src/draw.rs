@@ -8,6 +8,7 @@ mod grid;
 mod legend;
 mod marks;
 mod panel;
+mod stroke;
 mod text;
 mod ticks;
 
@@ -65,7 +66,7 @@ impl Figure {
             top += text::line_height(TITLE);
             canvas.text(&line, (BORDER, top - 5.0), TITLE, TextAnchor::Start, INK);
         }
-        top = legend::draw(&mut canvas, &self.legend, top, room);
+        top = legend::draw(&mut canvas, self, top, room);
 
         let slots = grid.slots(top + 4.0);
         for (panel, slot) in self.panels.iter().zip(&slots) {

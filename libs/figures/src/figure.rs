@@ -159,6 +159,19 @@ impl Figure {
         format!("Figure: {}. {}", named.join(", "), self.notes.join(" "))
     }
 
+    pub(crate) fn glyphs(&self) -> impl Iterator<Item = &Glyph> {
+        self.panels.iter().flat_map(|panel| &panel.marks).map(|mark| &mark.glyph)
+    }
+
+    /// A heat map widens until each tile holds its number, unless it has too many columns.
+    pub(crate) fn has_room_for_tile_numbers(&self) -> bool {
+        let is_narrow = |panel: &Panel| match &panel.x {
+            Axis::Categories(names) => names.len() <= limits::NUMBERED_TILES,
+            Axis::Numbers(_) => true,
+        };
+        self.panels.iter().all(is_narrow)
+    }
+
     /// A panel's title. A bare number would not say what it is.
     pub(crate) fn heading(&self, panel: &Panel) -> String {
         match panel.title.trim_end_matches('%').parse::<f64>() {

@@ -13,6 +13,9 @@ pub(crate) const PANELS: Limit = Limit { most: 120, what: "panels", parameter: S
 pub(crate) const COLOURS: Limit = Limit { most: 24, what: "colours", parameter: Some("colour") };
 pub(crate) const CATEGORIES: Limit = Limit { most: 200, what: "categories", parameter: None };
 
+/// In a row of a heat map whose tiles show their numbers.
+pub(crate) const NUMBERED_TILES: usize = 40;
+
 impl Limit {
     /// `label` names the columns that have `count` values.
     pub fn check(self, label: &str, count: usize) -> Result<(), Message> {

@@ -92,6 +92,43 @@ fn a_log_axis_says_what_it_cannot_show() {
 }
 
 #[test]
+fn no_two_lines_look_alike_in_grey() {
+    let (x, y) =
+        (levels("size", &["a", "b"], (0..48).map(|row| row % 2)), numbers("y", &[1.0; 48]));
+    let mut chart = chart(Geometry::Line { x: Position::Levels(x), y, band: Band::None });
+    chart.colour = Some(levels("method", &["m"; 24], (0..48).map(|row| row / 2)));
+    let svg = chart.figure().unwrap().svg();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    // The legend comes first, with a marker after each line.
+    let lines = document.descendants().filter(|node| node.attribute("stroke-width") == Some("1.7"));
+    let looks = lines.take(24).map(|line| {
+        let outline = line.next_sibling_element().unwrap().attribute("d").unwrap_or_default();
+        let words = outline.split(['M', 'L', 'Z', ' ']);
+        let numbers: Vec<f64> = words.filter_map(|word| word.parse().ok()).collect();
+        let turn = |(from, to): (&f64, &f64)| ((to - from) / 3.0).round() as i32;
+        let shape: Vec<i32> = numbers.iter().zip(numbers.iter().skip(2)).map(turn).collect();
+        (line.attribute("stroke-dasharray"), shape)
+    });
+    assert_eq!(looks.collect::<std::collections::BTreeSet<_>>().len(), 24);
+}
+
+#[test]
+fn a_heat_map_shows_every_number_or_says_that_it_shows_none() {
+    let shown = |columns: usize| {
+        let (x, y) =
+            (levels("x", &vec!["c"; columns], 0..columns), levels("y", &["r"], vec![0; columns]));
+        let values =
+            Numbers { limits: Some((-1e5, 0.0)), ..numbers("time", &vec![-54321.0; columns]) };
+        let mut figure = chart(Geometry::Heat { x, y, values }).figure().unwrap();
+        figure.width = Some(340.0);
+        let texts = texts(&figure.svg());
+        (texts.iter().filter(|text| *text == "−54321").count(), figure.notes.concat())
+    };
+    assert_eq!(shown(40), (40, String::new()));
+    assert_eq!(shown(41), (0, "With over 40 columns, the tiles show no numbers.".into()));
+}
+
+#[test]
 fn too_many_categories_are_refused() {
     let names: Vec<String> = (0..500).map(|name| name.to_string()).collect();
     let groups = Levels { label: "seed".into(), names, codes: (0..500).collect(), ordered: true };

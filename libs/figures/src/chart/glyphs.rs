@@ -72,8 +72,7 @@ impl Geometry {
 
     /// How to read the marks, and how many observations each stands for.
     pub(super) fn explanation(&self, figure: &Figure) -> Option<String> {
-        let marks = figure.panels.iter().flat_map(|panel| &panel.marks);
-        let counts: Vec<usize> = marks.flat_map(|mark| counts(&mark.glyph)).collect();
+        let counts: Vec<usize> = figure.glyphs().flat_map(counts).collect();
         let (fewest, most) = (counts.iter().min()?, counts.iter().max()?);
         let reading = match self {
             Self::Groups { shape: Shape::Box, .. } => "Quartiles, with whiskers to 1.5 IQR",

@@ -68,13 +68,17 @@ impl Canvas {
         self.scene.add(Primitive::Text { x, y, content, size, anchor, rotate, bold: false, color });
     }
 
-    pub fn line(&mut self, points: &[Point], ink: Rgb, stroke_width: f64) {
-        let (points, stroke) = (points.iter().copied().map(snap).collect(), color(ink));
+    pub fn line(&mut self, points: &[Point], ink: Rgb, width: f64) {
+        self.dashed_line(points, ink, width, None);
+    }
+
+    /// `dashes` are the lengths of strokes and gaps, in turn.
+    pub fn dashed_line(&mut self, points: &[Point], ink: Rgb, width: f64, dashes: Option<&str>) {
         self.scene.add(Primitive::PolyLine {
-            points,
-            stroke,
-            stroke_width,
-            stroke_dasharray: None,
+            points: points.iter().copied().map(snap).collect(),
+            stroke: color(ink),
+            stroke_width: width,
+            stroke_dasharray: dashes.map(Into::into),
         });
     }
 

@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::BORDER;
+use super::marks::narrowest_tile;
 use super::text::{self, LABEL, TICK};
 use super::ticks::Ticks;
 use crate::figure::{Axis, Figure, Panel};
@@ -82,7 +83,7 @@ impl<'a> Grid<'a> {
 
         // Long titles, such as rules, should not need more than about three lines.
         let title_width = over_panels(&|panel| text::width(&figure.heading(panel), TICK)) / 2.5;
-        let needed = x_slots * (6.0 * abreast + 4.0).max(14.0);
+        let needed = x_slots * (6.0 * abreast + 4.0).max(14.0).max(narrowest_tile(figure));
         let comfortable = needed.max(NARROWEST_PANEL).max(title_width);
         let room = width - 2.0 * BORDER - text::line_height(LABEL) - y_room - GAP;
         let fitting = (((room + gutter) / (comfortable + gutter)) as usize).max(1);

@@ -5,9 +5,10 @@ use kuva::render::render::TextAnchor;
 
 use super::BORDER;
 use super::canvas::{Canvas, INK, Rgb};
+use super::stroke::Stroke;
 use super::text::{self, TICK};
 use super::ticks::Ticks;
-use crate::figure::{Legend, Span};
+use crate::figure::{Figure, Glyph, Legend, Span};
 
 /// Okabe and Ito's colours for readers with any common colour blindness, the strongest first.
 const DISTINCT: [Rgb; 8] = [
@@ -57,7 +58,8 @@ impl Legend {
 }
 
 /// Draws the legend below `top`, and returns where it ends.
-pub fn draw(canvas: &mut Canvas, legend: &Legend, top: f64, room: f64) -> f64 {
+pub fn draw(canvas: &mut Canvas, figure: &Figure, top: f64, room: f64) -> f64 {
+    let legend = &figure.legend;
     let (Legend::Series { label, .. } | Legend::Ramp { label, .. }) = legend else { return top };
     let (mut left, mut bottom) = (0.0, top + ROW);
     // Reserves `width`, on a new row if need be, and gives its bottom left corner.
@@ -74,11 +76,19 @@ pub fn draw(canvas: &mut Canvas, legend: &Legend, top: f64, room: f64) -> f64 {
         canvas.text(&label, at, TICK, TextAnchor::Start, INK);
     }
     if let Legend::Series { names, .. } = legend {
+        let has_lines = figure.glyphs().any(|glyph| matches!(glyph, Glyph::Line(_)));
+        let indent = if has_lines { 39.0 } else { 15.0 };
         for (series, name) in names.iter().enumerate() {
-            let name = text::shorten(name, TICK, room - 15.0);
-            let (x, y) = take(15.0 + text::width(&name, TICK));
-            canvas.rectangle((x, y - 9.0), (x + 10.0, y + 1.0), legend.colour(series), None);
-            canvas.text(&name, (x + 15.0, y), TICK, TextAnchor::Start, INK);
+            let name = text::shorten(name, TICK, room - indent);
+            let (x, y) = take(indent + text::width(&name, TICK));
+            if has_lines {
+                let stroke = Stroke::new(legend, series);
+                stroke.line(canvas, &[(x, y - 4.0), (x + 34.0, y - 4.0)]);
+                stroke.marker(canvas, (x + 17.0, y - 4.0), 2.7);
+            } else {
+                canvas.rectangle((x, y - 9.0), (x + 10.0, y + 1.0), legend.colour(series), None);
+            }
+            canvas.text(&name, (x + indent, y), TICK, TextAnchor::Start, INK);
         }
     } else if let Legend::Ramp { span, .. } = legend {
         let width = room.min(240.0);

@@ -1,12 +1,13 @@
 //! Boxes, violins, bars, lines, points, bins and tiles.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use kuva::render::render::TextAnchor;
 
 use super::canvas::{Canvas, FAINT_INK, INK, Point, Rgb, WHITE};
 use super::legend::fill;
 use super::panel::Area;
+use super::stroke::Stroke;
 use super::text::{self, SMALL};
 use crate::figure::{Axis, Estimate, Figure, Glyph, Legend, Mark, Spread};
 use crate::table::significant;
@@ -15,8 +16,11 @@ use crate::table::significant;
 const FILLED: f64 = 0.8;
 /// Half the width of a box or bar is at most this many points.
 const WIDEST_HALF: f64 = 24.0;
-/// A line with more points has no dots.
-const MOST_DOTS: usize = 30;
+/// A line with more points has markers on about `FEW_MARKERS` of them.
+const MOST_MARKERS: usize = 30;
+const FEW_MARKERS: usize = 8;
+/// Beside the number in a tile.
+const TILE_PADDING: f64 = 3.0;
 
 /// Draws the marks of one series.
 struct Pen<'a> {
@@ -33,6 +37,7 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, area: &Area) {
     let (start, next) = (area.point(0.0, 1.0), area.point(1.0, 1.0));
     let slot = (next.0 - start.0 + next.1 - start.1).abs();
     let half_width = (0.43 * FILLED / lanes).min(WIDEST_HALF / slot);
+    let has_numbers = figure.has_room_for_tile_numbers();
     for mark in &area.panel.marks {
         let lane = if figure.dodged { mark.series as f64 } else { 0.0 };
         let offset = FILLED * ((lane + 0.5) / lanes - 0.5);
@@ -43,9 +48,11 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, area: &Area) {
             Glyph::Violin { spread, outline } => pen.violin(spread, outline),
             Glyph::Bar(estimate) => pen.bar(estimate),
             Glyph::Dot(estimate) => pen.dot(estimate),
-            Glyph::Line(estimates) => pen.line(estimates),
+            Glyph::Line(estimates) => pen.line(estimates, Stroke::new(&figure.legend, mark.series)),
             Glyph::Bins { edges, percents } => pen.bins(edges, percents),
-            &Glyph::Tile { x, y, mean, .. } => pen.tile((x as f64, y as f64), mean, &figure.legend),
+            &Glyph::Tile { x, y, mean, .. } => {
+                pen.tile((x as f64, y as f64), mean, &figure.legend, has_numbers);
+            }
             Glyph::Points(_) => {}
         }
     }
@@ -163,7 +170,7 @@ impl Pen<'_> {
         self.canvas.dot(self.at(estimate.at, 0.0, estimate.centre), 3.6, self.colour, 1.0);
     }
 
-    fn line(&mut self, estimates: &[Estimate]) {
+    fn line(&mut self, estimates: &[Estimate], stroke: Stroke) {
         let trace = |pick: fn(&Estimate) -> f64| -> Vec<Point> {
             estimates.iter().map(|each| self.area.point(each.at, pick(each))).collect()
         };
@@ -171,12 +178,16 @@ impl Pen<'_> {
         let mut band = trace(|each| each.band.map_or(each.centre, |band| band.0));
         band.extend(trace(|each| each.band.map_or(each.centre, |band| band.1)).iter().rev());
         if let [only] = estimates {
-            return self.dot(only);
+            if let Some(band) = only.band {
+                self.stem(only.at, band, self.colour, 1.6);
+            }
+            return stroke.marker(self.canvas, centres[0], 3.6);
         }
         self.canvas.polygon(&band, self.colour, 0.2);
-        self.canvas.line(&centres, self.colour, 1.7);
-        if centres.len() <= MOST_DOTS {
-            centres.into_iter().for_each(|centre| self.canvas.dot(centre, 2.5, self.colour, 1.0));
+        stroke.line(self.canvas, &centres);
+        let stride = if centres.len() > MOST_MARKERS { centres.len() / FEW_MARKERS } else { 1 };
+        for &centre in centres.iter().skip(stride / 2).step_by(stride) {
+            stroke.marker(self.canvas, centre, 2.7);
         }
     }
 
@@ -191,18 +202,35 @@ impl Pen<'_> {
         self.canvas.line(&steps, self.colour, 1.0);
     }
 
-    fn tile(&mut self, (x, y): Point, mean: f64, legend: &Legend) {
+    fn tile(&mut self, (x, y): Point, mean: f64, legend: &Legend, has_number: bool) {
         let Legend::Ramp { span, .. } = legend else { return };
         let (from, to) = (self.area.point(x - 0.5, y - 0.5), self.area.point(x + 0.5, y + 0.5));
         let colour @ (red, green, blue) = fill(*span, mean);
         self.canvas.rectangle(from, to, colour, Some(WHITE));
-        let mut labels =
-            [3, 2].into_iter().map(|digits| significant(mean, digits).replace('-', "−"));
-        if let Some(label) = labels.find(|label| text::width(label, SMALL) + 3.0 <= to.0 - from.0) {
+        if has_number {
+            let fits = |label: &String| text::width(label, SMALL) + TILE_PADDING <= to.0 - from.0;
+            let label = Some(tile_number(mean, 3)).filter(fits).unwrap_or(tile_number(mean, 2));
             let lightness = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue);
             let ink = if lightness < 117.0 { WHITE } else { INK };
             let (x, y) = self.area.point(x, y);
             self.canvas.text(&label, (x, y + 3.6), SMALL, TextAnchor::Middle, ink);
         }
     }
+}
+
+fn tile_number(mean: f64, digits: usize) -> String {
+    significant(mean, digits).replace('-', "−")
+}
+
+/// The width at which every tile of a heat map holds its number.
+pub fn narrowest_tile(figure: &Figure) -> f64 {
+    let number = |glyph: &Glyph| match glyph {
+        &Glyph::Tile { mean, .. } => Some(tile_number(mean, 2)),
+        _ => None,
+    };
+    if !figure.has_room_for_tile_numbers() {
+        return 0.0;
+    }
+    let numbers: BTreeSet<String> = figure.glyphs().filter_map(number).collect();
+    text::widest(&Vec::from_iter(numbers), SMALL) + TILE_PADDING
 }
