@@ -110,7 +110,8 @@ impl Study {
         let path = archive.into();
         self.cancellable(move |study @ Self { project, settings }| {
             let cache = project.cache(Access::Inspect)?;
-            let exported = archive::export(project, &study.all_as_last_run(&cache), &path);
+            let evaluation = study.all_as_last_run(&cache);
+            let exported = archive::export(project, &evaluation, &path, knobwise_report::html);
             settings.observer.report_damage(&cache);
             exported
         })

@@ -1,7 +1,10 @@
 //! A study with its inputs and results as one `.tar.gz`, from which it reruns with nothing recomputed.
 //!
 //! The archive holds the study's folder as it is to be unpacked: the study, its files, a cache,
-//! and [`Imported`], which says where the files from outside that folder now are.
+//! and [`Imported`], which says where the files from outside that folder now are. Beside them
+//! stand a README and the result files.
+
+mod readable;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -18,6 +21,7 @@ use knobwise_specs::{Imported, folder_of};
 use knobwise_wording::{counted, refuse, require};
 use serde::{Deserialize, Serialize};
 
+use self::readable::Readable;
 use crate::Project;
 use crate::collect::{select_run, select_single_runs};
 use crate::history::History;
@@ -30,6 +34,9 @@ const HEADER: &str = "knobwise-archive.json";
 struct Header {
     format: u32,
     study: PathBuf,
+    /// The files and folders that an import leaves out, as they might clash with the user's.
+    #[serde(default)]
+    for_readers: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +48,12 @@ pub struct Exported {
 }
 
 /// `evaluation` must have looked up every cell.
-pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Result<Exported> {
+pub fn export(
+    project: &Project,
+    evaluation: &Evaluation,
+    archive: &Path,
+    report: impl FnOnce(&Project, &Evaluation) -> Result<String>,
+) -> Result<Exported> {
     if archive.exists() {
         let is_ours = fs_err::File::open(archive)
             .is_ok_and(|file| read_header(&mut tar::Archive::new(GzDecoder::new(file))).is_ok());
@@ -51,14 +63,18 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     require!(completeness.present > 0, "nothing of this study is cached"; "run it first");
     let (staging, cancellation) = (tempfile::tempdir()?, &project.surroundings.cancellation);
     let _staging = removed_on_cancel(cancellation, vec![staging.path().into()])?;
+    let (cache, results) = (staging.path().join("cache"), staging.path().join("results"));
     evaluation
         .cache
-        .copy_to(&Cache::open(staging.path(), Access::Write)?, &selection(project, evaluation))?;
+        .copy_to(&Cache::open(&cache, Access::Write)?, &selection(project, evaluation))?;
     require!(evaluation.cache.losses() == 0, "the cache is damaged"; "run the study to mend it, then export again");
 
     let study = PathBuf::from(project.study.path.file_name().unwrap_or_default());
     let (places, imported) = places(project);
     let imported = Imported { facts: evaluation.facts(), ..imported };
+    let readable = Readable::new(project, &places.keys().chain([&study]).collect::<Vec<_>>());
+    let readme = readable.write(project, evaluation, &results, report)?;
+    let for_readers = vec![readable.readme.clone(), readable.folder.clone()];
 
     let partial = tempfile::Builder::new()
         .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
@@ -74,8 +90,9 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
     add(
         Path::new(HEADER),
         0o644,
-        &serde_json::to_vec(&Header { format: FORMAT, study: study.clone() })?,
+        &serde_json::to_vec(&Header { format: FORMAT, study: study.clone(), for_readers })?,
     )?;
+    add(&readable.readme, 0o644, readme.as_bytes())?;
     add(&study, 0o644, project.study.text().as_bytes())?;
     add(&Imported::path_for(&study), 0o644, &serde_json::to_vec_pretty(&imported)?)?;
     for (place, file) in places.iter().filter(|(place, _)| **place != study) {
@@ -83,7 +100,8 @@ pub fn export(project: &Project, evaluation: &Evaluation, archive: &Path) -> Res
             std::os::unix::fs::MetadataExt::mode(&fs_err::metadata(&file.path)?) & 0o100 != 0;
         add(place, if is_program { 0o755 } else { 0o644 }, &file.read()?)?;
     }
-    tar.append_dir_all(Project::CACHE, staging.path())?;
+    tar.append_dir_all(&readable.folder, results)?;
+    tar.append_dir_all(Project::CACHE, cache)?;
     let bytes = tar.into_inner()?.finish()?.persist(archive)?.metadata()?.len();
     Ok(Exported {
         cells: completeness.expected,
@@ -184,7 +202,8 @@ pub fn import(
     ensure!(results.take_damage().is_empty(), damaged());
 
     let mut new_files = Vec::new();
-    for file in files.iter().filter(|file| !file.starts_with(Project::CACHE)) {
+    let left_out = [header.for_readers, vec![Project::CACHE.into()]].concat();
+    for file in files.iter().filter(|file| !left_out.iter().any(|it| file.starts_with(it))) {
         let place = target.join(file);
         if let Some(link) =
             place.ancestors().take(file.components().count()).find(|part| part.is_symlink())

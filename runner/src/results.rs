@@ -1,6 +1,7 @@
 //! Writing a run's result files.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -34,59 +35,61 @@ pub fn write_results(
     targets: &[usize],
     report: impl FnOnce(&Project, &Evaluation) -> Result<String>,
 ) -> Result<Written> {
-    let write = || -> Result<Written> {
-        let inputs = project.files().into_iter().filter_map(|file| file.path.canonicalize().ok());
-        let mut folder = OutFolder::open(
-            &project.out_folder,
-            &project.study.name,
-            inputs.collect(),
-            &project.surroundings.cancellation,
-        )?;
-        let mut written = Written::default();
-        for (index, step) in project.graph.steps().iter().enumerate() {
-            let is_target = targets.contains(&index);
-            if !is_target && !project.out_folder.join(table_name(step)).exists() {
-                continue;
-            }
-            let source = Source {
-                key: source_of(evaluation, step),
-                measurements: measurements_behind(evaluation, index),
-            };
-            if let Some(names) = folder.keep(&source)? {
-                written.files.extend(names);
-                continue;
-            }
-            if !is_target {
-                continue;
-            }
-            match evaluation.table(&step.cells.clone().collect::<Vec<_>>()) {
-                Ok(table) => written.files.extend(stage_step(
-                    &mut folder,
-                    evaluation,
-                    step,
-                    &table,
-                    &source,
-                )?),
-                Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
-                // Such as a space that is too large to list. The other results still count.
-                Err(error) => written.unlisted.push((index, message_of(&error))),
-            }
-        }
-        let source =
-            Source { key: source_of_report(project, evaluation), measurements: Vec::new() };
-        if folder.keep(&source)?.is_none() {
-            folder.stage(REPORT, &source, report(project, evaluation)?.as_bytes())?;
-        }
-        written.files.push(REPORT.to_owned());
-        written.withheld = std::mem::take(&mut folder.withheld);
-        written.files.retain(|name| !written.withheld.contains(name));
-        let is_lost = |digest: &Digest| evaluation.cache.blob(digest).is_err();
-        written.set_aside = folder.commit(is_lost, evaluation.measured_anew() > 0)?;
-        Ok(written)
-    };
-    write().context(
+    write_results_to(&project.out_folder, project, evaluation, targets, report).context(
         "cannot write the results (all cells are cached, so the next run goes on from here)",
     )
+}
+
+pub(crate) fn write_results_to(
+    path: &Path,
+    project: &Project,
+    evaluation: &Evaluation,
+    targets: &[usize],
+    report: impl FnOnce(&Project, &Evaluation) -> Result<String>,
+) -> Result<Written> {
+    let inputs = project.files().into_iter().filter_map(|file| file.path.canonicalize().ok());
+    let mut folder = OutFolder::open(
+        path,
+        &project.study.name,
+        inputs.collect(),
+        &project.surroundings.cancellation,
+    )?;
+    let mut written = Written::default();
+    for (index, step) in project.graph.steps().iter().enumerate() {
+        let is_target = targets.contains(&index);
+        if !is_target && !path.join(table_name(step)).exists() {
+            continue;
+        }
+        let source = Source {
+            key: source_of(evaluation, step),
+            measurements: measurements_behind(evaluation, index),
+        };
+        if let Some(names) = folder.keep(&source)? {
+            written.files.extend(names);
+            continue;
+        }
+        if !is_target {
+            continue;
+        }
+        match evaluation.table(&step.cells.clone().collect::<Vec<_>>()) {
+            Ok(table) => {
+                written.files.extend(stage_step(&mut folder, evaluation, step, &table, &source)?)
+            }
+            Err(error) if error.is::<knobwise_cache::Error>() => return Err(error),
+            // Such as a space that is too large to list. The other results still count.
+            Err(error) => written.unlisted.push((index, message_of(&error))),
+        }
+    }
+    let source = Source { key: source_of_report(project, evaluation), measurements: Vec::new() };
+    if folder.keep(&source)?.is_none() {
+        folder.stage(REPORT, &source, report(project, evaluation)?.as_bytes())?;
+    }
+    written.files.push(REPORT.to_owned());
+    written.withheld = std::mem::take(&mut folder.withheld);
+    written.files.retain(|name| !written.withheld.contains(name));
+    let is_lost = |digest: &Digest| evaluation.cache.blob(digest).is_err();
+    written.set_aside = folder.commit(is_lost, evaluation.measured_anew() > 0)?;
+    Ok(written)
 }
 
 fn measurements_behind(evaluation: &Evaluation, step: usize) -> Vec<Digest> {

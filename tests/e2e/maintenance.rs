@@ -99,6 +99,26 @@ fn an_imported_study_reruns_with_nothing_recomputed() {
 }
 
 #[test]
+fn an_archive_can_be_read_without_knobwise() {
+    let (author, reader, archive) = exported();
+    let unpacked = flate2::read::GzDecoder::new(fs::File::open(&archive).unwrap());
+    tar::Archive::new(unpacked).unpack(reader.path("by-hand")).unwrap();
+    assert_eq!(reader.files("by-hand/results/study"), author.files("results/study"));
+    let readme = reader.read("by-hand/README.md");
+    assert!(
+        readme.contains("`results/study/report.html`") && readme.contains(".csv` |"),
+        "{readme}"
+    );
+    assert_eq!(
+        ran(&reader.knobwise(&["run", "by-hand/study.yaml", "--json"]).succeeds().json()),
+        ""
+    );
+
+    reader.write("README.md", "mine").knobwise(&["cache", "import", &archive]).succeeds();
+    assert_eq!(reader.read("README.md"), "mine");
+}
+
+#[test]
 fn export_and_import_replace_nothing() {
     let (author, reader, archive) = exported();
     author.write("times.csv", toy::times()).run(&[]);
