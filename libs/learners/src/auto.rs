@@ -14,9 +14,15 @@ use crate::{
 const LEAST_ROWS_TO_BLEND: usize = 40;
 /// With these many rows, processes on smaller regions are tried too. They win where one option
 /// decides which others matter.
-const ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 60..=20_000;
+const ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 150..=20_000;
+const FIRST_ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 60..=20_000;
 /// A process's weight is its leave-one-out error to this power.
-const SHARPNESS: f64 = -6.0;
+const SHARPNESS: f64 = -4.0;
+/// Small regions fit their hyperparameters to few rows, which flatters their leave-one-out error.
+/// It is raised by the share that so many rows have in the sample.
+const FLATTERY: f64 = 60.0;
+/// A process with less weight is not worth the time that it takes to predict.
+const LEAST_WEIGHT: f64 = 0.15;
 /// The trees' weights are whole numbers of parts.
 const PARTS: u8 = 10;
 const TREE_NAMES: [&str; 2] = ["boosting", "forest"];
@@ -98,12 +104,12 @@ fn choose_parts(scaled: Training, of_process: &[f64]) -> ([u8; 2], Vec<f64>) {
     (parts, held_out.collect())
 }
 
-fn plans(rows: usize, share: f64, guides: usize) -> Vec<Plan> {
-    let coarse = Plan { share, guides, ..Plan::for_rows(rows) };
-    if !ROWS_TO_DIVIDE.contains(&rows) {
+fn plans(rows: usize, coarse: Plan) -> Vec<Plan> {
+    let divided = if coarse.is_first_version { FIRST_ROWS_TO_DIVIDE } else { ROWS_TO_DIVIDE };
+    if !divided.contains(&rows) {
         return vec![coarse];
     }
-    let plan = |most_rows| Plan { most_rows, share: share / 2.0, guides };
+    let plan = |most_rows| Plan { most_rows, share: coarse.share / 2.0, ..coarse };
     [coarse.most_rows, coarse.most_rows / 2].map(plan).into()
 }
 
@@ -131,10 +137,15 @@ fn choose_blend(
             predicted.iter().zip(scaled.target).map(|(guess, truth)| (guess - truth).abs());
         errors.sum::<f64>().max(f64::MIN_POSITIVE)
     };
-    let errors: Vec<f64> = left_out.iter().map(error).collect();
-    let weight =
-        |own: &f64| 1.0 / errors.iter().map(|other| libm::pow(other / own, SHARPNESS)).sum::<f64>();
-    let weights: Vec<f64> = errors.iter().map(weight).collect();
+    let weights = match &left_out[..] {
+        [coarse, fine] => {
+            let ratio = error(coarse) / error(fine) / (1.0 + FLATTERY / fine.len() as f64);
+            let own = 1.0 / (1.0 + libm::pow(ratio, SHARPNESS));
+            let own = if own.min(1.0 - own) < LEAST_WEIGHT { own.round() } else { own };
+            vec![1.0 - own, own]
+        }
+        _ => vec![1.0],
+    };
     let (parts, held_out) = choose_parts(scaled, &weighted_sum(&weights, &left_out));
     (weights, parts, held_out)
 }
@@ -163,14 +174,21 @@ impl Learner for Auto {
 impl Blend {
     /// `share` and `guides` are those of a [`Plan`].
     pub fn fit(training: Training, share: f64, guides: usize, saved_state: &[u8]) -> Self {
+        Self::planned(
+            training,
+            Plan { share, guides, ..Plan::for_rows(training.target.len()) },
+            saved_state,
+        )
+    }
+
+    pub fn planned(training: Training, coarse: Plan, saved_state: &[u8]) -> Self {
         let scale = Scale::of(training.target);
         let scaled = Training { target: &scale.all_to(training.target), ..training };
         let (blend, draws): (Option<_>, Vec<Vec<Draws>>) =
             postcard::from_bytes(saved_state).unwrap_or_default();
         let mut draws = draws.into_iter();
         let fit = |plan| Processes::fit(training, plan, draws.next().unwrap_or_default());
-        let processes: Vec<_> =
-            plans(training.target.len(), share, guides).into_iter().map(fit).collect();
+        let processes: Vec<_> = plans(training.target.len(), coarse).into_iter().map(fit).collect();
         let (weights, parts, held_out) = match blend {
             Some((weights, parts)) => (weights, parts, Vec::new()),
             None => choose_blend(&processes, scale, scaled),
@@ -178,6 +196,11 @@ impl Blend {
         let learners = tree_learners();
         let trees = [0, 1].map(|index| (parts[index] > 0).then(|| learners[index].fit(scaled)));
         Self { scale, processes, weights, parts, trees, held_out }
+    }
+
+    /// The processes that have a weight, and their weights.
+    fn members(&self) -> (Vec<&Processes>, Vec<f64>) {
+        self.processes.iter().zip(&self.weights).filter(|(_, weight)| **weight > 0.0).unzip()
     }
 
     /// Adds the trees to the processes' predictions, and leaves the scale.
@@ -194,25 +217,23 @@ impl Blend {
 
 impl Model for Blend {
     fn predict(&self, features: &Features) -> Vec<f64> {
-        let each: Vec<_> = self
-            .processes
-            .iter()
-            .map(|process| self.scale.all_to(&process.predict(features)))
-            .collect();
-        self.join(features, weighted_sum(&self.weights, &each))
+        let (processes, weights) = self.members();
+        let each: Vec<_> =
+            processes.iter().map(|process| self.scale.all_to(&process.predict(features))).collect();
+        self.join(features, weighted_sum(&weights, &each))
     }
 
     /// The blend of the processes' bounds, widened where the trees pull a prediction outside.
     fn intervals(&self, features: &Features, level: f64) -> Option<Vec<Interval>> {
-        let each: Vec<_> = self
-            .processes
+        let (processes, weights) = self.members();
+        let each: Vec<_> = processes
             .iter()
             .map(|process| process.intervals(features, level))
             .collect::<Option<_>>()?;
         let blended = |part: fn(&Interval) -> f64| {
             let scaled =
                 |rows: &Vec<Interval>| rows.iter().map(|row| self.scale.to(part(row))).collect();
-            weighted_sum(&self.weights, &each.iter().map(scaled).collect::<Vec<_>>())
+            weighted_sum(&weights, &each.iter().map(scaled).collect::<Vec<_>>())
         };
         let (lows, highs) = (blended(|row| row.low), blended(|row| row.high));
         let interval = |(row, predicted): (usize, f64)| Interval {

@@ -113,13 +113,6 @@ impl Matrix {
         );
     }
 
-    #[inline(always)]
-    pub fn set_column(&mut self, column: usize, values: &[f64]) {
-        for (row, &value) in self.data[self.start..].chunks_exact_mut(self.stride).zip(values) {
-            row[column] = value;
-        }
-    }
-
     /// The first `rows` and `columns`, transposed.
     pub fn transposed(&self, rows: usize, columns: usize) -> faer::MatRef<'_, f64> {
         faer::MatRef::from_column_major_slice_with_stride(
@@ -207,7 +200,7 @@ pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     })
 }
 
-/// `exp` of numbers that are at most 0, to a relative error of 1e-14.
+/// `exp` of numbers that are at most 700, to a relative error of 1e-14.
 #[inline(always)]
 pub(crate) fn exp<S: Simd>(exponent: f64x8<S>) -> f64x8<S> {
     // Adding this leaves the nearest integer, plus the exponent bias, in the low bits.
@@ -305,30 +298,6 @@ pub(crate) fn product<S: Simd>(
 #[inline(always)]
 pub(crate) fn diagonal_tile(row: usize) -> usize {
     row / WIDE * WIDE
-}
-
-/// A tile of `symmetric right`.
-#[inline(always)]
-pub(crate) fn symmetric_product<S: Simd>(
-    simd: S,
-    symmetric: &Matrix,
-    right: &Matrix,
-    row: usize,
-    column: usize,
-) -> Tile<S> {
-    let stored = diagonal_tile(row)..symmetric.height;
-    let mut tile = product(simd, symmetric, right, 0..stored.start, row, column);
-    let left = [
-        symmetric.row(row),
-        symmetric.row(row + 1),
-        symmetric.row(row + 2),
-        symmetric.row(row + 3),
-    ];
-    for (inner, right) in stored.clone().zip(right.rows(stored)) {
-        let left = [left[0][inner], left[1][inner], left[2][inner], left[3][inner]];
-        add_outer_product(simd, &mut tile, left, right, column);
-    }
-    tile
 }
 
 #[inline(always)]

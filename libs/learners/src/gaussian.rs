@@ -3,13 +3,25 @@
 //! Its cost is cubic in the rows, so a regression tree divides a large sample into regions, and
 //! each gets a process of its own.
 
+mod axes;
+mod conditioned;
+mod consensus;
 mod effort;
+mod first_version;
+mod groups;
 mod inputs;
 mod kernel;
+mod knots;
+mod layout;
 mod likelihood;
+mod links;
+mod posterior;
 mod prior;
 mod process;
 mod sampler;
+mod strip;
+#[cfg(test)]
+mod tests;
 mod warp;
 
 use std::f64::consts::SQRT_2;
@@ -17,51 +29,77 @@ use std::f64::consts::SQRT_2;
 use knobwise_numeric::{Features, Random};
 use statrs::function::erf::erf_inv;
 
-use crate::columns::{mean, take};
+use crate::columns::take;
 use crate::tree::Regions;
 use crate::{Interval, Learner, Model, Training};
 pub(crate) use effort::Plan;
+use first_version::FirstProcess;
 pub(crate) use process::Draws;
 use process::Process;
 
 #[derive(Clone, Copy, Debug)]
 pub struct GaussianProcess;
 
+/// The process of one region.
+trait Regional: Send + Sync {
+    /// With bounds `deviations` standard deviations away; 0 saves most of the work.
+    fn predict(&self, features: &Features, deviations: f64) -> Vec<Interval>;
+
+    /// What it predicts for each training row from the other rows.
+    fn leave_one_out(&self) -> Vec<f64>;
+
+    fn draws(&self) -> &Draws;
+
+    /// The mean Box-Cox power, if the target has one.
+    fn power(&self) -> Option<f64>;
+}
+
 pub(crate) struct Processes {
     regions: Regions,
     /// Per region, the training rows that its process has seen, in its order.
-    processes: Vec<(Vec<u32>, Process)>,
+    processes: Vec<(Vec<u32>, Box<dyn Regional>)>,
 }
 
 impl Processes {
     /// With the `draws` of an earlier fit, the sampling is skipped.
     pub fn fit(training: Training, plan: Plan, draws: Vec<Draws>) -> Self {
-        let Plan { most_rows, share, guides } = plan;
+        let Plan { most_rows, share, guides, is_first_version } = plan;
         let Training { features, target, seed } = training;
         let scaled = warp::Target::new(target).offsets;
         let regions = Regions::new(Training { target: &scaled, ..training }, most_rows);
-        let mut kept = draws.into_iter();
         let fit = |(region, mut rows): (usize, Vec<u32>)| {
             let mut random = Random::new(seed, &format!("gaussian-process {region}"));
             random.shuffle(&mut rows);
             // Only rows that no split can divide, such as repetitions, are too many.
             rows.truncate(2 * most_rows);
-            let mut process = Process::new(&features.take(&rows), &take(target, &rows), guides);
-            match kept.next() {
-                Some(draws) => process.draws = draws,
-                None => {
-                    process.sample(share * rows.len() as f64 / target.len() as f64, &mut random)
+            let share = share * rows.len() as f64 / target.len() as f64;
+            let (features, target) = (features.take(&rows), take(target, &rows));
+            let process: Box<dyn Regional> = match draws.get(region).cloned() {
+                Some(draws) if is_first_version => {
+                    Box::new(FirstProcess::new(&features, &target, draws))
                 }
-            }
+                kept => {
+                    let mut process = Process::new(&features, &target, guides);
+                    match kept {
+                        Some(draws) => process.draws = draws,
+                        None => process.sample(&features, share, random.bits()),
+                    }
+                    Box::new(process)
+                }
+            };
             (rows, process)
         };
         let processes = regions.divide(features).into_iter().enumerate().map(fit).collect();
         Self { regions, processes }
     }
 
+    pub fn restore(training: Training, plan: Plan, saved_state: &[u8]) -> Self {
+        Self::fit(training, plan, postcard::from_bytes(saved_state).unwrap_or_default())
+    }
+
     /// Per region.
     pub fn draws(&self) -> Vec<&Draws> {
-        self.processes.iter().map(|(_, process)| &process.draws).collect()
+        self.processes.iter().map(|(_, process)| process.draws()).collect()
     }
 
     /// Per training row, the prediction from the other rows, under the hyperparameters of all.
@@ -96,8 +134,7 @@ impl Learner for GaussianProcess {
     }
 
     fn restore(&self, training: Training, saved_state: &[u8]) -> Box<dyn Model> {
-        let draws = postcard::from_bytes(saved_state).unwrap_or_default();
-        Box::new(Processes::fit(training, Plan::for_rows(training.target.len()), draws))
+        Box::new(Processes::restore(training, Plan::for_rows(training.target.len()), saved_state))
     }
 }
 
@@ -112,11 +149,10 @@ impl Model for Processes {
 
     fn describe(&self) -> String {
         match &self.processes[..] {
-            [(_, process)] if process.is_logged() => {
-                let powers: Vec<f64> = process.hyperparameters().map(|draw| draw.power).collect();
-                format!("Gaussian process, Box-Cox power {:.2}", mean(&powers))
-            }
-            [_] => "Gaussian process".into(),
+            [(_, process)] => match process.power() {
+                Some(power) => format!("Gaussian process, Box-Cox power {power:.2}"),
+                None => "Gaussian process".into(),
+            },
             several => format!("Gaussian processes in {} regions", several.len()),
         }
     }

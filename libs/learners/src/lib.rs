@@ -16,6 +16,7 @@ mod elastic_net;
 mod explain;
 mod extent;
 mod extra_trees;
+mod first_version;
 #[cfg(test)]
 mod fixtures;
 mod forest;
@@ -49,6 +50,7 @@ pub use elastic_net::ElasticNet;
 pub use explain::{Shap, permutation_importance};
 pub use extent::Extent;
 pub use extra_trees::ExtraTrees;
+pub use first_version::FirstVersion;
 pub use forest::{RandomForest, SharedWork};
 pub use gaussian::GaussianProcess;
 pub use influence::InfluenceModel;

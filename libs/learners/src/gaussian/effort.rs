@@ -2,7 +2,6 @@
 
 /// The floating-point operations that one model aims at: about two CPU seconds.
 const BUDGET: f64 = 1e11;
-pub(super) const CLIMBING_STEPS: usize = 50;
 /// Predicting a row takes one kernel value for each draw and training row; this many are aimed at.
 const KERNEL_VALUES: usize = 4000;
 
@@ -15,12 +14,15 @@ pub(crate) struct Plan {
     pub share: f64,
     /// So many of the last columns hold what other contexts measured.
     pub guides: usize,
+    /// Whether stored draws are those of release 0.2.0.
+    pub is_first_version: bool,
 }
 
 impl Plan {
     /// Larger regions would cost more and, with the steps that are affordable, predict worse.
     pub fn for_rows(rows: usize) -> Self {
-        Self { most_rows: rows.min(if rows <= 20_000 { 512 } else { 256 }), share: 1.0, guides: 0 }
+        let most_rows = rows.min(if rows <= 20_000 { 512 } else { 256 });
+        Self { most_rows, share: 1.0, guides: 0, is_first_version: false }
     }
 }
 

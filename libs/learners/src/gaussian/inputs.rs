@@ -1,103 +1,158 @@
-//! Options as positions between knots.
+//! Rows, located on every axis.
 //!
-//! An option's values are spaced by rank, so `1, 10, 100` are as evenly spread as `1, 2, 3`.
-//! The process then stretches each gap between two knots as the data suggest.
+//! Options have few values, so many rows agree on a whole block of axes. A block's share of a
+//! distance is therefore computed once for each pattern of values, and looked up for each row.
 
 use std::ops::Range;
 
 use knobwise_numeric::Features;
 
-use crate::columns::{mean, present_codes};
+use super::axes::{Axis, gaps, options};
+use crate::dense::Matrix;
 
-const MOST_KNOTS: usize = 17;
-/// How many gaps a value may lie outside the knots before it counts as no further away.
-const MOST_OVERSHOOT: f64 = 4.0;
-/// A guide has mean 0 and deviation 1. With one gap, an effect that is linear in it stays so.
-const GUIDE_KNOTS: [f64; 2] = [-1.5, 1.5];
+/// What a pattern costs on one axis, in look-ups.
+const PATTERN_COST: usize = 3;
 
-/// A column that varies in the training rows.
-pub(super) struct Axis {
-    column: usize,
-    knots: Vec<f64>,
-    /// Its gaps among those of all axes.
-    pub gaps: Range<usize>,
-    /// The mean `rank` of the training rows.
-    centre: f64,
-    /// Whether it holds what other contexts measured, and no option.
-    pub is_guide: bool,
+/// The distinct combinations of some columns, in the order in which they first occur.
+#[derive(Clone)]
+struct Patterns {
+    of_row: Vec<u32>,
+    first_rows: Vec<u32>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    pub gap: usize,
-    /// How far along the gap; outside `0..=1` beyond the knots.
-    pub along: f64,
-    /// The position on a scale where the knots span 1, with the training rows' mean at 0.
-    pub rank: f64,
-}
-
-impl Axis {
-    fn locate(&self, value: f64) -> Position {
-        let gap = self.knots.partition_point(|&knot| knot <= value).clamp(1, self.gaps.len()) - 1;
-        let (low, high) = (self.knots[gap], self.knots[gap + 1]);
-        let along = if low > 0.0 && value > 0.0 && high >= 2.0 * low {
-            libm::log(value / low) / libm::log(high / low)
-        } else {
-            (value - low) / (high - low)
-        };
-        let along = along.clamp(-MOST_OVERSHOOT, 1.0 + MOST_OVERSHOOT);
-        let rank = ((gap as f64 + along) / self.gaps.len() as f64).clamp(0.0, 1.0);
-        Position { gap: self.gaps.start + gap, along, rank: rank - self.centre }
+impl Patterns {
+    fn new(rows: usize) -> Self {
+        Self { of_row: vec![0; rows], first_rows: vec![0] }
     }
 
-    pub fn positions(&self, features: &Features, rows: Range<usize>) -> Vec<Position> {
-        let column = &features.columns()[self.column];
-        if column.levels.len() > rows.len() {
-            return rows.map(|row| self.locate(column.value(row))).collect();
+    /// Tells rows apart by one more column, whose `codes` are below `levels`.
+    fn refine(&mut self, codes: &[u32], levels: usize) {
+        let (rows, pairs) = (codes.len(), self.first_rows.len() * levels);
+        self.first_rows.clear();
+        if pairs > 64 * rows {
+            self.first_rows.extend(0..rows as u32);
+            return self.of_row.copy_from_slice(&self.first_rows);
         }
-        let of_level: Vec<_> = column.levels.iter().map(|&level| self.locate(level)).collect();
-        column.codes[rows].iter().map(|&code| of_level[code as usize]).collect()
-    }
-}
-
-/// The last `guides` columns are guides.
-pub(super) fn axes(features: &Features, guides: usize) -> Vec<Axis> {
-    let mut axes: Vec<Axis> = vec![];
-    for (column, feature) in features.columns().iter().enumerate() {
-        let present = present_codes(feature);
-        let count = present.len().min(MOST_KNOTS);
-        if count < 2 {
-            continue;
+        let mut of_pair = vec![u32::MAX; pairs];
+        for (row, (pattern, &code)) in (0..).zip(self.of_row.iter_mut().zip(codes)) {
+            let known = &mut of_pair[*pattern as usize * levels + code as usize];
+            if *known == u32::MAX {
+                *known = self.first_rows.len() as u32;
+                self.first_rows.push(row);
+            }
+            *pattern = *known;
         }
-        let knot =
-            |index: usize| feature.levels[present[index * (present.len() - 1) / (count - 1)]];
-        let is_guide = column + guides >= features.columns().len();
-        let knots =
-            if is_guide { GUIDE_KNOTS.into() } else { Vec::from_iter((0..count).map(knot)) };
-        let first_gap = axes.last().map_or(0, |axis| axis.gaps.end);
-        let gaps = first_gap..first_gap + knots.len() - 1;
-        let mut axis = Axis { column, knots, gaps, centre: 0.0, is_guide };
-        let positions = axis.positions(features, 0..features.rows());
-        axis.centre = mean(&positions.iter().map(|position| position.rank).collect::<Vec<_>>());
-        axes.push(axis);
     }
-    axes
+
+    fn cost(&self, axes: usize) -> usize {
+        self.of_row.len() + PATTERN_COST * self.first_rows.len() * axes
+    }
 }
 
-/// Rows, located on every axis.
+/// Runs of axes. An option joins the run before it if that saves work on the training rows.
+pub(super) fn blocks(axes: &[Axis], training: &Features) -> Vec<Range<usize>> {
+    let (rows, mut blocks) = (training.rows(), Vec::<Range<usize>>::new());
+    let (mut last, mut start) = (Patterns::new(rows), 0);
+    for option in options(axes) {
+        let (mut own, mut joined) = (Patterns::new(rows), last.clone());
+        for (places, codes) in option.iter().map(|axis| axis.places(training, 0..rows)) {
+            own.refine(&codes, places.len());
+            joined.refine(&codes, places.len());
+        }
+        let end = start + option.len();
+        match blocks.last_mut() {
+            Some(block)
+                if joined.cost(end - block.start)
+                    <= last.cost(block.len()) + own.cost(option.len()) =>
+            {
+                (block.end, last) = (end, joined);
+            }
+            _ => {
+                blocks.push(start..end);
+                last = own;
+            }
+        }
+        start = end;
+    }
+    blocks
+}
+
+pub(super) struct Block {
+    pub axes: Range<usize>,
+    /// For each pattern, the first row that has it. They ascend.
+    first_rows: Vec<u32>,
+    first_slot: usize,
+}
+
+impl Block {
+    /// The slots of the patterns among the first `rows`, and a row of each.
+    #[inline(always)]
+    pub fn patterns(&self, rows: usize) -> (Range<usize>, &[u32]) {
+        let count = self.first_rows.partition_point(|&row| (row as usize) < rows);
+        (self.first_slot..self.first_slot + count, &self.first_rows[..count])
+    }
+}
+
 pub(super) struct Inputs {
     pub rows: usize,
-    /// Per axis and row.
-    pub positions: Vec<Vec<Position>>,
+    /// Per gap and row, how much of the gap lies below the row, less a half.
+    pub passed: Matrix,
+    /// Ones, and then per axis the rows' ranks.
+    pub ranks: Matrix,
+    pub blocks: Vec<Block>,
+    /// The patterns of all blocks are numbered through; this is their count.
+    pub slots: usize,
+    /// Row after row, its slot in each block.
+    slots_by_row: Vec<u32>,
 }
 
 impl Inputs {
-    pub fn new(axes: &[Axis], features: &Features, rows: Range<usize>) -> Self {
-        let positions = axes.iter().map(|axis| axis.positions(features, rows.clone())).collect();
-        Self { rows: rows.len(), positions }
+    pub fn new(
+        axes: &[Axis],
+        blocks: &[Range<usize>],
+        features: &Features,
+        range: Range<usize>,
+    ) -> Self {
+        let rows = range.len();
+        let mut inputs = Self {
+            rows,
+            passed: Matrix::zeros(gaps(axes), rows),
+            ranks: Matrix::zeros(1 + axes.len(), rows),
+            blocks: vec![],
+            slots: 0,
+            slots_by_row: vec![0; rows * blocks.len()],
+        };
+        inputs.ranks.row_mut(0)[..rows].fill(1.0);
+        for (at, block) in blocks.iter().enumerate() {
+            let mut patterns = Patterns::new(rows);
+            for index in block.clone() {
+                let (places, codes) = axes[index].places(features, range.clone());
+                patterns.refine(&codes, places.len());
+                let spread = |row: &mut [f64], of_place: &dyn Fn((usize, f64)) -> f64| {
+                    let values: Vec<f64> = places.iter().map(|&place| of_place(place)).collect();
+                    row.iter_mut()
+                        .zip(&codes)
+                        .for_each(|(own, &code)| *own = values[code as usize]);
+                };
+                spread(inputs.ranks.row_mut(1 + index), &|place| axes[index].rank(place));
+                for (own, gap) in axes[index].gaps.clone().enumerate() {
+                    spread(inputs.passed.row_mut(gap), &|(at, along)| {
+                        (if at == own { along } else { f64::from(at > own) }) - 0.5
+                    });
+                }
+            }
+            for (row, pattern) in patterns.of_row.iter().enumerate() {
+                inputs.slots_by_row[row * blocks.len() + at] = inputs.slots as u32 + pattern;
+            }
+            let (first_slot, first_rows) = (inputs.slots, patterns.first_rows);
+            inputs.slots += first_rows.len();
+            inputs.blocks.push(Block { axes: block.clone(), first_rows, first_slot });
+        }
+        inputs
     }
 
-    pub fn first(&self, rows: usize) -> Self {
-        Self { rows, positions: self.positions.iter().map(|all| all[..rows].to_vec()).collect() }
+    #[inline(always)]
+    pub fn slots_of(&self, row: usize) -> &[u32] {
+        &self.slots_by_row[row * self.blocks.len()..][..self.blocks.len()]
     }
 }

@@ -1,204 +1,146 @@
 //! The covariance of two configurations: a constant plus the prior's terms, each with its own
 //! length scales and an amplitude that may depend on the options.
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 
-use super::inputs::{Axis, Inputs};
-use super::prior::{Form, Hyperparameters, Term, Trend, size};
-use super::warp::{Target, Warp};
-use crate::dense::{self, Fused, Matrix, TALL, WIDE, load};
+use super::axes::Axis;
+use super::inputs::Inputs;
+use super::layout::{Form, Term};
+use super::strip::{Stored, Strip};
+use crate::dense::{self, Matrix, WIDE};
 
 /// The prior variance of the mean.
 pub(super) const CONSTANT: f64 = 1.0;
-/// The least noise variance, as a share of a row's whole variance.
-const JITTER: f64 = 1e-10;
 
-/// The training rows.
-pub(super) struct Observed {
-    pub inputs: Inputs,
-    pub target: Target,
+/// Replaces logarithms by their sizes, kept moderate however many options push the same way.
+#[inline(always)]
+pub(super) fn exponentiate<S: Simd>(simd: S, logs: &mut [f64]) {
+    for at in (0..logs.len()).step_by(dense::LANES) {
+        dense::store(dense::exp(dense::load(simd, logs, at).max(-24.0).min(12.0)), logs, at);
+    }
 }
 
-impl Trend {
-    pub fn logs(&self, inputs: &Inputs) -> Vec<f64> {
-        let mut logs = vec![self.offset; inputs.rows];
-        for (positions, slope) in inputs.positions.iter().zip(&self.slopes) {
-            for (log, position) in logs.iter_mut().zip(positions) {
-                *log += slope * position.rank;
-            }
+/// Sets `sums` to the `rows` of `matrix` from `first` on, each times its factor.
+#[inline(always)]
+pub(super) fn combine<S: Simd>(
+    simd: S,
+    matrix: &Matrix,
+    first: usize,
+    factors: &[f64],
+    sums: &mut [f64],
+) {
+    for column in (0..matrix.width()).step_by(WIDE) {
+        let mut sum = Strip::splat(simd, 0.0);
+        for (row, &factor) in (first..).zip(factors) {
+            sum = Strip::load(simd, matrix.row(row), column).fused(Strip::splat(simd, factor), sum);
         }
-        logs
+        sum.store(sums, column);
     }
+}
+
+/// Of two rows whose length is a multiple of `WIDE`.
+#[inline(always)]
+pub(super) fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
+    let mut sum = Strip::splat(simd, 0.0);
+    for column in (0..left.len()).step_by(WIDE) {
+        sum = Strip::load(simd, left, column).fused(Strip::load(simd, right, column), sum);
+    }
+    sum.sum()
 }
 
 /// Rows as one term sees them.
-pub(super) struct Embedding {
+pub(super) struct Points {
     pub form: Form,
-    axes: usize,
-    rows: usize,
     /// One axis in each row, with 0 midway between its outer knots.
     pub coordinates: Matrix,
-    /// Per row, and 0 in the padding.
-    amplitudes: Vec<f64>,
+    /// Per row, and 0 in the padding. A linear term has none.
+    pub amplitudes: Vec<f64>,
     pub gap_lengths: Vec<f64>,
 }
 
-impl Embedding {
-    pub fn new(term: &Term, axes: &[Axis], inputs: &Inputs) -> Self {
-        let mut coordinates = Matrix::zeros(axes.len(), inputs.rows);
-        let gaps = term.stretch.len();
-        let (mut gap_lengths, mut gap_starts) =
-            (Vec::with_capacity(gaps), Vec::with_capacity(gaps));
-        for (index, axis) in axes.iter().enumerate() {
-            let mut span = 0.0;
-            for gap in axis.gaps.clone() {
-                gap_starts.push(span);
-                gap_lengths
-                    .push(size(term.relevance[index] + term.stretch[gap]) / axis.gaps.len() as f64);
-                span += gap_lengths[gap];
-            }
-            for (coordinate, at) in
-                coordinates.row_mut(index).iter_mut().zip(&inputs.positions[index])
-            {
-                *coordinate = gap_starts[at.gap] + at.along * gap_lengths[at.gap] - span / 2.0;
-            }
-        }
-        let mut amplitudes = match term.form {
-            Form::Linear => vec![size(term.amplitude.offset); inputs.rows],
-            Form::Matern => term.amplitude.logs(inputs).into_iter().map(size).collect(),
-        };
-        amplitudes.resize(coordinates.width(), 0.0);
-        Self {
-            form: term.form,
-            axes: axes.len(),
-            rows: inputs.rows,
-            coordinates,
-            amplitudes,
-            gap_lengths,
-        }
+impl Points {
+    pub fn new(form: Form, axes: usize, rows: usize) -> Self {
+        let coordinates = Matrix::zeros(axes, rows);
+        Self { form, amplitudes: vec![0.0; coordinates.width()], coordinates, gap_lengths: vec![] }
     }
 
-    pub fn variance(&self, row: usize) -> f64 {
-        let shape = match self.form {
-            Form::Linear => {
-                (0..self.axes).map(|axis| self.coordinates.row(axis)[row]).map(|at| at * at).sum()
-            }
-            Form::Matern => 1.0,
-        };
-        self.amplitudes[row] * self.amplitudes[row] * shape
-    }
-
-    /// Calls `take(row, column, covariances, derivatives)` for each vector of a tile, but may
-    /// skip the padding. The derivatives are by the product of the points if linear, else by their
-    /// squared distance.
     #[inline(always)]
-    pub fn covariances<S: Simd>(
+    pub fn place<S: Simd>(
+        &mut self,
+        simd: S,
+        term: &Term,
+        values: &[f64],
+        axes: &[Axis],
+        inputs: &Inputs,
+    ) {
+        self.gap_lengths.clear();
+        self.gap_lengths.extend(&values[term.lengths.clone()]);
+        self.gap_lengths.resize(term.lengths.len().next_multiple_of(dense::LANES), 0.0);
+        exponentiate(simd, &mut self.gap_lengths);
+        for (index, axis) in axes.iter().enumerate() {
+            let lengths = &self.gap_lengths[axis.gaps.clone()];
+            combine(
+                simd,
+                &inputs.passed,
+                axis.gaps.start,
+                lengths,
+                self.coordinates.row_mut(index),
+            );
+        }
+        if self.form != Form::Linear {
+            combine(simd, &inputs.ranks, 0, &values[term.amplitude.clone()], &mut self.amplitudes);
+            exponentiate(simd, &mut self.amplitudes);
+            self.amplitudes[inputs.rows..].fill(0.0);
+        }
+    }
+
+    /// For each pattern in the first `rows`, its block's share of the products (if linear) or the
+    /// squared distances with the strip of `other` at `column`.
+    #[inline(always)]
+    pub fn tabulate<S: Simd>(
         &self,
         simd: S,
-        other: &Self,
-        (row, column): (usize, usize),
-        mut take: impl FnMut(usize, usize, f64x8<S>, f64x8<S>),
+        (inputs, rows): (&Inputs, usize),
+        (other, column): (&Self, usize),
+        table: &mut [Stored],
     ) {
-        let (left, right) = (&self.coordinates, &other.coordinates);
-        if self.form == Form::Linear {
-            let tile = dense::product(simd, left, right, 0..self.axes, row, column);
-            dense::visit(
-                tile,
-                row,
-                column,
-                #[inline(always)]
-                |row, column, product| {
-                    let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
-                    take(row, column, product * amplitude, amplitude);
-                },
-            );
-        } else {
-            let tile = dense::distances(simd, left, right, self.axes, row, column);
-            dense::visit(
-                tile,
-                row,
-                column,
-                #[inline(always)]
-                |row, column, squared| {
-                    if row >= self.rows || column >= other.rows {
-                        return;
-                    }
-                    let amplitude = load(simd, &other.amplitudes, column) * self.amplitudes[row];
-                    let distance = squared.sqrt();
-                    let (decay, linear) = (dense::exp(-distance) * amplitude, distance + 1.0);
-                    take(
-                        row,
-                        column,
-                        squared.fused(1.0 / 3.0, linear) * decay,
-                        linear * decay * (-1.0 / 6.0),
-                    );
-                },
-            );
+        for block in &inputs.blocks {
+            let (slots, first_rows) = block.patterns(rows);
+            let shares = &mut table[slots];
+            shares.fill(Stored::default());
+            for axis in block.axes.clone() {
+                let (own, theirs) = (
+                    self.coordinates.row(axis),
+                    Strip::load(simd, other.coordinates.row(axis), column),
+                );
+                for (share, &row) in shares.iter_mut().zip(first_rows) {
+                    let (own, sum) =
+                        (Strip::splat(simd, own[row as usize]), Strip::of(simd, share));
+                    let sum = match self.form {
+                        Form::Linear => theirs.fused(own, sum),
+                        Form::Curved => (theirs - own).fused(theirs - own, sum),
+                    };
+                    sum.store(&mut share.0, 0);
+                }
+            }
         }
     }
 }
 
-/// The process conditioned on the training rows, for one choice of hyperparameters.
-pub(super) struct Conditioned {
-    pub embeddings: Vec<Embedding>,
-    pub warp: Warp,
-    pub warped: Vec<f64>,
-    pub noise_variances: Vec<f64>,
-    /// The inverse covariance times the warped targets, padded with zeros.
-    pub weights: Vec<f64>,
+/// The sum of a row's shares.
+#[inline(always)]
+pub(super) fn look_up<S: Simd>(simd: S, table: &[Stored], slots: &[u32]) -> Strip<S> {
+    let mut sum = Strip::splat(simd, 0.0);
+    for &slot in slots {
+        sum = sum + Strip::of(simd, &table[slot as usize]);
+    }
+    sum
 }
 
-impl Conditioned {
-    /// Leaves the Cholesky factor of the covariance in `factor`, and passes each term's index and
-    /// covariances to `keep`.
-    #[inline(always)]
-    pub fn new<S: Simd>(
-        simd: S,
-        hyper: &Hyperparameters,
-        axes: &[Axis],
-        Observed { inputs, target }: &Observed,
-        factor: &mut Matrix,
-        mut keep: impl FnMut(usize, usize, usize, f64x8<S>, f64x8<S>),
-    ) -> Self {
-        let (rows, padded) = (inputs.rows, factor.width());
-        let embeddings: Vec<_> =
-            hyper.terms.iter().map(|term| Embedding::new(term, axes, inputs)).collect();
-        let (warp, warped) = target.warp(hyper.power);
-        let noise_variances: Vec<f64> = (hyper.noise.logs(inputs).iter().enumerate())
-            .map(|(row, log)| warp.noise_variance(log + hyper.outlying[row], target.offsets[row]))
-            .collect();
-
-        for first in (0..rows).step_by(TALL) {
-            let stored = dense::diagonal_tile(first);
-            for row in first..first + TALL {
-                factor.row_mut(row)[stored..].fill(0.0);
-                if row < rows {
-                    factor.row_mut(row)[stored..rows].fill(CONSTANT);
-                }
-            }
-            for (index, embedding) in embeddings.iter().enumerate() {
-                for column in (stored..padded).step_by(WIDE) {
-                    embedding.covariances(
-                        simd,
-                        embedding,
-                        (first, column),
-                        #[inline(always)]
-                        |row, column, covariance, derivative| {
-                            dense::add(covariance, factor.row_mut(row), column);
-                            keep(index, row, column, covariance, derivative);
-                        },
-                    );
-                }
-            }
-        }
-        for row in 0..rows.next_multiple_of(TALL) {
-            let variance = &mut factor.row_mut(row)[row];
-            *variance += JITTER * *variance + noise_variances.get(row).unwrap_or(&1.0);
-        }
-        dense::cholesky(simd, factor, JITTER * CONSTANT);
-        let mut weights = warped.clone();
-        weights.resize(padded, 0.0);
-        dense::solve(simd, factor, &mut weights);
-        Self { embeddings, warp, warped, noise_variances, weights }
-    }
+/// The correlation at a squared distance, and its derivative by that.
+#[inline(always)]
+pub(super) fn correlation<S: Simd>(simd: S, squared: Strip<S>) -> (Strip<S>, Strip<S>) {
+    let root = Strip::splat(simd, 12.0) / (squared + 12.0);
+    let correlation = root * root;
+    (correlation, correlation * root * (-1.0 / 6.0))
 }

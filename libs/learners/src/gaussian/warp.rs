@@ -1,6 +1,5 @@
 //! The scale on which the process sees the target.
 
-use super::prior::size;
 use crate::columns::{mean, range};
 
 /// Targets as offsets from their centre: of the logarithms if all are positive.
@@ -14,7 +13,7 @@ pub(super) struct Target {
 
 /// A Box-Cox transform followed by standardization. Power 0 suits effects that multiply, 1 those
 /// that add, and -1 rates whose inverses add.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Warp {
     pub power: f64,
     mean: f64,
@@ -23,14 +22,6 @@ pub(super) struct Warp {
 
 fn box_cox(offset: f64, power: f64) -> f64 {
     if power == 0.0 { offset } else { libm::expm1(power * offset) / power }
-}
-
-impl Warp {
-    /// Noise is a share of the measurement, so on the warped scale it depends on the offset.
-    pub fn noise_variance(self, log_noise: f64, offset: f64) -> f64 {
-        let deviation = size(log_noise + self.power * offset);
-        deviation * deviation
-    }
 }
 
 impl Target {
@@ -61,6 +52,36 @@ impl Target {
         let deviation = (squares / values.len() as f64).sqrt().max(1e-150);
         values.iter_mut().for_each(|value| *value = (*value - mean) / deviation);
         (Warp { power, mean, deviation }, values)
+    }
+
+    /// The derivative of the negative log likelihood by the power. It moves the `warped` targets,
+    /// the Jacobian of their standardization, and the noise.
+    pub fn slope(&self, warp: Warp, warped: &[f64], weights: &[f64], by_noise: &[f64]) -> f64 {
+        if !self.is_logged {
+            return 0.0;
+        }
+        let (rows, Warp { power, mean, deviation }) = (warped.len() as f64, warp);
+        let mean_weight = weights.iter().sum::<f64>() / rows;
+        let misfit =
+            warped.iter().zip(weights).map(|(own, weight)| own * weight).sum::<f64>() / rows;
+        let of_row = |(row, &offset): (usize, &f64)| {
+            let value = mean + deviation * warped[row];
+            let by_power = if (power * offset).abs() < 1e-5 {
+                offset * offset / 2.0
+            } else {
+                offset * value + (offset - value) / power
+            };
+            let by_value = (weights[row] - mean_weight + warped[row] * (1.0 - misfit)) / deviation;
+            by_value * by_power + (by_noise[row] - 1.0) * offset
+        };
+        self.offsets.iter().enumerate().map(of_row).sum()
+    }
+
+    /// How far, in offsets, a warped `reach` leads below and above a warped value.
+    pub fn reaches(&self, warp: Warp, value: f64, reach: f64) -> [f64; 2] {
+        let [low, own, high] =
+            [value - reach, value, value + reach].map(|at| self.unwarp(warp, at));
+        [own - low, high - own]
     }
 
     /// The offset that a warped value stands for.

@@ -83,7 +83,7 @@ impl Surfaces {
         let target: Vec<f64> = values.iter().map(|&value| scale.from(value)).collect();
         let training = Training { features: &features, target: &target, seed: 0 };
         let (expected, common): (_, Box<dyn Model>) = if is_small {
-            let plan = Plan { most_rows: 256, share: 0.2, guides: 0 };
+            let plan = Plan { most_rows: 256, share: 0.2, ..Plan::for_rows(values.len()) };
             let process = Processes::fit(training, plan, Vec::new());
             (scale.all_to(&process.leave_one_out(&features)), Box::new(process))
         } else {

@@ -3,13 +3,14 @@
 //! Release 0.2.0 stored a prediction as nothing but its model, so showing one fits that model again.
 //! Later predictions hold their values, and no later version needs to be kept.
 
-use knobwise_learners::{Auto, GaussianProcess};
+use knobwise_learners::FirstVersion;
 
 use super::method::LearnerMethod;
 use super::settings::{Builder, Settings, Transform};
 
-static AUTO: Builder<()> = Builder(|()| Transform::None.of(Auto));
-static GAUSSIAN_PROCESS: Builder<()> = Builder(|()| Transform::None.of(GaussianProcess));
+static AUTO: Builder<()> = Builder(|()| Transform::None.of(FirstVersion::Auto));
+static GAUSSIAN_PROCESS: Builder<()> =
+    Builder(|()| Transform::None.of(FirstVersion::GaussianProcess));
 
 /// Leaves off what later versions added. `tests/fixtures/learners-1.tar.gz` shows what is missed here.
 pub(super) fn restore(method: &mut LearnerMethod, settings: &mut Settings) {
