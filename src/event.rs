@@ -21,6 +21,12 @@ pub enum Event<'a> {
         done: usize,
         total: usize,
     },
+    /// A cell has been at one activity for a while, and has done this share of it, from 0 to 1.
+    Working {
+        step: &'a str,
+        activity: &'a str,
+        share: f64,
+    },
     /// One of the cells that were to run has ended.
     DidEnd {
         step: &'a str,

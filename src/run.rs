@@ -155,6 +155,9 @@ impl Study {
             engine::Event::Measuring { cell, done, total } => {
                 observer.tell(Event::Measuring { step: name(cell), done, total })
             }
+            engine::Event::Working { cell, activity, share } => {
+                observer.tell(Event::Working { step: name(cell), activity, share })
+            }
             engine::Event::DidEnd(cell) => observer.tell(Event::DidEnd { step: name(cell) }),
         }
     }

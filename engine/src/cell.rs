@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use knobwise_cache::Key;
+use knobwise_cores::Cores;
 use knobwise_frame::{Frame, Scalar};
 use knobwise_wording::require;
 
@@ -235,8 +235,9 @@ impl Upstream<'_> {
         };
         let _inputs =
             evaluation.graph.inputs(self.id).map(decoded).collect::<anyhow::Result<Vec<_>>>()?;
-        let start = ThreadTime::now();
-        let _output = Cell::new(evaluation, &loader, self.id, self.reader.run).execute()?;
-        Ok(start.elapsed())
+        let cell = Cell::new(evaluation, &loader, self.id, self.reader.run);
+        let one_core = Cores::new(1, evaluation.surroundings.cancellation.clone());
+        let (output, time) = one_core.work(|| cell.execute());
+        output.map(|_| time)
     }
 }

@@ -11,6 +11,8 @@ pub enum Event<'a> {
     WillRun(&'a [CellId]),
     /// One of them starts a single run. It has made `done`, and will make `total` if none fails.
     Measuring { cell: CellId, done: usize, total: usize },
+    /// One of them has been at one activity for a while, and has done this share of it.
+    Working { cell: CellId, activity: &'static str, share: f64 },
     /// One of them has an outcome.
     DidEnd(CellId),
 }

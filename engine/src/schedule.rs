@@ -4,24 +4,29 @@
 //! tasks, because a rayon thread that waits for Polars starts other tasks on its own stack.
 //! Each worker pushes the cells that it has made ready on its own stack and takes the top one
 //! next, so it finishes a branch before opening another, and few results are in memory at once.
+//! The cores of idle workers are lent to the cells that are running.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
 use foldhash::HashMap;
 use knobwise_cache::{Digest, Key};
+use knobwise_cancellation::Cancelled;
+use knobwise_cores::Cores;
+use knobwise_progress::{Meter, Reading};
 
 use crate::event::Tally;
 use crate::{
-    Artifact, Cell, CellId, Evaluation, Event, Message, Outcome, Output, Provenance, RunId, lock,
-    message_of,
+    Artifact, Cell, CellId, Evaluation, Event, Message, Outcome, Output, Provenance, RunId,
+    Surroundings, lock, message_of,
 };
 
 /// A kill loses at most this much finished work.
 const FLUSH_EVERY: Duration = Duration::from_millis(200);
+/// Briefer work would only make the display flicker.
+const SHOWN_AFTER: Duration = Duration::from_millis(500);
 const WORKER_STACK: usize = 32 << 20;
 
 struct Task {
@@ -73,6 +78,9 @@ struct Scheduler<'a> {
     queue: Mutex<Queue>,
     more_work: Condvar,
     over: Condvar,
+    cores: Cores,
+    /// For each worker, the cell that it computed last and how far that has come.
+    watched: Vec<(AtomicUsize, Meter)>,
 }
 
 impl Evaluation<'_> {
@@ -123,6 +131,9 @@ impl Evaluation<'_> {
             Ok((output, blob))
         };
         catch_unwind(AssertUnwindSafe(execute)).unwrap_or_else(|panic| {
+            if panic.is::<Cancelled>() {
+                return Err(Cancelled.into());
+            }
             let message = panic
                 .downcast_ref::<String>()
                 .map(String::as_str)
@@ -156,6 +167,7 @@ impl<'a> Scheduler<'a> {
             }
         }
         let claims = HashMap::default();
+        let watched = stacks.iter().map(|_| Default::default()).collect();
         let queue = Mutex::new(Queue {
             stacks,
             waiting_for,
@@ -165,7 +177,10 @@ impl<'a> Scheduler<'a> {
             is_cut_short: false,
             fatal: None,
         });
-        Self { evaluation, run, observe, queue, more_work: Condvar::new(), over: Condvar::new() }
+        let Surroundings { jobs, cancellation, .. } = &evaluation.surroundings;
+        let cores = Cores::new(*jobs, cancellation.clone());
+        let (more_work, over) = Default::default();
+        Self { evaluation, run, observe, queue, more_work, over, cores, watched }
     }
 
     fn run(&self) -> anyhow::Result<()> {
@@ -180,10 +195,20 @@ impl<'a> Scheduler<'a> {
                 if let Err(error) = self.evaluation.cache.flush() {
                     self.abort(error);
                 }
+                self.show_long_work();
             }
         });
         lock(&self.queue).fatal.take().map_or_else(|| self.evaluation.cache.flush(), Err)?;
         Ok(())
+    }
+
+    fn show_long_work(&self) {
+        let reading = |(cell, meter): &(AtomicUsize, Meter)| {
+            Some((cell.load(Ordering::Relaxed), meter.read(SHOWN_AFTER)?))
+        };
+        if let Some((cell, Reading { activity, share })) = self.watched.iter().find_map(reading) {
+            (self.observe)(Event::Working { cell, activity, share });
+        }
     }
 
     fn ends_before_next_flush(&self) -> bool {
@@ -263,7 +288,7 @@ impl<'a> Scheduler<'a> {
             self.cut_short();
             return Ok(());
         }
-        let (outcome, value) = self.compute(cell, key)?;
+        let (outcome, value) = self.compute(worker, cell, key)?;
         let claim = match &outcome {
             Outcome::Failed { message, .. } => {
                 lock(&self.queue).claims.insert(key, Claim::Failed(message.clone()))
@@ -281,6 +306,7 @@ impl<'a> Scheduler<'a> {
 
     fn compute(
         &self,
+        worker: usize,
         cell: CellId,
         key: Key,
     ) -> Result<(Outcome, Option<Arc<dyn Artifact>>), knobwise_cache::Error> {
@@ -290,9 +316,10 @@ impl<'a> Scheduler<'a> {
         let mut view = Cell::new(self.evaluation, loader, cell, self.run);
         view.arguments = staged.unwrap_or(view.arguments);
         view.tally = Some(&tally);
-        let (cpu, wall) = (ThreadTime::now(), Instant::now());
-        let result = Evaluation::execute(&view);
-        let (cpu, wall) = (cpu.elapsed(), wall.elapsed());
+        let ((watched_cell, meter), start) = (&self.watched[worker], Instant::now());
+        watched_cell.store(cell, Ordering::Relaxed);
+        let (result, cpu) = self.cores.work(|| meter.watch(|| Evaluation::execute(&view)));
+        let wall = start.elapsed();
         spent[cell].get_or_init(|| cpu.as_secs_f32());
         match result {
             Ok((Output { value, notes, .. }, blob)) => {

@@ -34,7 +34,7 @@ pub struct Discovery {
 }
 
 /// A method of discovery, with its settings.
-pub trait Discoverer {
+pub trait Discoverer: Sync {
     /// Called by [`discover`] only when the target and some feature vary.
     fn find(&self, features: &Features, target: &[f64]) -> Discovery;
 }

@@ -13,6 +13,7 @@ mod tally;
 
 use fixedbitset::FixedBitSet;
 use knobwise_numeric::Features;
+use knobwise_progress::Progress;
 use knobwise_wording::{Message, message};
 
 use crate::target::{ascending, midranks, standardize};
@@ -129,6 +130,7 @@ impl Discoverer for Search {
         let least = ((self.min_support * target.len() as f64) as u32).max(1);
         let (mut rules, mut earlier) = (Vec::new(), Vec::new());
         let mut covered = FixedBitSet::with_capacity(target.len());
+        let progress = Progress::start("finding subgroups", self.subgroups as u64);
         while earlier.len() < self.subgroups {
             let round = Round {
                 settings: self,
@@ -160,6 +162,7 @@ impl Discoverer for Search {
                 scorer.learn(&best.rows);
             }
             earlier.push(best);
+            progress.advance();
         }
         let notes = (rules.len() < self.subgroups).then(|| self.shortfall(rules.len()));
         Discovery { rules, notes: notes.into_iter().collect() }

@@ -19,11 +19,15 @@ pub(crate) use regions::Regions;
 pub(crate) use route::Router;
 pub(crate) use stream::Stream;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use knobwise_numeric::Features;
 
 use crate::Model;
+
+/// So many rows times trees take far longer than a copy of the rows.
+const WORTH_A_CORE: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Node {
@@ -56,14 +60,28 @@ impl Ensemble {
     }
 }
 
-impl Model for Ensemble {
-    fn predict(&self, features: &Features) -> Vec<f64> {
+impl Ensemble {
+    fn predict_here(&self, features: &Features) -> Vec<f64> {
         let mut router = Router::new(features);
         let mut sums = [router.zeros()];
         for tree in &self.trees {
             router.add(tree, &[self.depth], &mut sums);
         }
         sums[0][..features.rows()].iter().map(|sum| self.offset + self.scale * sum).collect()
+    }
+}
+
+impl Model for Ensemble {
+    fn predict(&self, features: &Features) -> Vec<f64> {
+        let least_rows = (WORTH_A_CORE / self.trees.len().max(1)).max(1024);
+        let shares = knobwise_cores::shares(features.rows(), least_rows);
+        if shares.len() < 2 {
+            return self.predict_here(features);
+        }
+        let of_share = |rows: Range<usize>| {
+            self.predict_here(&features.take(&Vec::from_iter(rows.start as u32..rows.end as u32)))
+        };
+        knobwise_cores::map("predicting", shares, of_share).concat()
     }
 
     fn describe(&self) -> String {

@@ -11,13 +11,14 @@
 //! meter.watch(|| {
 //!     let progress = Progress::start("drawing rows", 1000);
 //!     progress.set(250);
-//!     assert_eq!(meter.read().unwrap().share, 0.25);
+//!     assert_eq!(meter.read(Default::default()).unwrap().share, 0.25);
 //! });
 //! ```
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 thread_local! {
     static WATCHING: RefCell<Option<Meter>> = const { RefCell::new(None) };
@@ -34,13 +35,15 @@ struct Work {
     activity: &'static str,
     done: AtomicU64,
     total: u64,
+    start: Instant,
 }
 
 impl Progress {
     /// `activity` is shown to the user, as in "shrinking the array". `total` is in any unit, and
     /// may be a limit that the work does not reach.
     pub fn start(activity: &'static str, total: u64) -> Self {
-        let work = Arc::new(Work { activity, done: AtomicU64::new(0), total });
+        let work =
+            Arc::new(Work { activity, done: AtomicU64::new(0), total, start: Instant::now() });
         let meter = WATCHING.with_borrow(Clone::clone);
         meter.iter().for_each(|meter| meter.under_way().push(work.clone()));
         Self { work, meter }
@@ -48,6 +51,10 @@ impl Progress {
 
     pub fn set(&self, done: u64) {
         self.work.done.store(done, Ordering::Relaxed);
+    }
+
+    pub fn advance(&self) {
+        self.work.done.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -83,9 +90,9 @@ impl Meter {
         work()
     }
 
-    /// Of the work that is under way, that which was started last.
-    pub fn read(&self) -> Option<Reading> {
-        let work = self.under_way().last()?.clone();
+    /// Of the work that has been under way for `at_least`, that which was started last.
+    pub fn read(&self, at_least: Duration) -> Option<Reading> {
+        let work = self.under_way().iter().rfind(|work| work.start.elapsed() >= at_least)?.clone();
         let share = work.done.load(Ordering::Relaxed) as f64 / work.total.max(1) as f64;
         Some(Reading { activity: work.activity, share: share.min(1.0) })
     }
@@ -102,13 +109,15 @@ mod tests {
     #[test]
     fn a_meter_shows_the_innermost_work_of_its_own_thread() {
         let meter = Meter::default();
-        let activity = || meter.read().map(|reading| (reading.activity, reading.share));
+        let activity =
+            || meter.read(Duration::ZERO).map(|reading| (reading.activity, reading.share));
         meter.watch(|| {
             let outer = Progress::start("outer", 4);
             outer.set(1);
             let inner = Progress::start("inner", 0);
             inner.set(7);
             assert_eq!(activity(), Some(("inner", 1.0)));
+            assert_eq!(meter.read(Duration::MAX), None);
             drop(inner);
             let _other = std::thread::spawn(|| Progress::start("other", 1)).join().unwrap();
             assert_eq!(activity(), Some(("outer", 0.25)));

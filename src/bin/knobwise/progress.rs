@@ -17,11 +17,16 @@ pub struct Progress {
     steps: RwLock<Vec<(String, ProgressBar)>>,
     /// Those of the cell that measures. Its message is that cell's step, and empty while none does.
     single_runs: ProgressBar,
+    /// That of a cell that computes for long. Its prefix is that cell's step, and empty while none does.
+    long_work: ProgressBar,
 }
 
 fn bar(name: &str, end: &str) -> ProgressBar {
-    let template =
-        format!("{{prefix:>14!}} {{bar:30.cyan/dim}} {{human_pos:>7}}/{{human_len:7}} {end}");
+    bar_with(name, &format!("{{human_pos:>7}}/{{human_len:7}} {end}"))
+}
+
+fn bar_with(name: &str, end: &str) -> ProgressBar {
+    let template = format!("{{prefix:>14!}} {{bar:30.cyan/dim}} {end}");
     let style = ProgressStyle::with_template(&template).expect("the template is valid");
     ProgressBar::hidden().with_style(style.progress_chars("━╸─")).with_prefix(name.to_owned())
 }
@@ -33,6 +38,7 @@ impl Progress {
             total: bar("all", "{eta} left {msg}"),
             steps: RwLock::default(),
             single_runs: bar("single runs", "{eta} left in {msg}"),
+            long_work: bar_with("", "{pos:>6}% {msg}"),
         }
     }
 
@@ -72,7 +78,19 @@ impl Progress {
                 self.single_runs.set_length(total as u64);
                 self.single_runs.set_position(done as u64);
             }
+            Event::Working { step, activity, share } => {
+                if self.long_work.prefix().is_empty() {
+                    self.long_work.reset();
+                    self.screen.add(self.long_work.clone()).set_length(100);
+                }
+                self.long_work.set_prefix(step.to_owned());
+                self.long_work.set_message(activity.to_owned());
+                self.long_work.set_position((100.0 * share) as u64);
+            }
             Event::DidEnd { step } => {
+                if self.long_work.prefix() == step {
+                    self.end_long_work();
+                }
                 let steps = self.steps.read().expect("no bar panics");
                 steps.iter().filter(|(other, _)| other == step).for_each(|(_, bar)| bar.inc(1));
                 self.total.inc(1);
@@ -88,6 +106,12 @@ impl Progress {
         let steps = std::mem::take(&mut *self.steps.write().expect("no bar panics"));
         let bars = steps.iter().map(|(_, bar)| bar).chain([&self.total, &self.single_runs]);
         bars.for_each(|bar| self.remove(bar));
+        self.end_long_work();
+    }
+
+    fn end_long_work(&self) {
+        self.remove(&self.long_work);
+        self.long_work.set_prefix("");
     }
 
     fn say(&self, text: impl std::fmt::Display) {

@@ -1,6 +1,7 @@
 //! What every quality has in common.
 
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::index::Rows;
 use super::round::Candidate;
@@ -8,7 +9,7 @@ use super::tally::{BINS, Layer, Tally};
 
 /// A quality on one table. It scores rows against what is known of them: at first the whole
 /// table's target, later that of the last subgroup that was learnt and covers them.
-pub trait Scorer {
+pub trait Scorer: Sync {
     /// The layers that tallies are taken over.
     fn layers(&self) -> &[Layer];
 
@@ -83,21 +84,25 @@ pub fn members(rows: &Rows) -> impl Iterator<Item = usize> {
 /// A function of a count, computed once for each count that is asked for.
 #[derive(Clone)]
 pub struct Memo {
-    values: Vec<std::cell::Cell<f64>>,
-    function: Rc<dyn Fn(f64) -> f64>,
+    /// The bits of each value, or those of NaN.
+    values: Arc<[AtomicU64]>,
+    function: Arc<dyn Fn(f64) -> f64 + Send + Sync>,
 }
 
 impl Memo {
-    pub fn new(most: usize, function: impl Fn(f64) -> f64 + 'static) -> Self {
-        Self { values: vec![f64::NAN.into(); most + 1], function: Rc::new(function) }
+    pub fn new(most: usize, function: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
+        let values = (0..=most).map(|_| f64::NAN.to_bits().into()).collect();
+        Self { values, function: Arc::new(function) }
     }
 
     #[inline]
     pub fn at(&self, count: u32) -> f64 {
-        let value = &self.values[count as usize];
-        if value.get().is_nan() {
-            value.set((self.function)(count.into()));
+        let slot = &self.values[count as usize];
+        let mut value = f64::from_bits(slot.load(Relaxed));
+        if value.is_nan() {
+            value = (self.function)(count.into());
+            slot.store(value.to_bits(), Relaxed);
         }
-        value.get()
+        value
     }
 }

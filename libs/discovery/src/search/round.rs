@@ -147,8 +147,8 @@ impl Round<'_> {
 
     /// Every large enough rule that adds a condition on an unused feature, from `first_feature` on.
     fn refine(&self, parents: &[Candidate], first_feature: usize) -> Vec<Refinement> {
-        let mut refinements = Vec::new();
-        for (parent, Candidate { conditions, rows, .. }) in parents.iter().enumerate() {
+        let of_parent = |(parent, Candidate { conditions, rows, .. }): (usize, &Candidate)| {
+            let mut refinements = Vec::new();
             let unused = |&feature: &usize| conditions.iter().all(|used| used.feature != feature);
             let prunes =
                 self.settings.width.is_none() && conditions.len() + 1 < self.settings.depth;
@@ -167,8 +167,9 @@ impl Round<'_> {
                     });
                 }
             });
-        }
-        refinements
+            refinements
+        };
+        knobwise_cores::map("refining rules", parents.iter().enumerate(), of_parent).concat()
     }
 
     fn realise(&self, parents: &[Candidate], refinement: &Refinement) -> Candidate {

@@ -58,7 +58,7 @@ impl Shift {
         midranks: &[f64],
         conditions: usize,
         direction: Direction,
-        size_weight: impl Fn(f64) -> f64 + 'static,
+        size_weight: impl Fn(f64) -> f64 + Send + Sync + 'static,
     ) -> Self {
         let scale = f64::from((1 << DIGITS) - 1) / (sorted[sorted.len() - 1] - sorted[0]);
         let round = |value: &f64| ((value - sorted[0]) * scale + 0.5) as i64;

@@ -23,13 +23,14 @@ pub fn permutation_importance(
     for _ in 0..repeats {
         random.shuffle(&mut order);
         let shuffled = test.features.take(&order);
-        for (&group, losses) in chosen.iter().zip(&mut losses) {
+        let of_groups = knobwise_cores::map("shuffling options", chosen, |&group| {
             let column = |(index, &own): (usize, &usize)| {
                 if own == group { &shuffled } else { test.features }.columns()[index].clone()
             };
-            let features =
-                Features::new(order.len(), groups.iter().enumerate().map(column).collect());
-            losses.push(loss(&features)? - unshuffled);
+            loss(&Features::new(order.len(), groups.iter().enumerate().map(column).collect()))
+        });
+        for (loss, losses) in of_groups.into_iter().zip(&mut losses) {
+            losses.push(loss? - unshuffled);
         }
     }
     Some(losses)

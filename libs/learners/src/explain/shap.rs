@@ -6,6 +6,7 @@
 //! Gauss-Legendre rule is exact, and at each of its points one pass over the tree serves all leaves.
 
 use fearless_simd::{Level, dispatch};
+use knobwise_cores::{blocks, map};
 use knobwise_numeric::Features;
 
 use crate::tree::Node;
@@ -219,8 +220,8 @@ impl Shap {
             values: vec![vec![]; count],
             interactions: vec![vec![]; pairs],
         };
-        for start in (0..features.rows()).step_by(BATCH) {
-            let size = BATCH.min(features.rows() - start);
+        let explain = |rows: std::ops::Range<usize>| {
+            let (start, size) = (rows.start, rows.len());
             let batch = |column: &knobwise_numeric::Feature| {
                 std::array::from_fn(|row| column.value(start + row.min(size - 1)))
             };
@@ -239,7 +240,9 @@ impl Shap {
                     dispatch!(Level::new(), _ => explainer.pass(tree, at, weight * ensemble.scale));
                 }
             }
-            let found = explainer.values.iter().chain(&explainer.interactions);
+            (size, [explainer.values, explainer.interactions].concat())
+        };
+        for (size, found) in map("explaining rows", blocks(features.rows(), BATCH), explain) {
             for (all, batch) in shap.values.iter_mut().chain(&mut shap.interactions).zip(found) {
                 all.extend(&batch[..size]);
             }

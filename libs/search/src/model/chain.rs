@@ -73,7 +73,9 @@ impl Chain {
     /// A model for each of the latest states. There is none before the first exact value.
     pub fn posteriors(&self, dimensions: &[Dimension], evidence: &Evidence) -> Vec<Posterior> {
         let draws = self.draws.iter().filter(|_| !evidence.exact.is_empty());
-        draws.map(|draw| Posterior::new(dimensions, draw, evidence)).collect()
+        knobwise_cores::map("fitting draws", draws, |draw| {
+            Posterior::new(dimensions, draw, evidence)
+        })
     }
 }
 

@@ -66,6 +66,15 @@ impl Posterior {
         Self { metrics, placed, kernel, warp, factor: triangle, fit }
     }
 
+    /// What each of `draws` predicts.
+    pub fn predict_each<'a>(
+        draws: impl IntoIterator<Item = &'a Self>,
+        points: &[&[f64]],
+        is_single: bool,
+    ) -> Vec<Vec<Belief>> {
+        knobwise_cores::map("scoring candidates", draws, |draw| draw.predict(points, is_single))
+    }
+
     /// With `is_single`, beliefs are about a single value, and otherwise about the mean of many.
     pub fn predict(&self, points: &[&[f64]], is_single: bool) -> Vec<Belief> {
         let mut beliefs = Vec::with_capacity(points.len());

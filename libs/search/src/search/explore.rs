@@ -6,6 +6,7 @@ use super::Search;
 use super::climb::Climb;
 use super::models::Forecast;
 use crate::candidates::Candidate;
+use crate::model::Posterior;
 
 /// Random candidates to explore among. The most hopeful fifth of them count as promising.
 const POOL: usize = 512;
@@ -18,8 +19,8 @@ impl Forecast {
         let fair = chances.iter().copied().fold(0.0, f64::max) / 2.0;
         let start = |&chance: &f64| if chance < fair { f64::NEG_INFINITY } else { 0.0 };
         let mut hopes: Vec<f64> = chances.iter().map(start).collect();
-        for draw in &self.objectives[objective] {
-            for (hope, belief) in hopes.iter_mut().zip(draw.predict(points, false)) {
+        for beliefs in Posterior::predict_each(&self.objectives[objective], points, false) {
+            for (hope, belief) in hopes.iter_mut().zip(beliefs) {
                 *hope += belief.hope(luck);
             }
         }

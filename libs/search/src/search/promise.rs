@@ -1,6 +1,7 @@
 //! How much a point promises: its expected gain, weighed by its chance to succeed within the limits.
 
 use super::models::Forecast;
+use crate::model::Posterior;
 use crate::pareto::open_cells;
 
 /// Bounds the cost of scoring a point against a front of many objectives.
@@ -70,8 +71,9 @@ impl Forecast {
         let mut chances = vec![1.0; points.len()];
         for draws in &self.hazards {
             let mut means = vec![0.0; points.len()];
-            for (draw, limit) in draws {
-                for (mean, belief) in means.iter_mut().zip(draw.predict(points, true)) {
+            let beliefs = Posterior::predict_each(draws.iter().map(|(draw, _)| draw), points, true);
+            for ((_, limit), beliefs) in draws.iter().zip(beliefs) {
+                for (mean, belief) in means.iter_mut().zip(beliefs) {
                     *mean += belief.chance_below(*limit) / draws.len() as f64;
                 }
             }
@@ -90,9 +92,8 @@ impl Forecast {
     ) -> Vec<f64> {
         let draws = &self.objectives[objective];
         let mut means = vec![0.0; points.len() * ends.len()];
-        for draw in draws {
+        for (draw, beliefs) in draws.iter().zip(Posterior::predict_each(draws, points, !is_noisy)) {
             let warped: Vec<f64> = ends.iter().map(|&end| draw.warped(end)).collect();
-            let beliefs = draw.predict(points, !is_noisy);
             for (means, belief) in means.chunks_exact_mut(ends.len()).zip(beliefs) {
                 for (mean, &end) in means.iter_mut().zip(&warped) {
                     *mean += draw.shortfall(belief, end) / draws.len() as f64;
