@@ -24,6 +24,7 @@ pub fn schema(registry: &Registry) -> Value {
         "additionalProperties": false,
         "properties": {
             "name": {"type": "string", "description": "Names the folder of results. The default is the file's stem."},
+            "question": {"type": "string", "description": "What the study asks. The report opens with it."},
             "params": {"type": ["object", "null"], "description": "Constants, used as `$name`. `--set` overrides them."},
             "steps": {"type": "object", "minProperties": 1, "additionalProperties": reference("step")},
         },
@@ -90,6 +91,10 @@ fn step_of(methods: &[&Declaration]) -> Value {
     let grid = or_variable(own("definitions/grid".into()));
     values.insert("stage".into(), json!({"description": methods[0].about}));
     values.insert("from".into(), json!({"type": ["string", "array"], "description": format!("Reads {}.", methods[0].inputs)}));
+    values.insert(
+        "about".into(),
+        json!({"type": "string", "description": "What the step is for. The report shows it."}),
+    );
     values.insert("sweep".into(), json!({"anyOf": [grid, {"type": "array", "items": grid}]}));
     let definitions = json!({"grid": {"type": "object", "properties": keys}});
     json!({"properties": values, "additionalProperties": false, "definitions": definitions})

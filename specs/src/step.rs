@@ -7,12 +7,13 @@ use crate::diagnostic::{Problem, Result, Span};
 use crate::template::{self, Constants, Use};
 use crate::yaml::{Node, Yaml};
 
-pub(crate) const STEP_KEYS: [&str; 3] = ["stage", "from", "sweep"];
+pub(crate) const STEP_KEYS: [&str; 4] = ["stage", "from", "sweep", "about"];
 
 pub(crate) struct StepSpec {
     pub name: String,
     pub span: Span,
     pub stage: Node,
+    pub about: Option<String>,
     pub from: Vec<Node>,
     /// The steps that its values name as `{as: STEP}`.
     pub references: Vec<Node>,
@@ -93,6 +94,7 @@ impl StepSpec {
             name,
             span,
             stage: constants.substitute(stage)?,
+            about: body.prose("about")?,
             from,
             references: Vec::new(),
             follows: Vec::new(),

@@ -19,6 +19,8 @@ const MAX_STEPS: usize = 500;
 /// A well-formed study. [`Self::compile`] checks what it says.
 pub struct Study {
     pub name: String,
+    /// What it asks, for a reader. No result depends on it.
+    pub question: Option<String>,
     pub path: PathBuf,
     pub(crate) sources: Vec<Source>,
     pub(crate) constants: Constants,
@@ -87,7 +89,8 @@ impl Study {
         let overrides =
             overrides.iter().map(|text| Source { name: "--set".into(), text: text.clone() });
         let sources: Vec<_> = [file].into_iter().chain(overrides).collect();
-        let (name, constants, steps) = read(&sources).map_err(|problem| problem.error(&sources))?;
+        let Sections { name, question, constants, steps } =
+            read(&sources).map_err(|problem| problem.error(&sources))?;
         let pins = sources.iter().enumerate().skip(1).filter(|(_, source)| is_pin(&source.text));
         let pins = pins.map(|(index, source)| Pin::parse(&source.text, index));
         let pins = pins.collect::<Result<_>>().map_err(|problem| problem.error(&sources))?;
@@ -95,6 +98,7 @@ impl Study {
             .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
         Ok(Self {
             name,
+            question,
             path: path.to_owned(),
             sources,
             constants,
@@ -107,6 +111,11 @@ impl Study {
 
     pub fn text(&self) -> &str {
         &self.sources[0].text
+    }
+
+    /// What a step is for, in its author's words. No result depends on it.
+    pub fn about(&self, step: usize) -> Option<&str> {
+        self.steps[step].about.as_deref()
     }
 
     /// The overrides in force.
@@ -136,10 +145,17 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)> {
+struct Sections {
+    name: Option<String>,
+    question: Option<String>,
+    constants: Constants,
+    steps: Vec<StepSpec>,
+}
+
+fn read(sources: &[Source]) -> Result<Sections> {
     let mut root = yaml::parse(&sources[0].text, 0, 0)?;
     root.refuse_keys_but(
-        &["name", "params", "steps"],
+        &["name", "question", "params", "steps"],
         "a study, which names its data in `steps` (`knobwise init` writes one)",
     )?;
     for (index, Source { text, .. }) in sources.iter().enumerate().skip(1) {
@@ -175,5 +191,6 @@ fn read(sources: &[Source]) -> Result<(Option<String>, Constants, Vec<StepSpec>)
         }
         name => Ok(name),
     });
-    Ok((name.transpose()?, constants, order::sorted(steps)?))
+    let (name, question) = (name.transpose()?, root.prose("question")?);
+    Ok(Sections { name, question, constants, steps: order::sorted(steps)? })
 }

@@ -50,6 +50,18 @@ impl Node {
         self.as_str().ok_or_else(|| self.is_not(what))
     }
 
+    /// The entry `key` as words for a reader, in which a dollar sign means nothing.
+    pub fn prose(&self, key: &str) -> Result<Option<String>> {
+        let Some(node) = self.get(key) else { return Ok(None) };
+        match node.yaml {
+            Yaml::Null => Ok(None),
+            Yaml::List(_) | Yaml::Map(_) => Err(node.span.problem(
+                message!("`{key}` is text for a reader, not a list or a mapping"; "put it in quotes"),
+            )),
+            _ => Ok(Some(node.to_string().trim().to_owned()).filter(|text| !text.is_empty())),
+        }
+    }
+
     pub fn entries(&self, what: &str) -> Result<&[(Node, Node)]> {
         match &self.yaml {
             Yaml::Map(entries) => Ok(entries),
