@@ -8,7 +8,7 @@ use knobwise_data::Duplicates;
 use knobwise_engine::{Cell, Handle, Output, Take};
 use knobwise_process::{Campaign, Measured};
 use knobwise_search::{Method as Strategy, Settings, front};
-use knobwise_wording::{Message, counted, message, refuse, require};
+use knobwise_wording::{counted, message, refuse, require};
 
 use super::answer;
 use super::candidates::Axes;
@@ -234,8 +234,8 @@ impl Task {
         let is_cold =
             summary.truth.is_none() && trials.earlier == 0 && self.input.data().target().is_some();
         let cold = is_cold.then(|| message!("the input's measurements are not used, since they lack an objective, a limited property or a context"));
-        // A sweep of replays would tell of thousands of winners.
-        let told = summary.truth.is_none().then(|| Message::new(findings.iter().join("\n  ")));
+        // The findings themselves are the step's statement. A replay leaves nothing to act on.
+        let told = findings.into_iter().filter(|it| it.advice.is_some() && summary.truth.is_none());
         let notes = exhausted.into_iter().chain(cold).chain(told).collect_vec();
         let columns = table::columns(problem, trials, confirmation.as_ref());
         Ok(Output::new(Dataset::searched(table::data(problem, trials, reach), columns, summary))
