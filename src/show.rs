@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use knobwise_cache::Access;
-use knobwise_engine::Recipe;
+use knobwise_engine::section::Reported;
+use knobwise_engine::{Recipe, Statement};
 use knobwise_frame::Frame;
 use knobwise_runner::Filter;
 use knobwise_wording::{Message, message, require};
@@ -23,6 +24,8 @@ pub struct Shown {
     /// Sweep columns first. `None` if a result is lost.
     pub table: Option<Frame>,
     pub notices: Vec<Notice>,
+    /// What the step has found, unless the query asks for only some rows or for single runs.
+    pub statements: Vec<Statement>,
     /// What keeps the table from being whole.
     flaw: Option<Message>,
 }
@@ -76,6 +79,7 @@ impl Study {
             return Ok(Shown {
                 table: None,
                 notices: vec![Notice::error(flaw.clone())],
+                statements: Vec::new(),
                 flaw: Some(flaw),
             });
         }
@@ -97,6 +101,10 @@ impl Study {
                 cells.len()
             )));
         }
-        Ok(Shown { table: Some(table), notices, flaw })
+        let statements = match query.condition.is_none() && !query.single_runs {
+            true => Reported { evaluation: &evaluation, step }.statements()?,
+            false => Vec::new(),
+        };
+        Ok(Shown { table: Some(table), notices, statements, flaw })
     }
 }

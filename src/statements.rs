@@ -1,29 +1,19 @@
-//! What results have to tell a person, and whether a gate has failed.
+//! Which steps have something to tell a person.
 
 use anyhow::Result;
-use knobwise_engine::{Evaluation, Verdict};
+use knobwise_engine::section::{MOST_EXAMPLES, Reported};
+use knobwise_engine::{Evaluation, Statement};
 
-/// The words of one cell, such as the outcome of a gate or the rules that changed.
-#[derive(Clone, Debug)]
-pub struct Statement {
-    pub step: String,
-    /// The step with the cell's sweep values, such as `where (data.target=size)`.
-    pub cell: String,
-    pub lines: Vec<String>,
-    /// Whether it is a gate that has failed.
-    pub is_unmet: bool,
-}
-
-/// They come from the results, so a cached gate says the same as a fresh one.
-pub(crate) fn of(evaluation: &Evaluation, steps: &[usize]) -> Result<Vec<Statement>> {
+/// Those of `targets`, and of the small steps before them, such as a search that is then explained.
+/// Failed gates come first.
+pub(crate) fn of(evaluation: &Evaluation, targets: &[usize]) -> Result<Vec<Statement>> {
     let (graph, mut statements) = (evaluation.graph, Vec::new());
-    for step in steps.iter().map(|&step| &graph.steps()[step]).filter(|it| it.kind.has_verdicts) {
-        for cell in step.cells.clone().filter(|&cell| evaluation.done(cell).is_some()) {
-            if let Some(Verdict { lines, is_unmet }) = evaluation.artifact(cell)?.verdict() {
-                let (step, cell) = (step.name.clone(), graph.describe(cell));
-                statements.push(Statement { step, cell, lines, is_unmet });
-            }
+    let is_needed = graph.steps_behind(targets.iter().copied());
+    for (index, step) in graph.steps().iter().enumerate() {
+        if targets.contains(&index) || (is_needed[index] && step.cells.len() <= MOST_EXAMPLES) {
+            statements.extend(Reported { evaluation, step }.statements()?);
         }
     }
+    statements.sort_by_key(|statement| !statement.is_unmet);
     Ok(statements)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use knobwise_engine::{CellId, Completeness, Evaluation, Step};
+use knobwise_engine::{CellId, Completeness, Evaluation, Statement, Step};
 use knobwise_frame::Frame;
 use knobwise_runner::history::Counts;
 use knobwise_runner::{Project, SetAside, Written};
@@ -10,7 +10,6 @@ use knobwise_wording::message;
 
 use crate::notice::{Notice, Status};
 use crate::remarks;
-use crate::statements::Statement;
 
 pub struct Summary {
     pub status: Status,
@@ -23,7 +22,7 @@ pub struct Summary {
     /// The names of the result files in [`crate::Study::out_folder`].
     pub files: Vec<String>,
     pub previews: Vec<Preview>,
-    /// The outcomes of gates and the rules that changed, in words.
+    /// What the steps have found, in words.
     pub statements: Vec<Statement>,
 }
 
@@ -32,7 +31,7 @@ pub struct Preview {
     pub step: String,
     pub head: Frame,
     pub is_cut: bool,
-    /// Of its own cells or, for a gather, of those that it reads.
+    /// Of its own cells if some have failed, and else of those that it rests on.
     pub completeness: Completeness,
 }
 
@@ -105,12 +104,7 @@ pub(crate) fn previews(
     let all = evaluation.graph.steps();
     let preview = |step: &Step| {
         let (head, is_cut) = evaluation.table_head(step.cells.clone(), rows)?;
-        let read = match step.gathers {
-            true => step.from.iter().map(|&input| &all[input]).collect(),
-            false => vec![step],
-        };
-        let completeness =
-            evaluation.completeness(read.into_iter().flat_map(|step| step.cells.clone()));
+        let completeness = evaluation.rests_on(step);
         Ok(Preview { step: step.name.clone(), head, is_cut, completeness })
     };
     // Figures and the like are for their files.

@@ -26,6 +26,7 @@ mod observation;
 mod rehearsal;
 mod schedule;
 pub mod section;
+mod statement;
 mod surroundings;
 mod table;
 
@@ -49,6 +50,7 @@ pub use labels::{LabelColumn, Labels};
 pub use loader::Loader;
 pub use observation::Uses;
 pub use rehearsal::{Take, Work};
+pub use statement::{Statement, Teller, Words};
 pub use surroundings::Surroundings;
 pub use table::{Completeness, Stacked, StackedRuns};
 

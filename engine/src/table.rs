@@ -9,7 +9,7 @@ use knobwise_frame::{Column, Frame, Scalar, Stack};
 
 use crate::artifact::untagged;
 use crate::key::{self, Fingerprint};
-use crate::{Cell, CellId, Evaluation, Outcome, Runs, TABLE};
+use crate::{Cell, CellId, Evaluation, Outcome, Runs, Step, TABLE};
 
 /// How many of the cells that a result should rest on have one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -277,6 +277,23 @@ impl Evaluation<'_> {
             }
         }
         gaps
+    }
+
+    /// The step's own cells if some lack a result. Otherwise, what those cells rest on.
+    pub fn rests_on(&self, step: &Step) -> Completeness {
+        let own = self.completeness(step.cells.clone());
+        if own.is_whole() { self.behind(&step.cells.clone().collect_vec()) } else { own }
+    }
+
+    /// For some cells of one step: a gather with holes among them or upstream. Without one, the
+    /// cells that they gather, or else themselves.
+    pub(crate) fn behind(&self, cells: &[CellId]) -> Completeness {
+        let (gaps, graph) = (self.gaps(cells), self.graph);
+        let gap = cells.iter().find_map(|cell| gaps.get(cell).copied());
+        gap.unwrap_or_else(|| match cells.first().is_some_and(|&it| graph.step_of(it).gathers) {
+            true => self.completeness(cells.iter().flat_map(|&it| graph.inputs(it)).unique()),
+            false => self.completeness(cells.iter().copied()),
+        })
     }
 
     pub fn completeness(&self, cells: impl IntoIterator<Item = CellId>) -> Completeness {

@@ -14,6 +14,7 @@ mod related;
 pub mod sampling;
 mod sections;
 mod shared_parameters;
+mod statements;
 pub mod subgroups;
 
 use knobwise_engine::Registry;

@@ -40,7 +40,7 @@ fn the_winner_is_measured_afresh_beside_the_baseline_and_can_be_pasted() {
     sandbox.knobwise(&["plan", STUDY]).succeeds().prints("makes 26 runs");
     let run = sandbox.knobwise(&["run", STUDY]).succeeds();
     let run = run.says("the baseline is taken to have b=1;");
-    run.says("is a=7 b=2").says("a 4 → 7, b 1 → 2").says("54.55% better than the baseline");
+    run.prints("is a=7 b=2").prints("a 4 → 7, b 1 → 2").prints("54.55% better than the baseline");
     let log = runs(&sandbox);
     assert!(log[0] == "4 1" && log[..20].iter().all_unique());
     assert!(log[20..].chunks(2).map(|round| round.iter().sorted().join(", ")).eq(["4 1, 7 2"; 3]));
@@ -56,7 +56,7 @@ fn a_lucky_trial_is_no_gain() {
     let sandbox =
         search("cost=10; if [ $1 != 4 ] && mkdir lucky; then cost=1; fi", "baseline: {a: 4; b: 1}");
     let run = sandbox.knobwise(&["run", STUDY]).succeeds();
-    assert!(!run.stderr.contains("better than the baseline"), "{}", run.stderr);
+    assert!(!run.stdout.contains("better than the baseline"), "{}", run.stdout);
     assert!(
         sandbox
             .show("trials")

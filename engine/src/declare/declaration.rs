@@ -1,7 +1,7 @@
 //! What a method takes and gives.
 
 use crate::section::Section;
-use crate::{Kind, Param, TABLE};
+use crate::{Kind, Param, TABLE, Teller};
 
 /// How a step's cells relate to those of the steps in its `from`.
 #[derive(Clone)]
@@ -94,6 +94,8 @@ pub struct Declaration {
     pub rehearses: bool,
     /// How its steps appear among the findings of the report.
     pub section: Option<&'static Section>,
+    /// How its results are put in words.
+    pub teller: Option<Teller>,
 }
 
 impl Declaration {
@@ -118,6 +120,7 @@ impl Declaration {
             is_quick: false,
             rehearses: false,
             section: None,
+            teller: None,
         }
     }
 
@@ -219,6 +222,10 @@ impl Declaration {
 
     pub fn reported(self, section: &'static Section) -> Self {
         Self { section: Some(section), ..self }
+    }
+
+    pub fn told(self, teller: Teller) -> Self {
+        Self { teller: Some(teller), ..self }
     }
 
     pub fn method_name(&self) -> Option<&'static str> {

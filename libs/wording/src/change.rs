@@ -1,4 +1,14 @@
-//! A change with its interval.
+//! Numbers in sentences.
+
+/// Three significant digits, but every digit before the point.
+pub fn rounded(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        100.0..1e15 => format!("{number:.0}"),
+        1e-5..100.0 => format!("{number:.2e}").parse().unwrap_or(number).to_string(),
+        _ => format!("{number:.2e}"),
+    }
+}
 
 /// Such as `+30% (27 to 33)`, for the `unit` `%`. It has two significant digits of the change, or
 /// of the interval's reach if that is greater.
@@ -15,6 +25,12 @@ pub fn change_with_interval([change, low, high]: [f64; 3], unit: &str) -> String
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn rounding_keeps_what_a_reader_needs() {
+        let numbers = [0.0, -0.0089541, 2.5, 99.96, 335_621.4, 1.234e-9];
+        assert_eq!(numbers.map(rounded), ["0", "-0.00895", "2.5", "100", "335621", "1.23e-9"]);
+    }
 
     #[test]
     fn all_three_numbers_have_the_same_decimals() {

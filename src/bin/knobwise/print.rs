@@ -1,11 +1,12 @@
 //! Data goes to standard output, and messages go to standard error.
 
+mod layout;
+
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use comfy_table::{CellAlignment, Table, presets};
-use knobwise::{Frame, Notice, Scalar, Values, printable};
+use knobwise::{Frame, Notice, Scalar, Statement, printable};
 
 /// A reader that has left, as `head` does, is no error.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
@@ -57,21 +58,17 @@ pub fn seconds(seconds: f64) -> String {
 
 /// For reading: floats are rounded to four significant digits. The other formats are exact.
 pub fn table(frame: &Frame) -> Result<()> {
-    let columns = frame.columns();
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_style(comfy_table::TableComponent::HeaderLines, '─');
-    table.set_style(comfy_table::TableComponent::MiddleHeaderIntersections, ' ');
-    table.set_header(frame.names());
-    for row in 0..frame.rows() {
-        table.add_row(columns.iter().map(|column| rounded(column.values.get(row))));
-    }
-    for (shown, column) in table.column_iter_mut().zip(&columns) {
-        shown.set_padding((0, 1));
-        if matches!(column.values, Values::Int(_) | Values::Float(_)) {
-            shown.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    line(table.trim_fmt())
+    line(layout::table(frame, layout::width()))
+}
+
+/// Under the name of their step or cell.
+pub fn statement(Statement { cell, lines, .. }: &Statement) -> Result<()> {
+    line(cell)?;
+    lines.iter().try_for_each(|text| paragraph(text, 2))
+}
+
+pub fn paragraph(text: &str, indent: usize) -> Result<()> {
+    line(layout::paragraph(text, indent, layout::width()))
 }
 
 pub fn rounded(entry: Scalar) -> String {

@@ -79,6 +79,7 @@ impl<Own: Parameters> Method for Rank<Own> {
         let declaration = tracing(Declaration::new("rank", about))
             .method(self.name, self.about)
             .version(VERSION)
+            .told(crate::statements::RANKING)
             .quick()
             .output(&STATISTICS)
             .reported(&section::SECTION)

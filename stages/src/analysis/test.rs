@@ -30,6 +30,7 @@ pub fn register(registry: &mut Registry) {
 
 fn declare() -> Declaration {
     tracing(Declaration::new("test", "Tests whether treatments differ, and by how much."))
+        .told(crate::statements::TEST)
         .version(VERSION)
         .output(&STATISTICS)
         .reported(&SECTION)

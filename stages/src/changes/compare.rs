@@ -36,7 +36,8 @@ impl Method for Compare {
         let about = "Compares each configuration between releases, builds or other contexts. Changes are in percent.";
         Declaration::new("compare", about)
             .reported(&crate::sections::COMPARISONS)
-            .input(&INPUT)
+            .told(crate::statements::COMPARISON)
+.input(&INPUT)
             .output(&COMPARISON)
             .quick()
             .columns(&tables::PAIR_COLUMNS)

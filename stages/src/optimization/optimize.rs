@@ -26,6 +26,7 @@ impl Method for Optimize {
         let declaration = Declaration::new("optimize", about)
             .input(&const { [&DATA, &SAMPLE] })
             .output(&DATA)
+            .told(crate::statements::SEARCH)
             .observes()
             .rehearses()
             .with_facts()

@@ -20,11 +20,10 @@ impl Method for ScoreReplay {
 
     fn declaration(&self) -> Declaration {
         let about = "Compares a replay of `optimize` with the whole table, after each trial: `regret` in percent for one objective, and `hypervolume` for several.";
-        Declaration::new("score", about).input(&const { [&DATA] }).columns(&[
-            "trial",
-            "regret",
-            "hypervolume",
-        ])
+        Declaration::new("score", about)
+            .told(crate::statements::SCORES)
+            .input(&const { [&DATA] })
+            .columns(&["trial", "regret", "hypervolume"])
     }
 
     fn run(&self, cell: &Cell, (): ()) -> Result<Output> {

@@ -30,6 +30,7 @@ fn declaration_for(input: &'static [&'static Kind]) -> Declaration {
         "Says which options matter, and how. The columns of a one-hot encoded option count as one.",
     )
     .reported(&crate::sections::IMPORTANCE)
+    .told(crate::statements::IMPORTANCE)
     .input(input)
     .columns(&["option", "importance", "tuning"])
 }

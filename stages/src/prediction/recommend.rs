@@ -65,6 +65,7 @@ impl Method for Recommend {
         )
         .version(4)
         .input(&FITTED)
+        .told(crate::statements::RECOMMENDATION)
         .output(&RECOMMENDATION)
         .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
         .more_columns("the options, the objectives and the limited properties");

@@ -24,6 +24,7 @@ impl Method for ScoreSample {
         Declaration::new("score", about)
             .input(&const { [&SAMPLE] })
             .optional_input(&const { [&DATA, &SAMPLE] })
+            .told(crate::statements::SCORES)
             .more_inputs()
             .columns(&["coverage", "covered", "combinations"])
     }

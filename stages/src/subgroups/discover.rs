@@ -41,6 +41,7 @@ impl<M: DiscoveryMethod> Method for Discover<M> {
             Declaration::new("discover", ABOUT)
                 .reported(&crate::sections::DISCOVERIES)
                 .input(&INPUT)
+                .told(crate::statements::SUBGROUPS)
                 .output(&SUBGROUPS)
                 .columns(&COLUMNS),
         )

@@ -29,6 +29,7 @@ impl Method for ScoreMatch {
     fn declaration(&self) -> Declaration {
         Declaration::new("score", "Sums up how well the references of a match were recovered.")
             .reported(&crate::sections::SCORES)
+            .told(crate::statements::SCORES)
             .input(&INPUT)
             .columns(&[
                 "recovered",

@@ -41,7 +41,11 @@ impl Show {
         let shown = shared.open(&self.study)?.show(&self.step, &query)?;
         if let Some(table) = &shown.table {
             match format {
-                Format::Table => print::table(table)?,
+                Format::Table => {
+                    shown.statements.iter().try_for_each(print::statement)?;
+                    shown.statements.first().map_or(Ok(()), |_| print::line(""))?;
+                    print::table(table)?
+                }
                 Format::Csv => print::bytes(&table.to_csv())?,
                 Format::Json => print::json(&table.to_json())?,
                 Format::Parquet => print::bytes(&table.to_parquet()?)?,

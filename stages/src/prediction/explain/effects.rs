@@ -44,6 +44,7 @@ impl Method for SignedEffects {
         let about = "How the measured target changes with each option while all else is held fixed, with an interval. It needs neither a model nor test rows. Of a model, it adds the `importance` of `permutation`, which is 0 for an option without a detectable effect.";
         super::declaration_for(&const { [&MODEL, &DATA, &SAMPLE] })
             .method("effects", about)
+            .told(crate::statements::EFFECTS)
             .by_default()
             .reported(&crate::sections::EFFECTS)
             .columns(&["context", "effect", "before", "after", "change", "low", "high", "unit"])

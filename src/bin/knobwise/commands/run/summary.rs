@@ -4,42 +4,64 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use knobwise::{Counts, Preview, Statement, Summary, counted};
+use knobwise::{Completeness, Counts, Level, Preview, Statement, Status, Summary, counted};
 use serde_json::{Map, Value, json};
 
 use crate::print;
 
+/// Errors come last, where they are seen.
 pub fn print(summary: &Summary, folder: &Path, as_json: bool, start: Instant) -> Result<()> {
-    summary.previews.iter().try_for_each(print_preview)?;
-    summary.statements.iter().filter(|_| !as_json).try_for_each(print_statement)?;
-    print::notices(&summary.notices);
-    if summary.is_refused {
-        return Ok(());
+    let (errors, others): (Vec<_>, Vec<_>) =
+        summary.notices.iter().partition(|notice| notice.level == Level::Error);
+    if !as_json {
+        summary.steps.keys().try_for_each(|step| print_result(summary, step))?;
     }
-    if as_json {
-        return print::json(&to_json(summary));
+    others.into_iter().for_each(print::message);
+    if as_json && !summary.is_refused {
+        print::json(&to_json(summary))?;
+    } else if !summary.is_refused {
+        print_totals(summary.total, start);
+        print_files(summary, folder);
     }
-    print_totals(summary.total, start);
-    let files = match summary.files.len() {
-        0 => return Ok(()),
-        1..=6 => summary.files.join(", "),
-        many => counted(many, "file"),
-    };
-    print::message(format_args!("results in {}: {files}", folder.display()));
+    errors.into_iter().for_each(print::message);
     Ok(())
 }
 
-fn print_preview(Preview { step, head, is_cut, completeness }: &Preview) -> Result<()> {
-    print::line(format_args!(
-        "{step} (rests on {}/{} cells)",
-        completeness.present, completeness.expected
-    ))?;
+/// What a step has found, and then its table.
+fn print_result(summary: &Summary, step: &str) -> Result<()> {
+    let statements: Vec<_> = summary.statements.iter().filter(|it| it.step == step).collect();
+    statements.iter().copied().try_for_each(print::statement)?;
+    let is_told = !statements.is_empty();
+    let preview = summary.previews.iter().find(|preview| preview.step == step);
+    let Some(Preview { head, is_cut, completeness, .. }) =
+        preview.filter(|_| !is_told || !statements.iter().all(|it| it.says_all))
+    else {
+        return if is_told { print::line("") } else { Ok(()) };
+    };
+    print::line(match completeness {
+        _ if is_told => String::new(),
+        _ if completeness.is_whole() => step.to_owned(),
+        Completeness { present, expected } => {
+            format!("{step} (rests on only {present} of {expected} cells)")
+        }
+    })?;
     print::table(head)?;
     print::line(if *is_cut { format!("… the rest is in {step}.csv\n") } else { String::new() })
 }
 
-fn print_statement(Statement { cell, lines, .. }: &Statement) -> Result<()> {
-    print::line(format_args!("{cell}\n  {}\n", lines.join("\n  ")))
+fn print_files(summary: &Summary, folder: &Path) {
+    let files = match summary.files.len() {
+        0 => return,
+        1..=6 => summary.files.join(", "),
+        many => counted(many, "file"),
+    };
+    let (folder, Counts { ran, cached, .. }) = (folder.display(), summary.total);
+    match summary.status {
+        Status::Success => print::message(format_args!("results in {folder}: {files}")),
+        Status::Unmet => print::message(format_args!("details in {folder}: {files}")),
+        _ if ran + cached == 0 => {}
+        _ => print::message(format_args!("the files in {folder} are incomplete")),
+    }
 }
 
 fn print_totals(counts: Counts, start: Instant) {
@@ -72,7 +94,7 @@ fn to_json(summary: &Summary) -> Value {
     let mut object = json!({"ran": ran, "cached": cached, "failed": failed, "steps": steps});
     if !summary.statements.is_empty() {
         let statement = |statement: &Statement| {
-            let Statement { step, cell, lines, is_unmet } = statement;
+            let Statement { step, cell, lines, is_unmet, .. } = statement;
             json!({"step": step, "cell": cell, "lines": lines, "unmet": is_unmet})
         };
         object["statements"] = summary.statements.iter().map(statement).collect();
