@@ -10,6 +10,7 @@ mod plan;
 mod procedure;
 mod program;
 mod record;
+mod sampler;
 pub(crate) mod stand_in;
 mod transform;
 
@@ -23,7 +24,7 @@ pub(crate) use procedure::Measuring;
 pub(crate) use record::Record;
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.add(measure::Measure);
+    registry.add(measure::Measure).add(sampler::Sampler);
     registry.add(learner::Learner).add(discoverer::Discoverer).add(transform::Transform);
 }
 

@@ -11,6 +11,9 @@ pub(crate) mod score_sample;
 
 use knobwise_engine::Registry;
 
+pub(crate) use method::{Amount, Request, WithShared, size, stage, with_shared_version};
+pub(crate) use sample::Reading;
+
 pub(crate) fn register(registry: &mut Registry) {
     encode::register(registry);
     sample::register(registry);

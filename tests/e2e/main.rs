@@ -44,6 +44,7 @@ mod recommending;
 mod rehearsal;
 mod replay;
 mod report;
+mod samples_from_elsewhere;
 mod sampling;
 mod slurm_sites;
 mod stale_measurements;

@@ -104,7 +104,7 @@ fn a_join_drops_invalid_rows_and_keeps_each_part_s_encoding() {
     let sandbox = run("
   hot: {stage: encode, from: data, encoding: one-hot}
   switches: {stage: sample, from: data, options: binary, method: option-wise}
-  knobs: {stage: sample, from: hot, options: numeric, method: option-wise}
+  knobs: {stage: sample, from: hot, options: numeric, method: option-wise, ties: first}
   nothing: {stage: sample, from: data, options: [], size: 12}
   joined: {stage: cartesian-join, from: [switches, knobs, nothing]}");
     sandbox.knobwise(&["run", STUDY]).says("dropped 3 of 18 joined rows as invalid");

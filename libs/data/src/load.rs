@@ -1,6 +1,7 @@
 //! From a model, sheets of measurements or both to [`Data`].
 
 mod bare;
+mod configurations;
 mod context;
 mod deviations;
 mod duplicates;

@@ -6,6 +6,7 @@ mod grid;
 mod header;
 mod json;
 mod listing;
+mod printed;
 mod workbook;
 mod xml;
 
@@ -23,7 +24,7 @@ pub fn is_parquet(bytes: &[u8]) -> bool {
 }
 
 impl Sheet {
-    /// Reads CSV, TSV, xlsx, JSON or SPL Conqueror's measurements, plain or in `.gz` or `.tar.gz`.
+    /// Reads CSV, TSV, xlsx, JSON or SPL Conqueror's files, plain or in `.gz` or `.tar.gz`.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
         let bytes = unpack(name, bytes)?;
         if bytes.starts_with(b"PK\x03\x04") {
@@ -32,6 +33,9 @@ impl Sheet {
         let text = decode(name, &bytes)?;
         if json::begins(&text) {
             return json::read(name, &text);
+        }
+        if printed::begins(&text) {
+            return printed::read(name, &text);
         }
         if xml::begins(&text) { xml::read(name, &text) } else { delimited::read(name, &text) }
     }

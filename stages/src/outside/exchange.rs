@@ -13,6 +13,7 @@ use super::program::Launch;
 use crate::data::sheets::read_frame;
 
 const OUTPUT: &str = "output";
+pub(super) const ANSWER: &str = "the command's `{output}`";
 const SEED: &str = "seed";
 /// The largest table that is read back.
 const MAX_OUTPUT: u64 = 1 << 30;
@@ -48,6 +49,10 @@ impl Exchange {
         Some(self.launch.shown(&self.launch.command))
     }
 
+    pub fn uses(&self, name: &str) -> Result<bool, Message> {
+        Ok(self.program(Path::new(""))?.uses(name))
+    }
+
     /// `tables` must be mentioned by the command, and `texts` may be.
     pub fn check(&self, tables: &[&str], texts: &[&str]) -> Result<(), Message> {
         let program = self.program(Path::new(""))?;
@@ -65,6 +70,15 @@ impl Exchange {
         tables: &[(&str, Frame)],
         texts: &[(&str, &str)],
     ) -> Result<Frame> {
+        read_frame(ANSWER, &self.run_for_bytes(cell, tables, texts)?)
+    }
+
+    pub fn run_for_bytes(
+        &self,
+        cell: &Cell,
+        tables: &[(&str, Frame)],
+        texts: &[(&str, &str)],
+    ) -> Result<Vec<u8>> {
         let (program, mut runner) = (self.program(cell.folder())?, super::runner_for(cell));
         let folder = runner.folder()?;
         let file = |name: &str| folder.join(format!("{name}.{}", self.format.word()));
@@ -101,7 +115,7 @@ impl Exchange {
             Some(written) if written.len() > MAX_OUTPUT => {
                 refuse!("the command wrote more than 1 GiB to `{{output}}`"; "have it write less, or Parquet")
             }
-            Some(_) => read_frame("the command's `{output}`", &fs_err::read(file(OUTPUT))?),
+            Some(_) => Ok(fs_err::read(file(OUTPUT))?),
         }
     }
 }

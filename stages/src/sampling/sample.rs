@@ -16,5 +16,8 @@ families! {
     coverage,
     covering,
     designs,
+    file,
     union,
 }
+
+pub(crate) use file::Reading;

@@ -41,6 +41,15 @@ pub(super) fn with_values_of(space: Space, table: &Table) -> Space {
 
 /// Sets the table's configurations, and returns the encoding that its columns have.
 pub(super) fn read_options(space: &Space, table: &mut Table) -> Result<Encoding> {
+    read_some_options(space, table, |_| true)
+}
+
+/// The same, with level 0 for the options that are not wanted.
+pub(super) fn read_some_options(
+    space: &Space,
+    table: &mut Table,
+    is_wanted: impl Fn(u32) -> bool,
+) -> Result<Encoding> {
     let members = space.options().iter().map(member_names).collect_vec();
     let made_up = members.iter().flatten().map(|(_, name)| name.as_str());
     let given: HashSet<&str> = space.given_names().collect();
@@ -70,7 +79,9 @@ pub(super) fn read_options(space: &Space, table: &mut Table) -> Result<Encoding>
             .filter_map(|(level, name)| Some((*level, column_of(name)?)))
             .collect_vec();
         let live = || &space.live_levels()[index as usize];
-        levels.push(if let Some(levels) = spread_levels.remove(&(index as usize)) {
+        levels.push(if !is_wanted(index) {
+            vec![0; table.sheet.rows()]
+        } else if let Some(levels) = spread_levels.remove(&(index as usize)) {
             levels
         } else if !switches.is_empty() {
             let is_needed = |(level, name): &&(u32, String)| {
