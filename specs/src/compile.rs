@@ -113,10 +113,11 @@ impl<'a> Compiler<'a> {
         references.dedup();
         let kinds: Vec<_> = from.iter().map(|&step| self.graph.steps()[step].kind).collect();
         let methods = recipes::candidates(self.registry, spec, &kinds)?;
-        let rows = match positions(&spec.follows)? {
-            followed if followed.is_empty() => self.rows(spec, &methods[0], &from)?,
-            followed => self.rows(spec, &methods[0], &followed)?.without_inputs(),
-        };
+        let swept = [from.clone(), positions(&spec.follows)?].concat();
+        let mut rows = self.rows(spec, &methods[0], &swept)?;
+        if swept.len() > from.len() {
+            rows.keep_inputs(from.len());
+        }
         let upstream: Vec<_> = rows.columns.iter().map(|&key| &self.keys[key]).collect();
         self.warnings.extend(conditions::check(self.study, self.registry, spec, &upstream)?);
         let sweep = self.sweep(index, &methods, &from, &references, &rows)?;
@@ -189,7 +190,7 @@ impl<'a> Compiler<'a> {
             if upstream.iter().any(|steps| steps[*step])
                 && let Some(at) = (0..from.len()).filter(lacks_step).find(has_columns)
             {
-                let name = spec.from.get(at).unwrap_or_else(|| &spec.follows[at]);
+                let name = spec.from.get(at).unwrap_or_else(|| &spec.follows[at - spec.from.len()]);
                 return Err(name.span.problem(message!("only some cells of `{}` take their size from another step, so the rest have no partner here", self.graph.steps()[*step].name; "give the sizes with `as` a step of their own")));
             }
         }

@@ -41,9 +41,10 @@ impl Rows {
         self.bounds.push(self.inputs.len());
     }
 
-    /// For a step that takes the sweeps of other steps, but not their results.
-    pub fn without_inputs(self) -> Self {
-        Self { inputs: Vec::new(), bounds: vec![0; self.bounds.len()], ..self }
+    /// For a step that takes the sweeps of further steps, but not their results.
+    pub fn keep_inputs(&mut self, count: usize) {
+        self.inputs = (0..self.len()).flat_map(|row| &self.inputs(row)[..count]).copied().collect();
+        self.bounds = (0..self.bounds.len()).map(|row| row * count).collect();
     }
 
     pub fn len(&self) -> usize {

@@ -300,6 +300,13 @@ impl<'a> RecipeMaker<'a> {
                 "it belongs to `{}`, so put it in a grid of its own",
                 owners.join("`, `")
             )),
+            _ if key == "zip" => Some(
+                "to vary keys together, give each combination a grid: `sweep: [{size: 10, seed: 0}, {size: 20, seed: 1}]`".to_owned(),
+            ),
+            _ if key == "exclude" => Some(
+                "list the grids that you want: `sweep: [{method: random, size: [10, 20]}, {method: distance, size: 10}]`. \
+                 `when: {data.system: x264}` limits a grid to some input cells".to_owned(),
+            ),
             _ if key.starts_with("rep")
                 && names.contains(&"seed")
                 && nearest(key, &names).is_none() =>

@@ -17,7 +17,7 @@ pub(crate) struct StepSpec {
     pub from: Vec<Node>,
     /// The steps that its values name as `{as: STEP}`.
     pub references: Vec<Node>,
-    /// If it has no inputs, the steps whose sweep keys it uses as `${STEP.KEY}`.
+    /// The steps whose sweep keys it uses as `${STEP.KEY}`: of its `references` or, without inputs, any.
     pub follows: Vec<Node>,
     pub fixed: Vec<Setting>,
     /// At least one; without a sweep, one of no keys.
@@ -102,9 +102,10 @@ impl StepSpec {
             grids,
         };
         step.references = step.find_references(constants)?;
-        if step.from.is_empty() {
-            step.follows = step.find_followed(constants);
-        }
+        let is_named = |name: &Node| step.references.iter().any(|it| it.as_str() == name.as_str());
+        let mut follows = step.find_followed(constants);
+        follows.retain(|name| step.from.is_empty() || is_named(name));
+        step.follows = follows;
         Ok(step)
     }
 
@@ -113,6 +114,7 @@ impl StepSpec {
             template::uses(value).into_iter().map(|used| (used.name, value.span))
         });
         let steps = used
+            .chain(self.conditions().map(|when| (when.key.as_str(), when.span)))
             .filter(|(name, _)| constants.get(name).is_none())
             .filter_map(|(name, span)| Some((name.split_once('.')?.0, span)))
             .filter(|(step, _)| *step != self.name);

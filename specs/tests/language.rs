@@ -128,6 +128,25 @@ fn a_named_step_is_an_input_of_only_the_cells_that_name_it() {
 }
 
 #[test]
+fn the_keys_of_a_named_step_are_variables_and_then_label_every_cell() {
+    let sweep = "[{method: wise, t: '${b.seed}'}, {size: {as: b}}]";
+    let study = format!("{FORK}  c: {{stage: draw, from: a, sweep: {sweep}}}");
+    assert_eq!(
+        last_cells(&study, &[], "")[..4],
+        [
+            "a.text=x, b.seed=1, c.method=wise, c.t=1",
+            "a.text=x, b.seed=1, c.size={as: b}",
+            "a.text=x, b.seed=2, c.method=wise, c.t=2",
+            "a.text=x, b.seed=2, c.size={as: b}"
+        ]
+    );
+    let graph = compile(&study, &[]).unwrap();
+    let inputs: Vec<Vec<_>> =
+        graph.steps()[2].cells.clone().map(|cell| graph.inputs(cell).collect()).collect();
+    assert_eq!(inputs[..4], [vec![0], vec![0, 2], vec![0], vec![0, 3]]);
+}
+
+#[test]
 fn a_grouped_gather_pairs_up_by_the_columns_it_keeps() {
     let study = format!(
         "{FORK}  p: {{stage: pool, from: b, within: a.text}}\n  d: {{stage: join, from: [b, p]}}"
@@ -176,6 +195,17 @@ fn errors_point_at_the_place_and_name_the_cure() {
         ("{stage: draw, from: c}", "5:26", "in a circle: c → c"),
         ("{stage: draw, from: a, method: randon}", "5:37", "did you mean `random`?"),
         ("{stage: draw, from: a, sise: 3}", "5:29", "no parameter `sise`; did you mean `size`?"),
+        (
+            "{stage: draw, from: a, sweep: {zip: {size: [1, 2], seed: [0, 1]}}}",
+            "5:37",
+            "give each combination a grid",
+        ),
+        (
+            "{stage: draw, from: a, sweep: {exclude: [{size: 1}], size: [1, 2]}}",
+            "5:37",
+            "list the grids that you want",
+        ),
+        ("{stage: draw, from: a, exclude: {size: 1}}", "5:29", "list the grids that you want"),
         ("{stage: draw, from: a, t: 3}", "5:29", "it belongs to `wise`"),
         ("{stage: draw, from: a, method: wise}", "5:3", "`t` is missing"),
         ("{stage: draw, from: a, size: [1, 2]}", "5:35", "put it under `sweep`"),
