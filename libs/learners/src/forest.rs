@@ -40,7 +40,7 @@ impl Family {
         depth: u32,
         indices: std::ops::Range<usize>,
         asked: Option<&mut Asked>,
-        mut take: impl FnMut(usize, &[Node]),
+        mut take: impl FnMut(usize, (&[Node], Option<&Asked>)),
     ) {
         let mut grower = Grower::new(cuts, target, Limits { depth, ..self.limits }).only_for(asked);
         let forest = Stream::new(self.seed, "random-forest");
@@ -54,7 +54,8 @@ impl Family {
                     draws[rows.below(target.len())] += 1;
                 }
             }
-            take(index, grower.grow(&draws, tree.branch(1)));
+            grower.grow(&draws, tree.branch(1));
+            take(index, grower.latest());
         }
     }
 }
@@ -98,8 +99,11 @@ impl RandomForest {
                 deepest,
                 0..most_trees,
                 asked.as_mut(),
-                |index, tree| {
-                    router.add(tree, &depths, &mut sums);
+                |index, (tree, asked)| {
+                    match asked {
+                        Some(asked) => asked.add(tree, &depths, &mut sums),
+                        None => router.add(tree, &depths, &mut sums),
+                    }
                     for &member in members.iter().filter(|&&i| forests[i].trees == index + 1) {
                         let cut =
                             depths.partition_point(|&depth| depth < forests[member].shape.depth());
@@ -126,7 +130,7 @@ impl Learner for RandomForest {
         if grown.trees.len() < self.trees {
             let cuts = shared.cuts.get_or_init(|| Cuts::new(training.features));
             let missing = grown.trees.len()..self.trees;
-            family.grow(cuts, training.target, grown.depth, missing, None, |_, tree| {
+            family.grow(cuts, training.target, grown.depth, missing, None, |_, (tree, _)| {
                 grown.trees.push(Arc::from(tree));
             });
             shared.remember(grown.clone());

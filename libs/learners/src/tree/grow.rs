@@ -80,6 +80,11 @@ impl<'a> Grower<'a> {
         Self { asked, ..self }
     }
 
+    /// The latest tree, and the rows that it was grown for.
+    pub fn latest(&self) -> (&[Node], Option<&Asked>) {
+        (&self.nodes, self.asked.as_deref())
+    }
+
     pub fn set_target(&mut self, target: &[f64]) {
         // Adding and subtracting this rounds to an integer without a library call.
         const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -104,6 +109,7 @@ impl<'a> Grower<'a> {
     fn grow_with<S: Simd>(&mut self, simd: S, draws: &[u32], stream: Stream) {
         let (end, totals) = self.take_drawn(draws);
         self.nodes.clear();
+        self.asked.iter_mut().for_each(|asked| asked.reached.clear());
         let asked = (0, self.asked.as_ref().map_or(1, |asked| asked.len()));
         let root =
             self.add_node(Pending { node: 0, start: 0, end, depth: 0, totals, stream, asked });
@@ -204,6 +210,9 @@ impl<'a> Grower<'a> {
             children: 0,
             weight: draws as u32,
         });
+        if let Some(asked) = &mut self.asked {
+            asked.reached.push((pending.depth, pending.asked));
+        }
         let is_open = rows.len() >= self.limits.min_split && pending.depth < self.limits.depth;
         (is_open && !is_pure && pending.asked.0 < pending.asked.1).then_some(pending)
     }
