@@ -23,11 +23,15 @@ use crate::{CellId, Evaluation, Step};
 const MOST_CELLS: usize = 16;
 /// Of a step whose figures read all rows of its data.
 pub const MOST_EXAMPLES: usize = 8;
+/// Of a table that the report holds whole.
+pub const MOST_ROWS: usize = 5000;
 
 /// What a stage shows for each of its steps that has a result.
 pub struct Section {
-    /// Lower ones stand first. The built-in stages have multiples of ten, from 10 for `rank`.
+    /// Lower ones stand first. The built-in ones run from 1 for `expect` to 110, with 10 for `rank`.
     pub order: u32,
+    /// What kind of finding it is, such as `Ranking`. Without one, the stage's name stands there.
+    pub title: Option<&'static str>,
     /// It is shown only if no other section is.
     pub is_last_resort: bool,
     /// A step without parts is left out.
@@ -36,7 +40,11 @@ pub struct Section {
 
 impl Section {
     pub const fn new(order: u32, parts: fn(Reported) -> Result<Vec<Part>>) -> Self {
-        Self { order, is_last_resort: false, parts }
+        Self { order, title: None, is_last_resort: false, parts }
+    }
+
+    pub const fn titled(self, title: &'static str) -> Self {
+        Self { title: Some(title), ..self }
     }
 
     pub const fn last_resort(self) -> Self {
@@ -51,8 +59,16 @@ pub enum Part {
     Sentence(String),
     /// Small print.
     Remark(String),
+    /// All rows of a table, which the reader can then sort and filter.
     Table(Table),
+    /// The first rows of a longer one.
+    Excerpt(Table),
     Figure(Figure),
+    /// The content of a file, such as a script.
+    Listing {
+        title: String,
+        text: String,
+    },
 }
 
 impl Part {

@@ -86,7 +86,8 @@ class Run:
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 40em; border: 0; background: white; resize: vertical"
-        frame = f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.report)}">'
+        allowed = "allow-scripts allow-downloads"
+        frame = f'<iframe sandbox="{allowed}" style="{style}" srcdoc="{escape(self.report)}">'
         return f"{paragraphs(self._lines())}{frame}</iframe>"
 
 

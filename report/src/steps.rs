@@ -2,22 +2,27 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::Step;
 use knobwise_engine::section::Reported;
-use knobwise_runner::Remark;
+use knobwise_engine::{Step, TABLE};
 use knobwise_runner::history::{Counts, RecordedArgument};
+use knobwise_runner::{Project, Remark};
 use knobwise_stages::analysis::results::{Names, rests_on};
 use minijinja::{Value, context};
 
 use crate::page::Page;
+use crate::state;
 
 const MOST_VALUES: usize = 12;
 const MOST_MESSAGES: usize = 10;
+/// A step's table is whole if it has no more rows and entries than this.
+const WHOLE_ROWS: usize = 1000;
+const WHOLE_ENTRIES: usize = 8000;
 
-pub fn all(page: &mut Page) -> Result<Vec<Value>> {
+pub fn all(page: &mut Page, project: &Project) -> Result<Vec<Value>> {
     let evaluation = page.evaluation;
     let mut steps = Vec::new();
-    for step in evaluation.graph.steps() {
+    for (index, step) in evaluation.graph.steps().iter().enumerate() {
+        page.turn_to(step);
         let completeness = evaluation.completeness(step.cells.clone());
         let preview = (completeness.present > 0).then(|| preview(page, step)).transpose()?;
         let from = step.inputs().map(|input| evaluation.graph.steps()[input].name.clone());
@@ -25,11 +30,13 @@ pub fn all(page: &mut Page) -> Result<Vec<Value>> {
             name => step.name.as_str(),
             stage => step.stage,
             from => from.collect::<Vec<_>>(),
-            present => completeness.present,
-            expected => completeness.expected,
+            about => project.study.about(index).map(|about| page.prose(about)),
+            cells => completeness.expected,
+            trouble => state::trouble(evaluation, step).map(|trouble| trouble.words),
             parameters => parameters(page, step),
             notes => notes(page, step),
             preview,
+            terms => page.terms.explain(),
         });
     }
     Ok(steps)
@@ -37,14 +44,21 @@ pub fn all(page: &mut Page) -> Result<Vec<Value>> {
 
 fn preview(page: &mut Page, step: &Step) -> Result<Value> {
     let evaluation = page.evaluation;
-    let head = || evaluation.table_head(step.cells.clone(), step.kind.previewed_rows);
+    let (cells, few) = (step.cells.len(), step.kind.previewed_rows);
+    // Plain tables are quick to read.
+    let may_be_whole = cells <= if *step.kind == TABLE { WHOLE_ROWS } else { few };
+    let rows = if may_be_whole { WHOLE_ROWS } else { few };
+    let head = || evaluation.table_head(step.cells.clone(), rows);
     let (head, is_start) = match (Reported { evaluation, step }).attempt(head)? {
         Ok(head) => head,
         Err(reason) => return Ok(page.part(reason)),
     };
-    let mut table = Names::verbatim(&head);
-    table.note = rests_on(page.evaluation.completeness(step.cells.clone()));
-    Ok(page.table(table, is_start))
+    let is_small = head.rows() <= few || head.rows() * head.names().len() <= WHOLE_ENTRIES;
+    let is_whole = !is_start && is_small;
+    let mut table = Names::verbatim(&if is_whole { head } else { head.head(few) });
+    let behind = Some(evaluation.rests_on(step)).filter(|behind| !behind.is_whole());
+    table.note = behind.map(rests_on).unwrap_or_default();
+    Ok(page.table(table, is_whole))
 }
 
 /// The values that each parameter takes, defaults included.
@@ -94,7 +108,9 @@ pub fn failures(page: &mut Page) -> Vec<Value> {
             context! { step => step.name.as_str(), failed, blocked, cells, messages }
         })
     };
-    evaluation.graph.steps().iter().filter_map(of_step).collect()
+    let failures = evaluation.graph.steps().iter().filter_map(of_step).collect();
+    page.terms.forget_used();
+    failures
 }
 
 fn messages(page: &mut Page, messages: &[Remark]) -> Value {
@@ -102,7 +118,7 @@ fn messages(page: &mut Page, messages: &[Remark]) -> Value {
     let shown = messages.iter().take(MOST_MESSAGES).map(|each| {
         let step = graph.step_of(each.cell);
         let cell = step.labels.describe(each.cell - step.cells.start);
-        context! { text => page.text(&each.message.to_string()), cell => page.text(&cell), others => each.cells - 1 }
+        context! { text => page.prose(&each.message.to_string()), cell => page.text(&cell.replace('`', "")), others => each.cells - 1 }
     });
     context! { shown => shown.collect_vec(), more => messages.len().saturating_sub(MOST_MESSAGES) }
 }

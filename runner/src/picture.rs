@@ -25,8 +25,18 @@ pub struct Node {
     pub cells: usize,
     /// Absent if the picture shows no state.
     pub cached: Option<usize>,
+    /// What went wrong, in place of the number of cells.
+    #[serde(skip)]
+    pub trouble: Option<Trouble>,
     #[serde(skip)]
     inputs: Vec<usize>,
+}
+
+/// A few words without markup, such as `30 of 90 cells failed`.
+pub struct Trouble {
+    pub words: String,
+    /// Whether cells failed in this very step.
+    pub is_cause: bool,
 }
 
 impl Node {
@@ -37,15 +47,23 @@ impl Node {
             None => self.stage.to_owned(),
         };
         let cells = counted(self.cells, "cell");
-        [
-            self.step.clone(),
-            stage,
-            self.cached.map_or(cells.clone(), |cached| format!("{cells}, {cached} cached")),
-        ]
+        let state = match (&self.trouble, self.cached) {
+            (Some(trouble), _) => trouble.words.clone(),
+            (None, Some(cached)) => format!("{cells}, {cached} cached"),
+            (None, None) => cells,
+        };
+        [self.step.clone(), stage, state]
     }
 
     fn colour(&self) -> &'static str {
         match self.cached {
+            _ if let Some(trouble) = &self.trouble => {
+                if trouble.is_cause {
+                    "#f8c4b8"
+                } else {
+                    "#fdebc8"
+                }
+            }
             Some(cached) if cached == self.cells => "#d5e8f7",
             Some(1..) => "#fdebc8",
             _ => "#f4f4f4",
@@ -66,6 +84,7 @@ pub fn nodes(evaluation: &Evaluation, with_state: bool) -> Vec<Node> {
         from: step.inputs().map(|input| steps[input].name.clone()).collect(),
         cells: step.cells.len(),
         cached: with_state.then(|| evaluation.completeness(step.cells.clone()).present),
+        trouble: None,
         inputs: step.inputs().collect(),
     };
     steps.iter().map(node).collect()

@@ -11,8 +11,6 @@ mod wording;
 
 use knobwise_engine::Registry;
 
-pub(crate) use account::Account;
-
 pub(crate) fn register(registry: &mut Registry) {
     registry.add(compare::Compare).add(discover::DiscoverChanges).add(expect::Expect);
 }

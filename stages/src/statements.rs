@@ -13,6 +13,8 @@ mod tests;
 
 use knobwise_engine::Teller;
 
+pub(crate) use effects::explained_target;
+
 pub(crate) const COMPARISON: Teller = Teller::Cell(comparisons::tell);
 pub(crate) const EFFECTS: Teller = Teller::Cell(effects::of_measurements);
 pub(crate) const IMPORTANCE: Teller = Teller::Cell(effects::of_model);

@@ -51,7 +51,11 @@ fn effects_have_a_direction_and_the_host_is_held_fixed() {
         assert!((10..=21).contains(&ends[0]) && (21..=32).contains(&ends[1]), "{ends:?}");
     }
     assert_eq!(number(&sandbox.show("of_model")[3], "importance"), 0.0);
-    assert!(sandbox.read("results/study/report.html").contains("No detectable effect: idle."));
+    assert!(
+        sandbox
+            .read("results/study/report.html")
+            .contains("No detectable effect: <code>idle</code>.")
+    );
 }
 
 #[test]

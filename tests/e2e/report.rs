@@ -1,15 +1,18 @@
 //! `report.html`: what it holds, when it is written, and how it behaves in a browser.
 
 mod browser;
+mod controls;
 
-use serde_json::json;
-
-use self::browser::Browser;
 use crate::statistics::{RANK, runs, study};
 use crate::support::{STUDY, Sandbox};
 
 const REPORT: &str = "results/study/report.html";
 const MARKUP: &str = "<img src=x onerror=console.error(1)></script>";
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    let rest = &text[text.find(start).expect(start)..];
+    &rest[..rest.find(end).expect(end)]
+}
 
 #[test]
 fn findings_come_first_and_get_a_picture_unasked() {
@@ -18,10 +21,9 @@ fn findings_come_first_and_get_a_picture_unasked() {
     let report = sandbox.read(REPORT);
     let order = [
         "id=\"finding-out\"",
-        ">mean MAPE (%)<",
-        "class=\"best\"",
+        ">mean MAPE (%), lower is better<",
+        "<td><b>a</b></td>",
         "id=\"step-runs\"",
-        "id=\"failures\"",
         "BLAKE3",
         "stage: rank",
     ];
@@ -56,7 +58,7 @@ fn scores_are_drawn_by_data_set_with_their_seeds_pooled() {
     sandbox.run(&[]);
     let report = sandbox.read(REPORT);
     assert!(
-        report.contains("Figure: size, MAPE (%), system.")
+        report.contains("Figure: size, MAPE (%), lower is better")
             && report.contains("Pooled over drawn.seed.")
     );
     assert!(!report.contains("Not shown"));
@@ -95,9 +97,10 @@ fn failed_cells_are_listed_with_their_reason() {
     let report = sandbox.read(REPORT);
     let failures = &report[report.find("id=\"failures\"").unwrap()..];
     assert!(
-        failures.contains("column `method` holds text") && failures.contains("out.metric=method")
+        failures.contains("column <code>method</code> holds text")
+            && failures.contains("out.metric=method")
     );
-    assert!(report.contains("2/3 cells have a result"));
+    assert!(report.contains("Only 2 of 3 cells have a result"));
 }
 
 #[test]
@@ -115,64 +118,78 @@ fn wide_tables_of_long_text_leave_it_under_two_megabytes() {
     assert!(sandbox.read(REPORT).len() < 2_000_000);
 }
 
+/// The samples of the largest size fail.
+fn partial_study() -> Sandbox {
+    Sandbox::with_study(
+        "steps:
+  data: {stage: synthesize, system: dataset-3}
+  drawn: {stage: sample, from: data, method: random, sweep: {size: [20, 40, 9999], seed: [0, 1, 2]}}
+  tree: {stage: learn, from: drawn, method: cart}
+  error: {stage: score, from: tree}
+  out: {from: error, stage: rank, metric: mape, compare: drawn.size}",
+    )
+}
+
 #[test]
-#[ignore = "needs chromium"]
-fn its_controls_work_without_errors_or_requests() {
-    let sandbox = study(&runs().replace(",c,", &format!(",{MARKUP},")), RANK);
+fn a_partial_result_says_so_everywhere() {
+    let sandbox = partial_study();
+    sandbox.knobwise(&["run", STUDY]).exits(1);
+    let report = sandbox.read(REPORT);
+    let finding = between(&report, "id=\"finding-out\"", "</article>");
+    assert!(between(finding, "<svg", "</svg>").contains("6/9"));
+    for place in [
+        between(finding, "<h2>", "</h2>"),
+        between(&report, "class=\"graph\"", "</svg>"),
+        between(&report, "id=\"step-out\"", "</summary>"),
+    ] {
+        assert!(place.contains("rests on 6 of 9 cells"), "{place}");
+    }
+    assert!(between(&report, "class=\"graph\"", "</svg>").contains("3 of 9 cells failed"));
+    assert!(between(&report, "id=\"summary\"", "</section>").contains("6 of 9 cells"));
+    assert!(!report.contains("1/1 cells") && !between(&report, "<body", "<script>").contains('`'));
+}
+
+#[test]
+fn a_tie_looks_like_a_tie() {
+    let csv = "method,seed,mape\na,0,4\na,1,6\na,2,5\nb,0,4.5\nb,1,6.5\nb,2,5\n";
+    let sandbox = study(csv, "stage: rank, metric: mape, compare: method");
     sandbox.run(&[]);
-    let mut browser = Browser::start(&sandbox.path("profile"));
-    for (width, layout) in [(1200, "wide"), (360, "narrow")] {
-        browser.open(&sandbox.path(REPORT), width);
-        let visible = |selector: &str| {
-            format!(
-                "[...document.querySelectorAll('{selector}')].filter(it => it.checkVisibility())"
-            )
-        };
-        assert_eq!(
-            browser.evaluate(&(visible("figure > div") + ".map(it => it.className)")),
-            json!([layout])
-        );
+    let report = sandbox.read(REPORT);
+    let finding = between(&report, "id=\"finding-out\"", "</article>");
+    let figure = between(finding, "<svg", "</svg>");
+    assert!(figure.contains("no significant difference") && figure.contains("95% intervals"));
+    assert!(!finding.contains("<b>") && !sandbox.read("results/study/out.md").contains("**"));
+    assert!(finding.contains("<dt>MAPE</dt>"));
+}
 
-        let means = visible("#finding-out td:nth-child(4)") + ".map(it => it.textContent).join()";
-        for expected in ["1,2,2,5,9,9", "9,9,5,2,2,1"] {
-            browser.click("#finding-out th:nth-child(4) button");
-            assert_eq!(browser.evaluate(&means), expected);
-        }
+#[test]
+fn it_opens_with_the_question_the_data_and_the_advice() {
+    let sandbox = Sandbox::with_study(
+        "question: What does <b> cost in $?
+steps:
+  space: {stage: load, model: {options: [a, {level: [1, 64, 512]}]}}
+  data: {stage: synthesize, from: space, formula: 1000 + 20 * a - level}
+  binary: {stage: encode, from: data, encoding: one-hot}
+  drawn: {stage: sample, from: binary, method: random, size: 6}
+  model: {stage: learn, from: drawn, method: cart}
+  advice: {stage: recommend, from: model, better: lower, about: What should I set?}",
+    );
+    sandbox.run(&[]);
+    let report = sandbox.read(REPORT);
+    let order = [
+        "<h1>What does &lt;b&gt; cost in $?</h1>",
+        "6 measured",
+        "2: a, level",
+        "<h2>What should I set?</h2>",
+        "id=\"finding-model\"",
+    ];
+    assert!(order.map(|text| report.find(text).expect(text)).is_sorted());
+    assert!(between(&report, "id=\"finding-advice\"", "</table>").contains(">512</td>"));
+    assert!(report.contains("<code>a=off level=512</code>"));
 
-        let open_steps = "document.querySelectorAll('details[open]').length";
-        for (control, open) in
-            [("#step-runs summary", 1), ("#unfold", 2), ("#unfold", 0), ("#unfold", 2)]
-        {
-            browser.click(control);
-            assert_eq!(browser.evaluate(open_steps), open, "{control}");
-        }
-
-        browser.click("#step-runs input");
-        browser.call("Input.insertText", json!({"text": "onerror y"}));
-        let methods = visible("#step-runs td:nth-child(2)") + ".map(it => it.textContent)";
-        assert_eq!(browser.evaluate(&methods), json!(vec![MARKUP; 5]));
-        let overflow =
-            "document.documentElement.scrollWidth - document.documentElement.clientWidth";
-        assert_eq!(browser.evaluate(overflow), 0);
-    }
-    for control in ["#unfold", "#finding-out .stage"] {
-        browser.click(control);
-    }
-    assert_eq!(browser.evaluate("document.querySelector('details[open]').id"), "step-out");
-
-    let mut requests = 0;
-    for event in &browser.events {
-        let method = event["method"].as_str().unwrap();
-        assert!(
-            !["Log.entryAdded", "Runtime.consoleAPICalled", "Runtime.exceptionThrown"]
-                .contains(&method),
-            "{event}"
-        );
-        if method == "Network.requestWillBeSent" {
-            let url = event["params"]["request"]["url"].as_str().unwrap();
-            assert!(url.ends_with(REPORT) || url.starts_with("data:"), "{url}");
-            requests += 1;
-        }
-    }
-    assert!(requests >= 2, "the page's own loads show that requests are seen");
+    sandbox.edit(STUDY, "What does", "What may").edit(STUDY, "should I", "must I");
+    assert_eq!(sandbox.ran(&[]), "");
+    assert!(["What may", "<h2>What must I"].iter().all(|it| sandbox.read(REPORT).contains(it)));
+    sandbox.edit(STUDY, "What must I set?", "[a, b]");
+    sandbox.knobwise(&["check", STUDY]).exits(2).says("`about` is text for a reader");
 }

@@ -138,6 +138,7 @@ impl Chart {
             label: colour.label.clone(),
             names: colour.names.clone(),
             ordered: colour.ordered,
+            tones: Vec::new(),
         });
         figure.facet_label = self.facet.as_ref().map_or_else(String::new, |f| f.label.clone());
         self.fit_axes(&mut figure);

@@ -80,7 +80,7 @@ impl Figure {
         }
         top = last.bottom + last.foot;
         let right = slots.iter().fold(0.0, |right, slot| slot.right.max(right));
-        for line in text::wrap(&self.x_label, LABEL, right - first.left, 3) {
+        for line in text::wrap(&self.x_title(), LABEL, right - first.left, 4) {
             top += text::line_height(LABEL);
             let centre = (first.left + right) / 2.0;
             canvas.text(&line, (centre, top - 3.0), LABEL, TextAnchor::Middle, INK);

@@ -1,10 +1,13 @@
 //! What a figure shows, in the units of its data.
 
 mod data;
+mod reading;
 
 use knobwise_wording::Message;
 use serde::{Deserialize, Serialize};
 
+pub use self::reading::Tone;
+pub(crate) use self::reading::with_scale;
 use crate::limits;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,12 +38,12 @@ pub(crate) enum Legend {
         label: String,
         names: Vec<String>,
         ordered: bool,
+        /// One for each name, or none.
+        #[serde(skip)]
+        tones: Vec<Tone>,
     },
     /// The colour bar of a heat map.
-    Ramp {
-        label: String,
-        span: Span,
-    },
+    Ramp { label: String, span: Span },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,7 +156,7 @@ impl Panel {
 impl Figure {
     /// What it shows, for those who cannot see it.
     pub fn summary(&self) -> String {
-        let parts = [&self.title, &self.y_label, &self.x_label, &self.facet_label];
+        let parts = [&self.title, &self.y_title(), &self.x_title(), &self.facet_label];
         let named: Vec<&str> =
             parts.into_iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
         format!("Figure: {}. {}", named.join(", "), self.notes.join(" "))

@@ -10,5 +10,5 @@ mod limits;
 mod table;
 
 pub use chart::{Band, Chart, Geometry, Levels, Numbers, Position, SMALLEST_ON_LOG_AXIS, Shape};
-pub use figure::Figure;
+pub use figure::{Figure, Tone};
 pub use table::{Layout, Notation, Table};

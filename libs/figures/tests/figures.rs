@@ -92,6 +92,17 @@ fn a_log_axis_says_what_it_cannot_show() {
 }
 
 #[test]
+fn a_log_axis_says_so_once_and_the_data_keep_their_names() {
+    for (label, title) in [("time", "time, log scale"), ("time (log)", "time (log)")] {
+        let values = Numbers { log: true, ..numbers(label, &[1.0, 100.0]) };
+        let (x, y) = (values.clone(), values);
+        let figure = chart(Geometry::Scatter { x, y, diagonal: false }).figure().unwrap();
+        assert_eq!(texts(&figure.svg()).iter().filter(|text| *text == title).count(), 2);
+        assert_eq!(figure.data().columns[0], label);
+    }
+}
+
+#[test]
 fn no_two_lines_look_alike_in_grey() {
     let (x, y) =
         (levels("size", &["a", "b"], (0..48).map(|row| row % 2)), numbers("y", &[1.0; 48]));

@@ -141,14 +141,15 @@ impl<Own: Parameters> Method for Rank<Own> {
             ""
         };
         let caption = format!("{how} of {}.{score}", comparison.subject());
-        // To be best takes a rival.
+        // To be best takes a rival that is worse.
         let best = blocks.iter().flat_map(|block| {
-            let is_contest = block.iter().filter(|each| each.group.is_some()).count() > 1;
-            block.iter().map(move |each| is_contest && each.group == Some(1))
+            let has_losers = block.iter().any(|each| each.group > Some(1));
+            block.iter().map(move |each| has_losers && each.group == Some(1))
         });
         let findings = comparison
             .findings(&rows, true, columns, caption)?
-            .with_best_rows(best.positions(|is_best| is_best).collect());
+            .with_best_rows(best.positions(|is_best| is_best).collect())
+            .with_intervals(sets().map(|set| set?.mean_interval(0.95)).collect());
         Ok(findings.into_output(notes))
     }
 }

@@ -39,7 +39,7 @@ pub(crate) use parameters::{Both, Columns, Filter};
 pub(crate) use selection::{chosen_members, label_columns};
 
 /// The version of the methods that read results through this module.
-pub(crate) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 5;
 
 /// The rows of a gather that a step works on.
 #[derive(Clone)]

@@ -19,7 +19,7 @@ use crate::analysis::results::{
 };
 use crate::shared_parameters::{repeated, share};
 
-static SECTION: Section = Section::new(30, Findings::tables);
+static SECTION: Section = Section::new(30, Findings::tables).titled("Summary");
 
 pub fn register(registry: &mut Registry) {
     registry.add(Summarize);

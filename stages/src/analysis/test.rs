@@ -13,7 +13,7 @@ use knobwise_engine::{Declaration, Registry};
 
 use crate::analysis::results::{Findings, STATISTICS, VERSION, tracing};
 
-static SECTION: Section = Section::new(20, Findings::tables);
+static SECTION: Section = Section::new(20, Findings::tables).titled("Statistical test");
 
 pub fn register(registry: &mut Registry) {
     registry

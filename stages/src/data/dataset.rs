@@ -6,6 +6,7 @@
 mod rows;
 mod runs;
 mod search;
+mod settings;
 mod stored;
 mod table;
 

@@ -22,6 +22,7 @@ impl Method for ScoreReplay {
         let about = "Compares a replay of `optimize` with the whole table, after each trial: `regret` in percent for one objective, and `hypervolume` for several.";
         Declaration::new("score", about)
             .told(crate::statements::SCORES)
+            .reported(&crate::sections::SCORES)
             .input(&const { [&DATA] })
             .columns(&["trial", "regret", "hypervolume"])
     }

@@ -13,8 +13,6 @@ use knobwise_numeric::Random;
 
 use crate::prediction::learn::{FITTED, Fitted};
 
-pub(crate) use effects::sentences;
-
 pub fn register(registry: &mut Registry) {
     registry.add(effects::SignedEffects).add(permutation::Permutation);
     registry.add(shap::Values).add(shap::Interactions).add(terms::Terms);

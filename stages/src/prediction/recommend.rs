@@ -1,6 +1,6 @@
 //! `recommend`: the best configurations by a model, and which to measure next.
 
-pub(super) mod direction;
+pub(crate) mod direction;
 mod judge;
 mod listing;
 mod search;
@@ -67,6 +67,7 @@ impl Method for Recommend {
         .input(&FITTED)
         .told(crate::statements::RECOMMENDATION)
         .output(&RECOMMENDATION)
+        .reported(&crate::sections::RECOMMENDATIONS)
         .columns(&["rank", "measured", "unseen", "low", "high", "tuning"])
         .more_columns("the options, the objectives and the limited properties");
         match self {

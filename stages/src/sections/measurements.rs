@@ -10,9 +10,11 @@ use crate::analysis::plot::{Form, Mapping, Side, Style, is_wide};
 use crate::analysis::results::Selection;
 use crate::data::dataset::Dataset;
 
-pub(crate) static MEASURED: Section = Section::new(90, parts).last_resort();
-pub(crate) static SYNTHESIZED: Section = Section::new(100, parts).last_resort();
-pub(crate) static LOADED: Section = Section::new(110, parts).last_resort();
+const TITLE: &str = "Measurements";
+
+pub(crate) static MEASURED: Section = Section::new(90, parts).titled(TITLE).last_resort();
+pub(crate) static SYNTHESIZED: Section = Section::new(100, parts).titled(TITLE).last_resort();
+pub(crate) static LOADED: Section = Section::new(110, parts).titled(TITLE).last_resort();
 
 fn parts(step: Reported) -> Result<Vec<Part>> {
     let mut cells = Vec::new();

@@ -14,7 +14,7 @@ const MOST_TRAINING_ROWS: usize = 5000;
 /// Of each kind, over all panels.
 const MOST_POINTS: usize = 800;
 
-pub(crate) static PREDICTIONS: Section = Section::new(80, parts);
+pub(crate) static PREDICTIONS: Section = Section::new(80, parts).titled("Predictions");
 
 fn parts(step: Reported) -> Result<Vec<Part>> {
     if is_plotted(step) {
@@ -50,5 +50,7 @@ fn figure(Reported { evaluation, step }: Reported, cells: &[CellId]) -> Result<F
     let style =
         Style { log: if is_log { vec![Side::X, Side::Y] } else { Vec::new() }, ..Style::default() };
     let shown = Shown::new(models, evaluation.completeness(cells.iter().copied()), &style.names)?;
-    plot::predicted(&shown, MOST_POINTS / cells.len().max(2), 0, &style)
+    let mut figure = plot::predicted(&shown, MOST_POINTS / cells.len().max(2), 0, &style)?;
+    figure.notes.insert(0, "The nearer a point is to the line, the better the prediction.".into());
+    Ok(figure)
 }

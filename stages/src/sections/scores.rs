@@ -4,40 +4,51 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use knobwise_engine::Stacked;
 use knobwise_engine::section::{Part, Reported, Section};
-use knobwise_figures::Figure;
+use knobwise_figures::{Band, Figure};
 use knobwise_frame::Frame;
 use knobwise_wording::require;
 
+use super::estimates::with_directions;
+use super::table;
 use crate::analysis::plot::{Form, Mapping, Side, Style, is_plotted, is_wide};
 use crate::analysis::results::{Names, Selection};
 use crate::prediction::learn::FITTED;
 
 /// The figure reads every cell of its step.
 const MOST_CELLS: usize = 60_000;
+const MOST_ROWS: usize = 300_000;
 const MOST_CATEGORIES: usize = 24;
 const MOST_COLOURS: usize = 6;
 
-pub(crate) static SCORES: Section = Section::new(60, parts);
+pub(crate) static SCORES: Section = Section::new(60, parts).titled("Scores");
 
 fn parts(step: Reported) -> Result<Vec<Part>> {
     if is_plotted(step) {
         return Ok(Vec::new());
     }
-    Ok(vec![step.figure(|| figure(step))?])
+    if step.step.cells.len() == 1 {
+        let frame = step.evaluation.artifact(step.step.cells.start)?.frame()?;
+        // One number needs no chart.
+        if frame.rows() == 1 {
+            return Ok(vec![table(&frame, &[])?]);
+        }
+    }
+    Ok(vec![step.figure(|| figure(step).map(with_directions))?])
 }
 
 fn figure(reported: Reported) -> Result<Figure> {
     let Reported { evaluation, step } = reported;
+    let cells = reported.done();
+    let rows = cells.len() * evaluation.artifact(cells[0])?.frame()?.rows();
     require!(
-        step.cells.len() <= MOST_CELLS,
-        "the step has over {MOST_CELLS} cells";
+        step.cells.len() <= MOST_CELLS && rows <= MOST_ROWS,
+        "the step has over {MOST_CELLS} cells or {MOST_ROWS} rows";
         "a `plot` step can draw them"
     );
-    let cells = reported.done();
     let Stacked { frame, origins, .. } = evaluation.stack(&cells)?;
     let numbers =
         |name| Some((name, frame.numbers(name).ok()?.into_iter().flatten().collect_vec()));
-    let mut scores = ["mape", "mae", "f1"].into_iter().filter_map(numbers);
+    let mut scores = ["mape", "mae", "f1", "regret", "hypervolume"].into_iter().filter_map(numbers);
     let (metric, values) =
         scores.find(|(_, values)| !values.is_empty()).context("there is no score to draw")?;
 
@@ -47,6 +58,17 @@ fn figure(reported: Reported) -> Result<Figure> {
         sources.any(|source| name.split('.').next() == Some(&source.name))
     };
     let (mapping, pooled) = arrange(&frame, &labels, is_source)?;
+    let plain = Names::default();
+    let names = (labels.iter())
+        .fold(Names::default(), |names, name| names.with(name, plain.column(name, &labels)));
+    let completeness = evaluation.completeness(step.cells.clone());
+    let pooling = (!pooled.is_empty()).then(|| format!("Pooled over {}.", pooled.join(", ")));
+    if frame.has("trial") {
+        let results = Selection::new(frame.clone(), completeness);
+        let mut figure = progress(&results, metric, mapping, names)?;
+        figure.notes.extend(pooling);
+        return Ok(figure);
+    }
     let mapping = Mapping { y: vec![metric.into()], horizontal: true, ..mapping };
     let shown = mapping.facet.iter().chain(&mapping.x).chain(&mapping.colour);
     let groups = frame.groups(&shown.map(String::as_str).collect_vec())?;
@@ -60,26 +82,37 @@ fn figure(reported: Reported) -> Result<Figure> {
     let (is_repeated, has_copies) = (groups.len() < rows.len(), rows.len() < frame.rows());
 
     let is_error = metric != "f1";
-    let plain = Names::default();
     let style = Style {
-        names: labels
-            .iter()
-            .fold(Names::default(), |names, name| names.with(name, plain.column(name, &labels))),
+        names,
         log: Vec::from_iter((is_error && is_repeated && is_wide(&values)).then_some(Side::Y)),
         free: Vec::from_iter(is_error.then_some(Side::Y)),
         ..Style::default()
     };
     let form = if is_repeated { Form::Box } else { Form::Bar };
-    let mut figure = form.figure(
-        &Selection::new(frame.take(&rows), evaluation.completeness(step.cells.clone())),
-        &mapping,
-        &style,
-    )?;
-    if !pooled.is_empty() {
-        figure.notes.push(format!("Pooled over {}.", pooled.join(", ")));
-    }
+    let mut figure =
+        form.figure(&Selection::new(frame.take(&rows), completeness), &mapping, &style)?;
+    figure.notes.extend(pooling);
+    let unrepeated = "Each bar is one result, so its uncertainty is not known.";
+    figure.notes.extend((!is_repeated).then(|| unrepeated.into()));
     figure.notes.extend(has_copies.then(|| "Copies count once.".into()));
     Ok(figure)
+}
+
+/// The score of replayed searches after each trial.
+fn progress(results: &Selection, metric: &str, mapping: Mapping, names: Names) -> Result<Figure> {
+    let label = match metric {
+        "regret" => "regret (%), lower is better",
+        _ => "hypervolume, higher is better",
+    };
+    let mapping = Mapping {
+        colour: [mapping.x, mapping.colour].concat(),
+        x: vec!["trial".into()],
+        y: vec![metric.into()],
+        band: Band::Quartiles,
+        ..mapping
+    };
+    let names = names.with(metric, label.into());
+    Form::Line.figure(results, &mapping, &Style { names, free: vec![Side::Y], ..Style::default() })
 }
 
 /// Panels by data set, then categories and colours by the next sweep columns that vary. Returns

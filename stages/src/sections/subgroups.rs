@@ -9,7 +9,7 @@ use crate::analysis::plot::{self, Shown, Side, Style, is_plotted, is_wide};
 use crate::analysis::results::Names;
 use crate::subgroups::discover::{SUBGROUPS, Subgroups};
 
-pub(crate) static DISCOVERIES: Section = Section::new(50, parts);
+pub(crate) static DISCOVERIES: Section = Section::new(50, parts).titled("Exceptional subgroups");
 
 fn parts(step: Reported) -> Result<Vec<Part>> {
     // Beside the subgroups of whole tables, those of one sample among many say little.
@@ -20,7 +20,7 @@ fn parts(step: Reported) -> Result<Vec<Part>> {
     step.by_cell(&step.examples(), |cell| {
         let found = step.evaluation.load::<Subgroups>(cell)?;
         if found.texts().is_empty() {
-            return Ok(vec![Part::Remark("No subgroup was found.".into())]);
+            return Ok(Vec::new());
         }
         let frame = found.frame()?;
         let mut columns = frame.names();

@@ -17,7 +17,8 @@ const MOST: usize = 12;
 const MOST_NAMED: usize = 20;
 
 pub(super) fn of_measurements(step: Reported, cell: CellId) -> Result<Words> {
-    let (frame, target) = (step.evaluation.artifact(cell)?.frame()?, target(step, cell)?);
+    let (frame, target) =
+        (step.evaluation.artifact(cell)?.frame()?, quoted(&explained_target(step, cell)?));
     if !frame.has("effect") {
         return Ok(by_context(&frame, &target).into());
     }
@@ -60,13 +61,16 @@ pub(super) fn of_measurements(step: Reported, cell: CellId) -> Result<Words> {
     Ok(Words { lines, says_all: says_all && !frame.has("importance") })
 }
 
-fn target(Reported { evaluation, .. }: Reported, cell: CellId) -> Result<String> {
+pub(crate) fn explained_target(
+    Reported { evaluation, .. }: Reported,
+    cell: CellId,
+) -> Result<String> {
     let input = evaluation.graph.inputs(cell).next().context("there is no input")?;
     let data = match *evaluation.graph.step_of(input).kind == MODEL {
         true => evaluation.load::<Fitted>(input)?.sample().clone(),
         false => evaluation.load::<Dataset>(input)?,
     };
-    Ok(quoted(&data.target()?.name))
+    Ok(data.target()?.name.clone())
 }
 
 fn change(row: Row) -> String {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::section::Reported;
-use knobwise_engine::{Artifact, CellId, Parameters, Words};
+use knobwise_engine::{CellId, Parameters, Words};
 use knobwise_wording::{counted, quoted, rounded};
 
 use super::phrases::{Row, argument, joined, method};
@@ -13,7 +13,7 @@ use crate::goals::Goals;
 pub(super) fn tell(step: Reported, cell: CellId) -> Result<Words> {
     let result = step.evaluation.load::<Dataset>(cell)?;
     let goals = Goals::read(&step.evaluation.graph.recipe(cell).arguments)?;
-    let (frame, target) = (result.frame()?, &result.target()?.name);
+    let (frame, target) = (result.frame_of_settings()?, &result.target()?.name);
     let objectives = goals.minimize.iter().chain(&goals.maximize).collect_vec();
     let (first, count) = (Row { frame: &frame, at: 0 }, counted(frame.rows(), "configuration"));
     if frame.rows() == 0 {

@@ -82,8 +82,10 @@ impl Browser {
 
     #[track_caller]
     pub fn evaluate(&mut self, expression: &str) -> Value {
-        let mut answer =
-            self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
+        let mut answer = self.call(
+            "Runtime.evaluate",
+            json!({"expression": expression, "returnByValue": true, "awaitPromise": true}),
+        );
         assert!(answer.get("exceptionDetails").is_none(), "{expression}: {answer}");
         answer["result"]["value"].take()
     }

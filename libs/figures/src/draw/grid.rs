@@ -92,11 +92,11 @@ impl<'a> Grid<'a> {
         let rows = panels.len().div_ceil(columns) as f64;
 
         // Low panels grow until the label beside them fits on two lines.
-        let words: Vec<String> = figure.y_label.split(' ').map(Into::into).collect();
-        let label_length =
-            text::widest(&words, LABEL).max(0.6 * text::width(&figure.y_label, LABEL));
+        let y_title = figure.y_title();
+        let words: Vec<String> = y_title.split(' ').map(Into::into).collect();
+        let label_length = text::widest(&words, LABEL).max(0.6 * text::width(&y_title, LABEL));
         let panel_height = panel_height.max((label_length.min(250.0) - 19.0) / rows);
-        let y_label = text::wrap(&figure.y_label, LABEL, rows * panel_height + 20.0, 3);
+        let y_label = text::wrap(&y_title, LABEL, rows * panel_height + 20.0, 3);
         let mut margin = BORDER + y_label.len() as f64 * text::line_height(LABEL) + y_room;
         let gutters = (columns - 1) as f64 * gutter;
         let share = |margin: f64| {

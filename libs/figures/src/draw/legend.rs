@@ -8,7 +8,7 @@ use super::canvas::{Canvas, INK, Rgb};
 use super::stroke::Stroke;
 use super::text::{self, TICK};
 use super::ticks::Ticks;
-use crate::figure::{Figure, Glyph, Legend, Span};
+use crate::figure::{Figure, Glyph, Legend, Span, Tone, with_scale};
 
 /// Okabe and Ito's colours for readers with any common colour blindness, the strongest first.
 const DISTINCT: [Rgb; 8] = [
@@ -21,6 +21,7 @@ const DISTINCT: [Rgb; 8] = [
     (0x33, 0x33, 0x33),
     (0xf0, 0xe4, 0x42),
 ];
+const GREY: Rgb = (0x80, 0x80, 0x80);
 const ROW: f64 = 17.0;
 
 /// Viridis, which also reads in grey, at `share` from 0 (dark) to 1 (light).
@@ -46,6 +47,15 @@ impl Legend {
     }
 
     pub(super) fn colour(&self, series: usize) -> Rgb {
+        if let Self::Series { tones, .. } = self
+            && let Some(tone) = tones.get(series)
+        {
+            return match tone {
+                Tone::Good => DISTINCT[0],
+                Tone::Bad => DISTINCT[5],
+                Tone::Neutral => GREY,
+            };
+        }
         let count = self.series();
         let is_ordered = matches!(self, Self::Series { ordered: true, .. }) && count > 2;
         if is_ordered || count > DISTINCT.len() {
@@ -70,15 +80,18 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, top: f64, room: f64) -> f64 {
         left += width + 12.0;
         (BORDER + left - width - 12.0, bottom - 4.0)
     };
+    let label = with_scale(label, matches!(legend, Legend::Ramp { span, .. } if span.log));
     if !label.is_empty() {
         let label = text::shorten(&format!("{label}:"), TICK, room);
         let at = take(text::width(&label, TICK));
         canvas.text(&label, at, TICK, TextAnchor::Start, INK);
     }
     if let Legend::Series { names, .. } = legend {
-        let has_lines = figure.glyphs().any(|glyph| matches!(glyph, Glyph::Line(_)));
-        let indent = if has_lines { 39.0 } else { 15.0 };
         for (series, name) in names.iter().enumerate() {
+            let mut marks = figure.panels.iter().flat_map(|panel| &panel.marks);
+            let has_lines =
+                marks.any(|mark| mark.series == series && matches!(mark.glyph, Glyph::Line(_)));
+            let indent = if has_lines { 39.0 } else { 15.0 };
             let name = text::shorten(name, TICK, room - indent);
             let (x, y) = take(indent + text::width(&name, TICK));
             if has_lines {

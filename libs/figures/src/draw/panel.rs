@@ -10,6 +10,7 @@ use super::ticks::{Ticks, centre_of};
 use crate::figure::{Axis, Figure, Panel};
 
 const STRIP: Rgb = (0xee, 0xee, 0xee);
+const ZERO: Rgb = (0x90, 0x90, 0x90);
 
 pub struct Area<'a> {
     pub panel: &'a Panel,
@@ -57,6 +58,11 @@ impl Area<'_> {
     }
 }
 
+/// Zero stands out, since an interval is read by whether it reaches there.
+fn grid_ink(at: f64) -> Rgb {
+    if at == 0.0 { ZERO } else { GRID }
+}
+
 pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, slot: &Slot) {
     let &Slot { left, top, right, bottom, head, .. } = slot;
     if !slot.title.is_empty() {
@@ -79,7 +85,7 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, slot: &Slot) {
     for (at, label) in x_ticks {
         let x = area.x(at);
         if let Axis::Numbers(_) = panel.x {
-            canvas.line(&[(x, top), (x, bottom)], GRID, 0.7);
+            canvas.line(&[(x, top), (x, bottom)], grid_ink(at), 0.7);
         }
         canvas.line(&[(x, bottom), (x, bottom + 3.5)], FAINT_INK, 0.8);
         if slot.shows_x && slot.slant > 0.0 {
@@ -93,7 +99,7 @@ pub fn draw(canvas: &mut Canvas, figure: &Figure, panel: &Panel, slot: &Slot) {
     for (at, label) in y_ticks {
         let y = area.y(at);
         if let Axis::Numbers(_) = panel.y {
-            canvas.line(&[(left, y), (right, y)], GRID, 0.7);
+            canvas.line(&[(left, y), (right, y)], grid_ink(at), 0.7);
         }
         canvas.line(&[(left - 3.5, y), (left, y)], FAINT_INK, 0.8);
         if slot.shows_y {

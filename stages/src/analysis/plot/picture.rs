@@ -5,13 +5,16 @@ use knobwise_engine::{Artifact, Decode, Kind, Loader, Step};
 use knobwise_figures::Figure;
 use knobwise_frame::{Column, Frame};
 
+use crate::sections::estimates::with_directions;
+
 pub static FIGURE: Kind = Kind::of::<Picture>("figure").always_written().unprinted();
 
 pub(super) static SECTION: Section = Section::new(40, |step| {
     step.by_cell(&step.done(), |cell| {
-        Ok(vec![Part::Figure(step.evaluation.load::<Picture>(cell)?.0.clone())])
+        Ok(vec![Part::Figure(with_directions(step.evaluation.load::<Picture>(cell)?.0.clone()))])
     })
-});
+})
+.titled("Figure");
 
 pub struct Picture(pub Figure);
 

@@ -19,6 +19,8 @@ pub struct Findings {
     /// The facts of its notes, without the advice that is meant for the study's author.
     facts: Vec<String>,
     form: Form,
+    /// Of a ranking: the 95% interval of each row's mean, which only its figure shows.
+    intervals: Vec<Option<(f64, f64)>>,
 }
 
 /// How the table is set.
@@ -59,7 +61,11 @@ impl Findings {
         let cells = (completeness.present, completeness.expected);
         let about = About { cells, caption, names, best_rows: Vec::new() };
         let frame = Frame::with_rows(labels.rows(), columns)?;
-        Ok(Self { frame, about, facts: Vec::new(), form: Form::default() })
+        Ok(Self::plain(frame, about))
+    }
+
+    fn plain(frame: Frame, about: About) -> Self {
+        Self { frame, about, facts: Vec::new(), form: Form::default(), intervals: Vec::new() }
     }
 
     /// The name that a column of the input has in this table.
@@ -71,6 +77,14 @@ impl Findings {
     pub(crate) fn with_best_rows(mut self, rows: Vec<usize>) -> Self {
         self.about.best_rows = rows;
         self
+    }
+
+    pub(crate) fn with_intervals(self, intervals: Vec<Option<(f64, f64)>>) -> Self {
+        Self { intervals, ..self }
+    }
+
+    pub(crate) fn interval(&self, row: usize) -> Option<(f64, f64)> {
+        *self.intervals.get(row)?
     }
 
     /// For the last columns, one each.
@@ -133,7 +147,7 @@ impl Findings {
 
 impl Artifact for Findings {
     fn encode(&self) -> Vec<u8> {
-        let head = postcard::to_stdvec(&(&self.about, &self.facts, &self.form))
+        let head = postcard::to_stdvec(&(&self.about, &self.facts, &self.form, &self.intervals))
             .expect("findings serialize");
         [head, self.frame.encode()].concat()
     }
@@ -155,26 +169,25 @@ impl Artifact for Findings {
 }
 
 impl Decode for Findings {
-    const TAG: &'static str = "findings-with-form";
+    const TAG: &'static str = "findings-with-intervals";
 
     const EARLIER: &'static [(&'static str, Reader<Self>)] = &[
         ("statistics", |bytes, _| {
             let (about, rest) = postcard::take_from_bytes(bytes)?;
-            Ok(Self {
-                frame: Frame::decode(rest)?,
-                about,
-                facts: Vec::new(),
-                form: Form::default(),
-            })
+            Ok(Self::plain(Frame::decode(rest)?, about))
         }),
         ("findings", |bytes, _| {
             let ((about, facts), rest) = postcard::take_from_bytes(bytes)?;
-            Ok(Self { frame: Frame::decode(rest)?, about, facts, form: Form::default() })
+            Ok(Self { facts, ..Self::plain(Frame::decode(rest)?, about) })
+        }),
+        ("findings-with-form", |bytes, _| {
+            let ((about, facts, form), rest) = postcard::take_from_bytes(bytes)?;
+            Ok(Self { facts, form, ..Self::plain(Frame::decode(rest)?, about) })
         }),
     ];
 
     fn decode(bytes: &[u8], _: &Loader) -> anyhow::Result<Self> {
-        let ((about, facts, form), rest) = postcard::take_from_bytes(bytes)?;
-        Ok(Self { frame: Frame::decode(rest)?, about, facts, form })
+        let ((about, facts, form, intervals), rest) = postcard::take_from_bytes(bytes)?;
+        Ok(Self { frame: Frame::decode(rest)?, about, facts, form, intervals })
     }
 }

@@ -47,6 +47,13 @@ pub fn better(name: &str) -> Option<Better> {
     find(name).map(|metric| metric.1)
 }
 
+/// Of the metric with this label. A size is left out, since a study mostly chooses it.
+pub fn better_by_label(label: &str) -> Option<Better> {
+    let mut judged =
+        METRICS.iter().filter(|metric| !["train_rows", "sample_size"].contains(&metric.0));
+    judged.find(|metric| metric.2 == label).map(|metric| metric.1)
+}
+
 pub fn label(name: &str) -> Option<&'static str> {
     let heading = || HEADINGS.iter().find(|heading| heading.0 == name).map(|heading| heading.1);
     find(name).map(|metric| metric.2).or_else(heading)

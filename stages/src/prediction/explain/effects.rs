@@ -18,8 +18,6 @@ use crate::prediction::test_rows::TestRows;
 use measurements::Measurements;
 use table::Table;
 
-pub(crate) use table::sentences;
-
 choice! {
     enum Per { Option = "option", Context = "context" }
 }

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use knobwise_effects::{Class, Effect, Effects, Estimate, Finding};
 use knobwise_frame::{Column, Frame, Scalar};
 use knobwise_space::{ConfigOption, Space};
-use knobwise_wording::change_with_interval;
 
 const UNDETECTED: &str = "no detectable effect";
 const UNKNOWN: &str = "unknown";
@@ -155,57 +154,4 @@ impl Table<'_> {
         columns.extend(estimate_columns(&estimates, self.unit));
         Ok(Frame::new(columns)?)
     }
-}
-
-/// The findings of a table by option: the first `most` effects, then the options without one.
-pub(crate) fn sentences(frame: &Frame, most: usize) -> Result<Vec<String>> {
-    let columns = frame
-        .select(&[
-            "option",
-            "effect",
-            "before",
-            "after",
-            "change",
-            "low",
-            "high",
-            "unit",
-            "best",
-            "depends_on",
-            "tied_to",
-        ])?
-        .columns();
-    let row = |row| columns.iter().map(|column| column.values.get(row)).collect_array::<11>();
-    let rows = (0..frame.rows()).filter_map(row).collect_vec();
-    let is = |entry: &Scalar, verdict: &str| entry.to_string() == verdict;
-    let clause = |start: &str, entry: &Scalar| match entry {
-        Scalar::Null => String::new(),
-        _ => format!(" {start} {entry}."),
-    };
-    let number = |entry: &Scalar| if let Scalar::Float(it) = entry { *it } else { f64::NAN };
-    let mut sentences = Vec::new();
-    for [option, effect, before, after, change, low, high, unit, best, depends_on, tied_to] in &rows
-    {
-        if sentences.len() < most && ["higher", "lower", VARIES].iter().any(|it| is(effect, it)) {
-            sentences.push(format!(
-                "{option} from {before} to {after}: {}.{}{}{}",
-                change_with_interval(
-                    [change, low, high].map(number),
-                    if is(unit, "%") { "%" } else { "" }
-                ),
-                clause("Best:", best),
-                clause("The effect depends on", depends_on),
-                clause("It always changes together with", tied_to),
-            ));
-        }
-    }
-    for (verdict, start) in
-        [(UNDETECTED, "No detectable effect"), (UNKNOWN, "Too few measurements to tell")]
-    {
-        let mut names =
-            rows.iter().filter(|row| is(&row[1], verdict)).map(|row| &row[0]).peekable();
-        if names.peek().is_some() {
-            sentences.push(format!("{start}: {}.", names.join(", ")));
-        }
-    }
-    Ok(sentences)
 }
