@@ -25,7 +25,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use knobwise_cancellation::Cancellation;
 
-pub use map::{map, map_with};
+pub use map::{map, map_with, steps};
 
 thread_local! {
     static JOB: RefCell<Option<Arc<Job>>> = const { RefCell::new(None) };
@@ -49,6 +49,11 @@ impl Cores {
     /// After a cancellation, [`map`] unwinds with the payload `Cancelled` before its next piece.
     pub fn new(count: usize, cancellation: Cancellation) -> Self {
         Self { idle: Arc::new(AtomicIsize::new(count.min(1 << 16) as isize)), cancellation }
+    }
+
+    /// The same cores, for work that has a cancellation of its own.
+    pub fn cancelled_by(&self, cancellation: Cancellation) -> Self {
+        Self { idle: self.idle.clone(), cancellation }
     }
 
     /// Does `work` on this thread, which takes up one core. Also returns its CPU time on all cores.

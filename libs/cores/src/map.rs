@@ -95,6 +95,18 @@ pub fn map_with<S, P: Send, T: Send>(
     done.into_iter().map(|(_, result)| result).collect()
 }
 
+/// `0..count` for a loop whose steps depend on each other. It shows its progress and ends at a
+/// cancellation, as [`map`] does.
+pub fn steps(activity: &'static str, count: u64) -> impl Iterator<Item = u64> {
+    let (job, progress) = (JOB.with_borrow(Clone::clone), Progress::start(activity, count));
+    (0..count).inspect(move |&step| {
+        if job.as_ref().is_some_and(|job| job.cores.cancellation.is_cancelled()) {
+            resume_unwind(Box::new(Cancelled));
+        }
+        progress.set(step);
+    })
+}
+
 fn note_duration(activity: &'static str, duration: Duration) {
     BRIEF_ACTIVITIES.with_borrow_mut(|brief| {
         brief.retain(|&other| other != activity);

@@ -4,6 +4,7 @@
 //! start of a larger one, and a depth limit is a cut through deeper trees.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use knobwise_numeric::Features;
@@ -38,7 +39,7 @@ impl Family {
         cuts: &Cuts,
         target: &[f64],
         depth: u32,
-        indices: std::ops::Range<usize>,
+        indices: Range<usize>,
         asked: Option<&mut Asked>,
         mut take: impl FnMut(usize, (&[Node], Option<&Asked>)),
     ) {
@@ -47,15 +48,37 @@ impl Family {
         let mut draws = vec![1; target.len()];
         for index in indices {
             let tree = forest.branch(index as u64);
-            if self.bootstrap {
-                let mut rows = tree.branch(0);
-                draws.fill(0);
-                for _ in target {
-                    draws[rows.below(target.len())] += 1;
-                }
-            }
+            self.draw(tree.branch(0), &mut draws);
             grower.grow(&draws, tree.branch(1));
             take(index, grower.latest());
+        }
+    }
+
+    /// The same trees whole, on the cores that are idle.
+    fn grow_whole(
+        self,
+        cuts: &Cuts,
+        target: &[f64],
+        depth: u32,
+        indices: Range<usize>,
+    ) -> Vec<Tree> {
+        let forest = Stream::new(self.seed, "random-forest");
+        let limits = Limits { depth, ..self.limits };
+        let scratch = || (Grower::new(cuts, target, limits), vec![1; target.len()]);
+        knobwise_cores::map_with("growing trees", indices, scratch, |(grower, draws), index| {
+            let tree = forest.branch(index as u64);
+            self.draw(tree.branch(0), draws);
+            Arc::from(grower.grow(draws, tree.branch(1)))
+        })
+    }
+
+    /// Sets how often a tree gets each row.
+    fn draw(self, mut rows: Stream, draws: &mut [u32]) {
+        if self.bootstrap {
+            draws.fill(0);
+            for _ in 0..draws.len() {
+                draws[rows.below(draws.len())] += 1;
+            }
         }
     }
 }
@@ -130,9 +153,7 @@ impl Learner for RandomForest {
         if grown.trees.len() < self.trees {
             let cuts = shared.cuts.get_or_init(|| Cuts::new(training.features));
             let missing = grown.trees.len()..self.trees;
-            family.grow(cuts, training.target, grown.depth, missing, None, |_, (tree, _)| {
-                grown.trees.push(Arc::from(tree));
-            });
+            grown.trees.extend(family.grow_whole(cuts, training.target, grown.depth, missing));
             shared.remember(grown.clone());
         }
         grown.trees.truncate(self.trees);

@@ -44,7 +44,7 @@ mod trend;
 mod validation;
 
 pub use auto::Auto;
-pub use boosting::GradientBoosting;
+pub use boosting::{BinnedBoosting, GradientBoosting};
 pub use caution::Caution;
 pub use elastic_net::ElasticNet;
 pub use explain::{Shap, permutation_importance};

@@ -1,6 +1,7 @@
 //! Regression trees: what forests, boosting and CART are made of.
 
 mod asked;
+mod bins;
 mod cuts;
 mod grow;
 mod levels;
@@ -11,8 +12,10 @@ mod split;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 pub(crate) use asked::Asked;
+pub(crate) use bins::Bins;
 pub(crate) use cuts::Cuts;
 pub(crate) use grow::{Grower, Limits};
 pub(crate) use regions::Regions;

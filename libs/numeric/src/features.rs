@@ -32,12 +32,62 @@ pub fn mix(hash: u64, value: f64) -> u64 {
     (mixed ^ (mixed >> 29)).wrapping_mul(0x94d0_49bb_1331_11eb)
 }
 
+/// The levels and codes of an option's few values, which a small table finds without sorting the rows.
+fn coded_if_few(values: &[f64]) -> Option<(Vec<f64>, Vec<u32>)> {
+    const SLOTS: usize = 256;
+    const FREE: u64 = u64::MAX;
+    let (mut table, mut seen, mut codes) = ([FREE; SLOTS], Vec::new(), vec![0; values.len()]);
+    for (code, value) in codes.iter_mut().zip(values) {
+        let bits = (value + 0.0).to_bits();
+        let mut slot = ((bits ^ (bits >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize;
+        while table[slot] != bits {
+            if table[slot] != FREE {
+                slot = (slot + 1) % SLOTS;
+            } else if seen.len() < SLOTS / 2 {
+                table[slot] = bits;
+                seen.push((f64::from_bits(bits), slot));
+            } else {
+                return None;
+            }
+        }
+        *code = slot as u32;
+    }
+    seen.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
+    let mut ranks = [0; SLOTS];
+    (0..).zip(&seen).for_each(|(rank, &(_, slot))| ranks[slot] = rank);
+    codes.iter_mut().for_each(|code| *code = ranks[*code as usize % SLOTS]);
+    Some((seen.into_iter().map(|(level, _)| level).collect(), codes))
+}
+
+/// Plain integers sort fastest, so a row's index takes the place of its value's last bits. Rows
+/// that then agree are sorted again.
+fn coded_by_sorting(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
+    let of_row = values.len().next_power_of_two() as u64 - 1;
+    let ascending = |value: f64| {
+        let bits = (value + 0.0).to_bits();
+        bits ^ ((bits.cast_signed() >> 63).cast_unsigned() | 1 << 63)
+    };
+    let mut keys: Vec<u64> =
+        (0..).zip(values).map(|(row, &value)| ascending(value) & !of_row | row).collect();
+    keys.sort_unstable();
+    let value = |key: u64| values[(key & of_row) as usize] + 0.0;
+    let (mut levels, mut codes) = (Vec::new(), vec![0; values.len()]);
+    for alike in keys.chunk_by_mut(|left, right| left ^ right <= of_row) {
+        alike.sort_unstable_by_key(|&key| ascending(value(key)));
+        for &mut key in alike {
+            if levels.last() != Some(&value(key)) {
+                levels.push(value(key));
+            }
+            codes[(key & of_row) as usize] = levels.len() as u32 - 1;
+        }
+    }
+    (levels, codes)
+}
+
 impl Feature {
     /// Codes finite values by their rank among the distinct ones.
     pub fn from_values(name: impl Into<String>, values: &[f64]) -> Self {
-        let levels = distinct_levels(values.iter().copied());
-        let code = |value: &f64| levels.partition_point(|level| level < value) as u32;
-        let codes = values.iter().map(code).collect();
+        let (levels, codes) = coded_if_few(values).unwrap_or_else(|| coded_by_sorting(values));
         Self { name: name.into(), levels, codes }
     }
 
@@ -98,6 +148,19 @@ impl Features {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn few_and_many_values_get_their_ranks() {
+        for distinct in [1, 128, 129, 700] {
+            let spread = |step: u64| [step as f64 - 50.0, 1.0 + step as f64 * f64::EPSILON];
+            for kind in 0..2 {
+                let values = Vec::from_iter((0..1024).map(|row| spread(row * 37 % distinct)[kind]));
+                let feature = Feature::from_values("x", &values);
+                assert_eq!(feature.levels, distinct_levels(values.iter().copied()));
+                assert!(feature.values().eq(values));
+            }
+        }
+    }
 
     #[test]
     fn values_survive_coding_and_taking() {

@@ -4,7 +4,9 @@
 //! a few words with one bit per cut, and a masked vector addition adds it to eight cuts at once.
 //! Columns of many values are sorted once instead, and stay sorted while rows are partitioned.
 
-use knobwise_numeric::Features;
+use knobwise_numeric::{Feature, Features};
+
+use crate::dense::LANES;
 
 /// Cuts per word of a row.
 pub(super) const BLOCK: usize = 32;
@@ -26,12 +28,15 @@ pub(super) struct Span {
 /// A column with more cuts than fit in a word.
 pub(super) struct WideColumn {
     pub column: u32,
-    /// Per row. A sample keeps its data's levels, which are too many to stay in the cache.
-    pub values: Vec<f64>,
     pub codes: Vec<u32>,
     /// All rows, by value.
     pub ascending: Vec<u32>,
 }
+
+/// One row's values in eight wide columns.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct SideBySide(pub [f64; LANES]);
 
 pub(crate) struct Cuts {
     pub(super) rows: usize,
@@ -41,19 +46,37 @@ pub(crate) struct Cuts {
     /// One per column; empty for wide and constant ones.
     pub(super) spans: Vec<Span>,
     pub(super) wide: Vec<WideColumn>,
+    /// Per group of wide columns and row. A sample keeps its data's levels, which are too many to
+    /// stay in the cache.
+    pub(super) wide_values: Vec<Vec<SideBySide>>,
+}
+
+/// All rows by their code, and equal ones in their order.
+fn ascending(feature: &Feature) -> Vec<u32> {
+    let (mut places, mut rows) = (feature.counts(), vec![0; feature.codes.len()]);
+    places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+    for (row, &code) in (0..).zip(&feature.codes) {
+        rows[places[code as usize] as usize] = row;
+        places[code as usize] += 1;
+    }
+    rows
 }
 
 impl Cuts {
     pub fn new(features: &Features) -> Self {
         let rows = features.rows();
-        let mut layout = Self { rows, cuts: vec![], words: vec![], spans: vec![], wide: vec![] };
+        let (cuts, words, spans, wide, wide_values) = Default::default();
+        let mut layout = Self { rows, cuts, words, spans, wide, wide_values };
         for (column, feature) in (0..).zip(features.columns()) {
             let present = crate::columns::present_codes(feature);
             if present.len() > BLOCK + 1 {
-                let mut ascending: Vec<u32> = (0..rows as u32).collect();
-                ascending.sort_by_key(|&row| feature.codes[row as usize]);
-                let (values, codes) = (feature.values().collect(), feature.codes.clone());
-                layout.wide.push(WideColumn { column, values, codes, ascending });
+                let (group, lane) = (layout.wide.len() / LANES, layout.wide.len() % LANES);
+                layout.wide_values.resize_with(group + 1, || vec![SideBySide::default(); rows]);
+                for (row, value) in layout.wide_values[group].iter_mut().zip(feature.values()) {
+                    row.0[lane] = value;
+                }
+                let (codes, ascending) = (feature.codes.clone(), ascending(feature));
+                layout.wide.push(WideColumn { column, codes, ascending });
                 layout.spans.push(Span::default());
                 continue;
             }
@@ -76,5 +99,10 @@ impl Cuts {
             layout.spans.push(Span { block, mask: present.last().map_or(0, |&code| above[code]) });
         }
         layout
+    }
+
+    #[inline(always)]
+    pub(super) fn wide_value(&self, index: usize, row: u32) -> f64 {
+        self.wide_values[index / LANES][row as usize].0[index % LANES]
     }
 }

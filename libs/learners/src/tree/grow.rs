@@ -3,9 +3,11 @@
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
 use super::asked::Asked;
+use super::bins::{BINS, Bars, Bins};
 use super::cuts::{BLOCK, Cuts};
 use super::partition::{PADDING, partition};
 use super::split::{DRAW, Histogram, NodeRows, Place, Split, Splitter, Totals};
+use super::wide::FEW;
 use super::{Node, Stream};
 
 /// Settings resolved to integers. Leaf and split sizes count distinct rows.
@@ -17,7 +19,7 @@ pub(crate) struct Limits {
     pub depth: u32,
 }
 
-/// A node that is yet to be split. Its histograms are at its position on the stack.
+/// A node that is yet to be split. Its histograms and bars are at its position on the stack.
 #[derive(Clone, Copy)]
 struct Pending {
     node: usize,
@@ -45,15 +47,22 @@ pub(crate) struct Grower<'a> {
     sorted: Vec<Vec<u32>>,
     spare: Vec<u32>,
     histograms: Vec<Histogram>,
+    bins: Option<&'a Bins>,
+    bars: Vec<Bars>,
     nodes: Vec<Node>,
+    /// With bins, each node's range of `rows`.
+    ranges: Vec<(usize, usize)>,
     asked: Option<&'a mut Asked>,
+}
+
+/// The smaller child is split first, so the stack is never higher than this.
+fn height(rows: usize) -> usize {
+    rows.max(1).ilog2() as usize + 2
 }
 
 impl<'a> Grower<'a> {
     pub fn new(cuts: &'a Cuts, target: &[f64], limits: Limits) -> Self {
         let rows = cuts.rows;
-        // The smaller child is split first, so the stack is never higher than this.
-        let height = rows.max(1).ilog2() as usize + 2;
         let mut grower = Self {
             cuts,
             limits,
@@ -66,12 +75,25 @@ impl<'a> Grower<'a> {
             rows: vec![0; rows + PADDING],
             sorted: vec![vec![0; rows + PADDING]; cuts.wide.len()],
             spare: vec![0; rows + PADDING],
-            histograms: vec![Histogram::default(); height * cuts.words.len()],
+            histograms: vec![Histogram::default(); height(rows) * cuts.words.len()],
+            bins: None,
+            bars: vec![],
             nodes: vec![],
+            ranges: vec![],
             asked: None,
         };
         grower.set_target(target);
         grower
+    }
+
+    /// In a node that is not small, the wide columns are then compared at the borders of their bins.
+    /// Only the winner's threshold is sought row by row, next to its best border.
+    pub fn with_bins(self, bins: Option<&'a Bins>) -> Self {
+        let Some(_) = bins else { return self };
+        let slots =
+            height(self.cuts.rows / FEW).min((self.limits.depth as usize).saturating_add(1));
+        let bars = vec![[Totals::default(); BINS]; slots * self.cuts.wide.len()];
+        Self { bins, bars, sorted: vec![], ..self }
     }
 
     /// Leaves out the branches that none of these rows takes. A node's choices depend on its path
@@ -83,6 +105,16 @@ impl<'a> Grower<'a> {
     /// The latest tree, and the rows that it was grown for.
     pub fn latest(&self) -> (&[Node], Option<&Asked>) {
         (&self.nodes, self.asked.as_deref())
+    }
+
+    /// Adds what the latest tree predicts to the sum of each drawn row. It needs bins.
+    pub fn add_to_drawn(&self, sums: &mut [f64]) {
+        for (node, &(start, end)) in self.nodes.iter().zip(&self.ranges) {
+            let (rows, value) = (&self.rows[start..end], node.value);
+            if node.children == 0 {
+                rows.iter().for_each(|&row| sums[row as usize] += value);
+            }
+        }
     }
 
     pub fn set_target(&mut self, target: &[f64]) {
@@ -107,6 +139,7 @@ impl<'a> Grower<'a> {
 
     #[inline(always)]
     fn grow_with<S: Simd>(&mut self, simd: S, draws: &[u32], stream: Stream) {
+        self.ranges.clear();
         let (end, totals) = self.take_drawn(draws);
         self.nodes.clear();
         self.asked.iter_mut().for_each(|asked| asked.reached.clear());
@@ -119,19 +152,25 @@ impl<'a> Grower<'a> {
         for (histogram, words) in self.histograms.iter_mut().zip(&self.cuts.words) {
             *histogram = Histogram::of(simd, &self.rows[..end], words, &self.row_totals);
         }
+        if let Some(bins) = self.bins {
+            bins.sum(&self.rows[..end], &self.row_totals, &mut self.bars[..self.cuts.wide.len()]);
+        }
 
         while let Some(parent) = stack.pop() {
             let slot = stack.len() * blocks;
             let rows = NodeRows {
                 totals: parent.totals,
+                rows: &self.rows[parent.start..parent.end],
                 histograms: &self.histograms[slot..slot + blocks],
+                bins: self.bins,
+                bars: self.bars.get(stack.len() * self.cuts.wide.len()..).unwrap_or_default(),
                 sorted: &self.sorted,
                 range: parent.start..parent.end,
                 row_totals: &self.row_totals,
             };
             let Some(split) = self.splitter.best(simd, &rows, parent.stream) else { continue };
             let middle = parent.end - split.above.tally as usize;
-            self.partition(simd, &split, parent.start, middle, parent.end);
+            self.partition(simd, &split, &parent, middle);
 
             let children = self.nodes.len();
             let node = &mut self.nodes[parent.node];
@@ -169,6 +208,20 @@ impl<'a> Grower<'a> {
                 self.histograms[slot + block + blocks * usize::from(open_large.is_some())] =
                     histogram;
             }
+            if let Some(bins) = self.bins
+                && parent.end - parent.start - small_rows.len() > FEW
+            {
+                let bars = &mut self.bars[stack.len() * self.cuts.wide.len()..];
+                let (own, next) = bars.split_at_mut(self.cuts.wide.len());
+                if open_large.is_some() {
+                    let next = &mut next[..own.len()];
+                    bins.sum(small_rows, &self.row_totals, next);
+                    let pairs = own.as_flattened_mut().iter_mut().zip(next.as_flattened());
+                    pairs.for_each(|(bar, &small)| *bar = bar.minus(small));
+                } else {
+                    bins.sum(small_rows, &self.row_totals, own);
+                }
+            }
             stack.extend(open_large);
             stack.extend(open_small);
         }
@@ -176,14 +229,21 @@ impl<'a> Grower<'a> {
 
     #[inline(always)]
     fn take_drawn(&mut self, draws: &[u32]) -> (usize, Totals) {
-        let (mut count, mut totals) = (0, Totals::default());
-        for (row, (&draws, rounded)) in draws.iter().zip(&self.rounded).enumerate() {
+        let mut count = 0;
+        let (rows, own) = (&mut self.rows[..], self.row_totals.iter_mut().zip(&self.rounded));
+        for (row, (&draws, (own, rounded))) in draws.iter().zip(own).enumerate() {
+            let target = rounded * f64::from(draws);
             let tally = f64::from(draws.min(1)) + f64::from(draws) * DRAW;
-            self.row_totals[row] = Totals { target: rounded * f64::from(draws), tally };
-            totals = totals.plus(self.row_totals[row]);
-            self.rows[count] = row as u32;
+            *own = Totals { target, tally };
+            rows[count] = row as u32;
             count += usize::from(draws > 0);
         }
+        // The sums are exact, so they can be made side by side.
+        let (mut parts, (fours, rest)) = ([Totals::default(); 4], self.row_totals.as_chunks::<4>());
+        for four in fours {
+            parts = std::array::from_fn(|lane| parts[lane].plus(four[lane]));
+        }
+        let totals = parts.iter().chain(rest).fold(Totals::default(), |sum, &own| sum.plus(own));
         for (sorted, wide) in self.sorted.iter_mut().zip(&self.cuts.wide) {
             let mut count = 0;
             for &row in &wide.ascending {
@@ -198,6 +258,7 @@ impl<'a> Grower<'a> {
     #[inline(always)]
     fn add_node(&mut self, pending: Pending) -> Option<Pending> {
         let rows = &self.rows[pending.start..pending.end];
+        self.ranges.extend(self.bins.map(|_| (pending.start, pending.end)));
         let first = self.target[rows[0] as usize];
         let is_pure = rows[1..].iter().all(|&row| self.target[row as usize] == first);
         let draws = pending.totals.draws();
@@ -217,26 +278,19 @@ impl<'a> Grower<'a> {
         (is_open && !is_pure && pending.asked.0 < pending.asked.1).then_some(pending)
     }
 
-    /// Moves the rows below the split to `start..middle`.
+    /// Moves the rows below the split before `middle`.
     #[inline(always)]
-    fn partition<S: Simd>(
-        &mut self,
-        simd: S,
-        split: &Split,
-        start: usize,
-        middle: usize,
-        end: usize,
-    ) {
+    fn partition<S: Simd>(&mut self, simd: S, split: &Split, parent: &Pending, middle: usize) {
+        let Pending { start, end, depth, .. } = *parent;
         // Both kinds of test are `key & bits >= least`.
         let (keys, bits, least) = match split.place {
             Place::Cut(cut) => (&self.cuts.words[cut / BLOCK], 1 << (cut % BLOCK), 1),
-            Place::Wide(index) => {
-                let codes = &self.cuts.wide[index].codes;
-                (codes, u32::MAX, codes[self.sorted[index][middle] as usize])
+            Place::Wide { index, least_code } => {
+                (&self.cuts.wide[index].codes, u32::MAX, least_code)
             }
         };
-        // Single rows are never split, so their place in the sorted lists does not matter.
-        let sorted = if end - start > 2 { &mut self.sorted[..] } else { &mut [] };
+        let needs_order = (middle - start).max(end - middle) > FEW && depth + 1 < self.limits.depth;
+        let sorted = if needs_order { &mut self.sorted[..] } else { &mut [] };
         for list in std::iter::once(&mut self.rows).chain(sorted) {
             partition(
                 simd,

@@ -15,10 +15,10 @@ impl<'a> LevelIndex<'a> {
         let mut index = Self { levels, stretches_per_unit: 0.0, starts: vec![] };
         if levels.len() >= Self::LEAST_INDEXED {
             index.stretches_per_unit = levels.len() as f64 / (levels[levels.len() - 1] - levels[0]);
-            for (code, &level) in (0..).zip(levels) {
-                index.starts.resize(index.stretch(level) + 1, code);
-            }
-            index.starts.resize(levels.len() + 1, levels.len() as u32);
+            let mut starts = vec![0; levels.len() + 1];
+            levels.iter().for_each(|&level| starts[index.stretch(level) + 1] += 1);
+            (1..starts.len()).for_each(|stretch| starts[stretch] += starts[stretch - 1]);
+            index.starts = starts;
         }
         index
     }

@@ -129,7 +129,11 @@ impl<'a> Router<'a> {
 
     /// A sum for each row, padded to whole words.
     pub fn zeros(&self) -> Vec<f64> {
-        vec![0.0; self.features.rows().next_multiple_of(WORD)]
+        Self::zeros_for(self.features.rows())
+    }
+
+    pub fn zeros_for(rows: usize) -> Vec<f64> {
+        vec![0.0; rows.next_multiple_of(WORD)]
     }
 
     /// Adds to `sums[i]` what the tree predicts when cut off at `depths[i]`, which ascend.

@@ -6,10 +6,12 @@
 use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 
 use super::Stream;
+use super::bins::{Bars, Bins};
 use super::cuts::{BLOCK, Cuts};
-use crate::dense::{LANES, greatest, load};
+use super::wide::WideSplitter;
+use crate::dense::LANES;
 
-const NO_SPLIT: f64 = -1.0;
+pub(super) const NO_SPLIT: f64 = -1.0;
 
 /// One draw of a row adds this much to a tally.
 pub(super) const DRAW: f64 = 1.0 / (1u64 << 26) as f64;
@@ -17,6 +19,7 @@ pub(super) const DRAW: f64 = 1.0 / (1u64 << 26) as f64;
 /// Sums over rows. Targets are rounded to integers small enough that no sum rounds, so the order
 /// of addition does not matter and a sibling's totals follow by subtraction.
 #[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 pub(super) struct Totals {
     pub target: f64,
     /// Distinct rows in the whole part, and draws in units of `DRAW` in the fraction.
@@ -92,8 +95,11 @@ impl Histogram {
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Cut(usize),
-    /// The index of a wide column.
-    Wide(usize),
+    /// The index of a wide column, and its least code above the split.
+    Wide {
+        index: usize,
+        least_code: u32,
+    },
 }
 
 pub(super) struct Split {
@@ -106,8 +112,12 @@ pub(super) struct Split {
 /// The rows of one node.
 pub(super) struct NodeRows<'a> {
     pub totals: Totals,
+    pub rows: &'a [u32],
     pub histograms: &'a [Histogram],
-    /// Per wide column, the rows of the tree in ascending order within each node.
+    /// With bins there are bars for each wide column, and no sorted rows.
+    pub bins: Option<&'a Bins>,
+    pub bars: &'a [Bars],
+    /// Per wide column, the rows of the tree in ascending order within each node that is not small.
     pub sorted: &'a [Vec<u32>],
     pub range: std::ops::Range<usize>,
     pub row_totals: &'a [Totals],
@@ -123,14 +133,18 @@ pub(super) struct Splitter<'a> {
     drawn: Vec<u64>,
     draw: u64,
     gains: Vec<[[f64; LANES]; BLOCK / LANES]>,
-    running_target: Vec<f64>,
-    running_tally: Vec<f64>,
+    wide: WideSplitter<'a>,
 }
 
 /// The fall in squared error, but for a factor common to the node, when `target` and `tally` are
 /// split off. It is the same to the bit for the other side.
 #[inline(always)]
-fn gain<S: Simd>(target: f64x8<S>, tally: f64x8<S>, node: Totals, min_leaf: f64) -> f64x8<S> {
+pub(super) fn gain<S: Simd>(
+    target: f64x8<S>,
+    tally: f64x8<S>,
+    node: Totals,
+    min_leaf: f64,
+) -> f64x8<S> {
     let simd = target.simd;
     let other_target = f64x8::splat(simd, node.target) - target;
     let other_tally = f64x8::splat(simd, node.tally) - tally;
@@ -140,14 +154,13 @@ fn gain<S: Simd>(target: f64x8<S>, tally: f64x8<S>, node: Totals, min_leaf: f64)
     large_enough.select(contrast * contrast / (weight * other_weight), f64x8::splat(simd, NO_SPLIT))
 }
 
-fn midpoint(below: f64, above: f64) -> f64 {
+pub(super) fn midpoint(below: f64, above: f64) -> f64 {
     let middle = below / 2.0 + above / 2.0;
     if middle < above { middle } else { below }
 }
 
 impl<'a> Splitter<'a> {
     pub fn new(cuts: &'a Cuts, max_features: usize, min_leaf: usize) -> Self {
-        let running = vec![0.0; if cuts.wide.is_empty() { 0 } else { cuts.rows + LANES }];
         Self {
             cuts,
             max_features,
@@ -156,8 +169,7 @@ impl<'a> Splitter<'a> {
             drawn: vec![0; cuts.spans.len()],
             draw: 0,
             gains: vec![Default::default(); cuts.words.len()],
-            running_target: running.clone(),
-            running_tally: running,
+            wide: WideSplitter::new(cuts, min_leaf as f64),
         }
     }
 
@@ -166,28 +178,17 @@ impl<'a> Splitter<'a> {
         if self.max_features < self.drawn.len() {
             self.draw_columns(simd, node, stream.branch(u64::from(u32::MAX)));
         }
-        let (mut best_gain, mut best) = self.best_cut(simd, node, stream);
-        for (index, wide) in self.cuts.wide.iter().enumerate() {
-            if self.drawn[wide.column as usize] != self.draw {
-                continue;
-            }
-            let sorted = &node.sorted[index][node.range.clone()];
-            let (gain, last_below, below) = self.best_position(simd, node, sorted, &wide.codes);
-            let wins_tie = |other: &Split| {
-                stream.priority(wide.column.into()) > stream.priority(other.column.into())
-            };
-            if gain > best_gain || (gain == best_gain && best.as_ref().is_some_and(wins_tie)) {
-                let value = |position: usize| wide.values[sorted[position] as usize];
-                best_gain = gain;
-                best = Some(Split {
-                    place: Place::Wide(index),
-                    column: wide.column,
-                    threshold: midpoint(value(last_below), value(last_below + 1)),
-                    above: node.totals.minus(below),
-                });
-            }
+        let (cut_gain, cut) = self.best_cut(simd, node, stream);
+        if self.cuts.wide.is_empty() {
+            return cut;
         }
-        best
+        let is_drawn = |column: u32| self.drawn[column as usize] == self.draw;
+        let Some((gain, split)) = self.wide.best(simd, node, stream, is_drawn) else { return cut };
+        let wins_tie = |other: &Split| {
+            stream.priority(split.column.into()) > stream.priority(other.column.into())
+        };
+        let wins = gain > cut_gain || (gain == cut_gain && cut.as_ref().is_some_and(wins_tie));
+        if wins { Some(split) } else { cut }
     }
 
     #[inline(always)]
@@ -215,9 +216,9 @@ impl<'a> Splitter<'a> {
                 return;
             }
         }
-        for (wide, sorted) in self.cuts.wide.iter().zip(node.sorted) {
-            let code = |position: usize| wide.codes[sorted[position] as usize];
-            if code(node.range.start) != code(node.range.end - 1) {
+        for wide in &self.cuts.wide {
+            let first = wide.codes[node.rows[0] as usize];
+            if node.rows[1..].iter().any(|&row| wide.codes[row as usize] != first) {
                 if self.drawn[wide.column as usize] == self.draw {
                     return;
                 }
@@ -302,39 +303,5 @@ impl<'a> Splitter<'a> {
         }
         let threshold = midpoint(cuts[first].below, cuts[last].above);
         (highest, Some(Split { place: Place::Cut(first), column, threshold, above }))
-    }
-
-    /// The best gain in a wide column, the last position below that split, and the totals up to it.
-    #[inline(always)]
-    fn best_position<S: Simd>(
-        &mut self,
-        simd: S,
-        node: &NodeRows,
-        sorted: &[u32],
-        codes: &[u32],
-    ) -> (f64, usize, Totals) {
-        let gaps = sorted.len() - 1;
-        let mut below = Totals::default();
-        let running = self.running_target.iter_mut().zip(&mut self.running_tally);
-        for (pair, (target, tally)) in sorted.windows(2).zip(running) {
-            below = below.plus(node.row_totals[pair[0] as usize]);
-            *target = below.target;
-            let is_gap = codes[pair[0] as usize] != codes[pair[1] as usize];
-            *tally = f64::from_bits(below.tally.to_bits() * u64::from(is_gap));
-        }
-        self.running_tally[gaps..gaps + LANES].fill(0.0);
-        let (best, at) = greatest(
-            simd,
-            gaps,
-            #[inline(always)]
-            |start| {
-                let (target, tally) = (
-                    load(simd, &self.running_target, start),
-                    load(simd, &self.running_tally, start),
-                );
-                gain(target, tally, node.totals, self.min_leaf)
-            },
-        );
-        (best, at, Totals { target: self.running_target[at], tally: self.running_tally[at] })
     }
 }

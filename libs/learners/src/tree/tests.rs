@@ -1,6 +1,9 @@
 use super::*;
 use crate::fixtures::{Table, rugged};
-use crate::{Learner, MaxFeatures, RandomForest, RowCount, Shape, SharedWork};
+use crate::{
+    BinnedBoosting, GradientBoosting, Learner, MaxFeatures, RandomForest, RowCount, Shape,
+    SharedWork,
+};
 
 /// Narrow columns that straddle words, wide ones, and a constant one.
 const LEVELS: [usize; 8] = [2, 30, 1, 5, 500, 33, 2, 60];
@@ -76,6 +79,33 @@ fn every_split_is_the_best_one() {
         let tree = grower.grow(&draws, Stream::new(seed, "test"));
         let drawn = (0..rows).filter(|&row| draws[row] > 0).collect();
         assert_greedy(tree, tree[0], &table, &draws, drawn, min_leaf);
+    }
+}
+
+#[test]
+fn bins_change_no_tree_while_each_value_has_its_own() {
+    let table = Table::random(6, 3000, &[40, 256, 2, 100, 200, 50, 34], rugged);
+    let (cuts, draws) = (Cuts::new(&table.features), [1, 0, 1].repeat(1000));
+    let bins = Bins::new(&cuts).unwrap();
+    for (max_depth, least) in [(Some(1), 1), (Some(4), 1), (None, 1), (None, 20)] {
+        let (max_features, min_samples_leaf) = (MaxFeatures::Count(4), RowCount::Count(least));
+        let shape = Shape { max_depth, max_features, min_samples_leaf, ..Shape::default() };
+        let tree = |bins| {
+            let grower = Grower::new(&cuts, &table.target, shape.limits(&table.features));
+            grower.with_bins(bins).grow(&draws, Stream::new(0, "test")).to_vec()
+        };
+        assert_eq!(tree(Some(&bins)), tree(None));
+    }
+}
+
+#[test]
+fn a_step_inside_a_bin_is_found_to_the_row() {
+    for edge in [2.0, 1234.0, 4321.0] {
+        let rows = Vec::from_iter((0..5000).map(|row| vec![f64::from(row * 7919 % 5000)]));
+        let table = Table::of(&rows, |row| f64::from(row[0] > edge));
+        let stump = GradientBoosting { trees: 1, ..GradientBoosting::default() };
+        let model = BinnedBoosting(stump).fit(table.training());
+        assert_eq!(model.trees().unwrap().trees[0][0].threshold, edge + 0.5);
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) fn restore(method: &mut LearnerMethod, settings: &mut Settings) {
     match method.name {
         "auto" => method.builder = &AUTO,
         "gaussian-process" => method.builder = &GAUSSIAN_PROCESS,
+        "gradient-boosting" => method.builder = super::trees::BOOSTING_WITHOUT_BINS,
         "svr" | "kernel-ridge" => drop(settings.0.insert("coef0".into(), 1.into())),
         _ => {}
     }

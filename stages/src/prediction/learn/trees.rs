@@ -3,11 +3,11 @@
 use std::ops::Bound::{Excluded, Included};
 
 use knobwise_engine::{Type, parameters};
-use knobwise_learners::{GradientBoosting, RandomForest};
+use knobwise_learners::{BinnedBoosting, GradientBoosting, RandomForest};
 use serde_json::json;
 
 use super::method::{LearnerMethod, MANY_ROWS};
-use super::settings::{Builder, Transform};
+use super::settings::{AnyBuilder, Builder, Transform};
 use super::shape::{ShapeSettings, trees};
 
 /// Of the code that grows trees.
@@ -67,11 +67,19 @@ pub(super) static CART: LearnerMethod = LearnerMethod {
 pub(super) static GRADIENT_BOOSTING: LearnerMethod = LearnerMethod {
     name: "gradient-boosting",
     about: "A sum of small trees, each fitted to the errors of those before it.",
+    version: TREES_VERSION + 1,
     grid: Some(
         || json!({"learning_rate": [0.05, 0.2], "max_depth": [2, 4, 6], "trees": [100, 400]}),
     ),
     builder: &Builder(|BoostingSettings { trees, learning_rate, subsample, shape, transform }| {
-        transform.of(GradientBoosting { trees, learning_rate, subsample, shape: shape.into() })
+        let boosting = GradientBoosting { trees, learning_rate, subsample, shape: shape.into() };
+        transform.of(BinnedBoosting(boosting))
     }),
     ..RANDOM_FOREST
 };
+
+/// Version 1.
+pub(super) static BOOSTING_WITHOUT_BINS: &dyn AnyBuilder =
+    &Builder(|BoostingSettings { trees, learning_rate, subsample, shape, transform }| {
+        transform.of(GradientBoosting { trees, learning_rate, subsample, shape: shape.into() })
+    });
