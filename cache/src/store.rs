@@ -195,8 +195,7 @@ impl Cache {
             }
             stored => stored.map_err(Error::reading(self.folder()))?,
         };
-        let bytes =
-            if at.extent.compressed { zstd::decode_all(&stored[..]).ok() } else { Some(stored) };
+        let bytes = if at.extent.compressed { unpack(&stored) } else { Some(stored) };
         Ok(bytes.filter(|bytes| Digest::of(bytes) == *digest))
     }
 
@@ -302,4 +301,16 @@ impl Cache {
     fn write(&self, write: impl FnOnce(&mut State) -> Result<(), Error>) -> Result<(), Error> {
         if self.access == Access::Read { Ok(()) } else { write(&mut self.state()) }
     }
+}
+
+/// In one piece, as a stream would be copied each time it grows. The stated size may be damaged too.
+fn unpack(packed: &[u8]) -> Option<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(packed).ok()?;
+    let Some(size) = size else { return zstd::decode_all(packed).ok() };
+    let mut bytes = Vec::new();
+    if bytes.try_reserve_exact(size.try_into().ok()?).is_err() {
+        return zstd::decode_all(packed).ok();
+    }
+    zstd::bulk::Decompressor::new().ok()?.decompress_to_buffer(packed, &mut bytes).ok()?;
+    Some(bytes)
 }

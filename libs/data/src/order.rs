@@ -19,7 +19,19 @@ impl Order {
             levels.fold(0, |key, (&level, width)| key << width | u128::from(level)) << 32
                 | u128::from(index)
         };
-        if widths.iter().sum::<u32>() <= 96 {
+        let width: u32 = widths.iter().sum();
+        if width <= 32 {
+            let mut shifts = widths.clone();
+            shifts.iter_mut().rfold(32, |below, shift| below + std::mem::replace(shift, below));
+            let packed = |(index, row): (u32, &[u32])| {
+                let parts = row.iter().zip(&shifts);
+                let parts = parts.map(|(&level, &shift)| u64::from(level).wrapping_shl(shift));
+                parts.fold(u64::from(index), |key, part| key | part)
+            };
+            let mut keys: Vec<u64> = (0..).zip(rows.iter()).map(packed).collect();
+            keys.sort_unstable();
+            Self::of_sorted(&keys, |&key| key as u32, |left, right| left >> 32 == right >> 32)
+        } else if width <= 96 {
             let mut keys: Vec<u128> = (0..).zip(rows.iter()).map(packed).collect();
             keys.sort_unstable();
             Self::of_sorted(&keys, |&key| key as u32, |left, right| left >> 32 == right >> 32)
@@ -54,7 +66,7 @@ mod tests {
 
     #[test]
     fn narrow_and_wide_rows_are_grouped_alike() {
-        for width in [2, 48, 49] {
+        for width in [2, 16, 17, 48, 49] {
             let options = vec![ConfigOption::new("n", Domain::numeric([1.0, 2.0, 3.0])); width];
             let mut columns = vec![[1, 0, 1, 2, 1]; width];
             columns[width - 1] = [2, 2, 0, 0, 2];

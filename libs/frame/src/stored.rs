@@ -1,19 +1,23 @@
 //! Frames as the cache holds them: in the layout of `(usize, Vec<Column>)`.
 
-use polars_core::prelude::{self as pl, IntoColumn, NewChunkedArray};
-use serde::{Deserialize, Serialize};
+mod reading;
 
+use knobwise_wording::message;
+use polars_core::prelude as pl;
+use serde::Serialize;
+
+use self::reading::Reader;
 use crate::convert::{canonical, numbers};
 use crate::entries::Entries;
 use crate::{Column, Frame, Result, from_library};
 
-/// [`crate::Values`] whose texts stay where they are, in a frame or in its bytes.
-#[derive(Serialize, Deserialize)]
+/// [`crate::Values`] whose texts stay where they are, in a frame.
+#[derive(Serialize)]
 enum Borrowed<'a> {
     Bool(Vec<Option<bool>>),
     Int(Vec<Option<i64>>),
     Float(Vec<Option<f64>>),
-    Text(#[serde(borrow)] Vec<Option<&'a str>>),
+    Text(Vec<Option<&'a str>>),
 }
 
 impl<'a> Borrowed<'a> {
@@ -25,22 +29,14 @@ impl<'a> Borrowed<'a> {
             Entries::Text(column) => Self::Text(column.iter().collect()),
         }
     }
-
-    fn to_polars(&self, name: &str) -> pl::Column {
-        let name = name.into();
-        match self {
-            Self::Bool(all) => pl::BooleanChunked::from_slice_options(name, all).into_column(),
-            Self::Int(all) => pl::Int64Chunked::from_slice_options(name, all).into_column(),
-            Self::Float(all) => pl::Float64Chunked::from_slice_options(name, all).into_column(),
-            Self::Text(all) => pl::StringChunked::from_slice_options(name, all).into_column(),
-        }
-    }
 }
 
 impl Frame {
     /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
     pub fn encode(&self) -> Vec<u8> {
-        let head = postcard::to_stdvec(&(self.rows(), self.0.width()));
+        // Enough for floats, so that most tables are never moved.
+        let room = Vec::with_capacity(9 * self.rows() * self.0.width());
+        let head = postcard::to_extend(&(self.rows(), self.0.width()), room);
         let append = |bytes, column: &pl::Column| {
             postcard::to_extend(&(column.name().as_str(), Borrowed::of(column)), bytes)
         };
@@ -49,14 +45,11 @@ impl Frame {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let ((rows, width), mut rest): ((usize, usize), _) =
+        let ((rows, width), rest): ((usize, usize), _) =
             postcard::take_from_bytes(bytes).map_err(from_library)?;
-        let next = |_| {
-            let (name, entries): (&str, Borrowed);
-            ((name, entries), rest) = postcard::take_from_bytes(rest).map_err(from_library)?;
-            Ok(entries.to_polars(name))
-        };
-        Self::of(rows, (0..width).map(next).collect::<Result<_>>()?)
+        let mut reader = Reader(rest);
+        let columns = (0..width).map(|_| reader.column()).collect::<Option<_>>();
+        Self::of(rows, columns.ok_or_else(|| message!("the stored table is damaged"))?)
     }
 }
 
@@ -75,9 +68,12 @@ mod tests {
             Column::new("b", [None, Some(-7_i64)]),
             Column::new("c", [Some(0.5), None]),
             Column::new("d", [None, Some("more than twelve bytes".to_owned())]),
+            Column::new("e", [i64::MIN, i64::MAX]),
+            Column::new("f", ["", "é"]),
         ];
         let bytes = postcard::to_stdvec(&(2_usize, &columns)).unwrap();
         assert_eq!(Frame::decode(&bytes).unwrap().columns(), columns);
         assert_eq!(Frame::new(columns).unwrap().encode(), bytes);
+        assert!((0..bytes.len()).all(|end| Frame::decode(&bytes[..end]).is_err()));
     }
 }

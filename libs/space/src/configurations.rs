@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// Configurations of some or all options of a space: one level for each option and row.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,7 +13,16 @@ pub struct Configurations {
     options: Vec<u32>,
     rows: usize,
     /// Row after row.
+    #[serde(serialize_with = "serialize_codes")]
     codes: Vec<u32>,
+}
+
+/// postcard writes numbers below 128 as single bytes, but takes many times longer one by one.
+fn serialize_codes<S: Serializer>(codes: &[u32], out: S) -> Result<S::Ok, S::Error> {
+    if out.is_human_readable() || codes.iter().fold(0, |all, code| all | code) >= 128 {
+        return codes.serialize(out);
+    }
+    out.serialize_bytes(&Vec::from_iter(codes.iter().map(|&code| code as u8)))
 }
 
 impl Configurations {
@@ -30,9 +39,15 @@ impl Configurations {
     pub fn from_columns<C: AsRef<[u32]>>(rows: usize, columns: &[C]) -> Self {
         let columns: Vec<&[u32]> = columns.iter().map(AsRef::as_ref).collect();
         assert!(columns.iter().all(|column| column.len() == rows), "ragged configurations");
-        let mut codes = Vec::with_capacity(rows * columns.len());
-        for row in 0..rows {
-            codes.extend(columns.iter().map(|column| column[row]));
+        // A few rows at a time, which stay in the processor's cache.
+        const TOGETHER: usize = 256;
+        let (width, mut codes) = (columns.len(), Vec::with_capacity(rows * columns.len()));
+        for start in (0..rows).step_by(TOGETHER) {
+            codes.resize(rows.min(start + TOGETHER) * width, 0);
+            for (position, column) in columns.iter().enumerate() {
+                let own = codes[start * width..].chunks_exact_mut(width);
+                own.zip(&column[start..]).for_each(|(row, &code)| row[position] = code);
+            }
         }
         Self { options: (0..columns.len() as u32).collect(), rows, codes }
     }
@@ -138,13 +153,22 @@ impl Configurations {
 
     /// The distinct rows in lexicographic order.
     pub(crate) fn sorted(&self) -> Self {
+        self.in_order().unwrap_or_else(|| self.clone())
+    }
+
+    pub(crate) fn into_sorted(self) -> Self {
+        self.in_order().unwrap_or(self)
+    }
+
+    /// `None` if the rows are distinct and in order already.
+    fn in_order(&self) -> Option<Self> {
         if self.iter().is_sorted_by(|left, right| left < right) {
-            return self.clone();
+            return None;
         }
         let mut order: Vec<u32> = (0..self.rows as u32).collect();
         order.sort_unstable_by_key(|&row| self.row(row as usize));
         order.dedup_by_key(|row| self.row(*row as usize));
-        self.take(&order)
+        Some(self.take(&order))
     }
 }
 

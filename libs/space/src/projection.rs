@@ -87,7 +87,7 @@ impl<'a> Projection<'a> {
     pub fn listing(&self) -> Option<&Configurations> {
         const LISTED_ENTRIES: usize = 8_000_000;
         let list = || match &self.space.rows {
-            Some(rows) => Some(rows.project(&self.options).sorted()),
+            Some(rows) => Some(rows.project(&self.options).into_sorted()),
             None => {
                 let entries = self.count().ok()? * self.options.len();
                 (entries <= LISTED_ENTRIES.into()).then(|| self.all().ok())?

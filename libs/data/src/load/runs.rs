@@ -39,9 +39,16 @@ pub(super) fn single_runs(order: &Order, properties: &[Recorded]) -> Runs {
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     };
     let places = |&row: &u32| (0..properties[0].runs(row).len()).map(move |place| (row, place));
-    let (mut rows, mut runs) = (Vec::new(), Vec::new());
+    let least = order.indexes.len();
+    let (mut rows, mut runs) = (Vec::with_capacity(least), Vec::with_capacity(least));
+    let one_each =
+        properties[0].lists.is_empty() && !properties[0].values.iter().any(|it| it.is_nan());
     for (index, group) in (0..).zip(order.groups()) {
-        runs.extend(group.iter().flat_map(places));
+        // Without a look at its value, which lies anywhere in memory.
+        match one_each {
+            true => runs.extend(group.iter().map(|&row| (row, 0))),
+            false => runs.extend(group.iter().flat_map(places)),
+        }
         runs[rows.len()..].sort_unstable_by(ascending);
         rows.resize(runs.len(), index);
     }

@@ -22,8 +22,9 @@ pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {
     let separator = separators.max_by_key(|&mark| fit(&preview(text, mark))).unwrap_or(b',');
     let count = |mark: u8| memchr::memchr_iter(mark, text.as_bytes()).count();
     let lines = count(b'\n').max(count(b'\r'));
-    check_memory(name, lines, lines + count(separator), text.len())?;
-    let mut grid = Grid::new(name, Layout::Delimited);
+    let fields = lines + count(separator);
+    check_memory(name, lines, fields, text.len())?;
+    let mut grid = Grid::new(name, Layout::Delimited).expecting(lines, fields);
     each_record(name, text, separator, |line, record| grid.push(line, record.iter().map(unwrap)))?;
     grid.finish(|_| None)
 }

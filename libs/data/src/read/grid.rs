@@ -24,12 +24,19 @@ pub(super) struct Grid<'a> {
     /// The columns up to the last that has a name.
     columns: Vec<ColumnBuilder>,
     lines: Vec<u32>,
+    /// At most so many rows and fields follow, if that is known.
+    room: (usize, usize),
 }
 
 impl<'a> Grid<'a> {
     pub fn new(name: &'a str, layout: Layout) -> Self {
-        let (preview, columns, lines) = Default::default();
-        Self { name, layout, preview, header_line: 0, columns, lines }
+        let (preview, columns, lines, room) = Default::default();
+        Self { name, layout, preview, header_line: 0, columns, lines, room }
+    }
+
+    /// Columns that grow leave copies behind, and fresh memory takes longer than parsing.
+    pub fn expecting(self, rows: usize, fields: usize) -> Self {
+        Self { room: (rows, fields), ..self }
     }
 
     pub fn push<'c>(
@@ -88,6 +95,9 @@ impl<'a> Grid<'a> {
             header::extent(names).max(below.map_or(0, |(_, fields)| header::extent(fields)));
         let name = |at: usize| names.get(at).map_or("", String::as_str);
         self.columns = (0..count).map(|at| ColumnBuilder::new(name(at), Role::Unknown)).collect();
+        let expected = self.room.0.min(self.room.1 / count.max(1));
+        self.columns.iter_mut().for_each(|column| column.codes.reserve_exact(expected));
+        self.lines.reserve_exact(expected);
         self.header_line = *line;
         rows.try_for_each(|(line, fields)| self.push_data(*line, fields.iter().map(String::as_str)))
     }

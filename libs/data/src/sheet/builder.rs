@@ -12,7 +12,8 @@ use super::texts::Interner;
 /// Without padding, and with each accent spelled one way.
 #[inline]
 pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+    let ends = [text.as_bytes().first(), text.as_bytes().last()];
+    if ends.iter().flatten().all(|byte| byte.is_ascii_graphic()) && text.is_ascii() {
         return text.into();
     }
     let text = text.trim_matches(|char: char| char.is_whitespace() || char == '\0');
@@ -77,7 +78,7 @@ impl ColumnBuilder {
     }
 
     fn intern(&mut self, text: &str) -> u32 {
-        self.interner.code(&tidy(text))
+        self.interner.code(&tidy(text), self.codes.capacity())
     }
 
     pub fn has_fields_of(&self, other: &Self) -> bool {

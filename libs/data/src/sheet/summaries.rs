@@ -1,5 +1,6 @@
 //! Rows that a spreadsheet computed from the others, such as `Total`.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -112,7 +113,8 @@ impl Sheet {
 
     fn summaries(&self) -> Result<Vec<usize>> {
         let (labels, last) = (self.labels(), self.rows() - 1);
-        let body = (0..self.rows()).filter(|row| !labels.contains_key(row)).collect_vec();
+        let body = (0..self.rows()).filter(|row| !labels.contains_key(row));
+        let body = LazyCell::new(|| body.collect_vec());
         let (mut found, mut start) = (Vec::new(), 0);
         for (index, (&row, label)) in labels.iter().enumerate() {
             let sums_up = |rows: &[usize]| self.sums_up(row, rows, label.statistics);

@@ -25,6 +25,13 @@ impl Texts {
         (0..self.ends.len()).map(|code| self.get(code))
     }
 
+    /// Makes room for `count` in all that are like those so far, if there is any.
+    fn expect(&mut self, count: usize) {
+        let more = count.saturating_sub(self.ends.len());
+        let length = 1 + self.buffer.len() / self.ends.len().max(1);
+        let _ = (self.buffer.try_reserve(more * length), self.ends.try_reserve(more));
+    }
+
     /// Returns its code.
     pub fn push(&mut self, text: &str) -> u32 {
         self.buffer.push_str(text);
@@ -44,8 +51,9 @@ pub(crate) struct Interner {
 }
 
 impl Interner {
+    /// The column may come to have `rows`.
     #[inline]
-    pub fn code(&mut self, text: &str) -> u32 {
+    pub fn code(&mut self, text: &str, rows: usize) -> u32 {
         let Self { texts, codes, hasher, misses } = self;
         // Such as measurements, which are not even worth looking up.
         if *misses > MOST_REMEMBERED {
@@ -57,6 +65,9 @@ impl Interner {
             return code;
         }
         *misses += 1;
+        if *misses > MOST_REMEMBERED {
+            texts.expect(rows);
+        }
         let code = texts.push(text);
         if codes.len() < MOST_REMEMBERED {
             codes.insert_unique(hash, code, |&code| hasher.hash_one(texts.get(code as usize)));

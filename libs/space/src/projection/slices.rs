@@ -11,18 +11,27 @@ pub struct Slices {
 
 impl Slices {
     pub fn new(listing: &Configurations, rows: &[u32]) -> Self {
-        let slice = |position: usize| {
-            let levels = || rows.iter().map(|&row| listing.row(row as usize)[position]);
-            let bits = (u32::BITS - levels().max().unwrap_or(0).leading_zeros()) as usize;
-            let mut words = vec![0; rows.len().div_ceil(64) * bits];
-            for (at, level) in levels().enumerate() {
-                for (bit, word) in words[at / 64 * bits..][..bits].iter_mut().enumerate() {
-                    *word |= u64::from(level >> bit & 1) << (at % 64);
-                }
+        let mut seen = vec![0; listing.options().len()];
+        for &row in rows {
+            seen.iter_mut().zip(listing.row(row as usize)).for_each(|(seen, level)| *seen |= level);
+        }
+        let bits = seen.into_iter().map(|seen| (u32::BITS - seen.leading_zeros()) as usize);
+        let mut positions: Vec<_> =
+            bits.map(|bits| (bits, Vec::with_capacity(rows.len().div_ceil(64) * bits))).collect();
+        let mut block = vec![[0; 64]; positions.len()];
+        for rows in rows.chunks(64) {
+            for (at, &row) in rows.iter().enumerate() {
+                let levels = block.iter_mut().zip(listing.row(row as usize));
+                levels.for_each(|(levels, &level)| levels[at] = level);
             }
-            (bits, words)
-        };
-        Self { positions: (0..listing.options().len()).map(slice).collect() }
+            for ((bits, words), levels) in positions.iter_mut().zip(&block) {
+                let levels = || levels[..rows.len()].iter().enumerate();
+                let word =
+                    |bit| levels().map(|(at, level)| u64::from(level >> bit & 1) << at).sum();
+                words.extend((0..*bits).map::<u64, _>(word));
+            }
+        }
+        Self { positions }
     }
 
     /// Gives for the `n`th 64 rows those in which `literal` holds.
