@@ -4,6 +4,7 @@ use knobwise_data::{Load, Sheet};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(sheet) = Sheet::read("file", bytes) {
+        let _ = sheet.to_columns();
         let _ = Load::default().run(None, vec![sheet.clone()]);
         let (name, values) = ("build".to_owned(), vec!["old".into(), "new".into()]);
         let of_files = Load {
