@@ -1,6 +1,7 @@
 """Writes the estimators and the typed parameters from what `knobwise help stages --json` prints."""
 
 import json
+import keyword
 import subprocess
 import textwrap
 from collections.abc import Iterable
@@ -15,8 +16,8 @@ IMPORTS = (
 )
 # The others concern the stage's own measuring.
 SEARCH = ["minimize", "maximize", "subject_to", "baseline", "seed"]
-# One is a keyword, and scikit-learn takes whatever has the other for a transformer.
-RENAMED = {"lambda": "lambda_", "transform": "target_transform"}
+# scikit-learn takes whatever has a `transform` for a transformer.
+RENAMED = {"transform": "target_transform"}
 SCALARS = {"boolean": "bool", "integer": "int", "number": "float", "string": "str"}
 
 
@@ -51,7 +52,7 @@ def types_of(parameter: Declared) -> list[str]:
 
 def name_of(parameter: Declared) -> str:
     name: str = parameter["name"]
-    return RENAMED.get(name, name)
+    return f"{name}_" if keyword.iskeyword(name) else RENAMED.get(name, name)
 
 
 def wrapped(text: str, indent: int) -> str:
@@ -132,10 +133,12 @@ def write(command: Path, package: Path) -> list[Path]:
     searches = [{**method, "parameters": []} for method in methods("optimize")]
     learners = [method for method in methods("learn") if method["method"] != "command"]
     classes = [class_name(method) for method in learners]
+    every = [each for method in declared for each in method["parameters"]]
+    renamed = {name_of(each): each["name"] for each in every if name_of(each) != each["name"]}
     texts = {
         "_parameters.py": f"{HEADER}{IMPORTS}, TypedDict\n\n"
         f"LEARNERS = {classes!r}\nLOAD_NAMES = {load_names!r}\n"
-        f"DECLARED_NAMES = { ({own: name for name, own in RENAMED.items()})!r}\n"
+        f"DECLARED_NAMES = {renamed!r}\n"
         + of_stage("Sample", methods("sample"), [])
         + of_stage("Discover", methods("discover"), load)
         + of_stage("Optimize", searches, search),

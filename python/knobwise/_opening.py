@@ -120,6 +120,7 @@ def _absolute(path: Any) -> Path | None:
 def parquet(table: object) -> bytes:
     from ._columns import of_measurements
 
+    _refuse_fork()
     return _native.parquet(of_measurements(table))
 
 
@@ -136,6 +137,12 @@ def _command() -> Path:
     return next(found, Path("knobwise"))
 
 
+def _save(folder: str, table: object) -> str:
+    path = Path(folder, f"data frame {len(os.listdir(folder))}")
+    path.write_bytes(parquet(table))
+    return str(path)
+
+
 def compute(
     stage: str, parameters: Mapping[str, Any], load: Mapping[str, Any], files: Mapping[str, bytes]
 ) -> Table:
@@ -148,7 +155,7 @@ def compute(
             "load": {**load, **paths, "stage": "load"},
             stage: {**parameters, "stage": stage, "from": "load"},
         }
-        study = _json.literal(_json.plain({"steps": steps}))
+        study = _json.literal(_json.plain({"steps": steps}, functools.partial(_save, scratch)))
         try:
             opened = Opening(study, {"cache": Path(scratch, "cache")}).open()
             frame, notices = _native.compute((opened, progress), stage)

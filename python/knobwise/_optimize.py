@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import CodeType
-from typing import Any, NamedTuple, SupportsFloat, Unpack
+from typing import Any, NamedTuple, NoReturn, SupportsFloat, Unpack
 
 from . import _json, _native
 from ._errors import Error, InputError, warn
@@ -92,10 +92,15 @@ class Optimizer:
         kept: tuple[Path, str, int] | None,
     ) -> None:
         space = space if isinstance(space, Space) else Space(space)
-        self._search = _native.start_search(space._space, _json.dumps(parameters), kept)
+        self._search = _native.start_search(
+            space._space, _json.dumps(_json.declared_names(parameters)), kept
+        )
 
     def __len__(self) -> int:
         return _native.count_trials(self._search)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an optimizer cannot be pickled; give it a `cache` and a `name` to resume")
 
     def ask(self) -> Configuration:
         """The next configuration to try. Asking again before telling gives another one.

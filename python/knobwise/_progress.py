@@ -14,6 +14,9 @@ from ._errors import sort_out
 DELAY = 0.5
 INTERVAL = 0.2
 
+# What is under way, and how much is done of how many. Without a total, that is a share.
+Bar = tuple[str, float, int | None]
+
 
 class Progress:
     """Hears the notices and the progress of one call. Leaving it removes what it has shown."""
@@ -33,18 +36,19 @@ class Progress:
         if self._has_line:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
-    def __call__(
-        self, notices: Sequence[tuple[str, str]], bars: Sequence[tuple[str, int, int]]
-    ) -> None:
+    def __call__(self, notices: Sequence[tuple[str, str]], bars: Sequence[Bar]) -> None:
         notes, errors = sort_out(notices)
         self.notes += notes + errors
         if not bars or time.monotonic() < self._due:
             return
         self._due = time.monotonic() + INTERVAL
-        texts = [f"{done:,} of {total:,} {what}" for what, done, total in bars]
+        texts = [
+            f"{what}, {done:.0%}" if total is None else f"{done:,.0f} of {total:,} {what}"
+            for what, done, total in bars
+        ]
         if _is_notebook():
             html = "".join(
-                f'<div><progress value="{done}" max="{total}"></progress> {escape(text)}</div>'
+                f'<div><progress value="{done / (total or 1)}"></progress> {escape(text)}</div>'
                 for (_, done, total), text in zip(bars, texts, strict=True)
             )
             self._display({"text/html": html, "text/plain": "; ".join(texts)})

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from . import _columns, _json, _native
 from ._errors import InputError, warn
+from ._progress import Progress
 from ._sklearn import Base, DataConversionWarning, NotFittedError
 
 
@@ -24,7 +25,8 @@ class Model:
         return _native.save_model(self.handle)
 
     def __setstate__(self, state: bytes) -> None:
-        self.handle = _native.load_model(state)
+        with Progress() as progress:
+            self.handle = _native.load_model(state, progress)
 
 
 class Regressor(Base):
@@ -46,7 +48,9 @@ class Regressor(Base):
         spelled = names or [f"x{index}" for index in range(len(columns))]
         given = list(map(_columns.column, spelled, columns))
         settings = _json.dumps(_json.declared_names(self.get_params(deep=False)))
-        self._model = Model(_native.fit(self._method, settings, given, self._target(y)))
+        target = self._target(y)
+        with Progress() as progress:
+            self._model = Model(_native.fit(self._method, settings, given, target, progress))
         self.n_features_in_ = len(columns)
         self.description_ = _native.describe_model(self._model.handle)
         vars(self).pop("feature_names_in_", None)
@@ -82,7 +86,8 @@ class Regressor(Base):
                 f"{self.n_features_in_} features as input"
             )
         given = [_columns.column(f"x{index}", entries) for index, entries in enumerate(columns)]
-        estimates, warnings = _native.predict(self._model.handle, given, level)
+        with Progress() as progress:
+            estimates, warnings = _native.predict(self._model.handle, given, level, progress)
         for text in warnings:
             warn(text)
         return np.frombuffer(estimates).reshape(-1, 3)

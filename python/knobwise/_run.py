@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from html import escape
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, NoReturn, Unpack
 
 from . import _native
 from ._errors import ExpectationError, InputError, RunError, sort_out, whole_number
@@ -75,6 +75,9 @@ class Run:
         """As `knobwise.show`: some rows, single runs, or a table that is not whole."""
         return shown(self._opened, step, where, runs)
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a run reads from its cache and cannot be pickled; pickle its tables")
+
     def _lines(self) -> list[str]:
         failed = f", {self.failed:,} failed" if self.failed else ""
         counts = f"{self.ran:,} cells ran, {self.cached:,} were cached{failed}"
@@ -86,8 +89,8 @@ class Run:
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 40em; border: 0; background: white; resize: vertical"
-        allowed = "allow-scripts allow-downloads"
-        frame = f'<iframe sandbox="{allowed}" style="{style}" srcdoc="{escape(self.report)}">'
+        rights = 'sandbox="allow-scripts allow-downloads" allow="clipboard-write"'
+        frame = f'<iframe {rights} style="{style}" srcdoc="{escape(self.report)}">'
         return f"{paragraphs(self._lines())}{frame}</iframe>"
 
 

@@ -9,6 +9,7 @@ from . import _json, _native
 from ._errors import InputError
 from ._opening import Source, compute, document
 from ._parameters import SAMPLE, SampleMethod, SampleParameters
+from ._progress import Progress
 from ._table import Table
 
 Configuration = dict[str, Any]
@@ -44,14 +45,17 @@ class Space:
 
     def count(self) -> int:
         """The exact number of valid configurations."""
-        return int.from_bytes(_native.count(self._space), "little")
+        with Progress() as progress:
+            return int.from_bytes(_native.count(self._space, progress), "little")
 
     def sample(
         self, method: SampleMethod | None = None, **parameters: Unpack[SampleParameters]
     ) -> Table:
         """Draws distinct, valid configurations, as a `sample` step does."""
         chosen = {} if method is None else {"method": method}
-        return compute("sample", {**chosen, **parameters}, {}, {"model": self._content})
+        return compute(
+            "sample", {**chosen, **_json.declared_names(parameters)}, {}, {"model": self._content}
+        )
 
     def check(self, configuration: Mapping[str, Any]) -> None:
         """Raises an `InputError` that says why a configuration is not valid.

@@ -10,7 +10,7 @@ use serde_json::{from_str, json};
 
 use crate::export;
 use crate::handle::Handle;
-use crate::waiting::wait;
+use crate::waiting::{wait, watch};
 
 type Search = Handle<Mutex<Optimizer>>;
 
@@ -29,8 +29,8 @@ fn space_options(_: Python, (Handle(space),): (Handle<Space>,)) -> PyResult<Vec<
 }
 
 /// The lowest byte first. Python refuses to read thousands of decimal digits.
-fn count(py: Python, (Handle(space),): (Handle<Space>,)) -> PyResult<Vec<u8>> {
-    wait(py, move || Ok(space.count()?.to_bytes_le()))
+fn count(_: Python, (Handle(space), display): (Handle<Space>, Bound<PyAny>)) -> PyResult<Vec<u8>> {
+    watch(&display, move || Ok(space.count()?.to_bytes_le()))
 }
 
 fn check_configuration(

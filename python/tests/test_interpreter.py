@@ -16,6 +16,10 @@ import numpy as np
 X = np.random.default_rng(0).random((20_000, 10))
 model = kw.GradientBoostingRegressor(trees=100_000)
 work = lambda: model.fit(X, X[:, 0])""",
+    "forest": """
+import numpy as np
+X = np.random.default_rng(0).random((20_000, 10))
+work = lambda: kw.RandomForestRegressor(trees=100_000, max_depth=8).fit(X, X[:, 0])""",
     "cell": """
 data = {"stage": "synthesize", "system": "dataset-4"}
 model = {"stage": "learn", "from": "data", "method": "gradient-boosting", "trees": 100_000, "max_depth": 5}
@@ -29,13 +33,19 @@ work = lambda: kw.run(study)""",
 
 # The second thread gets to speak only if the work has released the lock.
 INTERRUPTED = """
-import threading
+import threading, time
 threading.Timer(1, lambda: print("working", flush=True)).start()
 try:
     work()
 except KeyboardInterrupt:
     print("stopped", flush=True)
 assert kw.Space({"options": ["a"]}).count() == 2
+# Work that went on in the background would never let the process rest.
+while True:
+    spent = time.process_time()
+    time.sleep(0.3)
+    if time.process_time() - spent < 0.003:
+        break
 """
 
 

@@ -5,6 +5,7 @@ import time
 import types
 
 import knobwise as kw
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -61,16 +62,37 @@ def test_figures_and_the_report_show_themselves(study):
     assert 'srcdoc="&lt;!doctype html' in run._repr_html_().lower()
 
 
-def test_long_work_shows_its_progress_in_a_notebook(monkeypatch, study):
-    shown = []
+@pytest.fixture
+def shown(monkeypatch):
+    """What a notebook is given to show. It interrupts work as soon as that shows a share."""
+    texts = []
 
     def show(bundle, **_):
-        shown.append(bundle["text/plain"])
+        texts.append(bundle["text/plain"])
+        if "%" in texts[-1]:
+            raise KeyboardInterrupt
         return types.SimpleNamespace(update=show)
 
     shell = types.SimpleNamespace(kernel=object())
     monkeypatch.setitem(sys.modules, "IPython", types.SimpleNamespace(get_ipython=lambda: shell))
     monkeypatch.setitem(sys.modules, "IPython.display", types.SimpleNamespace(display=show))
+    return texts
+
+
+def test_a_fit_and_a_lone_cell_show_how_far_they_are(shown):
+    X = np.random.default_rng(0).random((20_000, 10))
+    with pytest.raises(KeyboardInterrupt):
+        kw.GradientBoostingRegressor(trees=100_000).fit(X, X[:, 0])
+    assert shown[0].startswith("boosting trees, ")
+    data = {"stage": "load", "measurements": pl.DataFrame(X), "target": "column_0"}
+    data["options"] = [f"column_{index}" for index in range(1, 10)]
+    model = {"stage": "learn", "from": "data", "method": "gradient-boosting", "trees": 100_000}
+    with pytest.raises(KeyboardInterrupt):
+        kw.run({"steps": {"data": data, "model": model}})
+    assert any("1 of 2 cells; model: boosting trees, " in text for text in shown)
+
+
+def test_long_work_shows_its_progress_in_a_notebook(shown):
     space = {"options": {"n": [1, 2, 3]}}
     measure = {"stage": "measure", "from": "space", "command": ["sleep", "0.3{n}"], "repeat": 1}
     kw.run({"steps": {"space": {"stage": "load", "model": space}, "slow": measure}})

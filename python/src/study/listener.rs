@@ -1,13 +1,19 @@
 //! Events from the study's threads, kept until the interpreter's thread asks.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use knobwise::{ArrayEvent, Event, Level, Notice, Observer};
+
+use crate::waiting::Bar;
 
 /// A notice's level and its text.
 pub type Said = (&'static str, String);
 /// What is counted, how many are done, and how many there are.
-type Bar = (String, usize, usize);
+type Count = (String, usize, usize);
+
+/// A cell that is still at its activity says so more often.
+const STALE: Duration = Duration::from_millis(600);
 
 pub fn said(notice: &Notice) -> Said {
     let level = match notice.level {
@@ -25,9 +31,10 @@ pub struct Listener(Mutex<Heard>);
 #[derive(Default)]
 struct Heard {
     notices: Vec<Said>,
-    total: Bar,
+    total: Count,
     /// With the step that measures.
-    single_runs: Option<Bar>,
+    single_runs: Option<Count>,
+    activity: Option<(Bar, Instant)>,
 }
 
 impl Listener {
@@ -40,8 +47,10 @@ impl Listener {
         let mut heard = self.heard();
         let runs = heard.single_runs.clone();
         let runs = runs.map(|(step, done, total)| (format!("single runs of {step}"), done, total));
-        let bars = [heard.total.clone()].into_iter().chain(runs).filter(|bar| bar.2 > 0).collect();
-        (std::mem::take(&mut heard.notices), bars)
+        let counts = [heard.total.clone()].into_iter().chain(runs).filter(|count| count.2 > 0);
+        let counts = counts.map(|(what, done, total)| (what, done as f64, Some(total)));
+        let activity = heard.activity.clone().filter(|(_, at)| at.elapsed() < STALE);
+        (std::mem::take(&mut heard.notices), counts.chain(activity.map(|(bar, _)| bar)).collect())
     }
 
     fn heard(&self) -> MutexGuard<'_, Heard> {
@@ -58,6 +67,10 @@ impl Heard {
             }
             Event::Measuring { step, done, total } => {
                 self.single_runs = Some((step.into(), done, total));
+            }
+            Event::Working { step, activity, share } => {
+                self.activity =
+                    Some(((format!("{step}: {activity}"), share, None), Instant::now()));
             }
             Event::DidEnd { step } => {
                 self.total.1 += 1;
