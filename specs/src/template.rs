@@ -82,9 +82,18 @@ impl<'a, F: Fn(&str, Span) -> Result<&'a Node>> Expansion<'_, F> {
         let yaml = match &node.yaml {
             Yaml::Template(text) => match parts(text)[..] {
                 [Part::Variable(name)] => return self.value(name, node.span).cloned(),
-                ref parts => Yaml::Text(
-                    parts.iter().map(|part| self.text(part, node.span)).collect::<Result<_>>()?,
-                ),
+                ref parts => {
+                    let mut text = String::new();
+                    for part in parts {
+                        text += &match part {
+                            Part::Variable(name) if self.is_mark(&text, name, node.span) => {
+                                format!("${name}")
+                            }
+                            _ => self.text(part, node.span)?,
+                        };
+                    }
+                    Yaml::Text(text)
+                }
             },
             Yaml::List(items) => {
                 Yaml::List(items.iter().map(|item| self.of(item)).collect::<Result<_>>()?)
@@ -98,6 +107,14 @@ impl<'a, F: Fn(&str, Span) -> Result<&'a Node>> Expansion<'_, F> {
             other => other.clone(),
         };
         Ok(Node { yaml, span: node.span })
+    }
+
+    /// Published tables have columns such as `<$performance`. Where a name begins so, and there is
+    /// no such variable, the dollar sign is text.
+    fn is_mark(&self, before: &str, name: &str, span: Span) -> bool {
+        let start = before.strip_suffix(['<', '>']);
+        start.is_some_and(|start| start.is_empty() || self.is_expression && start.ends_with('`'))
+            && (self.value_of)(name, span).is_err()
     }
 
     fn text(&mut self, part: &Part, span: Span) -> Result<String> {

@@ -9,6 +9,7 @@ mod names;
 mod order;
 mod read;
 mod sheet;
+mod survey;
 mod synthesize;
 
 use knobwise_wording::Message;
@@ -18,6 +19,7 @@ pub use load::{Duplicates, Load};
 pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};
 pub use sheet::{MemoryClaim, Sheet, TypedSheet};
+pub use survey::{Survey, is_higher_better, yaml_text};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};
 
 /// An error is bad input. It gives the place, what was found there, and the cure.

@@ -3,19 +3,20 @@
 mod bare;
 mod configurations;
 mod context;
-mod deviations;
+pub(crate) mod deviations;
 mod duplicates;
 mod files;
 mod filter;
-mod inactive;
+pub(crate) mod inactive;
 mod join;
 mod matching;
 mod properties;
+mod rewriting;
 mod runs;
-mod suspects;
+pub(crate) mod suspects;
 mod table;
 mod target;
-mod values;
+pub(crate) mod values;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -54,6 +55,10 @@ pub struct Load {
     pub ignore: Vec<String>,
     /// Old and new names of columns.
     pub rename: Vec<(String, String)>,
+    /// For some columns, the texts of fields and what to read in their place.
+    pub replace: Vec<(String, Vec<(String, String)>)>,
+    /// For some columns, the unit to read their amounts in.
+    pub units: Vec<(String, String)>,
     pub keep_binary: Vec<String>,
     /// The columns that two files are joined on; if none, those they share.
     pub key: Vec<String>,
@@ -93,7 +98,7 @@ impl Load {
         }
     }
 
-    fn target_name(&self) -> Option<&String> {
+    pub(crate) fn target_name(&self) -> Option<&String> {
         self.target.as_ref().or(self.properties.first())
     }
 
@@ -129,12 +134,8 @@ impl Load {
                 "check that the file was saved whole"
             );
         }
-        self.rename_columns(&mut sheets)?;
+        let notes = self.prepare(&mut sheets)?;
         let relative = self.deviations.as_ref().map(|sheet| self.renamed(sheet));
-        let mut notes = Vec::new();
-        for sheet in &mut sheets {
-            notes.extend(sheet.drop_summaries()?);
-        }
         let mut table = files::unite(self, sheets)?;
         table.notes.extend(notes);
         let ignored = table.sheet.expand_shared_names(&self.ignore);
@@ -215,6 +216,16 @@ impl Load {
         }
         let failures = target::failures(&failed, &data);
         Ok((data.with_failures(failures), notes))
+    }
+
+    /// Gives the sheets the names and fields that the other parameters speak of.
+    pub(crate) fn prepare(&self, sheets: &mut [Sheet]) -> Result<Vec<Message>> {
+        self.rename_columns(sheets)?;
+        let mut notes = rewriting::apply(self, sheets)?;
+        for sheet in sheets {
+            notes.extend(sheet.drop_summaries()?);
+        }
+        Ok(notes)
     }
 
     /// Unlike the measurements, it need not have every column that `rename` names.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 /// The lower-case words of `wall_time`, `GC Time` or `peakMemory`.
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (before, char) in " ".chars().chain(name.chars()).tuple_windows() {
         spaced.extend((before.is_lowercase() && char.is_uppercase()).then_some(' '));

@@ -7,10 +7,12 @@ mod limits;
 mod lookalikes;
 mod memory;
 mod naming;
+mod rewriting;
 mod stack;
 mod summaries;
 mod texts;
 mod typed;
+pub(crate) mod units;
 
 use itertools::Itertools;
 use knobwise_wording::{quoted, refuse};

@@ -71,6 +71,12 @@ parameters! {
         ignore: Vec<String> = list(Type::Text, "Columns that are no options."),
         rename: Option<BTreeMap<String, String>> = Type::map(Type::Text)
             .about("New names for columns, by their names in the file. The other parameters use the new ones."),
+        replace: Option<BTreeMap<String, BTreeMap<String, String>>> = Type::map(Type::map(Type::Text))
+            .about("For a column, fields and what to read in their place, as in `{codec: {LZ4: lz4, '?': ''}}`.")
+            .yielding_to_variable(),
+        units: Option<BTreeMap<String, String>> = Type::map(Type::Text)
+            .about("For a column with fields such as `12 ms` and `1.5 s`, the unit to read them in as numbers.")
+            .yielding_to_variable(),
         keep_binary: Vec<String> = list(Type::Text, "Groups that stay binary options although their names differ only in a number, each named by its parent or a member."),
         key: Vec<String> = list(Type::Text, "The columns that two files are joined on. By default, those they share."),
         duplicates: Option<Duplicates> = Type::Choice(&Duplicates::NAMES)
@@ -143,7 +149,7 @@ impl Method for LoadFiles {
         };
         let _claim = MemoryClaim::begin();
         let read = |file: &InputFile| read_sheet(&file.name, &file.read()?);
-        let sheets = parameters.measurements.iter().map(read);
+        let sheets = || parameters.measurements.iter().map(read).collect::<Result<Vec<_>>>();
         let context = names(&parameters.context);
         let of_files = parameters.context.into_iter().flat_map(|part| match part {
             Where::Column(_) => BTreeMap::new(),
@@ -164,6 +170,10 @@ impl Method for LoadFiles {
             options: parameters.options,
             ignore: parameters.ignore,
             rename: parameters.rename.into_iter().flatten().collect(),
+            replace: (parameters.replace.into_iter().flatten())
+                .map(|(column, pairs)| (column, pairs.into_iter().collect()))
+                .collect(),
+            units: parameters.units.into_iter().flatten().collect(),
             keep_binary: parameters.keep_binary,
             key: parameters.key,
             duplicates: parameters.duplicates,
@@ -171,7 +181,10 @@ impl Method for LoadFiles {
             drop_missing: parameters.drop.contains(&Faulty::Missing),
             only_measured: parameters.space == Reach::Measured,
         };
-        let (data, notes) = load.run(model.as_ref(), sheets.collect::<Result<_>>()?)?;
-        Ok(Output::new(Dataset::new(data)).with_notes(notes))
+        match load.run(model.as_ref(), sheets()?) {
+            Ok((data, notes)) => Ok(Output::new(Dataset::new(data)).with_notes(notes)),
+            // Read anew, so that a table which loads is never copied.
+            Err(error) => Err(load.diagnose(error, model.as_ref(), &sheets()?).into()),
+        }
     }
 }

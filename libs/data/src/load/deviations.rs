@@ -14,7 +14,7 @@ use crate::sheet::{Column, Field};
 use crate::{Result, Sheet};
 
 /// For each column that has a column of its deviations, that one.
-pub(super) fn columns(sheet: &Sheet) -> HashMap<usize, usize> {
+pub(crate) fn columns(sheet: &Sheet) -> HashMap<usize, usize> {
     let find = sheet.finder();
     let own = |column: &Column| find(&deviation_name(&column.name));
     sheet.columns.iter().enumerate().filter_map(|(at, column)| Some((at, own(column)?))).collect()

@@ -8,7 +8,7 @@ use crate::Sheet;
 use crate::sheet::{Column, Field};
 
 /// Tells the empty fields that the other options explain from those whose value was lost.
-pub(super) struct Inactive<'a> {
+pub(crate) struct Inactive<'a> {
     sheet: &'a Sheet,
     options: &'a [usize],
     /// For the empty rows of a column, those that nothing explains. Many columns share them.

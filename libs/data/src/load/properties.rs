@@ -49,7 +49,7 @@ pub(super) fn read(table: &mut Table) -> Result<Vec<Recorded>> {
             refuse!(
                 "properties" => "{}: the property is {}, which is no number",
                 sheet.place(row, column), quoted(column.text(row));
-                "make it a plain number, with no unit, or leave it empty"
+                "make it a plain number, name its unit in `units`, or leave it empty"
             );
         }
         let finite = fields().map(|field| field.number().filter(|number| number.is_finite()));

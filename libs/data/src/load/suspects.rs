@@ -11,6 +11,7 @@ use knobwise_wording::{listed, refuse};
 use super::table::Table;
 use crate::names::{is_label, sounds_measured};
 use crate::sheet::{Column, Field, Role};
+use crate::survey::{is_marked_unused, marked_as_higher, sounds_set};
 use crate::{Result, Sheet};
 
 /// Few options have more values than this unless they are evenly spaced.
@@ -21,7 +22,7 @@ pub(super) fn field_hash(sheet: &Sheet, column: usize, row: usize) -> u64 {
 }
 
 /// Each row's sum of [`field_hash`], from which a column can be taken out again.
-pub(super) fn row_hashes(columns: &[usize], sheet: &Sheet) -> Vec<u64> {
+pub(crate) fn row_hashes(columns: &[usize], sheet: &Sheet) -> Vec<u64> {
     let of_row =
         |row| columns.iter().fold(0u64, |sum, &at| sum.wrapping_add(field_hash(sheet, at, row)));
     (0..sheet.rows()).map(of_row).collect()
@@ -57,8 +58,19 @@ pub(super) fn refuse_among(candidates: &[usize], table: &Table) -> Result<()> {
         listed(unknown().filter(|(_, column)| test(column)).map(|(_, column)| &column.name))
     };
     let (labels, named_twice) = (names(&is_label), names(&|column| column.shared_name().is_some()));
-    let measured = unknown()
-        .filter(|&(at, column)| !is_label(column) && looks_measured(column, || is_determined(at)));
+    // A table that marks its target, as in `Latency-`, marks its other measurements too.
+    let is_marked = |name: &str| marked_as_higher(name).is_some();
+    let has_marks = table.load.target_name().is_some_and(|name| is_marked(name));
+    let is_setting = |column: &Column| match &column.name {
+        name if is_marked(name) => false,
+        name if sounds_set(name) => has_marks || are_chosen(column),
+        name => has_marks && !sounds_measured(name) && !is_marked_unused(name),
+    };
+    let measured = unknown().filter(|&(at, column)| {
+        let is_stated = has_marks && is_marked(&column.name);
+        !is_label(column)
+            && (is_stated || looks_measured(column, || is_determined(at)) && !is_setting(column))
+    });
     let measured = listed(measured.map(|(_, column)| &column.name));
     let doubts = [
         (measured, "a second measurement or an id"),
@@ -76,7 +88,15 @@ pub(super) fn refuse_among(candidates: &[usize], table: &Table) -> Result<()> {
     Ok(())
 }
 
-fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
+/// Whether it has a few round numbers, each in several rows.
+pub(crate) fn are_chosen(column: &Column) -> bool {
+    let numbers = distinct_numbers(column);
+    numbers.len() <= 3 * MANY_VALUES
+        && 3 * numbers.len() <= column.rows()
+        && numbers.iter().all(|&number| is_round(number))
+}
+
+pub(crate) fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
     let values = column.occurring().collect_vec();
     let (distinct, rows) = (values.len(), column.rows());
     let mostly_unique = 2 * distinct > rows;
@@ -104,7 +124,7 @@ fn looks_measured(column: &Column, is_determined: impl Fn() -> bool) -> bool {
 }
 
 /// The finite ones, ascending.
-pub(super) fn distinct_numbers(column: &Column) -> Vec<f64> {
+pub(crate) fn distinct_numbers(column: &Column) -> Vec<f64> {
     let numbers = column.occurring().filter_map(|value| value.field.number());
     knobwise_numeric::distinct_levels(numbers.filter(|number| number.is_finite()))
 }
@@ -130,7 +150,7 @@ fn is_power_of_two(number: f64) -> bool {
 }
 
 /// Whether a person would choose it: a power of two, a small integer, or two significant digits.
-fn is_round(number: f64) -> bool {
+pub(crate) fn is_round(number: f64) -> bool {
     is_power_of_two(number)
         || (number.fract() == 0.0 && number.abs() <= 256.0)
         || format!("{number:.1e}").parse() == Ok(number)

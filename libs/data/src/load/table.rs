@@ -130,7 +130,9 @@ impl<'a> Table<'a> {
             ),
             Fault::NoContext => ("without a context", "fill in the fields"),
             Fault::BreaksModel => ("in conflict with the model", "correct the model or the rows"),
-            Fault::Missing => ("without a finite target", "make each a plain number, with no unit"),
+            Fault::Missing => {
+                ("without a finite target", "make each a plain number, or name its unit in `units`")
+            }
         };
         let (allowed, setting) = match faults.kind {
             Fault::Missing => (self.load.drop_missing, "missing"),

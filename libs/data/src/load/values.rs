@@ -17,7 +17,7 @@ fn is_finite(field: Field) -> bool {
 
 /// Whether a column holds words. A stray one among numbers does not turn it into text, but one
 /// that is common there, such as `auto`, does.
-pub(super) fn is_textual(column: &Column) -> bool {
+pub(crate) fn is_textual(column: &Column) -> bool {
     let rows = |counts: fn(Field) -> bool| -> usize {
         column.occurring().filter(|value| counts(value.field)).map(|value| value.rows).sum()
     };
@@ -31,7 +31,7 @@ pub(super) fn is_textual(column: &Column) -> bool {
 }
 
 /// Among words, `NA` and `-` are words too.
-pub(super) fn is_empty(text: &str, field: Field, is_textual: bool) -> bool {
+pub(crate) fn is_empty(text: &str, field: Field, is_textual: bool) -> bool {
     text.is_empty()
         || (!is_textual && (field == Field::Missing || field.number().is_some_and(f64::is_nan)))
 }
@@ -101,10 +101,13 @@ pub(super) fn two_spellings<'a>(
 ) -> Option<(&'a Occurring<'a>, &'a Occurring<'a>)> {
     let mut spellings = BTreeMap::new();
     // Short values such as `-o` and `-O` differ on purpose.
-    values.iter().filter(|value| value.text.len() > 2).find_map(|value| {
-        let folded = value.text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-        Some((value, spellings.insert(folded, value)?))
-    })
+    let mut long = values.iter().filter(|value| value.text.len() > 2);
+    long.find_map(|value| Some((value, spellings.insert(folded(value.text), value)?)))
+}
+
+/// What the spellings of one word have in common.
+pub(crate) fn folded(text: &str) -> String {
+    text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase()
 }
 
 fn refuse_two_spellings(sheet: &Sheet, column: &Column, values: &[Occurring]) -> Result<()> {
@@ -115,7 +118,7 @@ fn refuse_two_spellings(sheet: &Sheet, column: &Column, values: &[Occurring]) ->
             quoted(value.text),
             quoted(other.text),
             sheet.sources[column.source].line(other.first_row);
-            "spell it one way or, if they differ, list both in a `model`"
+            "spell it one way, also with `replace`, or, if they differ, list both in a `model`"
         );
     }
     Ok(())
