@@ -3,6 +3,7 @@
 
 mod comparisons;
 mod effects;
+mod measurements;
 mod phrases;
 mod rankings;
 mod recommendations;
@@ -18,6 +19,7 @@ pub(crate) use effects::explained_target;
 pub(crate) const COMPARISON: Teller = Teller::Cell(comparisons::tell);
 pub(crate) const EFFECTS: Teller = Teller::Cell(effects::of_measurements);
 pub(crate) const IMPORTANCE: Teller = Teller::Cell(effects::of_model);
+pub(crate) const MEASUREMENTS: Teller = Teller::Cell(measurements::tell);
 pub(crate) const RANKING: Teller = Teller::Cell(rankings::tell);
 pub(crate) const RECOMMENDATION: Teller = Teller::Cell(recommendations::tell);
 pub(crate) const SCORES: Teller = Teller::Step(scores::tell);

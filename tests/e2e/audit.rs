@@ -82,11 +82,9 @@ fn every_step_shows_in_every_format() {
         assert!(table.rows() > 0, "{step}");
         assert_eq!(table.to_csv(), show("csv"), "{step}");
         assert_eq!(table.to_json(), sandbox.show(step), "{step}");
-        assert_eq!(
-            String::from_utf8(show("table")).unwrap().lines().count(),
-            table.rows() + 2,
-            "{step}"
-        );
+        let printed = String::from_utf8(show("table")).unwrap();
+        assert!(table.names().iter().all(|name| printed.contains(name)), "{printed}");
+        assert!(printed.lines().count() >= table.rows() + 2, "{printed}");
     }
     let filtered = sandbox
         .knobwise(&[

@@ -122,7 +122,7 @@ fn failures_are_recorded_and_stop_nothing_and_the_table_loads() {
         .write("again.yaml", format!("steps: {{data: {load}}}"))
         .knobwise(&["run", "again.yaml"])
         .succeeds();
-    assert_eq!(sandbox.read("results/again/data.csv"), "n,cost\n4,7.0\n");
+    assert_eq!(sandbox.read("results/again/data.csv"), "n,cost,cost_sd\n4,7.0,0.0\n");
 }
 
 #[test]

@@ -22,6 +22,11 @@ pub fn change_with_interval([change, low, high]: [f64; 3], unit: &str) -> String
     format!("{change:+.decimals$}{unit} ({low:.decimals$} to {high:.decimals$})")
 }
 
+/// Such as `+30% (95% interval 27 to 33)`.
+pub fn change_with_named_interval(estimate: [f64; 3], unit: &str) -> String {
+    change_with_interval(estimate, unit).replacen(" (", " (95% interval ", 1)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,6 @@ mod change;
 mod message;
 mod spelling;
 
-pub use change::{change_with_interval, rounded};
+pub use change::{change_with_interval, change_with_named_interval, rounded};
 pub use message::Message;
 pub use spelling::*;

@@ -37,7 +37,7 @@ impl Method for Compare {
         Declaration::new("compare", about)
             .reported(&crate::sections::COMPARISONS)
             .told(crate::statements::COMPARISON)
-.input(&INPUT)
+            .input(&INPUT)
             .output(&COMPARISON)
             .quick()
             .columns(&tables::PAIR_COLUMNS)

@@ -34,6 +34,7 @@ impl Method for Discoverer {
         .version(2)
         .input(&const { [&DATA, &SAMPLE] })
         .output(&SUBGROUPS)
+        .told(crate::statements::SUBGROUPS)
         .rehearses()
         .columns(&COLUMNS)
     }

@@ -32,6 +32,7 @@ impl Method for Measure {
         .version(2)
         .observes()
         .rehearses()
+        .told(crate::statements::MEASUREMENTS)
         .with_facts()
         .columns(&Record::FIXED_COLUMNS)
         .more_columns("the options, and each property with its standard deviation as `NAME_sd`")

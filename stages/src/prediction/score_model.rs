@@ -41,7 +41,7 @@ impl Method for ScoreModel {
             .reported(&crate::sections::SCORES)
             .version(2)
             .told(crate::statements::SCORES)
-.input(&FITTED)
+            .input(&FITTED)
             .optional_input(&MEASURED)
             .columns(&Metric::ALL.map(Metric::word))
             .columns(&["train_rows", "test_rows", "coverage", "width", "interval_rows", "tuning"])

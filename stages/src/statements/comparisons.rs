@@ -5,7 +5,7 @@ use itertools::Itertools;
 use knobwise_changes::{Direction, Estimate};
 use knobwise_engine::section::Reported;
 use knobwise_engine::{CellId, Words};
-use knobwise_wording::{change_with_interval, counted, quoted, rounded};
+use knobwise_wording::{change_with_named_interval, counted, quoted, rounded};
 
 use super::phrases::first_few;
 use crate::changes::comparison::{Comparison, Pair};
@@ -49,14 +49,17 @@ fn sentence(comparison: &Comparison, pair: &Pair, target: &str) -> String {
                 _ => "has not clearly changed",
             },
             counted(pair.rows.len(), "configuration"),
-            change_with_interval([change, low, high], "%")
+            change_with_named_interval([change, low, high], "%")
         ),
     };
-    let shares = [Direction::Higher, Direction::Lower]
-        .map(|side| pair.changes.share(side).unwrap_or_default());
-    if shares != [0.0; 2] {
-        let [higher, lower] = shares.map(rounded);
-        text += &format!(" Beyond noise, it rose in {higher}% of them and fell in {lower}%.");
+    let moved = [(Direction::Higher, "rose"), (Direction::Lower, "fell")].into_iter().filter_map(
+        |(side, verb)| {
+            let share = pair.changes.share(side).filter(|&share| share > 0.0)?;
+            Some(format!("{verb} in {}%", rounded(share)))
+        },
+    );
+    if let moved @ [_, ..] = &moved.collect_vec()[..] {
+        text += &format!(" Beyond noise, it {} of them.", moved.join(" and "));
     }
     if !pair.failing.is_empty() {
         text += &format!(

@@ -5,7 +5,9 @@ use itertools::Itertools;
 use knobwise_engine::section::Reported;
 use knobwise_engine::{CellId, Words};
 use knobwise_frame::Frame;
-use knobwise_wording::{change_with_interval, counted, quoted};
+use knobwise_wording::{
+    change_with_interval, change_with_named_interval, counted, quoted, rounded,
+};
 
 use super::phrases::{Row, first_few, joined, method};
 use crate::data::dataset::Dataset;
@@ -34,10 +36,17 @@ pub(super) fn of_measurements(step: Reported, cell: CellId) -> Result<Words> {
         0 if idle.is_empty() => {
             format!("The measurements cannot show what any option does to {target}.")
         }
-        0 => format!("No option has a detectable effect on {target}."),
+        0 => format!("No option has a detectable effect on {target}.{}", room(&idle)),
         1 => {
             format!("Of {options}, only {} has a detectable effect on {target}.", names(&acting, 1))
         }
+        count @ 2..=4 if count == rows.len() => {
+            format!("Every option has an effect on {target}: {}.", names(&acting, 4))
+        }
+        count if count == rows.len() => format!(
+            "All {options} have an effect on {target}, above all {}.",
+            names(&acting[..3], 3)
+        ),
         count @ 2..=4 => {
             format!("Of {options}, {count} have an effect on {target}: {}.", names(&acting, 4))
         }
@@ -47,7 +56,8 @@ pub(super) fn of_measurements(step: Reported, cell: CellId) -> Result<Words> {
         ),
     };
     let mut lines = vec![headline];
-    lines.extend(acting.iter().take(MOST).map(|&row| effect(row, &target)));
+    let told = acting.iter().take(MOST).enumerate();
+    lines.extend(told.map(|(place, &row)| effect(row, &target, place == 0)));
     let others = [
         ("These have an effect too", acting.get(MOST..).unwrap_or_default()),
         ("No detectable effect", &idle),
@@ -73,9 +83,24 @@ pub(crate) fn explained_target(
     Ok(data.target()?.name.clone())
 }
 
-fn change(row: Row) -> String {
+/// The first of several says what its brackets hold.
+fn change(row: Row, is_first: bool) -> String {
     let parts = ["change", "low", "high"].map(|part| row.number(part).unwrap_or(f64::NAN));
-    change_with_interval(parts, if row.text("unit") == "%" { "%" } else { "" })
+    let word = if is_first { change_with_named_interval } else { change_with_interval };
+    word(parts, if row.text("unit") == "%" { "%" } else { "" })
+}
+
+/// Few measurements detect nothing, which must not read as proof that there is nothing.
+fn room(idle: &[Row]) -> String {
+    let ends = idle.iter().flat_map(|row| ["low", "high"].map(|end| row.number(end))).flatten();
+    let unit = if idle[0].text("unit") == "%" { "%" } else { "" };
+    match ends.map(f64::abs).reduce(f64::max).filter(|&reach| reach > 0.0) {
+        Some(reach) if reach.is_finite() && (unit.is_empty() || reach < 1000.0) => {
+            format!(" The measurements leave room for changes of up to {}{unit}.", rounded(reach))
+        }
+        Some(_) => " The measurements are too few to rule out even a large one.".into(),
+        None => String::new(),
+    }
 }
 
 /// Such as `` `level` at 9 instead of 1 ``.
@@ -85,7 +110,7 @@ fn contrast(row: Row) -> String {
     format!("{} {at}{after} instead of {before}", quoted(&row.text("option")))
 }
 
-fn effect(row: Row, target: &str) -> String {
+fn effect(row: Row, target: &str, is_first: bool) -> String {
     let names = |column| joined(row.text(column).split_terminator(", ").map(quoted), 4);
     let (partners, twins, best) = (names("depends_on"), names("tied_to"), row.text("best"));
     if row.text("effect") == "varies" {
@@ -94,13 +119,13 @@ fn effect(row: Row, target: &str) -> String {
             "{option} raises {target} in some places and lowers it in others, depending on {partners}."
         );
     }
-    let mut text = format!("{} changes {target} by {}", contrast(row), change(row));
+    let mut text = format!("{} changes {target} by {}", contrast(row), change(row, is_first));
     text += &if partners.is_empty() {
         ".".into()
     } else {
         format!(" on average; this depends on {partners}.")
     };
-    text.extend((!best.is_empty()).then(|| format!(" Best: {best}.")));
+    text.extend((!best.is_empty()).then(|| format!(" Best on average: {best}.")));
     text.extend(
         (!twins.is_empty()).then(|| {
             format!(" The effect may belong to {twins}, which cannot be set apart from it.")
@@ -119,8 +144,8 @@ fn by_context(frame: &Frame, target: &str) -> Vec<String> {
         span.into_option().filter(|_| rows.iter().any(is_clear))
     });
     let told = |(least, most): (Row, Row)| {
-        let [from, to] =
-            [least, most].map(|row| format!("{} in {}", change(row), quoted(&row.text("context"))));
+        let [from, to] = [least, most]
+            .map(|row| format!("{} in {}", change(row, false), quoted(&row.text("context"))));
         let span = if least.at == most.at { from } else { format!("between {from} and {to}") };
         format!("{} changes {target} by {span}.", contrast(least))
     };

@@ -59,7 +59,11 @@ impl<'a> Row<'a> {
                 Scalar::Float(number) => knobwise_expr::format_number(number),
                 other => other.to_string(),
             };
-            Some((is_switch && value == "off", format!("{name}={value}")))
+            let word = |text: &str| match text.contains(' ') {
+                true => format!("\"{text}\""),
+                false => text.to_owned(),
+            };
+            Some((is_switch && value == "off", format!("{}={}", word(name), word(&value))))
         };
         let mut settings = self.frame.names().into_iter().filter_map(setting).collect_vec();
         let mut rest = String::new();

@@ -131,7 +131,7 @@ impl Judge {
                 );
             }
             [] if untested == 0 => {
-                return format!("There is {tie} in {name} in each of the {all} comparisons.");
+                return format!("In every one of the {all} comparisons, there is {tie} in {name}.");
             }
             [] => format!("No comparison of {name} has a winner."),
             [first, others @ ..] => {

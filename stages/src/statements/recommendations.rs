@@ -41,7 +41,9 @@ pub(super) fn tell(step: Reported, cell: CellId) -> Result<Words> {
     let value = first.number(objective).map_or("unknown".into(), rounded);
     let over = if result.data().context().is_empty() { "" } else { " over the contexts" };
     let basis = match first.number("low").zip(first.number("high")) {
-        _ if first.holds("measured") => format!("It was measured at {value}{over}."),
+        _ if first.holds("measured") => format!(
+            "It was measured at {value}{over}; with noisy measurements, that is partly luck."
+        ),
         _ if first.holds("unseen") => {
             format!("Its predicted {value}{over} is a guess, since nothing like it was measured.")
         }

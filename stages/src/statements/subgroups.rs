@@ -13,23 +13,16 @@ pub(super) fn tell(step: Reported, cell: CellId) -> Result<Words> {
     let found = step.evaluation.load::<Subgroups>(cell)?;
     let (frame, target) = (found.frame()?, quoted(&found.dataset().target()?.name));
     let rows = Row::all(&frame);
-    // The results of early releases were not tested.
-    let is_tested = frame.has("beyond_chance");
-    let sure =
-        rows.iter().copied().filter(|row| row.holds("beyond_chance") || !is_tested).collect_vec();
-    let groups = counted(sure.len(), "group");
+    // A method without the column lists only rules that exceed chance.
+    let is_sure = |row: &Row| row.holds("beyond_chance") || !frame.has("beyond_chance");
+    let sure = rows.iter().copied().filter(is_sure).collect_vec();
     let mut headline = match sure.len() {
         0 => format!(
             "No group of configurations stands out in {target} by more than chance explains."
         ),
-        _ if !is_tested => format!(
-            "The search found {groups} of configurations with an unusual {target}, and did not test them."
-        ),
-        1 => format!(
-            "One group of configurations stands out in {target} by more than chance explains."
-        ),
-        _ => format!(
-            "{groups} of configurations stand out in {target} by more than chance explains."
+        count => format!(
+            "In {} of configurations, {target} is distributed unlike the rest, by more than chance explains.",
+            counted(count, "group")
         ),
     };
     match rows.len() - sure.len() {
