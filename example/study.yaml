@@ -1,8 +1,7 @@
-# Which options make zstd compress well, and how few measurements does it take to find out?
-#
 # Run it with `knobwise run study.yaml`. Then change a number below and run it again: only the
 # cells that depend on it are computed. `knobwise help STAGE` lists a stage's parameters.
 name: zstd
+question: Which sampler and which encoding learn the most about zstd from few measurements?
 steps:
   # A feature model, and a real measurement of each of its configurations (see measure.yaml).
   data:
@@ -31,6 +30,7 @@ steps:
   forest: {stage: learn, from: features, method: random-forest, trees: 100}
   error: {stage: score, from: forest}
   encodings:
+    about: Which encoding gives the smaller prediction error?
     stage: rank
     from: error
     metric: mape
@@ -45,6 +45,7 @@ steps:
   pairs: {stage: match, from: [found, corners]}
   agreement: {stage: score, from: pairs, threshold: 0.9}
   samplers:
+    about: Which sampler shows the exceptional corners better?
     stage: rank
     from: agreement
     metric: f1

@@ -41,7 +41,7 @@ mod watch;
 pub use audit::{Picture, Plan, Trace};
 pub use check::{Checked, CheckedStep};
 pub use event::{Event, Observer};
-pub use init::init;
+pub use init::{Started, Template, init, init_from};
 pub use knobwise_cancellation::{Cancellation, Cancelled};
 pub use knobwise_cores::Cores;
 pub use knobwise_engine::{Completeness, Registry, Statement};

@@ -53,6 +53,11 @@ impl Study {
         &self.project.study.name
     }
 
+    /// What the study says that a step is for.
+    pub fn about(&self, step: &str) -> Option<&str> {
+        self.project.study.about(self.project.step(step).ok()?)
+    }
+
     /// Each stands after those that it reads.
     pub fn steps(&self) -> impl Iterator<Item = &str> {
         self.project.graph.steps().iter().map(|step| step.name.as_str())

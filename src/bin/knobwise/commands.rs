@@ -30,7 +30,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a working study and its data, to edit
+    /// Write a working study to edit, from a template or for a table of yours
     Init(init::Init),
     /// Check a study and its files, and count its cells
     Check(check::Check),

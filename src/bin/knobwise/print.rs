@@ -61,10 +61,22 @@ pub fn table(frame: &Frame) -> Result<()> {
     line(layout::table(frame, layout::width()))
 }
 
-/// Under the name of their step or cell.
-pub fn statement(Statement { cell, lines, .. }: &Statement) -> Result<()> {
-    line(cell)?;
-    lines.iter().try_for_each(|text| paragraph(text, 2))
+/// Those of one step, each under the name of its cell. The first also has what the step is `about`.
+pub fn statements<'a>(
+    all: impl IntoIterator<Item = &'a Statement>,
+    mut about: Option<&str>,
+) -> Result<()> {
+    all.into_iter().try_for_each(|Statement { cell, lines, .. }| {
+        line(heading(cell, about.take()))?;
+        lines.iter().try_for_each(|text| paragraph(text, 2))
+    })
+}
+
+pub fn heading(name: &str, about: Option<&str>) -> String {
+    let words: Vec<_> = about.unwrap_or_default().split_whitespace().collect();
+    let text =
+        if words.is_empty() { name.to_owned() } else { format!("{name}: {}", words.join(" ")) };
+    layout::paragraph(&text, 0, layout::width())
 }
 
 pub fn paragraph(text: &str, indent: usize) -> Result<()> {

@@ -116,6 +116,6 @@ impl Run {
         signals::yield_to_stop(&shared.settings.cancellation);
         shared.progress.clear();
         let summary = summary?;
-        summary::print(&summary, study.out_folder(), shared.json, start).map(|()| summary.status)
+        summary::print(&summary, study, shared.json, start).map(|()| summary.status)
     }
 }

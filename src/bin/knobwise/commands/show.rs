@@ -38,11 +38,12 @@ impl Show {
             "Parquet is binary; redirect it to a file"
         );
         let query = Query { condition: self.condition, single_runs: self.runs };
-        let shown = shared.open(&self.study)?.show(&self.step, &query)?;
+        let study = shared.open(&self.study)?;
+        let shown = study.show(&self.step, &query)?;
         if let Some(table) = &shown.table {
             match format {
                 Format::Table => {
-                    shown.statements.iter().try_for_each(print::statement)?;
+                    print::statements(&shown.statements, study.about(&self.step))?;
                     shown.statements.first().map_or(Ok(()), |_| print::line(""))?;
                     print::table(table)?
                 }

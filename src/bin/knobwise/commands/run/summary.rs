@@ -4,33 +4,33 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use knobwise::{Completeness, Counts, Level, Preview, Statement, Status, Summary, counted};
+use knobwise::{Completeness, Counts, Level, Preview, Statement, Status, Study, Summary, counted};
 use serde_json::{Map, Value, json};
 
 use crate::print;
 
 /// Errors come last, where they are seen.
-pub fn print(summary: &Summary, folder: &Path, as_json: bool, start: Instant) -> Result<()> {
+pub fn print(summary: &Summary, study: &Study, as_json: bool, start: Instant) -> Result<()> {
     let (errors, others): (Vec<_>, Vec<_>) =
         summary.notices.iter().partition(|notice| notice.level == Level::Error);
     if !as_json {
-        summary.steps.keys().try_for_each(|step| print_result(summary, step))?;
+        summary.steps.keys().try_for_each(|step| print_result(summary, step, study.about(step)))?;
     }
     others.into_iter().for_each(print::message);
     if as_json && !summary.is_refused {
         print::json(&to_json(summary))?;
     } else if !summary.is_refused {
         print_totals(summary.total, start);
-        print_files(summary, folder);
+        print_files(summary, study.out_folder());
     }
     errors.into_iter().for_each(print::message);
     Ok(())
 }
 
 /// What a step has found, and then its table.
-fn print_result(summary: &Summary, step: &str) -> Result<()> {
+fn print_result(summary: &Summary, step: &str, about: Option<&str>) -> Result<()> {
     let statements: Vec<_> = summary.statements.iter().filter(|it| it.step == step).collect();
-    statements.iter().copied().try_for_each(print::statement)?;
+    print::statements(statements.iter().copied(), about)?;
     let is_told = !statements.is_empty();
     let preview = summary.previews.iter().find(|preview| preview.step == step);
     let Some(Preview { head, is_cut, completeness, .. }) =
@@ -40,7 +40,7 @@ fn print_result(summary: &Summary, step: &str) -> Result<()> {
     };
     print::line(match completeness {
         _ if is_told => String::new(),
-        _ if completeness.is_whole() => step.to_owned(),
+        _ if completeness.is_whole() => print::heading(step, about),
         Completeness { present, expected } => {
             format!("{step} (rests on only {present} of {expected} cells)")
         }
