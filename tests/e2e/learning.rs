@@ -192,6 +192,29 @@ fn timings_add_up_can_be_ranked_and_rerun_nothing_upstream() {
 }
 
 #[test]
+fn the_default_learner_has_shapley_values_and_interactions() {
+    let sandbox = study(
+        "  model: {stage: learn, from: data}
+  shares: {stage: explain, from: model, method: shap, per: configuration}
+  pairs: {stage: explain, from: model, method: interactions}",
+    );
+    sandbox.run(&[]);
+    for row in sandbox.show("shares") {
+        let share = |option: &str| number(&row, &format!("shap.{option}"));
+        let sum: f64 = ["a", "b", "c", "idle", "n"].map(share).iter().sum();
+        assert!((number(&row, "base") + sum - number(&row, "predicted")).abs() < 1e-6, "{row}");
+        assert!((share("c") - (4.0 - 8.0 * number(&row, "c"))).abs() < 0.2, "{row}");
+        assert!(share("idle").abs() < 0.1, "{row}");
+    }
+    let pairs = sandbox.show("pairs");
+    let mut strongest = ["option", "other"].map(|column| pairs[0][column].as_str().unwrap());
+    strongest.sort_unstable();
+    assert_eq!(strongest, ["a", "b"]);
+    let [first, second] = [0, 1].map(|place| number(&pairs[place], "importance"));
+    assert!((first - 30.0 / 4.0).abs() < 0.2 && second < 0.5, "{pairs:#?}");
+}
+
+#[test]
 fn what_cannot_be_done_is_said_with_its_cure() {
     let failing = |steps: &str, message: &str| {
         drop(study(steps).knobwise(&["run", STUDY]).exits(1).says(message))
@@ -200,10 +223,6 @@ fn what_cannot_be_done_is_said_with_its_cure() {
     failing(
         &format!("{cart}  x: {{stage: score, from: model, interval: 0.9}}"),
         "learn with `auto`",
-    );
-    failing(
-        "  model: {stage: learn, from: drawn, method: knn}\n  x: {stage: explain, from: model, method: shap}",
-        "not made of trees",
     );
     failing("  model: {stage: learn, from: space}", "nothing has been measured");
     let signed = "  signed: {stage: synthesize, from: space, formula: a - b, clamp: false}\n";

@@ -36,6 +36,7 @@ mod observations;
 mod observations_in_files;
 mod paper_tables;
 mod parquet;
+mod plain_findings;
 mod plot;
 mod procedures;
 mod properties;

@@ -45,7 +45,7 @@ pub(crate) fn beats_shuffles(percent: usize, mut does_as_well: impl FnMut() -> b
 /// The negative logarithm of a rule's share of the level. Rules of `c` conditions share
 /// 1 / (c (c + 1)) of it, equally among the sets of features and then among their intervals.
 fn naming_cost(rule: &Rule, features: &Features) -> f64 {
-    let (columns, conditions) = (features.columns(), rule.conditions() as f64);
+    let (columns, conditions) = (features.columns(), rule.conditions().len() as f64);
     let intervals = columns.iter().filter(|column| rule.constrains(&column.name)).map(|column| {
         let levels = column.counts().iter().filter(|&&count| count > 0).count() as f64;
         log((levels * (levels + 1.0) / 2.0 - 1.0).max(1.0))

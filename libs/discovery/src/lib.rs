@@ -9,6 +9,7 @@ mod evidence;
 mod matching;
 mod rule;
 mod search;
+mod sets;
 mod stability;
 mod syflow;
 mod target;
@@ -20,8 +21,9 @@ pub use chance::beyond_chance;
 pub use divergence::{Divergence, Histogram};
 pub use evidence::influential;
 pub use matching::{Agreement, Assignment, Pair, pair_up};
-pub use rule::Rule;
+pub use rule::{Condition, Rule};
 pub use search::{Direction, Quality, Search};
+pub use sets::{Category, WithSets};
 pub use stability::stability;
 pub use syflow::Syflow;
 

@@ -47,10 +47,10 @@ impl Interval {
 
 /// Inclusive bounds on one feature; an absent one is infinite.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Condition {
-    feature: String,
-    least: f64,
-    most: f64,
+pub struct Condition {
+    pub feature: String,
+    pub least: f64,
+    pub most: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,22 +110,18 @@ impl Rule {
         Ok(intersection(features.rows(), &selections))
     }
 
-    /// The rule's text, in which `reword` may put a feature's least and greatest value another way.
-    pub fn spell(&self, reword: impl Fn(&str, f64, f64) -> Option<String>) -> String {
-        let spell = |condition: &Condition| {
-            let Condition { feature, least, most } = condition;
-            reword(feature, *least, *most).unwrap_or_else(|| condition.to_string())
-        };
-        self.conditions.iter().map(spell).join(" and ")
+    pub(crate) fn of(conditions: impl IntoIterator<Item = Condition>) -> Self {
+        let distinct = conditions.into_iter().unique_by(|condition| condition.feature.clone());
+        Self { conditions: distinct.collect() }
     }
 
     pub fn constrains(&self, feature: &str) -> bool {
         self.conditions.iter().any(|condition| condition.feature == feature)
     }
 
-    /// The number of features that the rule constrains.
-    pub fn conditions(&self) -> usize {
-        self.conditions.len()
+    /// One for each feature that the rule constrains.
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
     }
 }
 
@@ -165,6 +161,6 @@ impl fmt::Display for Condition {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.spell(|_, _, _| None))
+        write!(out, "{}", self.conditions.iter().format(" and "))
     }
 }

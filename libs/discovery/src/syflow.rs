@@ -19,6 +19,7 @@ mod vector;
 
 use fearless_simd::{Level, Simd, dispatch};
 use knobwise_numeric::Features;
+use knobwise_progress::Progress;
 use knobwise_wording::message;
 
 use crate::{Discoverer, Discovery, Rule};
@@ -50,8 +51,9 @@ impl Default for Syflow {
 impl Syflow {
     fn train<S: Simd>(&self, simd: S, features: &Features, target: &[f64]) -> Vec<Trained> {
         let (columns, grid) = (Column::all(features), Grid::new(target, self.grid));
+        let progress = Progress::start("training rules", self.subgroups as u64);
         let mut training = Training::new(simd, self, &columns, &grid);
-        (0..self.subgroups).map(|_| training.next_rule()).collect()
+        (0..self.subgroups).map(|_| training.next_rule()).inspect(|_| progress.advance()).collect()
     }
 }
 

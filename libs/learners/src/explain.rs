@@ -2,7 +2,9 @@
 //! one-hot encoded option count as one.
 
 mod permutation;
+mod sampled;
 mod shap;
 
 pub use permutation::permutation_importance;
+pub use sampled::BlackBox;
 pub use shap::Shap;

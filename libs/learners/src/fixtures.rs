@@ -43,3 +43,15 @@ pub fn rugged(row: &[f64]) -> f64 {
     let wave = |(index, value): (usize, &f64)| libm::sin(value * (index + 1) as f64 + row[0]);
     20.0 + row.iter().enumerate().map(wave).sum::<f64>()
 }
+
+/// The Shapley interaction index of the players in the bit set `of`, by its definition.
+pub fn shapley_index(players: u32, of: u32, worth: impl Fn(u32) -> f64) -> f64 {
+    let factorial = |count: u32| (1..=count).map(f64::from).product::<f64>();
+    let others = players - of.count_ones();
+    let term = |known: u32| {
+        let size = (known & !of).count_ones();
+        let sign = if (of & !known).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
+        sign * factorial(size) * factorial(others - size) / factorial(others + 1) * worth(known)
+    };
+    (0..1 << players).map(term).sum()
+}

@@ -47,7 +47,7 @@ pub use auto::Auto;
 pub use boosting::{BinnedBoosting, GradientBoosting};
 pub use caution::Caution;
 pub use elastic_net::ElasticNet;
-pub use explain::{Shap, permutation_importance};
+pub use explain::{BlackBox, Shap, permutation_importance};
 pub use extent::Extent;
 pub use extra_trees::ExtraTrees;
 pub use first_version::FirstVersion;

@@ -3,6 +3,7 @@
 mod column;
 mod views;
 
+use itertools::Itertools;
 use knobwise_expr::Expr;
 
 use serde::{Deserialize, Serialize};
@@ -41,7 +42,8 @@ enum Resolved {
 /// The form of each option of one space. The default is the form its model or table had.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Encoding {
-    /// Only departures from the default, ascending by option, so equal views are equal values.
+    /// Ascending by option. Only departures from the default, so that equal views are equal values,
+    /// and numbers that were asked for as one-hot.
     changed: Vec<(u32, Resolved)>,
 }
 
@@ -79,6 +81,25 @@ impl Encoding {
             self.changed.insert(at, (index, resolved));
         }
         Ok(())
+    }
+
+    /// The same for a form that a study names. [`Self::as_numbers`] leaves that as it is.
+    pub fn ask_for(&mut self, space: &Space, index: u32, form: Form) -> Result<()> {
+        self.set(space, index, form)?;
+        if form == Form::OneHot && is_spelled_out(&space.options()[index as usize]) {
+            self.adopt(&Self { changed: vec![(index, Resolved::OneHot)] }, &[index]);
+        }
+        Ok(())
+    }
+
+    /// The encoding in which findings are worded. A number that is one-hot only because its model
+    /// spells it so becomes one column.
+    pub fn as_numbers(&self, space: &Space) -> Self {
+        let numbers = space.options().iter().positions(is_spelled_out);
+        let mut encoding =
+            Self { changed: numbers.map(|at| (at as u32, Resolved::Plain)).collect() };
+        encoding.adopt(self, &self.changed.iter().map(|&(index, _)| index).collect_vec());
+        encoding
     }
 
     fn resolved(&self, index: u32, option: &ConfigOption) -> Resolved {
@@ -132,4 +153,9 @@ impl Encoding {
             |(index, _): &(u32, Resolved)| space.options()[*index as usize].range().is_none();
         Self { changed: self.changed.iter().copied().filter(is_listed).collect() }
     }
+}
+
+/// Whether it is a number that its model gives as one switch for each value.
+fn is_spelled_out(option: &ConfigOption) -> bool {
+    option.one_hot.is_some() && option.is_numeric()
 }

@@ -233,25 +233,25 @@ impl Dataset {
 
     /// Any rows of the data, in this dataset's encoding.
     pub fn take(&self, rows: Vec<u32>) -> Result<Measured> {
-        self.take_as(rows, Encoding::features)
+        self.take_as(rows, |rows| self.encoding.features(self.space(), rows))
     }
 
     /// The same with the features that rules speak of, where [`Self::take`] has those of learners.
-    pub fn take_for_rules(&self, rows: Vec<u32>) -> Result<Measured> {
-        self.take_as(rows, Encoding::rule_features)
+    pub fn take_for_rules(&self, rows: Vec<u32>, encoding: &Encoding) -> Result<Measured> {
+        self.take_as(rows, |rows| encoding.rule_features(self.space(), rows))
     }
 
     fn take_as(
         &self,
         rows: Vec<u32>,
-        view: fn(&Encoding, &Space, &Configurations) -> Features,
+        view: impl FnOnce(&Configurations) -> Features,
     ) -> Result<Measured> {
         let values = &self.target()?.values;
         let target = rows.iter().map(|&row| values[row as usize]).collect();
         let all = self.data().rows();
         let is_all = rows.iter().copied().eq(0..all.len() as u32);
         let taken = if is_all { Cow::Borrowed(all) } else { Cow::Owned(all.take(&rows)) };
-        let features = view(&self.encoding, self.space(), &taken);
+        let features = view(&taken);
         Ok(Measured { rows, features, target })
     }
 
@@ -260,8 +260,8 @@ impl Dataset {
         self.take(self.measured_rows()?)
     }
 
-    pub fn measured_for_rules(&self) -> Result<Measured> {
-        self.take_for_rules(self.measured_rows()?)
+    pub fn measured_for_rules(&self, encoding: &Encoding) -> Result<Measured> {
+        self.take_for_rules(self.measured_rows()?, encoding)
     }
 
     /// Says so if some of its configurations could be measured but are not.

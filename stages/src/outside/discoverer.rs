@@ -31,7 +31,7 @@ impl Method for Discoverer {
             "discoverer",
             "Finds subgroups, which `match` takes like those of `discover`.",
         )
-        .version(2)
+        .version(3)
         .input(&const { [&DATA, &SAMPLE] })
         .output(&SUBGROUPS)
         .told(crate::statements::SUBGROUPS)
@@ -56,7 +56,8 @@ impl Method for Discoverer {
 
     fn run(&self, cell: &Cell, parameters: Discovering) -> Result<Output> {
         let dataset = cell.input::<Dataset>(0)?;
-        let (table, target) = (dataset.measured_for_rules()?, &dataset.target()?.name);
+        let (table, target) =
+            (dataset.measured_for_rules(dataset.encoding())?, &dataset.target()?.name);
         let input = exchange::frame_of(&table.features, Some((target, &table.target)))?;
         let answer = match cell.rehearsal() {
             Some(take) => super::stand_in::rules(take, &table.features)?,

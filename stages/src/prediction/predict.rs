@@ -70,7 +70,11 @@ impl Artifact for Prediction {
     }
 
     fn frame(&self) -> Result<Frame> {
-        Ok(Frame::new(self.table()?.columns(&self.model, self.level.is_some())?)?)
+        Ok(Frame::new(self.table()?.columns(
+            &self.model,
+            self.sample().encoding(),
+            self.level.is_some(),
+        )?)?)
     }
 }
 
@@ -117,7 +121,11 @@ impl Method for Predict {
         let table =
             Predicted::stated(&model, model.sample().predictable(is_of_whole_space)?, level)?;
         // Few rows, but every column, so that a clash of names fails the cell.
-        Frame::new(table.with_each_mark(&model).columns(&model, level.is_some())?)?;
+        Frame::new(table.with_each_mark(&model).columns(
+            &model,
+            model.sample().encoding(),
+            level.is_some(),
+        )?)?;
         let (note, stored) = (table.unseen_note(), Some(Stored::of(&table, level.is_some())));
         let prediction =
             Prediction { model, is_of_whole_space, level, stored, table: table.into() };

@@ -61,7 +61,7 @@ impl Method for Encode {
     fn declaration(&self) -> Declaration {
         Declaration::new("encode", "Changes how numeric and categorical options appear to samplers, learners and discoverers.")
             .input(&const { [&DATA, &SAMPLE] })
-            .version(2)
+            .version(3)
             .output_like_input()
             .quick()
             .more_columns("the options and the target")
@@ -106,7 +106,7 @@ impl Method for Encode {
         let mut encoding = input.encoding().clone();
         for (option, form) in forms {
             encoding
-                .set(space, option, form.into())
+                .ask_for(space, option, form.into())
                 .map_err(|error| error.message.about("encoding"))?;
         }
         let encoded = Dataset::encoded(&input, encoding)?;

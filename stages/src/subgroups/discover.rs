@@ -10,10 +10,11 @@ use std::marker::PhantomData;
 
 use anyhow::Result;
 use fixedbitset::FixedBitSet;
-use knobwise_discovery::{Discovery, discover, influential, stability};
+use knobwise_discovery::{Discoverer, Discovery, WithSets, discover, influential, stability};
 use knobwise_engine::{Cell, Declaration, Handle, Kind, Method, Output, Registry};
 use knobwise_frame::Column;
 use knobwise_numeric::Features;
+use knobwise_space::Encoding;
 use knobwise_wording::{Message, message};
 
 use crate::data::dataset::{DATA, Dataset, Measured, SAMPLE};
@@ -21,6 +22,7 @@ use crate::prediction::predict::{PREDICTION, Predicted, Prediction};
 pub use method::Weighting;
 use method::{DiscoveryMethod, Shared};
 pub use subgroups::{COLUMNS, SUBGROUPS, Subgroups};
+use wording::Vocabulary;
 
 pub(crate) const ABOUT: &str = "Finds subgroups: rules whose rows have an exceptional target.";
 
@@ -54,18 +56,21 @@ impl<M: DiscoveryMethod> Method for Discover<M> {
     fn run(&self, cell: &Cell, parameters: M) -> Result<Output> {
         if *cell.members()[0].kind() != PREDICTION {
             let dataset = cell.input::<Dataset>(0)?;
-            let measured @ Measured { features, target, .. } = &dataset.measured_for_rules()?;
+            let encoding = dataset.encoding().as_numbers(dataset.space());
+            let measured @ Measured { features, target, .. } =
+                &dataset.measured_for_rules(&encoding)?;
             let table = Table { features, target, measured, is_measured: None };
-            return find(&parameters, dataset, &table);
+            return find(&parameters, (dataset, encoding), &table);
         }
         let prediction = cell.input::<Prediction>(0)?;
         let Predicted { configurations, values, is_measured, .. } = prediction.table()?;
         let sample = prediction.sample();
-        let features = &sample.encoding().rule_features(sample.space(), configurations);
+        let encoding = sample.encoding().as_numbers(sample.space());
+        let features = &encoding.rule_features(sample.space(), configurations);
         let target: Vec<f64> = values.iter().map(|value| value.predicted).collect();
-        let measured = &sample.measured_for_rules()?;
+        let measured = &sample.measured_for_rules(&encoding)?;
         let table = Table { features, target: &target, measured, is_measured: Some(is_measured) };
-        find(&parameters, sample.clone(), &table)
+        find(&parameters, (sample.clone(), encoding), &table)
     }
 }
 
@@ -91,12 +96,15 @@ impl Table<'_> {
 
 fn find<M: DiscoveryMethod>(
     parameters: &M,
-    dataset: Handle<Dataset>,
+    (dataset, encoding): (Handle<Dataset>, Encoding),
     table: &Table,
 ) -> Result<Output> {
     let &Shared { weighting, resamples, seed, .. } = parameters.shared();
     let &Table { target, measured, is_measured, .. } = table;
     let method = parameters.build(is_measured.is_some())?;
+    let categories = &Vocabulary::new(dataset.space(), &encoding).categories();
+    let with_sets = WithSets { method: &*method, categories };
+    let method: &dyn Discoverer = if M::EXCLUDES_CHANCE { &with_sets } else { &*method };
     let screened =
         (M::EXCLUDES_CHANCE && is_measured.is_some()).then(|| table.influential_features());
     let features = screened.as_ref().unwrap_or(table.features);
@@ -107,7 +115,7 @@ fn find<M: DiscoveryMethod>(
             );
             Discovery { rules: Vec::new(), notes: vec![note] }
         }
-        _ => discover(&*method, features, target),
+        _ => discover(method, features, target),
     };
     let members = subgroups::select(&rules, features)?;
     let mut extras = Vec::new();
@@ -120,7 +128,7 @@ fn find<M: DiscoveryMethod>(
         extras.push(Column::new("measured_rows", members.iter().map(measured)));
     }
     if resamples > 0 {
-        let shares = stability(&*method, features, target, &members, resamples, seed);
+        let shares = stability(method, features, target, &members, resamples, seed);
         extras.push(Column::new("stability", shares));
         notes.extend(is_measured.map(|_| {
             message!(
@@ -129,6 +137,6 @@ fn find<M: DiscoveryMethod>(
             )
         }));
     }
-    let subgroups = Subgroups::new(dataset, weighting, rules, &members, target, extras);
+    let subgroups = Subgroups::new((dataset, encoding), weighting, rules, &members, target, extras);
     Ok(Output::new(subgroups).with_notes(notes))
 }

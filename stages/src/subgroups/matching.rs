@@ -98,9 +98,9 @@ impl Method for Match {
             ComparedRows::All => dataset.all_rows(),
             ComparedRows::Sample => dataset.measured_rows()?,
         };
-        let table = dataset.take_for_rules(rows)?;
+        let table = dataset.take_for_rules(rows, found.encoding())?;
         let references = match self {
-            Self::Discovered => discovered(&*cell.input(1)?, dataset, &table)?,
+            Self::Discovered => discovered(&*cell.input(1)?, &found, &table)?,
             Self::Planted => planted(&cell.input(1)?, dataset, &table)?,
         };
         let members = found.members(&table.features)?;
@@ -126,24 +126,26 @@ fn of_same_data(one: &Handle<Dataset>, other: &Handle<Dataset>) -> bool {
     Dataset::origin(one).digest() == Dataset::origin(other).digest()
 }
 
-/// The rows of `table`, which is from `dataset`, that each reference rule selects.
+/// The rows of `table`, which is from the dataset of `found`, that each reference rule selects.
 fn discovered(
     references: &Subgroups,
-    dataset: &Handle<Dataset>,
+    found: &Subgroups,
     table: &Measured,
 ) -> Result<Vec<FixedBitSet>> {
-    let columns = |dataset: &Dataset| {
-        dataset.encoding().rule_columns(dataset.space(), &dataset.space().all_options())
+    let columns = |subgroups: &Subgroups| {
+        let space = subgroups.dataset().space();
+        subgroups.encoding().rule_columns(space, &space.all_options())
     };
-    if columns(references.dataset()) == columns(dataset) {
+    if columns(references) == columns(found) {
         return references.members(&table.features);
     }
     require!(
-        of_same_data(references.dataset(), dataset),
+        of_same_data(references.dataset(), found.dataset()),
         "the references are from other data, whose options or their values differ";
         "match subgroups of the same data, or give both the same `model` and encoding"
     );
-    references.members(&references.dataset().take_for_rules(table.rows.clone())?.features)
+    let theirs = references.dataset().take_for_rules(table.rows.clone(), references.encoding())?;
+    references.members(&theirs.features)
 }
 
 fn planted(

@@ -41,7 +41,7 @@ fn a_printed_rule_selects_exactly_its_rows_and_needs_every_condition() {
                 assert_eq!(evaluate(&text, &features), rows, "{text}");
                 assert!(!rows.is_empty() && !seen.contains(&rows), "{text}");
                 let conditions: Vec<&str> = text.split(" and ").collect();
-                assert_eq!(conditions.len(), rule.conditions());
+                assert_eq!(conditions.len(), rule.conditions().len());
                 for left_out in 0..conditions.len() {
                     let rest = [&["1 == 1"], &conditions[..left_out], &conditions[left_out + 1..]];
                     let wider = evaluate(&rest.concat().join(" and "), &features);

@@ -16,6 +16,7 @@ const BATCH: usize = 32;
 type Rows = [f64; BATCH];
 
 /// Each row's prediction is `base` plus the sum of its `values`.
+#[derive(Default)]
 pub struct Shap {
     pub predicted: Vec<f64>,
     pub base: f64,
@@ -254,7 +255,7 @@ impl Shap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{Table, rugged};
+    use crate::fixtures::{Table, rugged, shapley_index};
     use crate::{GradientBoosting, Learner, RandomForest, Shape};
 
     const GROUPS: [usize; 6] = [0, 1, 2, 1, 3, 4];
@@ -280,18 +281,8 @@ mod tests {
         ensemble.offset + ensemble.scale * sum
     }
 
-    /// The Shapley interaction index of the players in `of`, by its definition.
     fn index(ensemble: &Ensemble, row: &[f64], of: u32) -> f64 {
-        let factorial = |count: u32| (1..=count).map(f64::from).product::<f64>();
-        let others = PLAYERS - of.count_ones();
-        let mut sum = 0.0;
-        for known in 0..1u32 << PLAYERS {
-            let size = (known & !of).count_ones();
-            let sign = if (of & !known).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
-            sum += sign * factorial(size) * factorial(others - size) / factorial(others + 1)
-                * worth(ensemble, row, known);
-        }
-        sum
+        shapley_index(PLAYERS, of, |known| worth(ensemble, row, known))
     }
 
     #[test]

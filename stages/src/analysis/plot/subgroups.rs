@@ -81,7 +81,7 @@ fn for_readers(rule: String, names: &Names) -> String {
 
 /// Made on demand, as each repeats the whole table.
 fn charts(title: &str, found: &Subgroups, style: &Style) -> Result<impl Iterator<Item = Chart>> {
-    let table = found.dataset().measured_for_rules()?;
+    let table = found.dataset().measured_for_rules(found.encoding())?;
     let label = style.names.value(found.dataset().target()?.name.clone());
     let (members, target) = (found.members(&table.features)?, table.target);
     let predicted = found.predicted_sizes();

@@ -4,7 +4,7 @@ use anyhow::Result;
 use knobwise_frame::Column;
 use knobwise_learners::Interval;
 use knobwise_numeric::Features;
-use knobwise_space::Configurations;
+use knobwise_space::{Configurations, Encoding};
 
 use crate::data::dataset::option_columns;
 use crate::prediction::learn::Fitted;
@@ -108,10 +108,15 @@ impl Predicted {
         })
     }
 
-    pub(crate) fn columns(&self, model: &Fitted, with_bounds: bool) -> Result<Vec<Column>> {
+    pub(crate) fn columns(
+        &self,
+        model: &Fitted,
+        encoding: &Encoding,
+        with_bounds: bool,
+    ) -> Result<Vec<Column>> {
         let sample = model.sample();
         let mut columns: Vec<_> =
-            option_columns(sample.space(), sample.encoding(), &self.configurations).collect();
+            option_columns(sample.space(), encoding, &self.configurations).collect();
         columns
             .push(Column::new(&sample.target()?.name, self.values.iter().map(|row| row.predicted)));
         columns.push(Column::new("measured", self.is_measured.iter().copied()));

@@ -83,11 +83,11 @@ pub(super) fn best(
 pub(super) fn columns(judge: &Judge, listed: &Judged, with_bounds: bool) -> Result<Vec<Column>> {
     let (sample, rows) = (judge.model.sample(), &listed.first.configurations);
     let context = rows.project(sample.data().context());
-    let context = option_columns(sample.space(), sample.encoding(), &context)
-        .map(|column| column.name)
-        .collect_vec();
+    let encoding = &sample.encoding().as_numbers(sample.space());
+    let context =
+        option_columns(sample.space(), encoding, &context).map(|column| column.name).collect_vec();
     let mut columns = vec![Column::new("rank", 1..=rows.len())];
-    for column in listed.first.columns(judge.first_model(), with_bounds)? {
+    for column in listed.first.columns(judge.first_model(), encoding, with_bounds)? {
         let is_first_objective = column.name == judge.properties[0].0;
         columns.extend(Some(column).filter(|column| !context.contains(&column.name)));
         let further =

@@ -6,11 +6,12 @@ use knobwise_discovery::{Histogram, Rule, beyond_chance};
 use knobwise_engine::{Artifact, Decode, Digest, Handle, Kind, Loader, Reader};
 use knobwise_frame::{Column, Frame};
 use knobwise_numeric::Features;
+use knobwise_space::Encoding;
 use knobwise_wording::message;
 use serde::{Deserialize, Serialize};
 
 use super::method::Weighting;
-use super::wording::{self, Spelling};
+use super::wording::{Spelling, Vocabulary};
 use crate::data::dataset::{Dataset, Measured};
 
 pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups").with_row_key("subgroup");
@@ -33,6 +34,8 @@ pub const COLUMNS: [&str; 13] = [
 
 pub struct Subgroups {
     dataset: Handle<Dataset>,
+    /// That of the rules.
+    encoding: Encoding,
     stored: Stored,
     spelling: Spelling,
 }
@@ -62,7 +65,7 @@ struct Summary {
 
 impl Subgroups {
     pub(super) fn new(
-        dataset: Handle<Dataset>,
+        (dataset, encoding): (Handle<Dataset>, Encoding),
         weighting: Weighting,
         rules: Vec<Rule>,
         members: &[FixedBitSet],
@@ -93,31 +96,42 @@ impl Subgroups {
             summaries: members.iter().enumerate().map(summarise).collect(),
             extras,
         };
-        Self { dataset, stored, spelling: Spelling::Inert }
+        Self { dataset, encoding, stored, spelling: Spelling::Listed }
     }
 
+    /// Those of the earlier tags, whose rules are in their dataset's encoding.
     fn read(bytes: &[u8], loader: &Loader, spelling: Spelling) -> Result<Self> {
         let stored: Stored = postcard::from_bytes(bytes)?;
-        Ok(Self { dataset: loader.load(stored.dataset)?, stored, spelling })
+        let dataset: Handle<Dataset> = loader.load(stored.dataset)?;
+        Ok(Self { encoding: dataset.encoding().clone(), dataset, stored, spelling })
     }
 
     /// Rules that were found elsewhere. Each selects some measured rows of `dataset`, but not all.
     pub fn given(dataset: Handle<Dataset>, weighting: Weighting, rules: Vec<Rule>) -> Result<Self> {
-        let table = dataset.measured_for_rules()?;
+        let encoding = dataset.encoding().clone();
+        let table = dataset.measured_for_rules(&encoding)?;
         let members = select(&rules, &table.features)?;
         let extras = vec![chance_column(&rules, &table)];
-        Ok(Self::new(dataset, weighting, rules, &members, &table.target, extras))
+        Ok(Self::new((dataset, encoding), weighting, rules, &members, &table.target, extras))
     }
 
-    /// The measured rows behind the discovery: for a prediction, the model's sample. The rules
-    /// speak of its encoding.
+    /// The measured rows behind the discovery: for a prediction, the model's sample.
     pub fn dataset(&self) -> &Handle<Dataset> {
         &self.dataset
     }
 
-    /// Each subgroup's rule, as an expression over the dataset's table.
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        Vocabulary::new(self.dataset.space(), &self.encoding)
+    }
+
+    /// Each subgroup's rule, as an expression over the dataset's table in [`Self::encoding`].
     pub fn texts(&self) -> Vec<String> {
-        wording::texts(&self.stored.rules, &self.dataset, self.spelling)
+        let vocabulary = self.vocabulary();
+        self.stored.rules.iter().map(|rule| vocabulary.text(rule, self.spelling)).collect()
     }
 
     /// If they were found on a prediction: the rows of each subgroup there, and of the whole.
@@ -131,7 +145,7 @@ impl Subgroups {
         Weighting { gamma: self.stored.gamma, bins: self.stored.bins }
     }
 
-    /// Each subgroup's rows among any that are in the encoding of [`Self::dataset`].
+    /// Each subgroup's rows among any that are in [`Self::encoding`].
     pub fn members(&self, features: &Features) -> Result<Vec<FixedBitSet>> {
         select(&self.stored.rules, features)
     }
@@ -156,17 +170,19 @@ fn mean(values: impl Iterator<Item = f64>, count: usize) -> f64 {
 
 impl Artifact for Subgroups {
     fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&self.stored).expect("subgroups serialize")
+        postcard::to_stdvec(&(&self.stored, &self.encoding)).expect("subgroups serialize")
     }
 
     fn frame(&self) -> Result<Frame> {
         let Stored { table_rows, table_mean, rules, summaries, extras, .. } = &self.stored;
         let numbers =
             |name, value: &dyn Fn(&Summary) -> f64| Column::new(name, summaries.iter().map(value));
+        let vocabulary = self.vocabulary();
+        let conditions = |rule| vocabulary.tests(rule, self.spelling).len() as i64;
         let mut columns = vec![
             Column::new("subgroup", 1..=rules.len() as i64),
             Column::new("rule", self.texts().iter().map(String::as_str)),
-            Column::new("conditions", rules.iter().map(|rule| rule.conditions() as i64)),
+            Column::new("conditions", rules.iter().map(conditions)),
             Column::new("size", summaries.iter().map(|it| i64::from(it.size))),
             numbers("kl", &|it| it.kl),
             numbers("wkl", &|it| it.wkl),
@@ -181,12 +197,20 @@ impl Artifact for Subgroups {
 }
 
 impl Decode for Subgroups {
-    const TAG: &'static str = "inert subgroups";
+    const TAG: &'static str = "encoded subgroups";
 
-    const EARLIER: &'static [(&'static str, Reader<Self>)] =
-        &[("subgroups", |bytes, loader| Self::read(bytes, loader, Spelling::Bare))];
+    const EARLIER: &'static [(&'static str, Reader<Self>)] = &[
+        ("subgroups", |bytes, loader| Self::read(bytes, loader, Spelling::Bare)),
+        ("inert subgroups", |bytes, loader| Self::read(bytes, loader, Spelling::Inert)),
+    ];
 
     fn decode(bytes: &[u8], loader: &Loader) -> Result<Self> {
-        Self::read(bytes, loader, Spelling::Inert)
+        let (stored, encoding): (Stored, _) = postcard::from_bytes(bytes)?;
+        Ok(Self {
+            dataset: loader.load(stored.dataset)?,
+            encoding,
+            stored,
+            spelling: Spelling::Listed,
+        })
     }
 }

@@ -27,7 +27,7 @@ impl DiscoveryMethod for GradientAscent {
     fn declare(shared: Declaration) -> Declaration {
         shared
             .method("syflow", "Learns each rule by gradient ascent on the divergence between two normalising flows. Its result depends on the seed, and `beyond_chance` says which rules the measurements bear out.")
-            .version(2)
+            .version(3)
     }
 
     fn shared(&self) -> &Shared {
