@@ -96,6 +96,20 @@ fn a_regression_is_named_drawn_and_reported() {
     assert_eq!(sandbox.ran(&[]), "picture 1");
     let picture = sandbox.read("results/study/picture.svg");
     assert!(picture.contains("a → b") && picture.contains("level=8"));
+    assert!(picture.contains("cache") && !picture.contains("cache="));
+}
+
+#[test]
+fn of_a_long_history_each_pair_is_told_by_its_extremes() {
+    let names = (0..9).map(|at| format!("r{at}")).collect_vec();
+    let factor = |at, _, level: u32, _: &str| {
+        [1.5, 1.25, 1.0, 0.8_f64][level as usize % 4].powi(at as i32 % 2)
+    };
+    let sandbox =
+        releases(&runs(&names.iter().map(String::as_str).collect_vec(), 0, factor), EXPLAINED);
+    let lines = sandbox.run(&[])["statements"][0]["lines"].as_array().unwrap().clone();
+    assert!(sandbox.show("where").len() > 20 && lines.len() == 1 + 2 * 8, "{lines:#?}");
+    assert!(lines[16].as_str().unwrap().starts_with("release r7 → r8: time -3"), "{lines:#?}");
 }
 
 #[test]

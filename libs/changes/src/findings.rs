@@ -125,7 +125,9 @@ impl Reader<'_> {
                 rest.difference_with(&other.rule.rows);
                 if !rest.is_clear() && rest != rows && self.is_exception(term, other, &rows, &rest)
                 {
-                    exceptions.push(other.rule.conditions.clone());
+                    let mut conditions = other.rule.conditions.clone();
+                    conditions.retain(|it| !term.rule.conditions.contains(it));
+                    exceptions.push(conditions);
                     rows = rest;
                 }
             }

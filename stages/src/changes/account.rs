@@ -20,35 +20,38 @@ pub(crate) struct Account {
 /// Its layout is part of the cache's format.
 #[derive(Serialize, Deserialize)]
 struct Words {
-    /// Of `discover`, one for each row and then others. Of `expect`, first its outcome.
+    /// For a gate, the first is its outcome.
     lines: Vec<String>,
+    /// Each row of `discover` in words, for a gate that it breaks.
+    of_rows: Vec<String>,
     /// Present for a gate.
     is_unmet: Option<bool>,
 }
 
+/// The first `lines`, and a last one if there are more.
+fn shown(lines: Vec<String>) -> Vec<String> {
+    let more = lines.len().saturating_sub(MOST_SHOWN);
+    let rest = (more > 0).then(|| format!("… and {more} more; the table has every row"));
+    let first = lines.iter().take(MOST_SHOWN).map(|line| line.replace(char::is_control, " "));
+    first.chain(rest).collect()
+}
+
 impl Account {
-    pub(super) fn of_changes(frame: Frame, lines: Vec<String>) -> Self {
-        Self::new(frame, lines, None)
+    pub(super) fn of_changes(frame: Frame, lines: Vec<String>, of_rows: Vec<String>) -> Self {
+        Self { frame, words: Words { lines: shown(lines), of_rows, is_unmet: None } }
     }
 
     pub(super) fn of_gate(frame: Frame, lines: Vec<String>, is_unmet: bool) -> Self {
-        Self::new(frame, lines, Some(is_unmet))
+        let (of_rows, is_unmet) = (Vec::new(), Some(is_unmet));
+        Self { frame, words: Words { lines: shown(lines), of_rows, is_unmet } }
     }
 
-    fn new(frame: Frame, lines: Vec<String>, is_unmet: Option<bool>) -> Self {
-        let lines = lines.iter().map(|line| line.replace(char::is_control, " ")).collect();
-        Self { frame, words: Words { lines, is_unmet } }
-    }
-
-    pub(super) fn lines(&self) -> &[String] {
+    pub fn lines(&self) -> &[String] {
         &self.words.lines
     }
 
-    /// Its first lines, and a last one if there are more.
-    pub fn shown_lines(&self) -> Vec<String> {
-        let more = self.lines().len().saturating_sub(MOST_SHOWN);
-        let rest = (more > 0).then(|| format!("… and {more} more; the table has every row"));
-        self.lines().iter().take(MOST_SHOWN).cloned().chain(rest).collect()
+    pub(super) fn lines_of_rows(&self) -> &[String] {
+        &self.words.of_rows
     }
 
     /// The first rows that break a gate.
@@ -69,7 +72,7 @@ impl Account {
             Some(true) => "The gate has failed",
             Some(false) => "The gate has passed",
         };
-        let text = self.shown_lines().iter().map(|line| format!("{line}\n")).join("");
+        let text = self.lines().iter().map(|line| format!("{line}\n")).join("");
         let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest.max(2) + 1);
         let table = self.broken_rows().map(|table| format!("\n{}", table.markdown()));
@@ -92,7 +95,7 @@ impl Artifact for Account {
     }
 
     fn verdict(&self) -> Option<Verdict> {
-        Some(Verdict { lines: self.shown_lines(), is_unmet: self.words.is_unmet == Some(true) })
+        Some(Verdict { lines: self.lines().to_vec(), is_unmet: self.words.is_unmet == Some(true) })
     }
 }
 

@@ -15,6 +15,9 @@ use super::wording::{Vocabulary, change};
 pub(super) static CHANGES: Kind =
     Kind::of::<Account>("changes").always_written().unprinted().with_verdicts();
 
+/// Of more rules, only each pair's extremes are put in words.
+const MOST_TOLD: usize = 20;
+
 static INPUT: [&Kind; 1] = [&COMPARISON];
 
 parameters! {
@@ -37,6 +40,7 @@ impl Method for DiscoverChanges {
         Declaration::new("discover", crate::subgroups::discover::ABOUT)
             .method("changes", "Names the configurations that changed beyond chance, each rule with its change in percent and a 95% interval.")
             .by_default()
+            .version(2)
             .reported(&crate::sections::CHANGED)
             .input(&INPUT)
             .output(&CHANGES)
@@ -45,26 +49,45 @@ impl Method for DiscoverChanges {
 
     fn run(&self, cell: &Cell, Explaining { subgroups, depth }: Explaining) -> Result<Output> {
         let comparison = cell.input::<Comparison>(0)?;
-        let (mut rows, mut remarks) = (Vec::new(), Vec::new());
-        for pair in comparison.pairs() {
-            let own = explain(&comparison, pair, Limits { rules: subgroups, depth });
-            if let Some(overall) = overall(&comparison, pair).filter(|_| own.is_empty()) {
-                remarks.push(format!("{overall}; no rule stands out from the noise"));
-            }
-            rows.extend(own);
-        }
+        let limits = Limits { rules: subgroups, depth };
+        let by_pair =
+            comparison.pairs().iter().map(|it| explain(&comparison, it, limits)).collect_vec();
+        let rows = by_pair.iter().flatten().collect_vec();
         let columns = chain!(
             context_columns(&comparison, &rows.iter().map(|row| row.pair).collect_vec()),
             [
                 Column::new("subgroup", rows.iter().map(|row| row.number)),
                 Column::new("rule", rows.iter().map(|row| row.rule.as_str())),
-                Column::new("size", rows.iter().map(Row::size)),
+                Column::new("size", rows.iter().map(|row| row.size())),
             ],
             estimate_columns(&rows.iter().map(|row| Some(row.finding.estimate)).collect_vec()),
         );
-        let lines = rows.iter().map(|row| row.line(&comparison)).chain(remarks).collect();
-        Ok(Output::new(Account::of_changes(Frame::new(columns.collect())?, lines)))
+        let (frame, lines) = (Frame::new(columns.collect())?, lines(&comparison, &by_pair));
+        let of_rows = rows.iter().map(|row| row.line(&comparison)).collect();
+        Ok(Output::new(Account::of_changes(frame, lines, of_rows)))
     }
+}
+
+/// At least one for each pair.
+fn lines(comparison: &Comparison, by_pair: &[Vec<Row>]) -> Vec<String> {
+    let all = by_pair.iter().flatten().count();
+    let is_long = all > MOST_TOLD && by_pair.len() > 1;
+    let mut lines = Vec::from_iter(is_long.then(|| {
+        format!("the greatest rise and fall of each pair; the table has all {all} rules")
+    }));
+    for (pair, rows) in comparison.pairs().iter().zip(by_pair) {
+        let is_extreme = |row: &Row| match row.finding.estimate.change > 0.0 {
+            true => row.number == 1,
+            false => row.number == rows.len(),
+        };
+        let told = rows.iter().filter(|row| !is_long || is_extreme(row));
+        lines.extend(told.map(|row| row.line(comparison)));
+        if rows.is_empty() {
+            let quiet = |overall| format!("{overall}; no rule stands out from the noise");
+            lines.extend(overall(comparison, pair).map(quiet).or_else(|| comparison.gap(pair)));
+        }
+    }
+    lines
 }
 
 struct Row<'a> {
@@ -83,6 +106,10 @@ impl Row<'_> {
         let (title, target) = (comparison.title(self.pair), comparison.target_name());
         let place = match self.pair.rows.len() {
             all if all == self.size() => everywhere(all),
+            all if self.finding.conditions.is_empty() && self.finding.exceptions.len() > 1 => {
+                let (size, number) = (self.size(), self.number);
+                format!("elsewhere ({size} of {all} configurations; rule {number} in the table)")
+            }
             all => format!("where {} ({} of {all} configurations)", self.rule, self.size()),
         };
         format!("{title}: {target} {} {place}", change(self.finding.estimate))

@@ -36,6 +36,7 @@ impl Method for Expect {
             .reported(&crate::sections::VERDICTS)
             .gathers(&[])
             .reads_lineage()
+            .version(2)
             .output(&VERDICT)
             .more_columns("those of its input, for each row that fails `that`")
     }
@@ -67,7 +68,7 @@ impl Method for Expect {
         };
         let is_unmet = !(broken.is_empty() && failing.is_empty());
         let told = lines_of_rows(&cell.members(), &origins, &broken)?;
-        let lines = [vec![headline], failing, gaps, told].concat();
+        let lines = [vec![headline], failing, told, gaps].concat();
         Ok(Output::new(Account::of_gate(frame.take(&broken), lines, is_unmet)))
     }
 }
@@ -81,8 +82,9 @@ fn review(
     let options = comparison.options();
     for pair in comparison.pairs() {
         let title = comparison.title(pair);
-        let line = |&row| {
-            format!("{title}: now fails with {}", settings(comparison.data(), row, &options))
+        let line = |&row| match settings(comparison.data(), row, &options) {
+            none if none.is_empty() => format!("{title}: now fails"),
+            settings => format!("{title}: now fails with {settings}"),
         };
         failing.extend(pair.failing.iter().take(MOST_NAMED).map(line));
         if pair.failing.len() > MOST_NAMED {
@@ -106,7 +108,7 @@ fn lines_of_rows(members: &[Upstream], origins: &[usize], rows: &[u32]) -> Resul
         let (member, first) = (&members[origin], origins.partition_point(|&at| at < origin));
         let own: Vec<Option<String>> = match member.kind() {
             kind if *kind == CHANGES => {
-                member.load::<Account>()?.lines().iter().cloned().map(Some).collect()
+                member.load::<Account>()?.lines_of_rows().iter().cloned().map(Some).collect()
             }
             kind if *kind == COMPARISON => {
                 let comparison = member.load::<Comparison>()?;

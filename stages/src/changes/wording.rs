@@ -10,7 +10,8 @@ use knobwise_wording::change_with_interval;
 
 /// Such as `+30% (27 to 33)`.
 pub(super) fn change(Estimate { change, low, high }: Estimate) -> String {
-    change_with_interval([change, low, high], "%")
+    // Values that repeat exactly have an interval as narrow as rounding error.
+    change_with_interval([change, low, high].map(|it| if it.abs() < 1e-5 { 0.0 } else { it }), "%")
 }
 
 /// Some options of one row, such as `cache=1 level=3`.

@@ -70,7 +70,7 @@ fn changes(step: Reported, cell: CellId, frame: &Frame) -> Result<Figure> {
         let span = format!("{} → {}", before.get(row), after.get(row));
         match rules.as_ref().map(|rules| rules.get(row).to_string().replace('`', "")) {
             None => span,
-            Some(rule) if rule == "true" => format!("{span}: all configurations"),
+            Some(rule) if rule == "True" => format!("{span}: all configurations"),
             Some(rule) if comparison.pairs().len() == 1 => rule,
             Some(rule) => format!("{span}: {rule}"),
         }

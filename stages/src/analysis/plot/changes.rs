@@ -16,8 +16,8 @@ use crate::analysis::results::Names;
 use crate::changes::comparison::{COMPARISON, Comparison};
 
 const MOST_GROUPS: usize = 36;
-/// A row whose name would be longer lists its values alone.
-const LONGEST_NAME: usize = 44;
+/// Rows whose names would be longer list their values alone.
+const LONGEST_NAME: usize = 64;
 
 static INPUT: [&Kind; 1] = [&COMPARISON];
 
@@ -52,11 +52,12 @@ impl Method for ChangeMap {
 }
 
 pub(crate) fn changes(shown: &Shown<Comparison>, style: &Style) -> Result<Figure> {
-    let (mut charts, mut sizes, mut slots) = (Vec::new(), Vec::new(), 0);
+    let (mut charts, mut sizes, mut slots, mut letters) = (Vec::new(), Vec::new(), 0, 0);
     for (title, comparison) in &shown.cells {
         let (x, y, values) = tiles(comparison, &style.names);
         sizes.extend(values.values.iter().map(|percent| percent.abs()));
         slots = x.names.len().max(slots);
+        letters = y.names.iter().map(|name| name.chars().count()).fold(letters, usize::max);
         let facet =
             (!title.is_empty()).then(|| Levels::single("cell", title.clone(), x.codes.len()));
         charts.push((x, y, values, facet));
@@ -71,7 +72,7 @@ pub(crate) fn changes(shown: &Shown<Comparison>, style: &Style) -> Result<Figure
     let note = "Each tile is the geometric mean of its configurations.".to_owned();
     let mut figure = style.finish(join(charts.into_iter().map(chart))?, [note], shown.completeness);
     // Room for the long names of the rows, and for a number in each tile.
-    figure.width.get_or_insert((420.0 + 30.0 * slots as f64).clamp(640.0, 1100.0));
+    figure.width.get_or_insert(((120 + 7 * letters + 34 * slots) as f64).clamp(640.0, 1300.0));
     figure.columns.get_or_insert(1);
     Ok(figure)
 }
@@ -92,12 +93,19 @@ fn tiles(comparison: &Comparison, names: &Names) -> (Levels, Levels, Numbers) {
     let options = chosen.iter().map(|&at| &comparison.data().space().options()[all[at] as usize]);
     let (options, shown) = (options.collect_vec(), |text: &str| names.value(text.into()));
     let name = |levels: &Vec<u32>, is_full: bool| {
-        let mut parts = options.iter().zip(levels).map(|(option, &level)| {
+        let mut parts = options.iter().zip(levels).filter_map(|(option, &level)| {
             let value = Some(shown(&option.text(level))).filter(|it| !it.is_empty());
-            let value = value.unwrap_or_else(|| "–".into());
-            if is_full { format!("{}={value}", shown(&option.name)) } else { value }
+            match value {
+                _ if !is_full => Some(value.unwrap_or_else(|| "–".into())),
+                _ if option.is_switch() => option.is_on(level).then(|| shown(&option.name)),
+                value => Some(format!("{}={}", shown(&option.name), value?)),
+            }
         });
-        if levels.is_empty() { "all".into() } else { parts.join(", ") }
+        match parts.join(", ") {
+            _ if levels.is_empty() => "all".into(),
+            none if none.is_empty() => "all off".into(),
+            name => name,
+        }
     };
     let is_full = groups.keys().all(|levels| name(levels, true).chars().count() <= LONGEST_NAME);
     let label = match is_full {
@@ -114,7 +122,8 @@ fn tiles(comparison: &Comparison, names: &Names) -> (Levels, Levels, Numbers) {
         for (&set, logs) in group {
             x.codes.push(set as usize);
             y.codes.push(place);
-            values.values.push(percent(mean(logs)));
+            // A tile has no room for the many digits of a tiny change.
+            values.values.push((10.0 * percent(mean(logs))).round() / 10.0 + 0.0);
         }
     }
     (x, y, values)
