@@ -4,6 +4,7 @@ mod answer;
 mod asking;
 mod candidates;
 mod confirmation;
+mod guide;
 mod live;
 mod optimize;
 mod parameters;

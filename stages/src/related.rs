@@ -45,18 +45,17 @@ pub(crate) fn contexts(translation: &Translation, values: &[f64]) -> Result<Vec<
     Ok(contexts)
 }
 
-/// Refuses related data that says nothing of `property`, or that holds a row of `own` that
+pub(crate) fn lack_of(property: &str) -> Message {
+    message!("from" => "the further input has no `{property}`"; "name it under `properties` in its `load`, or `rename` a column")
+}
+
+/// Refuses related data without a usable row, or with an own row that
 /// `is_tested`. Otherwise it says what of it cannot be used.
 pub(crate) fn vet(
     translation: &Translation,
     property: &str,
     is_tested: &dyn Fn(u32) -> bool,
 ) -> Result<Vec<Message>> {
-    let Translation { own, other, .. } = *translation;
-    require!(
-        counterpart(own, other, property).is_some(),
-        "from" => "the related data has no `{property}`"; "name it under `properties` in its `load`, or `rename` a column"
-    );
     let unknown = translation.unknown_value();
     require!(
         !translation.rows.is_empty(),

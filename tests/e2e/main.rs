@@ -43,6 +43,7 @@ mod properties;
 mod ranges;
 mod recommending;
 mod rehearsal;
+mod related;
 mod replay;
 mod report;
 mod samples_from_elsewhere;

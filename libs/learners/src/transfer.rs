@@ -31,6 +31,9 @@ const SHARPNESS: f64 = -1.5;
 const LEAST_WEIGHT: f64 = 0.08;
 /// The bounds of this level lie one standard deviation away.
 const ONE_DEVIATION: f64 = 0.6827;
+/// The first guess was fitted to the rows whose departures are learnt, so these understate its
+/// errors. Their intervals are widened by this many parts in the number of rows.
+const FITTED_ROWS: f64 = 4.0;
 /// Rows are predicted this many at a time, since each has a value for every context.
 const BATCH: usize = 1 << 15;
 
@@ -63,6 +66,8 @@ struct Guided {
     /// Whether the doubt is large enough to matter to the relative error.
     is_lowered: bool,
     extent: Extent,
+    /// The factor on the intervals of departures.
+    widening: f64,
 }
 
 impl View {
@@ -152,7 +157,8 @@ impl Learner for Transfer {
         };
         let extents = self.0.contexts.iter().map(|context| Extent::new(&context.features));
         let extent = extents.fold(Extent::new(training.features), Extent::join);
-        Box::new(Guided { guides, scale, level, members, is_lowered, extent })
+        let widening = 1.0 + FITTED_ROWS / scaled.len() as f64;
+        Box::new(Guided { guides, scale, level, members, is_lowered, extent, widening })
     }
 }
 
@@ -193,10 +199,13 @@ impl Guided {
                 _ => self.bounds(model, features, level),
             };
             for ((sum, bounds), guess) in sums.iter_mut().zip(bounds).zip(&guesses) {
-                let start = if *view == View::Departure { self.level + guess } else { 0.0 };
-                sum.iter_mut()
-                    .zip(bounds)
-                    .for_each(|(sum, bound)| *sum += weight * (start + bound));
+                let (start, widening) = match view {
+                    View::Departure => (self.level + guess, self.widening),
+                    _ => (0.0, 1.0),
+                };
+                for (sum, bound) in sum.iter_mut().zip(bounds) {
+                    *sum += weight * (start + bounds[1] + widening * (bound - bounds[1]));
+                }
             }
         }
         let interval = |([low, middle, high], lowering): ([f64; 3], f64)| {

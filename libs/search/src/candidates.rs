@@ -19,6 +19,7 @@ pub enum Candidates {
 /// A valid point.
 #[derive(Clone)]
 pub(crate) struct Candidate {
+    /// In a guided search, what related contexts expect follows those of the dimensions.
     pub coordinates: Vec<f64>,
     pub key: Key,
     pub origin: Origin,

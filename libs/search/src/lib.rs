@@ -29,11 +29,15 @@
 //! hypervolume, weighed by its chance to succeed within the limits. As that gain dwindles, up to
 //! three trials in four look for a better region instead. Each [`Proposal`] gives its [`Reason`].
 //!
+//! With a [`Guide`], the search starts from what related contexts found best. Each model then has a
+//! blend of them as its mean, as far as the trials bear that out.
+//!
 //! A search knows no budget and uses one thread. Its choices are the same on every processor.
 
 mod candidates;
 mod dimension;
 mod error;
+mod guide;
 mod model;
 mod pareto;
 mod search;
@@ -42,6 +46,7 @@ mod trial;
 pub use candidates::{Candidates, Space, Table};
 pub use dimension::{Dimension, Point};
 pub use error::Error;
+pub use guide::Guide;
 pub use pareto::{front, hypervolume};
 pub use search::{Method, Search, Settings};
 pub use trial::{Outcome, Proposal, Reason, Trial};

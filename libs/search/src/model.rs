@@ -5,6 +5,7 @@
 
 mod chain;
 mod fit;
+mod guess;
 mod linear;
 mod metric;
 mod posterior;
@@ -13,7 +14,7 @@ mod warp;
 
 pub(crate) use chain::Chain;
 pub(crate) use posterior::Posterior;
-pub(crate) use warp::spread;
+pub(crate) use warp::{signed_log, spread, typical_lead};
 
 /// What trials show of one quantity, of which lower values are of more interest.
 #[derive(Default)]

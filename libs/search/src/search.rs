@@ -3,6 +3,7 @@
 mod climb;
 mod cover;
 mod explore;
+mod follow;
 mod models;
 mod promise;
 mod strategy;
@@ -14,7 +15,8 @@ use models::Models;
 
 use crate::candidates::{Candidate, Key, Origin};
 use crate::dimension::{check, locate};
-use crate::{Candidates, Error, Outcome, Proposal, Reason, Trial, front};
+use crate::guide::Guidance;
+use crate::{Candidates, Error, Guide, Outcome, Point, Proposal, Reason, Trial, front};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -52,6 +54,7 @@ pub struct Search {
     pending: Vec<Candidate>,
     taken: HashSet<Key>,
     models: Models,
+    guidance: Option<Guidance>,
 }
 
 impl Search {
@@ -60,9 +63,35 @@ impl Search {
         if settings.objectives == 0 {
             return Err(Error::NoObjective);
         }
-        let models = Models::new(candidates.dimensions(), &settings);
+        let models = Models::new(candidates.dimensions(), &settings, &[]);
         let (trials, tried, pending, taken) = Default::default();
-        Ok(Self { candidates, settings, trials, tried, pending, taken, models })
+        Ok(Self { candidates, settings, trials, tried, pending, taken, models, guidance: None })
+    }
+
+    /// A search that learns from related contexts. `known` are valid points that they found good,
+    /// which drawing from a [`Space`](crate::Space) may miss.
+    pub fn guided(
+        candidates: Candidates,
+        settings: Settings,
+        guide: Box<dyn Guide>,
+        known: Vec<Point>,
+    ) -> Result<Self, Error> {
+        let mut search = Self::new(candidates, settings)?;
+        if settings.method == Method::Model {
+            let known =
+                known.into_iter().filter_map(|point| search.candidate(point).ok()).collect();
+            let (random, candidates) =
+                (&mut Random::new(settings.seed, "guide"), &search.candidates);
+            search.guidance = Guidance::new(guide, candidates, known, settings.objectives, random);
+            if let Some(guidance) = &search.guidance {
+                search.models = Models::new(candidates.dimensions(), &settings, &guidance.places);
+            }
+        }
+        Ok(search)
+    }
+
+    fn candidate(&self, point: Point) -> Result<Candidate, Error> {
+        Ok(Candidate::new(locate(self.candidates.dimensions(), &point)?, Origin::Point(point)))
     }
 
     /// The next point to try, or `None` if none is left. A [`Space`](crate::Space) counts as used
@@ -96,9 +125,9 @@ impl Search {
         let mut told = Vec::with_capacity(trials.len());
         for Trial { point, outcome } in &trials {
             outcome.check(&self.settings)?;
-            let coordinates = locate(self.candidates.dimensions(), point)?;
-            told.push(Candidate::new(coordinates, Origin::Point(point.clone())));
+            told.push(self.candidate(point.clone())?);
         }
+        let told = self.hinted(told);
         self.pending.retain(|pending| told.iter().all(|told| told.key != pending.key));
         self.taken.extend(told.iter().map(|told| told.key));
         let count = told.len();

@@ -79,6 +79,8 @@ pub enum Reason {
     Random,
     /// It is the least like all earlier trials.
     Cover,
+    /// It is among the best in related contexts.
+    Related,
     /// No trial has met the limits yet, and this one is the most likely to.
     MeetLimits,
     /// It has the highest expected improvement.
@@ -98,6 +100,7 @@ impl fmt::Display for Reason {
         formatter.write_str(match self {
             Self::Random => "drawn at random",
             Self::Cover => "least like the earlier trials",
+            Self::Related => "among the best in the related data",
             Self::MeetLimits => "most likely to meet the limits",
             Self::Improve => "highest expected improvement",
             Self::Explore => "promising, and unlike the earlier trials",

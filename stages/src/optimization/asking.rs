@@ -109,7 +109,8 @@ impl Asking {
         let identity = deciding.chain([&method]).join(" ");
         let method = if method == "model" { Strategy::Model } else { Strategy::Random };
         let settings = Settings { method, seed, is_noisy: true, ..Settings::default() };
-        let trials = Trials::new(&problem, &axes, axes.valid(&problem, seed)?, settings, vec![])?;
+        let candidates = axes.valid(&problem, seed)?;
+        let trials = Trials::new(&problem, &axes, candidates, None, settings, Vec::new())?;
         Ok(Self { problem, trials, baseline, pending: Vec::new(), told: Vec::new(), identity })
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use knobwise_engine::{Cell, Declaration, Digest, Facts, Message, Method, Output, Work};
+use knobwise_engine::{Cell, Declaration, Digest, Facts, Handle, Message, Method, Output, Work};
 use knobwise_search::Method as Strategy;
 use knobwise_wording::require;
 
@@ -11,6 +11,7 @@ use super::live::{self};
 use super::table;
 use crate::data::dataset::{DATA, Dataset, SAMPLE, identity_of};
 use crate::outside::Measuring;
+use crate::related;
 use crate::sections::SEARCHES;
 
 use super::parameters::Optimizing;
@@ -22,9 +23,11 @@ impl Method for Optimize {
     type Parameters = Optimizing;
 
     fn declaration(&self) -> Declaration {
-        let about = "Searches for the best configuration in few trials, by running a program or by replaying a table.";
+        let about = "Searches for the best configuration in few trials, by running a program or by replaying a table. Further inputs are related measurements, which guide it.";
         let declaration = Declaration::new("optimize", about)
             .input(&const { [&DATA, &SAMPLE] })
+            .optional_input(&const { [&DATA, &SAMPLE] })
+            .more_inputs()
             .output(&DATA)
             .told(crate::statements::SEARCH)
             .observes()
@@ -62,7 +65,7 @@ impl Method for Optimize {
     }
 
     fn check_inputs(&self, cell: &Cell, parameters: Optimizing) -> Result<()> {
-        match cell.members()[0].is_present() {
+        match cell.members().iter().all(|input| input.is_present()) {
             true => Task::new(cell, self.0, parameters).map(drop),
             false => Ok(()),
         }
@@ -93,7 +96,8 @@ impl Method for Optimize {
         let left = task.parameters.budget - trials.own().len();
         let builds = bench.campaign.procedure.build.as_ref().map_or(0, |_| left);
         // Made-up identities, which no other search shares.
-        let search = (measuring.shown(), task.settings, task.input.digest());
+        let related: Vec<Digest> = related::inputs(cell)?.iter().map(Handle::digest).collect();
+        let search = (measuring.shown(), task.settings, task.input.digest(), related);
         let first = identity_of(Digest::of(format!("{search:?}").as_bytes()));
         let identities =
             |count: usize| (0..count as u128).map(|number| first.wrapping_add(number)).collect();

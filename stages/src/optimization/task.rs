@@ -13,6 +13,7 @@ use knobwise_wording::{counted, message, refuse, require};
 use super::answer;
 use super::candidates::Axes;
 use super::confirmation::{Confirmation, confirm};
+use super::guide::Advice;
 use super::live::{self, Bench};
 use super::problem::{Configuration, Ground, Problem};
 use super::recorded::recorded;
@@ -21,6 +22,7 @@ use super::trials::Trials;
 use crate::contexts::Contexts;
 use crate::data::dataset::{Dataset, SearchSummary, Truth};
 use crate::outside::{Measuring, stand_in};
+use crate::related;
 use crate::shared_parameters::Reach;
 
 use super::parameters::Optimizing;
@@ -33,6 +35,7 @@ pub(super) struct Task {
     axes: Axes,
     pub settings: Settings,
     baseline: Option<Configuration>,
+    advice: Option<Advice>,
 }
 
 impl Task {
@@ -61,7 +64,8 @@ impl Task {
         let problem = Arc::new(Problem::new(ground, &parameters.goals, parameters.combine)?);
         table::check_names(&problem)?;
         let settings = Settings { method, seed: parameters.seed, is_noisy, ..Settings::default() };
-        Ok(Self { input, parameters, problem, axes, settings, baseline })
+        let advice = Advice::new(&input, &related::inputs(cell)?, &problem, &axes, !is_noisy)?;
+        Ok(Self { input, parameters, problem, axes, settings, baseline, advice })
     }
 
     pub fn bench<'a>(&'a self, cell: &'a Cell<'a>, measuring: &Measuring) -> Result<Bench<'a>> {
@@ -100,7 +104,8 @@ impl Task {
         } else {
             Vec::new()
         };
-        Trials::new(problem, axes, axes.valid(problem, settings.seed)?, settings, earlier)
+        let candidates = axes.valid(problem, settings.seed)?;
+        Trials::new(problem, axes, candidates, self.advice.as_ref(), settings, earlier)
     }
 
     /// Those of so many trials, and of the confirmation after them.
@@ -161,7 +166,14 @@ impl Task {
             admitted.iter().filter_map(|&at| rows.get_index(at as usize)).collect();
         require!(!admitted.is_empty(), "subject_to" => "no configuration is measured in every context and satisfies `subject_to`");
         let candidates = axes.listed(admitted.iter().map(|(row, _)| &row[..]))?;
-        let mut trials = Trials::new(problem, axes, candidates, self.settings, Vec::new())?;
+        let mut trials = Trials::new(
+            problem,
+            axes,
+            candidates,
+            self.advice.as_ref(),
+            self.settings,
+            Vec::new(),
+        )?;
         trials.run(self.parameters.budget, &self.given()?, |configuration, _| {
             cell.surroundings().cancellation.check()?;
             let Some(measured) = rows.get(configuration) else {
@@ -236,7 +248,8 @@ impl Task {
         let cold = is_cold.then(|| message!("the input's measurements are not used, since they lack an objective, a limited property or a context"));
         // The findings themselves are the step's statement. A replay leaves nothing to act on.
         let told = findings.into_iter().filter(|it| it.advice.is_some() && summary.truth.is_none());
-        let notes = exhausted.into_iter().chain(cold).chain(told).collect_vec();
+        let of_related = self.advice.iter().flat_map(|advice| advice.notes.clone());
+        let notes = of_related.chain(exhausted).chain(cold).chain(told).collect_vec();
         let columns = table::columns(problem, trials, confirmation.as_ref());
         Ok(Output::new(Dataset::searched(table::data(problem, trials, reach), columns, summary))
             .with_notes(notes))

@@ -8,6 +8,7 @@ use knobwise_process::Measured;
 use knobwise_search::{Candidates, Outcome, Reason, Search, Settings};
 
 use super::candidates::Axes;
+use super::guide::Advice;
 use super::problem::{Assessment, Configuration, Problem};
 
 pub(super) struct Trial {
@@ -45,6 +46,7 @@ impl Trials {
         problem: &Arc<Problem>,
         axes: &Axes,
         candidates: Candidates,
+        advice: Option<&Advice>,
         settings: Settings,
         earlier: Vec<(Configuration, Vec<Measured>)>,
     ) -> Result<Self> {
@@ -53,7 +55,10 @@ impl Trials {
             limits: problem.limits.len(),
             ..settings
         };
-        let search = Search::new(candidates, settings)?;
+        let search = match advice {
+            Some(advice) => advice.search(candidates, settings)?,
+            None => Search::new(candidates, settings)?,
+        };
         let (problem, axes) = (problem.clone(), axes.clone());
         let mut trials = Self { problem, axes, search, all: Vec::new(), earlier: earlier.len() };
         trials.record(earlier, "measured before", None)?;

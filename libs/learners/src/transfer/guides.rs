@@ -16,7 +16,7 @@ const MOST_SINGLE: usize = 8;
 pub(super) struct Guides {
     related: Arc<Related>,
     pub likeness: Likeness,
-    /// The first column, as a weight for each context. They add up to 1.
+    /// The first column, as a weight for each context and their smoothed mean. They add up to 1.
     shares: Vec<f64>,
     /// The contexts whose departure from the first column is a column.
     singles: Vec<usize>,
@@ -26,15 +26,15 @@ pub(super) struct Guides {
 impl Guides {
     /// `target` is on `scale`.
     pub fn new(related: Arc<Related>, features: &Features, target: &[f64], scale: Scale) -> Self {
-        let spreads: Vec<f64> = related.typical().iter().map(|values| deviation(values)).collect();
+        let typical = &related.typical()[..related.contexts.len()];
+        let spreads: Vec<f64> = typical.iter().map(|values| deviation(values)).collect();
         let is_relative = scale.is_logged && related.is_logged;
-        let likeness = Likeness::new(target, &related.values(features), &spreads, is_relative);
+        let likeness =
+            Likeness::new(target, &related.with_smoothed(features), &spreads, is_relative);
         let sizes: Vec<f64> = likeness.slopes.iter().map(|slope| slope.abs() + 1e-100).collect();
         let total: f64 = sizes.iter().sum();
-        let mut singles: Vec<usize> = (0..spreads.len()).filter(|_| spreads.len() > 1).collect();
-        singles
-            .sort_by(|&left, &right| likeness.evidence[right].total_cmp(&likeness.evidence[left]));
-        singles.truncate(MOST_SINGLE);
+        let singles = likeness.order.iter().copied().filter(|_| spreads.len() > 1);
+        let singles = singles.take(MOST_SINGLE).collect();
         let shares = sizes.iter().map(|size| size / total).collect();
         let mut guides = Self { related, likeness, shares, singles, standards: Vec::new() };
         let typical = guides.columns(guides.related.typical());
@@ -45,7 +45,8 @@ impl Guides {
     /// The context that counts most, unless many count alike.
     pub fn describe(&self) -> String {
         let contexts = &self.related.contexts;
-        match self.shares.iter().position(|&share| share > 0.5) {
+        let shares = &self.shares[..contexts.len()];
+        match shares.iter().position(|&share| 2.0 * share > shares.iter().sum()) {
             Some(leading) => contexts[leading].name.clone(),
             None => format!("{} related contexts", contexts.len()),
         }
@@ -77,7 +78,7 @@ impl Guides {
 
     /// The first guess for each row, but for a constant, and the rows with the further columns.
     pub fn of(&self, features: &Features) -> (Vec<f64>, Features) {
-        let values = self.related.values(features);
+        let values = self.related.with_smoothed(features);
         let standard = |(column, standard): (Vec<f64>, &Affine)| {
             Feature::from_values(
                 "guide",

@@ -6,12 +6,16 @@ use std::sync::OnceLock;
 use knobwise_numeric::{Features, Random};
 
 use super::surface::Surfaces;
-use crate::columns::{deviation, mean, range};
+use super::unscaled;
+use crate::auto::Scale;
+use crate::columns::range;
+use crate::scaling::Affine;
 
 /// The spread of a context over the space is judged by this many rows.
 const TYPICAL_ROWS: usize = 1000;
 
 /// The measurements of one other workload, release or machine.
+#[derive(Clone)]
 pub struct Context {
     pub name: String,
     /// The columns of the model that is to be learnt. One that the context lacks is constant.
@@ -25,6 +29,9 @@ pub struct Related {
     /// With values that are centred, and either logarithms or of deviation 1.
     pub(super) contexts: Vec<Context>,
     pub(super) is_logged: bool,
+    /// What took each context's values, or their logarithms, to these.
+    standards: Vec<Affine>,
+    is_hurried: bool,
     tables: Vec<Table>,
     surfaces: OnceLock<Surfaces>,
     typical: OnceLock<Vec<Vec<f64>>>,
@@ -68,28 +75,43 @@ fn has_logarithms(values: &[f64]) -> bool {
     range(values).0 >= 0.0 && 2 * zeros < values.len()
 }
 
-fn rescale(values: &mut [f64], is_logged: bool) {
+fn rescale(values: &mut [f64], is_logged: bool) -> Affine {
     if is_logged {
         let least = values.iter().copied().filter(|&value| value > 0.0).fold(f64::MAX, f64::min);
         let floor = (least / 2.0).max(f64::MIN_POSITIVE);
         values.iter_mut().for_each(|value| *value = libm::log(value.max(floor)));
     }
-    let unit = if is_logged { 1.0 } else { deviation(values).max(1e-150) };
-    let centre = mean(values);
-    values.iter_mut().for_each(|value| *value = (*value - centre) / unit);
+    let standard = Affine::centring(values, !is_logged);
+    values.iter_mut().for_each(|value| *value = standard.apply(*value));
+    standard
 }
 
 impl Related {
     /// There is at least one context. `is_relative` says that what is to be learnt is positive.
     pub fn new(mut contexts: Vec<Context>, is_relative: bool) -> Self {
         let is_logged = is_relative && contexts.iter().all(|one| has_logarithms(&one.values));
-        contexts.iter_mut().for_each(|context| rescale(&mut context.values, is_logged));
+        let standards = contexts.iter_mut().map(|it| rescale(&mut it.values, is_logged)).collect();
         let tables = contexts.iter().map(Table::new).collect();
-        Self { contexts, is_logged, tables, surfaces: OnceLock::new(), typical: OnceLock::new() }
+        let (surfaces, typical) = Default::default();
+        Self { contexts, is_logged, standards, is_hurried: false, tables, surfaces, typical }
+    }
+
+    /// With models that are less accurate, but quick to ask about a few rows at a time.
+    pub fn hurried(self) -> Self {
+        Self { is_hurried: true, ..self }
+    }
+
+    /// Per context and row, in the context's own unit.
+    pub fn estimates(&self, features: &Features) -> Vec<Vec<f64>> {
+        let (mut values, scale) = (self.values(features), Scale { is_logged: self.is_logged });
+        for (values, standard) in values.iter_mut().zip(&self.standards) {
+            values.iter_mut().for_each(|value| *value = unscaled(scale, standard.undo(*value)));
+        }
+        values
     }
 
     /// Per context and row. They rise with the measurements, and are 0 for a typical one.
-    pub fn values(&self, features: &Features) -> Vec<Vec<f64>> {
+    fn values(&self, features: &Features) -> Vec<Vec<f64>> {
         let (mut columns, mut of_rows) = (None, Vec::new());
         let mut look_up = |index: usize| {
             let table = &self.tables[index];
@@ -116,18 +138,25 @@ impl Related {
         values
     }
 
-    fn surfaces(&self) -> &Surfaces {
-        self.surfaces.get_or_init(|| Surfaces::fit(&self.contexts, self.is_logged))
+    /// [`Self::values`], and last a model of what the contexts have in common, which lacks their noise.
+    pub(super) fn with_smoothed(&self, features: &Features) -> Vec<Vec<f64>> {
+        let mut values = self.values(features);
+        values.push(self.surfaces().common(features));
+        values
     }
 
-    /// The [`Self::values`] of some rows of the largest context.
+    fn surfaces(&self) -> &Surfaces {
+        self.surfaces.get_or_init(|| Surfaces::fit(&self.contexts, self.is_logged, self.is_hurried))
+    }
+
+    /// The [`Self::with_smoothed`] of some rows of the largest context.
     pub(super) fn typical(&self) -> &[Vec<f64>] {
         self.typical.get_or_init(|| {
             let largest = self.contexts.iter().max_by_key(|context| context.values.len());
             let features = &largest.expect("there is a context").features;
             let mut rows = (0..features.rows() as u32).collect();
             Random::new(0, "typical").thin(&mut rows, TYPICAL_ROWS);
-            self.values(&features.take(&rows))
+            self.with_smoothed(&features.take(&rows))
         })
     }
 }

@@ -3,6 +3,8 @@
 //! One model learns what the contexts have in common, so that many small samples help each other.
 //! Trees then add what is each context's own.
 
+use std::sync::OnceLock;
+
 use knobwise_numeric::{Feature, Features, Random};
 
 use super::Context;
@@ -21,8 +23,9 @@ pub(super) struct Surfaces {
     common: Box<dyn Model>,
     /// On which `common` predicts.
     scale: Scale,
-    /// Empty if there is one context.
-    own: Vec<Box<dyn Model>>,
+    /// Per context, its rows and what `common` leaves of their values. Empty if there is one.
+    rests: Vec<(Features, Vec<f64>)>,
+    own: OnceLock<Vec<Box<dyn Model>>>,
 }
 
 fn boosting(trees: usize, least_leaf: usize) -> GradientBoosting {
@@ -67,7 +70,7 @@ fn align(features: &Features, values: &mut [f64], sizes: &[usize]) {
 }
 
 impl Surfaces {
-    pub fn fit(contexts: &[Context], is_logged: bool) -> Self {
+    pub fn fit(contexts: &[Context], is_logged: bool, is_hurried: bool) -> Self {
         let thinned = |context: &Context| {
             let mut rows = (0..context.values.len() as u32).collect();
             Random::new(0, &context.name).thin(&mut rows, MOST_ROWS.div_ceil(contexts.len()));
@@ -79,10 +82,11 @@ impl Surfaces {
         if is_small && parts.len() > 1 {
             align(&features, &mut values, &Vec::from_iter(parts.iter().map(|part| part.1.len())));
         }
-        let scale = Scale { is_logged: is_logged && is_small };
+        let has_process = is_small && !is_hurried;
+        let scale = Scale { is_logged: is_logged && has_process };
         let target: Vec<f64> = values.iter().map(|&value| scale.from(value)).collect();
         let training = Training { features: &features, target: &target, seed: 0 };
-        let (expected, common): (_, Box<dyn Model>) = if is_small {
+        let (expected, common): (_, Box<dyn Model>) = if has_process {
             let plan = Plan { most_rows: 256, share: 0.2, ..Plan::for_rows(values.len()) };
             let process = Processes::fit(training, plan, Vec::new());
             (scale.all_to(&process.leave_one_out(&features)), Box::new(process))
@@ -91,22 +95,34 @@ impl Surfaces {
             (trees.predict(&features), trees)
         };
         let mut expected = expected.into_iter();
-        let own = |(features, values): &(Features, Vec<f64>)| {
+        let rest = |(features, values): (Features, Vec<f64>)| {
             let rest = values.iter().zip(&mut expected).map(|(value, expected)| value - expected);
-            let trees = boosting((values.len() / 4).clamp(8, 120), 3);
-            trees.fit(Training { features, target: &rest.collect::<Vec<_>>(), seed: 0 })
+            (features, rest.collect())
         };
-        Self { common, scale, own: parts.iter().filter(|_| parts.len() > 1).map(own).collect() }
+        let rests = parts.into_iter().filter(|_| contexts.len() > 1).map(rest).collect();
+        Self { common, scale, rests, own: OnceLock::new() }
+    }
+
+    pub fn common(&self, features: &Features) -> Vec<f64> {
+        self.scale.all_to(&self.common.predict(features))
     }
 
     /// Per context and row.
     pub fn predict(&self, features: &Features) -> Vec<Vec<f64>> {
-        let common = self.scale.all_to(&self.common.predict(features));
-        if self.own.is_empty() {
+        let common = self.common(features);
+        if self.rests.is_empty() {
             return vec![common];
         }
         let add =
             |own: Vec<f64>| own.iter().zip(&common).map(|(own, common)| own + common).collect();
-        self.own.iter().map(|own| add(own.predict(features))).collect()
+        let fit = |(features, target): &(Features, Vec<f64>)| {
+            boosting((target.len() / 4).clamp(8, 120), 3).fit(Training {
+                features,
+                target,
+                seed: 0,
+            })
+        };
+        let own = self.own.get_or_init(|| self.rests.iter().map(fit).collect());
+        own.iter().map(|own| add(own.predict(features))).collect()
     }
 }

@@ -74,6 +74,10 @@ impl Table {
         Candidate::new(self.cells(row).map(|(_, at)| at).collect(), Origin::Row(row))
     }
 
+    pub(crate) fn all(&self) -> Vec<Candidate> {
+        (0..self.rows).map(|row| self.candidate(row)).collect()
+    }
+
     /// Every row in random order, shuffled only as far as it is read.
     pub(super) fn shuffled(&self, random: &mut Random) -> impl Iterator<Item = Candidate> {
         let mut swapped = HashMap::new();

@@ -1,10 +1,13 @@
 //! A Markov chain over a model's settings, which moves on with each trial.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 use knobwise_numeric::Random;
 
 use super::Evidence;
 use super::fit::{Fit, factor};
+use super::guess::Guess;
 use super::linear::Triangle;
 use super::metric::{Pairs, Placed};
 use super::posterior::Posterior;
@@ -38,8 +41,8 @@ struct Walk<'a> {
 }
 
 impl Chain {
-    pub fn new(dimensions: &[Dimension], is_noisy: bool) -> Self {
-        Self { draws: vec![Draw::central(dimensions, is_noisy)] }
+    pub fn new(dimensions: &[Dimension], is_noisy: bool, hints: Range<usize>) -> Self {
+        Self { draws: vec![Draw::central(dimensions, is_noisy, hints)] }
     }
 
     /// `effort` is 1 after a single trial, and more after many at once.
@@ -56,7 +59,8 @@ impl Chain {
         }
         // A step costs the cube of the trials, while each further trial changes less.
         let affordable = WORK / points.len().pow(3);
-        let steps = effort * (2 * (dimensions.len() + 4)).min(affordable).max(2);
+        let steps = effort
+            * (2 * (dimensions.len() + 4 + guess_steps(&self.draws[0]))).min(affordable).max(2);
         let draw = self.draws.pop().expect("a chain has a state");
         self.draws.clear();
         dispatch!(Level::new(), _ => {
@@ -93,11 +97,16 @@ impl<'a> Walk<'a> {
             placed.push(metric(dimension, &draw.dimensions[index]).place_all(&points, index));
             pairs.add(&placed[index], 1.0);
         }
-        let warped = Warp::new(&values, draw.warp).apply_all(&values);
+        let warped = unexplained(&points, &values, &draw.hints, draw.warp, &draw.guess);
         let (spare, mut factor) = (pairs.clone(), Triangle::zeros(points.len()));
         let kernel = Kernel::new(draw.kernel, &draw);
         let likelihood = likelihood(&pairs, kernel, &warped, &mut factor);
         Self { dimensions, points, values, draw, warped, placed, pairs, spare, factor, likelihood }
+    }
+
+    fn rewarped(&self, warp: f64, guess: Vec<f64>) -> (f64, Vec<f64>, (Vec<f64>, f64)) {
+        let warped = unexplained(&self.points, &self.values, &self.draw.hints, warp, &guess);
+        (warp, guess, warped)
     }
 
     /// One step of Metropolis. Proposals leave the prior as it is, so only likelihoods are compared.
@@ -106,7 +115,7 @@ impl<'a> Walk<'a> {
         let count = self.dimensions.len();
         let (mut kernel, mut warped, mut moved) = (self.draw.kernel, None, None);
         // A quarter of the steps, or more, go to the settings that all dimensions share.
-        let choice = random.below(count + count.max(12) / 3);
+        let choice = random.below(count + guess_steps(&self.draw) + count.max(12) / 3);
         if choice < count {
             let mut numbers = self.draw.dimensions[choice].clone();
             let width = 0.2 + 0.8 * random.unit();
@@ -124,16 +133,25 @@ impl<'a> Walk<'a> {
             self.spare.add(&self.placed[choice], -1.0);
             self.spare.add(&placed, 1.0);
             moved = Some((numbers, placed));
+        } else if choice < count + guess_steps(&self.draw) {
+            let (mut guess, width) = (self.draw.guess.clone(), 0.1 + 0.9 * random.unit());
+            let (shape, contexts) = guess.split_at_mut(2);
+            let part = if random.below(2) == 0 { shape } else { contexts };
+            for _ in 0..1 + random.below(2) {
+                let number = &mut part[random.below(part.len())];
+                *number = nudge(*number, width, random);
+            }
+            warped = Some(self.rewarped(self.draw.warp, guess));
         } else if let Some(number) = kernel.get_mut(random.below(6)) {
             *number = nudge(*number, 0.1 + 0.6 * random.unit(), random);
         } else {
             let number = nudge(self.draw.warp, 0.1 + 0.4 * random.unit(), random);
-            warped = Some((number, Warp::new(&self.values, number).apply_all(&self.values)));
+            warped = Some(self.rewarped(number, self.draw.guess.clone()));
         }
         let likelihood = likelihood(
             if moved.is_some() { &self.spare } else { &self.pairs },
             Kernel::new(kernel, &self.draw),
-            warped.as_ref().map_or(&self.warped, |(_, warped)| warped),
+            warped.as_ref().map_or(&self.warped, |(.., warped)| warped),
             &mut self.factor,
         );
         if likelihood - self.likelihood > libm::log(random.unit()) {
@@ -143,10 +161,28 @@ impl<'a> Walk<'a> {
                 std::mem::swap(&mut self.pairs, &mut self.spare);
             }
             if let Some(warped) = warped {
-                (self.draw.warp, self.warped) = warped;
+                (self.draw.warp, self.draw.guess, self.warped) = warped;
             }
         }
     }
+}
+
+/// The guess takes as many of the steps as this many dimensions.
+fn guess_steps(draw: &Draw) -> usize {
+    (2 * draw.guess.len()).min(24)
+}
+
+/// As [`Warp::apply_all`], less the guess.
+fn unexplained(
+    points: &[&[f64]],
+    values: &[f64],
+    hints: &Range<usize>,
+    warp: f64,
+    guess: &[f64],
+) -> (Vec<f64>, f64) {
+    let mut warped = Warp::new(values, warp).apply_all(values);
+    Guess::new(hints, guess, warp, points).subtract(points, &mut warped.0);
+    warped
 }
 
 /// Keeps a standard normal number standard normal. A `width` of 1 draws it afresh.

@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::Evidence;
 use super::fit::{Fit, factor};
+use super::guess::Guess;
 use super::linear::{LANES, Triangle};
 use super::metric::{Metric, Pairs, Placed};
 use super::prior::{Draw, Kernel, metric};
@@ -17,6 +18,7 @@ pub(crate) struct Posterior {
     placed: Vec<Vec<Placed>>,
     kernel: Kernel,
     warp: Warp,
+    guess: Guess,
     factor: Triangle,
     fit: Fit,
 }
@@ -51,10 +53,13 @@ impl Posterior {
             }
             factor(&pairs, kernel, &mut triangle);
         });
-        let mut fit = Fit::new(&triangle, &warp.apply_all(&values).0);
+        let guess = Guess::new(&draw.hints, &draw.guess, draw.warp, &points[..exact.len()]);
+        let mut warped = warp.apply_all(&values).0;
+        guess.subtract(&points, &mut warped);
+        let mut fit = Fit::new(&triangle, &warped);
         // A point without a value gets the one expected of it, given the points before it.
-        for row in exact.len()..points.len() {
-            let mean = fit.mean - fit.residuals[row];
+        for (row, point) in points.iter().enumerate().skip(exact.len()) {
+            let mean = fit.mean - fit.residuals[row] + guess.at(point);
             let deviation = triangle.at(row, row) * fit.variance.sqrt();
             fit.residuals[row] = match bounded.get(row - exact.len()) {
                 Some(&(_, bound)) => deviation * mean_above((warp.apply(bound) - mean) / deviation),
@@ -63,7 +68,7 @@ impl Posterior {
             };
             triangle.solve(&mut fit.residuals, row..row + 1);
         }
-        Self { metrics, placed, kernel, warp, factor: triangle, fit }
+        Self { metrics, placed, kernel, warp, guess, factor: triangle, fit }
     }
 
     /// What each of `draws` predicts.
@@ -124,7 +129,8 @@ impl Posterior {
             for lane in 0..points.len() {
                 let prior = kernel.at(0.0, variances[lane]);
                 let variance = self.fit.variance * ((prior - explained[lane]).max(1e-12) + nugget);
-                beliefs.push(Belief { mean: means[lane], deviation: variance.sqrt() });
+                let mean = means[lane] + self.guess.at(points[lane]);
+                beliefs.push(Belief { mean, deviation: variance.sqrt() });
             }
         });
         beliefs

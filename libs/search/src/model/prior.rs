@@ -1,5 +1,7 @@
 //! What is believed before any trial. Every setting is a function of standard normal numbers.
 
+use std::ops::Range;
+
 use libm::exp;
 
 use super::metric::Metric;
@@ -18,16 +20,20 @@ pub(super) struct Draw {
     pub warp: f64,
     /// For each dimension: its weight, then the numbers that give it a shape.
     pub dimensions: Vec<Vec<f64>>,
+    /// Where a point has what related contexts expect, and the numbers of a `Guess` if it has any.
+    pub hints: Range<usize>,
+    pub guess: Vec<f64>,
 }
 
 impl Draw {
-    pub fn central(dimensions: &[Dimension], is_noisy: bool) -> Self {
+    pub fn central(dimensions: &[Dimension], is_noisy: bool, hints: Range<usize>) -> Self {
         let numbers = |dimension: &Dimension| match dimension.is_ordered() {
             true => 5 + few_levels(dimension).map_or(0, |levels| levels - 1),
             false => 1 + few_levels(dimension).unwrap_or(0),
         };
         let dimensions = dimensions.iter().map(|dimension| vec![0.0; numbers(dimension)]).collect();
-        Self { is_noisy, kernel: [0.0; 5], warp: 0.0, dimensions }
+        let guess = vec![0.0; if hints.is_empty() { 0 } else { 2 + hints.len() }];
+        Self { is_noisy, kernel: [0.0; 5], warp: 0.0, dimensions, hints, guess }
     }
 }
 

@@ -9,14 +9,21 @@ const EARLY: usize = 10;
 /// How far a typical value lies above the least, or 0 if none does. Values are in the order told.
 pub(crate) fn spread(values: &[f64]) -> f64 {
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
-    let median = |values: &[f64]| {
-        let mut above: Vec<f64> = values.iter().copied().filter(|&value| value > least).collect();
-        match above.len() {
-            0 => 0.0,
-            count => *above.select_nth_unstable_by(count / 2, f64::total_cmp).1 - least,
-        }
-    };
-    median(&values[..values.len().min(EARLY)]).max(median(values))
+    typical_lead(&values[..values.len().min(EARLY)], least).max(typical_lead(values, least))
+}
+
+/// The median distance from `least` of the values above it, or 0.
+pub(crate) fn typical_lead(values: &[f64], least: f64) -> f64 {
+    let mut above: Vec<f64> = values.iter().copied().filter(|&value| value > least).collect();
+    match above.len() {
+        0 => 0.0,
+        count => *above.select_nth_unstable_by(count / 2, f64::total_cmp).1 - least,
+    }
+}
+
+/// Like a warp for a height above 0, and its mirror image below.
+pub(crate) fn signed_log(height: f64) -> f64 {
+    libm::log1p(height.abs().min(f64::MAX)).copysign(height)
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +44,12 @@ impl Warp {
 
     /// Minus infinity at and below the floor.
     pub fn apply(&self, value: f64) -> f64 {
-        libm::log1p(((value - self.least) / self.depth).clamp(-1.0, f64::MAX))
+        libm::log1p(self.height(value).clamp(-1.0, f64::MAX))
+    }
+
+    /// Above the least value, in depths.
+    pub fn height(&self, value: f64) -> f64 {
+        (value - self.least) / self.depth
     }
 
     pub fn invert(&self, warped: f64) -> f64 {

@@ -26,6 +26,7 @@ impl<'a> Climb<'a> {
     pub fn offer(&mut self, mut candidates: Vec<Candidate>) -> Option<usize> {
         candidates
             .retain(|new| !self.search.taken.contains(&new.key) && self.offered.insert(new.key));
+        let candidates = self.search.hinted(candidates);
         let points: Vec<&[f64]> = candidates.iter().map(|new| &new.coordinates[..]).collect();
         let scores = (self.score)(&points).into_iter().map(|score| score.max(f64::NEG_INFINITY));
         let first = self.scored.len();

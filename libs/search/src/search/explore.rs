@@ -37,7 +37,7 @@ impl Search {
         objective: usize,
         random: &mut Random,
     ) -> Option<Candidate> {
-        let drawn = self.candidates.draw(POOL, &self.taken, random);
+        let drawn = self.hinted(self.candidates.draw(POOL, &self.taken, random));
         let points: Vec<&[f64]> = drawn.iter().map(|drawn| &drawn.coordinates[..]).collect();
         let mut ranked: Vec<(f64, Candidate)> =
             forecast.hopes(objective, 1.0, &points).into_iter().zip(drawn).collect();

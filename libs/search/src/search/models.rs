@@ -1,5 +1,7 @@
 //! A model for each objective, for each limit and for failing, and the trials that they see.
 
+use std::ops::Range;
+
 use knobwise_numeric::Random;
 
 use super::{Search, Settings};
@@ -32,16 +34,16 @@ pub(super) struct Forecast {
 }
 
 impl Models {
-    pub fn new(dimensions: &[Dimension], settings: &Settings) -> Self {
+    /// `hints` are the places of a [`Guidance`](crate::guide::Guidance), if there is one.
+    pub fn new(dimensions: &[Dimension], settings: &Settings, hints: &[Range<usize>]) -> Self {
         let quantities = (0..settings.objectives)
             .map(Quantity::Objective)
             .chain((0..settings.limits).map(Quantity::Excess))
             .chain([Quantity::Failure]);
-        Self(
-            quantities
-                .map(|quantity| (quantity, Chain::new(dimensions, settings.is_noisy)))
-                .collect(),
-        )
+        let chain = |at: usize| {
+            Chain::new(dimensions, settings.is_noisy, hints.get(at).cloned().unwrap_or_default())
+        };
+        Self(quantities.enumerate().map(|(at, quantity)| (quantity, chain(at))).collect())
     }
 }
 

@@ -12,9 +12,23 @@ use crate::{Reason, front};
 
 /// Trials that cover the space before any model is asked.
 const COVER: usize = 10;
+/// In their place, a guided search follows related contexts, and covers to see how far they hold.
+const GUIDED_OPENING: [Step; COVER] = {
+    use Step::{Cover, Follow, Model};
+    [Follow, Follow, Cover, Follow, Cover, Model, Cover, Model, Model, Model]
+};
+/// For so many rounds of turns it does not explore, since related contexts have done that.
+const GUIDED_ROUNDS: usize = 5;
 /// Random candidates from which a climb starts.
 const POOL: usize = 128;
 const STEPS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Follow,
+    Cover,
+    Model,
+}
 
 struct Turn {
     /// Below this expected gain, as a share of what is at stake, the turn goes elsewhere.
@@ -35,7 +49,14 @@ impl Search {
     /// The next point, with its reason and its predicted objectives.
     pub(super) fn choose(&self, random: &mut Random) -> Option<(Candidate, Reason, Vec<f64>)> {
         let taken = self.trials.len() + self.pending.len();
-        if taken < COVER || !self.trials.iter().any(|trial| trial.outcome.is_measured()) {
+        let opening = if self.guidance.is_some() { GUIDED_OPENING } else { [Step::Cover; COVER] };
+        let step = opening.get(taken).copied().unwrap_or(Step::Model);
+        if step == Step::Follow
+            && let Some(candidate) = self.follow(taken)
+        {
+            return Some((candidate, Reason::Related, Vec::new()));
+        }
+        if step != Step::Model || !self.trials.iter().any(|trial| trial.outcome.is_measured()) {
             let novelty = |points: &[&[f64]]| self.novelty(points);
             let mut climb = Climb::new(self, &novelty);
             let start = climb.offer(self.candidates.draw(POOL, &self.taken, random));
@@ -43,7 +64,8 @@ impl Search {
             return Some((climb.finish()?.1, Reason::Cover, Vec::new()));
         }
         let forecast = self.forecast();
-        let (candidate, reason) = self.take_turn(&forecast, taken - COVER, random)?;
+        let number = taken.checked_sub(COVER).unwrap_or(TURNS.len() - 1);
+        let (candidate, reason) = self.take_turn(&forecast, number, random)?;
         let predicted = forecast.medians(&[&candidate.coordinates]).remove(0);
         Some((candidate, reason, predicted))
     }
@@ -81,7 +103,8 @@ impl Search {
             }
             Goal::Feasible => false,
         };
-        let elsewhere = if !goes_elsewhere {
+        let waits = self.guidance.is_some() && round < GUIDED_ROUNDS && !turn.challenges;
+        let elsewhere = if !goes_elsewhere || waits {
             None
         } else if turn.challenges {
             let trial = starts[0];
@@ -101,6 +124,8 @@ impl Search {
         random: &mut Random,
     ) -> Option<(f64, Candidate)> {
         let start = climb.offer(self.candidates.draw(POOL, &self.taken, random));
+        climb.ascend(start, STEPS, random);
+        let start = climb.offer(self.favourites());
         climb.ascend(start, STEPS, random);
         for &trial in trials {
             let start = climb.offer_neighbours(&self.tried[trial], random);

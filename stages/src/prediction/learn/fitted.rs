@@ -53,7 +53,7 @@ struct StoredModel {
 fn learner(
     method: &LearnerMethod,
     settings: &Settings,
-    sample: &Dataset,
+    sample: &Handle<Dataset>,
     rows: &Measured,
     related: &[Handle<Dataset>],
 ) -> Result<Box<dyn Learner>> {

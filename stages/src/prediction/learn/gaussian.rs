@@ -18,7 +18,7 @@ pub(super) static GAUSSIAN_PROCESS: LearnerMethod = LearnerMethod {
 pub(super) static AUTO: LearnerMethod = LearnerMethod {
     name: "auto",
     about: "The Gaussian process, blended with trees where held-out training rows show a gain. After a `tune` step, it is the tuned learner instead.",
-    version: GAUSSIAN_PROCESS.version + super::trees::TREES_VERSION - 1,
+    version: GAUSSIAN_PROCESS.version + super::trees::TREES_VERSION,
     builder: &Builder(|()| Transform::None.of(Tempered(Box::new(Auto)))),
     ..GAUSSIAN_PROCESS
 };

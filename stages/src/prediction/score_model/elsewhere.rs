@@ -7,7 +7,7 @@ use knobwise_wording::{Message, counted, listed, message, refuse, require};
 use crate::data::dataset::{Dataset, Measured};
 use crate::prediction::learn::Fitted;
 use crate::prediction::test_rows::TestRows;
-use crate::related::{Kinship, Translation, counterpart};
+use crate::related::{Kinship, Translation, counterpart, lack_of};
 
 /// The rows of `other` in the model's encoding. The sample's are those that it has too.
 pub(super) fn rows(
@@ -17,9 +17,7 @@ pub(super) fn rows(
 ) -> Result<(Measured, Option<Message>)> {
     let (sample, name) = (model.sample(), &model.sample().target()?.name);
     let translation = Translation::new(sample, other, true)?;
-    let Some(property) = counterpart(sample, other, name) else {
-        refuse!("from" => "the data to test on has no `{name}`"; "name it under `properties` in its `load`");
-    };
+    let property = counterpart(sample, other, name).ok_or_else(|| lack_of(name))?;
     let missing = translation.unlinked(&sample.space().all_options());
     require!(
         missing.is_empty(),
