@@ -39,7 +39,7 @@ impl Method for ChangeMap {
     type Parameters = Colouring;
 
     fn declaration(&self) -> Declaration {
-        super::declare().gathers(&INPUT).by_default().method(
+        super::declare().version(crate::analysis::results::VERSION + 1).gathers(&INPUT).by_default().method(
             "changes",
             "A heat map of the change by pair and configuration. Many configurations are grouped by the options that best tell their changes apart.",
         )
