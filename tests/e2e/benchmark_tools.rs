@@ -86,11 +86,20 @@ fn broken_and_foreign_json_is_refused_with_its_cause() {
         ("{\"a\": 1}\n{\"a\": oops}", "in, line 2: this is not JSON"),
         ("{\"a\": {\"0\": 1}, \"time\": {\"0\": 2}}", "this JSON is not that of hyperfine"),
         ("[{\"a\": 1}, 2]", "no JSON object"),
+        (&format!("warming up\n{google}"), "in, line 2: found JSON below other text"),
+        ("# log\n{\"a\": 1, \"time\": 2}\n", "in, line 2: found JSON below other text"),
         ("[]", "found no rows of data"),
         (&"[{\"a\":".repeat(10_000), "recursion limit"),
     ] {
         refused("measurements: in", &[("in", text)], cause);
     }
+}
+
+#[test]
+fn a_table_may_have_json_in_its_first_column() {
+    let table = "settings\ttime\n{\"a\": 1}\t2\n{\"a\": 2}\t3\n";
+    let sandbox = loading("measurements: in, target: time", &[("in", table)]);
+    assert_eq!(loaded(&sandbox).lines().count(), 3);
 }
 
 fn one_command(program: &str, times: [f64; 2], status: i32) -> String {

@@ -37,7 +37,11 @@ impl Sheet {
         if printed::begins(&text) {
             return printed::read(name, &text);
         }
-        if xml::begins(&text) { xml::read(name, &text) } else { delimited::read(name, &text) }
+        if xml::begins(&text) {
+            return xml::read(name, &text);
+        }
+        json::refuse_below_text(name, &text)?;
+        delimited::read(name, &text)
     }
 }
 

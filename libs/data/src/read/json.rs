@@ -10,6 +10,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use knobwise_wording::{Message, message, refuse, require};
+use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Map, Value};
 
 use super::Lines;
@@ -28,10 +29,37 @@ const TOOLS: [Tool; 4] = [
     ("pytest-benchmark", pytest::wrote, pytest::read),
 ];
 
+const MOST_LINES_ABOVE: usize = 100;
+
 /// A table's first field may start with a bracket too, but not like this.
 pub(super) fn begins(text: &str) -> bool {
     let mut marks = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     matches!(marks.next_tuple(), Some((b'{', b'"' | b'}') | (b'[', b'{' | b']')))
+}
+
+/// The early lines after the first that begin like JSON: each one's number, and the text from there.
+fn starts(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).take(MOST_LINES_ABOVE);
+    let rests = (2..).zip(ends.map(|end| &text[end + 1..]));
+    rests.filter(|(_, rest)| rest.starts_with(['{', '[']) && begins(rest))
+}
+
+/// What a program printed before its JSON would make the file pass for a table.
+pub(super) fn refuse_below_text(name: &str, text: &str) -> Result<()> {
+    if starts(text).next().is_none() {
+        return Ok(());
+    }
+    for (line, rest) in starts(&with_odd_numbers_quoted(text)) {
+        let mut stream = Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let is_json = stream.next().is_some_and(|it| it.is_ok());
+        // A table may have JSON in its first column.
+        let is_alone = || rest[stream.byte_offset()..].lines().next().is_none_or(str::is_empty);
+        require!(
+            !is_json || !is_alone(),
+            "{name}, line {line}: found JSON below other text"; "remove the lines around the JSON"
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn read(name: &str, text: &str) -> Result<Sheet> {
