@@ -250,11 +250,12 @@ fn both_methods_find_planted_subgroups_in_real_systems() {
 #[ignore = "needs ../shared"]
 fn the_thesis_study_has_the_thesis_design() {
     let sandbox = on_shared_data(&ready_study("sampling-and-subgroups.yaml"));
-    sandbox.knobwise(&["check", STUDY]).succeeds().prints(&(6 * 1508).to_string());
-    sandbox.edit(STUDY, "last_seed: 99", "last_seed: 0").edit(STUDY, "last: 20", "last: 1");
+    sandbox.knobwise(&["check", STUDY]).succeeds().prints(&(7 * 1508).to_string());
+    sandbox.edit(STUDY, "last_seed: 99", "last_seed: 1").edit(STUDY, "last: 120", "last: 101");
+    sandbox.edit(STUDY, "last_reference_seed: 4", "last_reference_seed: 0");
     sandbox.edit(STUDY, "5%, 10%, 20%, 50%]", "20%]").run(&[]);
     let sizes: Vec<_> = sandbox.show("sample_sizes").iter().map(|row| number(row, "1%")).collect();
-    assert_eq!(sizes, [11.0, 10.0, 25.0, 23.0, 1935.0, 2160.0]);
+    assert_eq!(sizes, [11.0, 10.0, 25.0, 23.0, 1935.0, 2160.0, 686.0]);
 }
 
 #[test]
