@@ -1,10 +1,14 @@
-# Should numeric options be sampled, and learnt, as numbers or one-hot?
 # The design of the thesis on encodings; docs/replication-encodings.md has the results.
+question: Should numeric options be sampled, and learnt, as numbers or one-hot?
 params:
-  root: data                   # holds distance-based/, evolution/ and tables/
-  seeds: {first: 0, last: 4}   # of the random samples
-  forest_seeds: {first: 0, last: 7}
-  tuning_repeats: 8            # forest seeds inside the cross-validation
+  root: data            # holds distance-based/, evolution/ and tables/
+  python: python3       # with scikit-learn
+  last_sample_seed: 4   # of the random and distance samples
+  last_tuning_seed: 7   # of the forests and folds in the cross-validation
+  last_forest_seed: 7
+  choice: solver
+  ties: spread
+  tuning_test: folds
   categories: [space.encoding, features.encoding]
 steps:
   data:
@@ -66,18 +70,30 @@ steps:
   switch_size: {stage: sample, from: one_hot, options: binary, method: option-wise}
   knob_size: {stage: sample, from: one_hot, options: numeric, method: option-wise}
 
+  # The thesis's design, and three with one seed. Two of those change what the thesis leaves open.
+  design:
+    stage: encode
+    from: data
+    encoding: numeric
+    sweep:
+      - {variant: thesis}
+      - &one_seed {variant: one-seed, last_sample_seed: 0, last_tuning_seed: 0, last_forest_seed: 0}
+      - {<<: *one_seed, variant: tuned-on-all-rows, tuning_test: all}
+      - {<<: *one_seed, variant: plain-samplers, choice: uniform, ties: first}
+
   # Sample the binary and the numeric options apart, and join every pair of samples.
   space:
     stage: encode
-    from: data
+    from: design
     sweep: {encoding: [numeric, one-hot]}
   switches:
     stage: sample
     from: space
     options: binary
     sweep:
-      - {method: [option-wise, t-option-wise]}
-      - {method: [random, distance], size: {as: switch_size}, seed: $seeds}
+      - {method: [option-wise, t-option-wise], ties: "${ties}"}
+      - {method: random, size: {as: switch_size}, seed: &seeds {first: 0, last: $last_sample_seed}}
+      - {method: distance, choice: "${choice}", size: {as: switch_size}, seed: *seeds}
   knobs:
     stage: sample
     from: space
@@ -85,10 +101,9 @@ steps:
     sweep:
       - when: {space.encoding: numeric}
         method: [one-factor-at-a-time, plackett-burman, box-behnken, central-composite]
-      - when: {space.encoding: one-hot}
-        method: [option-wise, t-option-wise]
-      - {when: {space.encoding: one-hot}, method: distance, size: {as: knob_size}, seed: $seeds}
-      - {method: random, size: {as: knob_size}, seed: $seeds}
+      - {when: {space.encoding: one-hot}, method: [option-wise, t-option-wise], ties: "${ties}"}
+      - {when: {space.encoding: one-hot}, method: distance, choice: "${choice}", size: {as: knob_size}, seed: *seeds}
+      - {method: random, size: {as: knob_size}, seed: *seeds}
   joined: {stage: cartesian-join, from: [switches, knobs]}
   features:
     stage: encode
@@ -100,7 +115,8 @@ steps:
     stage: tune
     from: features
     method: random-forest
-    repeats: $tuning_repeats
+    test: $tuning_test
+    sweep: {seed: {first: 0, last: $last_tuning_seed}}
     grid:
       max_depth: [5, 10, 20, none]
       max_features: [all, sqrt, log2]
@@ -109,15 +125,15 @@ steps:
   tuned:
     stage: tune
     from: searched
-    within: [data.name, data.target, space.encoding, features.encoding]
-    average: [switches.seed, knobs.seed]
+    within: [design.variant, data.name, data.target, space.encoding, features.encoding]
+    average: [searched.seed, switches.seed, knobs.seed]
   forest:
     stage: learn
     from: [features, tuned]
-    sweep: {seed: $forest_seeds}
+    sweep: {seed: {first: 0, last: $last_forest_seed}}
   error: {stage: score, from: forest, test: all}
-  sampling_cost: {stage: timings, from: joined}
-  cost: {stage: timings, from: forest}
+  sampling_cost: {stage: timings, from: joined, sweep: {when: {design.variant: thesis}}}
+  cost: {stage: timings, from: forest, sweep: {when: {design.variant: thesis, forest.seed: 0}}}
 
   # The eight rows of the thesis's table 6.1.
   sampling_ranking:
@@ -128,33 +144,117 @@ steps:
     compare: space.encoding
     within: data.name
     average: [data.target, switches.seed, knobs.seed, switches]
-  cost_ranking:
+  cost_ranking: &ranking
     stage: rank
     method: scott-knott
     from: cost
     sweep: {metric: [learning_duration, learning_cycle_time, duration, cycle_time]}
     compare: $categories
     within: [data.name, data.target]
-    average: [forest.seed, switches.seed, knobs.seed, switches]
+    average: &repetitions [forest.seed, switches.seed, knobs.seed, switches]
   error_ranking:
-    stage: rank
-    method: scott-knott
+    <<: *ranking
     from: error
     metric: mape
-    compare: $categories
-    within: [data.name, data.target]
-    average: [forest.seed, switches.seed, knobs.seed, switches]
+    where: >-
+      design.variant == "$variant"
+      and ("$systems" == "all" or ("$systems" == "synthetic") == (data.method == "built-in"))
+    sweep:
+      - {variant: [thesis, one-seed, tuned-on-all-rows, plain-samplers], systems: all}
+      - {variant: thesis, systems: [real, synthetic]}
+
+  # What one-hot options change. A gap is 100 times the logarithm of a ratio, and so close to a percentage.
+  # Each system is one observation, since its properties have much in common.
+  means:
+    stage: summarize
+    from: [cost, error]
+    sweep: {metric: [sample_size, sampling_duration, sampling_cycle_time, learning_duration, duration, cycle_time, mape]}
+    statistics: mean
+    by: [design.variant, data.method, data.name, data.target, space.encoding, knobs.method, features.encoding]
+    average: *repetitions
+  gaps:
+    stage: derive
+    from: means
+    within: [means.metric, design.variant, data.name, data.target]
+    columns:
+      origin: if(data.method == "built-in", "synthetic", "real")
+      level: 100 * log(mean)
+      sampling: mean(if(space.encoding == "one-hot", level)) - mean(if(space.encoding == "numeric", level))
+  pair_gaps:
+    stage: derive
+    from: gaps
+    within: [means.metric, design.variant, data.name, data.target, space.encoding, knobs.method]
+    columns:
+      learning: mean(if(features.encoding == "one-hot", level)) - mean(if(features.encoding == "numeric", level))
+  conclusions: &over_systems
+    stage: summarize
+    from: pair_gaps
+    where: design.variant == "thesis"
+    metric: [sampling, learning]
+    statistics: [mean, interval]
+    by: means.metric
+    average: [features.encoding, knobs.method, space.encoding, data.target]
+  by_variant: {<<: *over_systems, where: means.metric == "mape", by: [design.variant, origin], total: origin}
+  by_system:
+    <<: *over_systems
+    where: &thesis_errors design.variant == "thesis" and means.metric == "mape"
+    by: [origin, data.name]
+    statistics: mean
+  by_strategy:
+    <<: *over_systems
+    where: *thesis_errors
+    metric: learning
+    by: [space.encoding, knobs.method]
+    across: origin
+    average: [features.encoding, data.target]
+
+  # Is it our forest? Both forests at their defaults, on one sample and property of each system.
+  our_forest:
+    stage: learn
+    from: features
+    method: random-forest
+    sweep: &one_sample
+      when:
+        design.variant: one-seed
+        data.target: [performance, Performance, Performance-, GC Time, bell]
+        switches.method: option-wise
+        space.encoding: numeric
+        knobs.method: random
+  their_forest:
+    stage: command
+    method: learner
+    from: features
+    command: [$python, scikit-learn/learn.py, "{train}", "{test}", "{output}", "{seed}", RandomForestRegressor]
+    files: [scikit-learn/learn.py]
+    sweep: *one_sample
+  ours: {stage: score, from: our_forest, test: all}
+  scikit-learn: {stage: score, from: their_forest, test: all}
+  forest_gaps:
+    stage: derive
+    from: [ours, scikit-learn]
+    within: [step, data.name, data.target]
+    columns:
+      level: 100 * log(mape)
+      learning: mean(if(features.encoding == "one-hot", level)) - mean(if(features.encoding == "numeric", level))
+  by_forest:
+    stage: summarize
+    from: forest_gaps
+    metric: [learning, level]
+    statistics: [mean, interval]
+    by: step
+    average: [features.encoding, data.target]
 
   # Figures 6.1 and 6.2. An observation is a system, property and numeric sampling strategy.
   linear_figure: &figure
     stage: plot
     from: [cost, error]
+    where: design.variant == "thesis"
     method: violin
     x: $categories
     colour: $categories
     y: [sample_size, sampling_duration, sampling_cycle_time, learning_duration, learning_cycle_time, duration, cycle_time, mape]
     total: true
-    average: [forest.seed, switches.seed, knobs.seed, switches]
+    average: *repetitions
     names:
       space.encoding, features.encoding: encoding for sampling → for learning (n numeric, o one-hot)
       numeric, numeric: n→n

@@ -248,6 +248,7 @@ fn the_study_of_encodings_has_the_option_counts_of_the_thesis() {
     );
     let text =
         sandbox.read(STUDY).replace("root: data", &format!("root: {}", shared("data").display()));
+    sandbox.write("scikit-learn/learn.py", "");
     // One row of each system in each encoding shows its columns.
     sandbox.write(STUDY, text + "  one: {stage: sample, from: space, size: 1}\n");
     sandbox.run(&["one"]);

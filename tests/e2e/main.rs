@@ -45,6 +45,7 @@ mod recommending;
 mod rehearsal;
 mod related;
 mod replay;
+mod replications;
 mod report;
 mod samples_from_elsewhere;
 mod sampling;
