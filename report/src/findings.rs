@@ -96,11 +96,21 @@ fn summary<'a>(page: &mut Page<'a>, project: &Project, found: &[Finding<'a>]) ->
             title => finding.title(),
             heading => finding.heading(project).map(|about| page.prose(about)),
             statements => headlines,
-            has_more => statements.len() > shown,
+            rest => rest(step, &statements[..shown.min(statements.len())]),
             trouble => state::trouble(page.evaluation, step).map(|trouble| trouble.words),
         });
     }
     context! { items, terms => page.terms.explain() }
+}
+
+/// What the headlines of these statements leave out, so that they do not pass for the whole finding.
+fn rest(step: &Step, shown: &[Statement]) -> Option<String> {
+    let is_list = step.kind.has_verdicts && step.stage == "discover";
+    if shown[0].id.is_some() && shown.len() < step.cells.len() {
+        Some(format!("Shown here: {}.", state::share(shown.len(), step.cells.len())))
+    } else {
+        (is_list && shown.iter().any(|it| it.lines.len() > 1)).then(|| "More follow below.".into())
+    }
 }
 
 fn words(page: &mut Page, statement: &Statement, lines: &[String], is_labelled: bool) -> Value {

@@ -11,6 +11,7 @@ use minijinja::{Value, context};
 
 use crate::page::Page;
 use crate::state;
+use crate::text::sentence;
 
 const MOST_VALUES: usize = 12;
 const MOST_MESSAGES: usize = 10;
@@ -118,7 +119,7 @@ fn messages(page: &mut Page, messages: &[Remark]) -> Value {
     let shown = messages.iter().take(MOST_MESSAGES).map(|each| {
         let step = graph.step_of(each.cell);
         let cell = step.labels.describe(each.cell - step.cells.start);
-        context! { text => page.prose(&each.message.to_string()), cell => page.text(&cell.replace('`', "")), others => each.cells - 1 }
+        context! { text => page.prose(&sentence(&each.message.to_string())), cell => page.text(&cell.replace('`', "")), others => each.cells - 1 }
     });
     context! { shown => shown.collect_vec(), more => messages.len().saturating_sub(MOST_MESSAGES) }
 }

@@ -29,6 +29,17 @@ pub fn pieces(text: &str) -> Value {
     Value::from(pieces)
 }
 
+/// A message as a sentence. A name or a file at its start keeps its spelling.
+pub fn sentence(message: &str) -> String {
+    let first_word = message.split(' ').next().unwrap_or_default();
+    let mut sentence = message.to_owned();
+    if !first_word.is_empty() && first_word.bytes().all(|letter| letter.is_ascii_lowercase()) {
+        sentence[..1].make_ascii_uppercase();
+    }
+    sentence.extend((!message.ends_with(['.', '?', '!'])).then_some('.'));
+    sentence
+}
+
 /// Such as `68,640`.
 pub fn with_commas(count: usize) -> String {
     let digits = count.to_string().chars().collect_vec();

@@ -97,7 +97,7 @@ fn failed_cells_are_listed_with_their_reason() {
     let report = sandbox.read(REPORT);
     let failures = &report[report.find("id=\"failures\"").unwrap()..];
     assert!(
-        failures.contains("column <code>method</code> holds text")
+        failures.contains("<code>method</code> holds text")
             && failures.contains("out.metric=method")
     );
     assert!(report.contains("Only 2 of 3 cells have a result"));
@@ -181,11 +181,12 @@ steps:
         "6 measured",
         "2: a, level",
         "<h2>What should I set?</h2>",
-        "id=\"finding-model\"",
+        "id=\"steps\"",
     ];
     assert!(order.map(|text| report.find(text).expect(text)).is_sorted());
     assert!(between(&report, "id=\"finding-advice\"", "</table>").contains(">512</td>"));
     assert!(report.contains("<code>a=off level=512</code>"));
+    assert!(!report.contains("finding-model"), "no row is left to show how well it predicts");
 
     sandbox.edit(STUDY, "What does", "What may").edit(STUDY, "should I", "must I");
     assert_eq!(sandbox.ran(&[]), "");

@@ -14,6 +14,8 @@ use crate::changes::tables::of_pairs;
 
 /// Of the rows of a chart.
 const MOST: usize = 40;
+/// If a row's name would be longer, all rules go by their numbers in the table.
+const LONGEST_NAME: usize = 42;
 
 pub(crate) static VERDICTS: Section = Section::new(1, broken_rows).titled("Gate");
 pub(crate) static CHANGED: Section = Section::new(3, rules).titled("Where it changed");
@@ -66,8 +68,9 @@ fn changes(step: Reported, cell: CellId, frame: &Frame) -> Result<Figure> {
     let better = better(step.evaluation.graph.recipe(cell), target);
     let (before, after) = (frame.values("before")?, frame.values("after")?);
     let rules = frame.values("rule").ok();
+    let span = |row: usize| format!("{} → {}", before.get(row), after.get(row));
     let name = |row: usize| {
-        let span = format!("{} → {}", before.get(row), after.get(row));
+        let span = span(row);
         match rules.as_ref().map(|rules| rules.get(row).to_string().replace('`', "")) {
             None => span,
             Some(rule) if rule == "True" => format!("{span}: all configurations"),
@@ -75,7 +78,12 @@ fn changes(step: Reported, cell: CellId, frame: &Frame) -> Result<Figure> {
             Some(rule) => format!("{span}: {rule}"),
         }
     };
-    let mut rows = estimates::changes(frame, better, name)?;
+    let is_long = (0..frame.rows()).any(|row| name(row).chars().count() > LONGEST_NAME);
+    let numbers = frame.values("subgroup").ok().filter(|_| is_long);
+    let mut rows = estimates::changes(frame, better, |row| match &numbers {
+        Some(numbers) => format!("{}: subgroup {}", span(row), numbers.get(row)),
+        None => name(row),
+    })?;
     let mut notes = vec!["The change of the geometric mean, with its 95% interval.".to_owned()];
     let left_out = rows.drain(..rows.len().saturating_sub(MOST)).count();
     notes.extend((left_out > 0).then(|| format!("The last {MOST} of {}.", MOST + left_out)));

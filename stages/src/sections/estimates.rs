@@ -45,7 +45,7 @@ impl Estimates {
         let rows = &self.rows;
         let three = |row: &Estimate| {
             let (low, high) = row.bounds.unwrap_or((row.value, row.value));
-            [low, row.value, high]
+            [low.min(row.value), row.value, high.max(row.value)]
         };
         let values = rows.iter().flat_map(three).collect_vec();
         let span = values.iter().copied().chain([0.0]).minmax().into_option();

@@ -21,6 +21,15 @@ fn parts(step: Reported) -> Result<Vec<Part>> {
         return Ok(Vec::new());
     }
     let (cells, all) = (step.examples(), &step.step.cells);
+    // On its training rows alone, nearly any model looks perfect.
+    let mut has_unseen_rows = false;
+    for &cell in &cells {
+        let model = step.evaluation.load::<Fitted>(cell)?;
+        has_unseen_rows |= model.sample().other_rows().is_ok_and(|rows| !rows.is_empty());
+    }
+    if !has_unseen_rows {
+        return Ok(Vec::new());
+    }
     let mut parts = vec![step.figure(|| figure(step, &cells))?];
     if cells.len() < all.len() {
         let first = step.step.labels.describe(cells[0] - all.start);
