@@ -1,11 +1,13 @@
-//! Counting and converting feature models, in any supported format.
+//! Counting, analysing and converting feature models, in any supported format.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use indexmap::IndexMap;
 use knobwise_space::FeatureModel;
 pub use knobwise_space::Format;
 use knobwise_wording::{refuse, require};
+use serde::Serialize;
 
 use crate::notice::Notice;
 
@@ -13,6 +15,41 @@ pub struct Converted {
     pub text: String,
     /// What the new format cannot say.
     pub notices: Vec<Notice>,
+}
+
+/// What a model's rules imply. Options are named as in the model, and stand in its order.
+#[derive(Clone, Debug, Serialize)]
+pub struct Info {
+    pub options: usize,
+    /// As [`count`] gives it.
+    pub count: Option<String>,
+    /// Why there is no count.
+    pub uncounted: Option<String>,
+    /// Never on. A value that an option never has is written `threads = 1`.
+    pub dead: Vec<String>,
+    /// Always on. A value that an option always has is written likewise.
+    pub core: Vec<String>,
+    /// Not mandatory, but on whenever their parent is.
+    pub falsely_optional: Vec<String>,
+    /// If the model is contradictory: rules that cannot hold together, none of them needless.
+    pub conflict: Vec<String>,
+    /// For each switch and value, the share of the valid configurations that have it, from 0 to 1.
+    /// Empty without a count, and for a model with ranges.
+    pub shares: IndexMap<String, f64>,
+}
+
+pub fn info(file: impl AsRef<Path>) -> Result<Info> {
+    let found = with_model(file.as_ref(), FeatureModel::analyse)?;
+    Ok(Info {
+        options: found.options,
+        count: found.count.as_ref().ok().map(ToString::to_string),
+        uncounted: found.count.err().map(|error| error.message.fact),
+        dead: found.dead,
+        core: found.core,
+        falsely_optional: found.falsely_optional,
+        conflict: found.conflict,
+        shares: found.shares.into_iter().collect(),
+    })
 }
 
 /// The exact number of valid configurations, in decimal digits, since it may fit no integer type.

@@ -10,6 +10,7 @@ mod command;
 mod compare;
 mod context;
 mod context_stages;
+mod counting;
 mod covering;
 mod derived;
 mod derived_observations;

@@ -23,7 +23,7 @@ use std::sync::atomic::{AtomicIsize, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use knobwise_cancellation::Cancellation;
+use knobwise_cancellation::{Cancellation, Cancelled};
 
 pub use map::{map, map_with, steps};
 
@@ -82,6 +82,14 @@ impl Job {
         let _leave = Leave(&self.cores, JOB.replace(Some(self.clone())));
         let start = ThreadTime::now();
         (work(), start.elapsed())
+    }
+}
+
+/// For a long loop that cannot use [`map`]: unwinds as that does after a cancellation.
+pub fn stop_if_cancelled() {
+    if JOB.with_borrow(|job| job.as_ref().is_some_and(|job| job.cores.cancellation.is_cancelled()))
+    {
+        std::panic::resume_unwind(Box::new(Cancelled));
     }
 }
 

@@ -49,6 +49,7 @@ pub fn build(
     let (all, mut joined) = (builder.values.len(), 2 * t + 8);
     let progress = Progress::start("building a covering array", all as u64);
     loop {
+        knobwise_cores::stop_if_cancelled();
         let missing = builder.missing(joined.min(all))?;
         if missing.len() == 0 && joined >= all {
             return Ok(builder.rows);

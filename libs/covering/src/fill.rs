@@ -51,6 +51,7 @@ pub fn fill(
     let progress = Progress::start("covering the most", budget);
     while let Some(left) = budget.checked_sub(filler.steps() - start + 1) {
         let Some((row, changes)) = filler.propose() else { continue };
+        knobwise_cores::stop_if_cancelled();
         progress.set(budget - left);
         // The temperature follows the size of the losses that are met, and falls to nothing.
         let cooling = left as f64 / budget as f64;

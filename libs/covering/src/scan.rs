@@ -99,7 +99,10 @@ pub fn count_held(grid: &Grid, t: usize) -> u64 {
             return bits::count(&level.following) as u64;
         }
         let with = |value: u32| {
-            progress.inspect(|progress| progress.set(value.into()));
+            if let Some(progress) = progress {
+                knobwise_cores::stop_if_cancelled();
+                progress.set(value.into());
+            }
             level.lead_to(&mut deeper[0], grid, value, &level.following);
             count(grid, deeper, None)
         };

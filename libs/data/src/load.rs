@@ -195,8 +195,7 @@ impl Load {
         let space = if is_listed {
             space.with_rows(&rows)
         } else {
-            if let Some(valid) = space.exact_count().ok().filter(|valid| *valid > rows.len().into())
-            {
+            if let Some(valid) = space.quick_count().filter(|valid| *valid > rows.len().into()) {
                 let all = match self.context.is_empty() {
                     true => "valid configurations",
                     false => "pairs of a valid configuration and a context",

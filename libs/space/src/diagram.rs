@@ -3,6 +3,7 @@
 //! Every edge lies on a path from the top to the bottom, so walks never have to back up unless
 //! they are constrained.
 
+mod bdd;
 mod chances;
 mod compile;
 mod narrowing;
@@ -14,7 +15,7 @@ use foldhash::HashMap;
 use num_bigint::BigUint;
 
 pub(crate) use chances::Chances;
-pub(crate) use compile::Compiled;
+pub(crate) use compile::BitDiagram;
 pub(crate) use narrowing::Narrowing;
 pub(crate) use paths::{Paths, Through, Upwards, Weights};
 pub(crate) use search::{Cheapest, Costs, Search, Tied};
@@ -115,10 +116,6 @@ impl Diagram {
         self.layers.iter().map(|layer| layer.edges.len()).sum()
     }
 
-    pub fn count(&self) -> BigUint {
-        self.weighted_count(|_, _| 1)
-    }
-
     /// The count, where an edge stands for `ways(position, level)` of them.
     pub fn weighted_count(&self, ways: impl Fn(usize, u32) -> u128) -> BigUint {
         let mut below = vec![BigUint::from(1u32)];
@@ -131,6 +128,29 @@ impl Diagram {
             below = (0..layer.nodes()).map(paths).collect();
         }
         below.swap_remove(0)
+    }
+
+    /// For each position and level up to its last, the rows that have it.
+    pub fn level_counts(&self) -> Vec<Vec<BigUint>> {
+        let mut below = vec![vec![BigUint::from(1u32)]];
+        for layer in self.layers.iter().rev() {
+            let next = &below[below.len() - 1];
+            let paths =
+                |node| layer.edges(node).iter().map(|edge| &next[edge.child as usize]).sum();
+            below.push((0..layer.nodes()).map(paths).collect());
+        }
+        below.pop();
+        let (mut above, mut counts) = (vec![BigUint::from(1u32)], vec![Vec::new(); below.len()]);
+        for (layer, below) in self.layers.iter().zip(below.iter().rev()) {
+            let (mut next, own) = (vec![BigUint::ZERO; below.len()], &mut counts[layer.position]);
+            for (node, &Edge { level, child }) in layer.all_edges() {
+                own.resize(own.len().max(level as usize + 1), BigUint::ZERO);
+                own[level as usize] += &above[node as usize] * &below[child as usize];
+                next[child as usize] += &above[node as usize];
+            }
+            above = next;
+        }
+        counts
     }
 
     pub fn contains(&self, row: &[u32]) -> bool {

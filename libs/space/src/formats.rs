@@ -69,7 +69,7 @@ impl FeatureModel {
     }
 
     pub fn write(&self, format: Format) -> Result<Written> {
-        let model = &self.with_lists()?;
+        let model = &self.with_lists()?.without_clauses();
         match format {
             Format::Uvl => uvl::write(model),
             Format::Conqueror => conqueror::write(model),

@@ -4,7 +4,10 @@
 //! valid combinations of them. [`Configurations`] hold a level for each option, and an
 //! [`Encoding`] shows those levels as columns.
 
+mod analysis;
+mod compiled;
 mod configurations;
+mod decomposition;
 mod diagram;
 mod encoding;
 mod error;
@@ -18,6 +21,7 @@ mod projection;
 mod sample;
 mod space;
 
+pub use analysis::{Analysis, Share};
 pub use configurations::{Configurations, RowIndex};
 pub use encoding::{Column, Encoding, Entries, Form, Scale};
 pub use error::Error;
@@ -27,7 +31,7 @@ pub use model::FeatureModel;
 pub use num_bigint::BigUint;
 pub use one_hot::{fold_one_hot, one_hot_note};
 pub use option::{ConfigOption, Domain, OneHot, Range, counted_release};
-pub use projection::MAX_ENTRIES;
+pub use projection::{BackEnd, MAX_ENTRIES};
 pub use sample::{
     Choice, Counters, Coverage, Covering, Distribution, Levels, Sample, Sampler, Size, Terms, Ties,
 };

@@ -1,10 +1,12 @@
 //! A feature model as its file states it: a tree of options, groups and constraints.
 
+mod clauses;
 mod conditions;
 mod lower;
 mod ranges;
 
 use foldhash::HashMap;
+use knobwise_counting::Clauses;
 use knobwise_expr::Expr;
 use knobwise_wording::{message, suggestion};
 
@@ -24,6 +26,8 @@ pub struct FeatureModel {
     pub(crate) constraints: Vec<Constraint>,
     /// Whether a comparison with an inactive option is undecided, rather than false as in tables.
     pub(crate) spares_inactive: bool,
+    /// If its file is nothing but clauses, those, in place of constraints. A variable is a node.
+    pub(crate) clauses: Option<Clauses>,
 }
 
 /// An option in the tree. It can only be on while its parent is.

@@ -1,23 +1,29 @@
 //! The valid combinations of some options of a space, in the forms that samplers need.
 
+mod choice;
+mod finder;
+mod scattered;
 mod slices;
 mod strata;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use knobwise_wording::message;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+pub use choice::BackEnd;
+pub(crate) use choice::{Attempts, Effort, too_hard};
+pub(crate) use finder::Finder;
 pub(crate) use slices::Slices;
 pub(crate) use strata::{Pool, Strata, Taken};
 
+use crate::decomposition::Decomposition;
 use crate::diagram::{Diagram, Weights};
 use crate::error::{Result, refuse};
 use crate::logic::{Phase, Solver};
 use crate::option::Literal;
-use crate::{ConfigOption, Configurations, Error, Space};
+use crate::{ConfigOption, Configurations, Space};
 
 /// The most configurations that a sample, a join or a listing may hold.
 const MAX_ROWS: usize = 10_000_000;
@@ -27,8 +33,10 @@ pub const MAX_ENTRIES: usize = 250_000_000;
 /// What a space remembers about one projection.
 #[derive(Default)]
 pub(crate) struct Derived {
-    diagram: OnceLock<Option<Diagram>>,
-    count: OnceLock<Result<BigUint>>,
+    diagram: Attempts<Diagram>,
+    decomposition: Attempts<Arc<Decomposition>>,
+    /// By effort.
+    counts: [OnceLock<Result<BigUint>>; 2],
     listing: OnceLock<Option<Configurations>>,
     strata: Mutex<BTreeMap<Weights, Arc<Strata>>>,
 }
@@ -58,29 +66,17 @@ impl<'a> Projection<'a> {
         self.options.len() == self.space.options().len()
     }
 
-    pub fn diagram(&self) -> Result<&Diagram> {
-        let build = || match &self.space.rows {
-            Some(_) => self.listing().map(Diagram::from_rows),
-            None => self.space.compiled()?.diagram(self.space.options(), &self.options),
-        };
-        self.derived.diagram.get_or_init(build).as_ref().ok_or_else(|| {
-            Error::new(message!(
-                "the model is too tangled to count, as its decision diagram would outgrow the \
-                 limit";
-                "the samplers `solver`, `option-wise`, `t-option-wise`, `covering` and the \
-                 fixed numeric designs need no count, if `size` is not a share"
-            ))
-        })
+    pub fn count(&self) -> Result<BigUint> {
+        self.count_within(Effort::Quick).or_else(|_| self.count_within(Effort::Full))
     }
 
-    pub fn count(&self) -> Result<BigUint> {
-        let count = || match (&self.space.rows, self.is_whole()) {
-            (Some(_), _) => Ok(self.listing().map_or(0, Configurations::len).into()),
-            (None, _) if self.space.has_ranges() => self.space.count_with_ranges(&self.options),
-            (None, true) if let Some(compiled) = self.space.compiled() => Ok(compiled.count()),
-            (None, _) => Ok(self.diagram()?.count()),
+    pub fn count_within(&self, effort: Effort) -> Result<BigUint> {
+        let count = || match self.table() {
+            Some(rows) => Ok(rows.len().into()),
+            None if self.space.has_ranges() => self.space.count_with_ranges(&self.options, effort),
+            None => self.count_of_model(effort),
         };
-        self.derived.count.get_or_init(count).clone()
+        self.derived.counts[effort as usize].get_or_init(count).clone()
     }
 
     /// All rows, if they are a table's or few enough to be worth keeping in memory.
@@ -88,6 +84,8 @@ impl<'a> Projection<'a> {
         const LISTED_ENTRIES: usize = 8_000_000;
         let list = || match &self.space.rows {
             Some(rows) => Some(rows.project(&self.options).into_sorted()),
+            // A list would stand in for the back end that is under test.
+            None if self.space.back_end.is_some() => None,
             None => {
                 let entries = self.count().ok()? * self.options.len();
                 (entries <= LISTED_ENTRIES.into()).then(|| self.all().ok())?
@@ -113,7 +111,7 @@ impl<'a> Projection<'a> {
         }
         check_rows(&self.count()?, self.options.len(), "listing the space", "draw a sample of it")?;
         let mut rows = Configurations::new(self.options.clone());
-        self.diagram()?.for_each_row(|row| {
+        self.compiled(Effort::Full)?.for_each_row(|row| {
             rows.push(row);
             true
         });
@@ -139,8 +137,8 @@ impl<'a> Projection<'a> {
             self.space.broken_rules(rows).iter().map(Option::is_none).collect()
         } else if self.space.has_ranges() && self.space.rows.is_none() {
             return self.space.valid_with_ranges(rows);
-        } else if let Ok(diagram) = self.diagram() {
-            rows.iter().map(|row| diagram.contains(row)).collect()
+        } else if let Ok(valid) = self.any_compiled(Effort::Quick) {
+            rows.iter().map(|row| valid.contains(row)).collect()
         } else {
             let mut solver = self.solver(Phase::Off);
             let is_valid = |row| Ok(solver.solve(&Literal::all_of(row))?.is_some());

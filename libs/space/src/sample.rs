@@ -11,7 +11,6 @@ mod option_wise;
 mod oracle;
 mod plackett_burman;
 mod ranks;
-mod scattered;
 mod size;
 mod solver;
 mod stand_ins;
@@ -30,8 +29,8 @@ pub use lottery::Distribution;
 pub use option_wise::Ties;
 pub use size::Size;
 
+use crate::compiled::{Costs, Weights};
 use crate::configurations::DistinctRows;
-use crate::diagram::{Costs, Weights};
 use crate::encoding::share;
 use crate::error::Result;
 use crate::option::Literal;
@@ -190,27 +189,10 @@ impl<'a> Sampler<'a> {
         Ok(weights)
     }
 
-    /// The cost `cost(position, level)`, with ties going to earlier options and lower values.
-    fn costs(&self, cost: impl Fn(usize, u32) -> i64) -> Costs {
-        let levels = |position| {
-            (0..self.projection.option(position).levels())
-                .map(|level| cost(position, level))
-                .collect()
-        };
-        Costs {
-            of_level: self.positions().map(levels).collect(),
-            prefer_highest: self.are_binary(),
-        }
-    }
-
-    fn are_binary(&self) -> Vec<bool> {
-        self.positions().map(|position| self.projection.option(position).is_binary()).collect()
-    }
-
     /// Size times `sign`.
     fn size_costs(&self, sign: i64) -> Result<Costs> {
         let weights = self.weights()?;
-        Ok(self.costs(|position, level| sign * weights[position][level as usize] as i64))
+        Ok(self.projection.costs(|position, level| sign * weights[position][level as usize] as i64))
     }
 }
 

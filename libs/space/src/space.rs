@@ -1,6 +1,8 @@
 //! A configuration space: its options and which of their combinations are valid.
 
+mod compiling;
 mod conditions;
+mod conflict;
 mod context;
 mod listed;
 mod live;
@@ -14,12 +16,12 @@ use knobwise_wording::{message, suggestion};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use crate::diagram::Compiled;
+use crate::diagram::BitDiagram;
 use crate::error::{Result, refuse};
 use crate::logic::{Builder, Circuit, Cnf, Phase, Solver, Term, Wire};
 use crate::model::{Lowered, Rule};
 use crate::option::Literal;
-use crate::projection::{Derived, Projection};
+use crate::projection::{Attempts, BackEnd, Derived, Effort, Projection};
 use crate::{ConfigOption, Configurations, Error, FeatureModel, RowIndex};
 
 pub(crate) use listed::Listed;
@@ -39,6 +41,8 @@ pub struct Space {
     pub(crate) tree: BTreeMap<String, Place>,
     /// The options as a walk down the tree meets them.
     tree_order: Vec<u32>,
+    #[serde(skip)]
+    pub(crate) back_end: Option<BackEnd>,
     #[serde(skip)]
     memo: Memo,
 }
@@ -60,7 +64,7 @@ struct Memo {
     cnf: OnceLock<Cnf>,
     live_levels: OnceLock<Result<Vec<Vec<u32>>>>,
     all_levels: OnceLock<Vec<Vec<u32>>>,
-    compiled: OnceLock<Option<Compiled>>,
+    bit_diagrams: Attempts<BitDiagram>,
     pieces: OnceLock<Box<Listed>>,
     conditions: OnceLock<conditions::Conditions>,
     projections: Mutex<BTreeMap<Vec<u32>, Arc<Derived>>>,
@@ -69,14 +73,6 @@ struct Memo {
 impl std::fmt::Debug for Memo {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str("..")
-    }
-}
-
-impl FeatureModel {
-    /// The exact number of valid configurations, which is 0 for a contradictory model.
-    pub fn count(&self) -> Result<BigUint> {
-        let space = Space::unchecked(self, self.lower(&[])?);
-        if space.is_satisfiable()? { space.exact_count() } else { Ok(BigUint::ZERO) }
     }
 }
 
@@ -89,13 +85,13 @@ impl Space {
             refuse!(
                 "the model is contradictory: no configuration satisfies the rule that {} together \
                  with those before it", space.first_contradiction().text;
-                "correct or remove one of them"
+                "correct or remove one of them; `knobwise model info` lists those that conflict"
             );
         }
         Ok(space)
     }
 
-    fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
+    pub(crate) fn unchecked(model: &FeatureModel, lowered: Lowered) -> Self {
         let Lowered { options, circuit, mut rules } = lowered;
         rules.retain(|rule| rule.wire != Wire::TRUE);
         let mut space = Self {
@@ -105,6 +101,7 @@ impl Space {
             rows: None,
             tree: places(model),
             tree_order: Vec::new(),
+            back_end: None,
             memo: Memo::default(),
         };
         let terms = space.terms();
@@ -119,14 +116,28 @@ impl Space {
     /// [`crate::fold_one_hot`] finds its numeric options first.
     pub fn from_rows(options: Vec<ConfigOption>, rows: &Configurations) -> Self {
         let tree_order = (0..options.len() as u32).collect();
-        let (circuit, rules, tree, memo) = Default::default();
-        Self { options, circuit, rules, rows: Some(rows.sorted()), tree, tree_order, memo }
+        let (circuit, rules, tree, back_end, memo) = Default::default();
+        Self {
+            options,
+            circuit,
+            rules,
+            rows: Some(rows.sorted()),
+            tree,
+            tree_order,
+            back_end,
+            memo,
+        }
     }
 
     /// The same options and tree, with only `rows`, which are valid and over all options.
     pub fn with_rows(&self, rows: &Configurations) -> Self {
         let (tree, tree_order) = (self.tree.clone(), self.tree_order.clone());
-        Self { tree, tree_order, ..Self::from_rows(self.options.clone(), rows) }
+        Self {
+            tree,
+            tree_order,
+            back_end: self.back_end,
+            ..Self::from_rows(self.options.clone(), rows)
+        }
     }
 
     pub fn options(&self) -> &[ConfigOption] {
@@ -238,6 +249,11 @@ impl Space {
         self.project(&self.all_options()).count()
     }
 
+    /// As [`Self::exact_count`], if a few seconds' effort finds it.
+    pub fn quick_count(&self) -> Option<BigUint> {
+        self.exact_count_within(Effort::Quick).ok()
+    }
+
     /// Every valid configuration, unless they are too many to hold.
     pub fn enumerate(&self) -> Result<Configurations> {
         self.project(&self.all_options()).all()
@@ -278,29 +294,6 @@ impl Space {
         let wires = self.wires();
         let holds = |&last: &usize| has_solution(&self.cnf_of(&wires[..=last])).unwrap_or(true);
         &self.rules[(0..wires.len()).collect::<Vec<_>>().partition_point(holds)]
-    }
-
-    /// The binary decision diagram of the rules, unless it would grow too large.
-    pub(crate) fn compiled(&self) -> Option<&Compiled> {
-        let fixed_levels =
-            || Solver::new(self.cnf(), &self.all_options(), Phase::Random(0)).fixed_levels().ok();
-        let compile = || {
-            Compiled::new(
-                &self.options,
-                &self.circuit,
-                self.wires(),
-                &self.tree_order,
-                fixed_levels,
-            )
-        };
-        self.memo.compiled.get_or_init(compile).as_ref()
-    }
-
-    /// Behaves as a model does that is too tangled to compile.
-    #[cfg(test)]
-    pub(crate) fn without_diagram(self) -> Self {
-        assert!(self.memo.compiled.set(None).is_ok());
-        self
     }
 
     /// The valid combinations of the options with these ascending indexes.

@@ -49,7 +49,7 @@ enum Command {
     /// Audit and maintain the cache
     #[command(subcommand)]
     Cache(cache::Cache),
-    /// Count or convert a feature model
+    /// Count, analyse or convert a feature model
     #[command(subcommand)]
     Model(model::Model),
     /// Print the JSON Schema of studies, for editors

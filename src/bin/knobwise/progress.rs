@@ -1,10 +1,12 @@
 //! Progress bars on a terminal, and only notices elsewhere.
 
 use std::sync::RwLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use knobwise::{ArrayEvent, Event, counted};
+use knobwise_progress::{Meter, Reading};
 
 use crate::print;
 
@@ -100,6 +102,25 @@ impl Progress {
             }
             _ => {}
         }
+    }
+
+    /// Does work that belongs to no study, and shows how far it has come if it takes long.
+    pub fn during<T>(&self, name: &str, work: impl FnOnce() -> T) -> T {
+        const PAUSE: Duration = Duration::from_millis(200);
+        let (meter, (working, ended)) = (&Meter::default(), mpsc::channel::<()>());
+        let show = move || {
+            while ended.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+                if let Some(Reading { activity, share }) = meter.read(PAUSE) {
+                    self.observe(Event::Working { step: name, activity, share });
+                }
+            }
+            self.end_long_work();
+        };
+        std::thread::scope(|scope| {
+            let _working = working;
+            scope.spawn(show);
+            meter.watch(work)
+        })
     }
 
     pub fn clear(&self) {

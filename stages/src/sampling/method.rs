@@ -131,7 +131,7 @@ pub fn stage() -> Declaration {
 
 /// A change to what all methods share, such as to [`output`], changes the bytes of each.
 pub fn with_shared_version(declaration: Declaration) -> Declaration {
-    const CHANGES: u32 = 1;
+    const CHANGES: u32 = 2;
     Declaration { version: declaration.version + CHANGES, ..declaration }
 }
 

@@ -76,6 +76,7 @@ impl<'a> Search<'a> {
             if self.steps() >= deadline {
                 return false;
             }
+            knobwise_cores::stop_if_cancelled();
             report(self.steps());
             let number = self.ledger.uncovered[self.random.below(self.ledger.uncovered.len())];
             let found = self.best_move(number);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use knobwise_expr::Expr;
+use knobwise_counting::Clauses;
 
 use super::Written;
 use super::clauses::{SPELLED_OUT, helper_names, helper_note};
@@ -18,12 +18,14 @@ const MAX_VARIABLES: usize = 1_000_000;
 
 pub fn read(text: &str) -> Result<FeatureModel> {
     let mut header = None;
-    let (mut before, mut after, mut clauses) =
-        (Vec::new(), Vec::new(), Vec::<(usize, Vec<i64>)>::new());
-    let mut open = false;
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    // Each clause's line, and where it starts among the numbers.
+    let (mut clauses, mut numbers) = (Vec::new(), Vec::new());
+    let (mut open, mut words) = (false, Vec::new());
     // Some collections end a file with `%` and a stray 0.
     for (number, line) in (1..).zip(text.lines().map(str::trim).take_while(|&line| line != "%")) {
-        let words: Vec<&str> = line.split_whitespace().collect();
+        words.clear();
+        words.extend(line.split_whitespace());
         let literals = match (&words[..], header) {
             (["c", "p", "show", ..] | ["c", "ind", .., "0"], _) => {
                 refuse!(
@@ -59,9 +61,9 @@ pub fn read(text: &str) -> Result<FeatureModel> {
                 );
             };
             if !std::mem::replace(&mut open, literal != 0) {
-                clauses.push((number, Vec::new()));
+                clauses.push((number, numbers.len()));
             }
-            clauses.last_mut().expect("an open clause").1.extend(open.then_some(literal));
+            numbers.extend(open.then_some(literal));
         }
     }
     let Some((variables, promised, line)) = header else {
@@ -92,21 +94,19 @@ pub fn read(text: &str) -> Result<FeatureModel> {
         model.add(binary(&name), None, false, line);
     }
     model.finish_tree()?;
-    for (line, clause) in clauses {
-        let literal = |literal: i64| match model.nodes.get(literal.unsigned_abs() as usize - 1) {
-            Some(node) if literal < 0 => Ok(!Expr::name(&node.option.name)),
-            Some(node) => Ok(Expr::name(&node.option.name)),
-            None => {
-                refuse!(
-                    line => "found the variable {literal}, but the header declares {variables}";
-                    "correct one of them"
-                )
-            }
-        };
-        let clause = Expr::any(clause.into_iter().map(literal).collect::<Result<Vec<_>>>()?);
-        model.constrain(clause, line);
+    let mut plain = Clauses::default();
+    let ends = clauses.iter().skip(1).map(|&(_, start)| start).chain([numbers.len()]);
+    for (&(line, start), end) in clauses.iter().zip(ends) {
+        let clause = &numbers[start..end];
+        if let Some(literal) = clause.iter().find(|it| it.unsigned_abs() > variables as u64) {
+            refuse!(
+                line => "found the variable {literal}, but the header declares {variables}";
+                "correct one of them"
+            );
+        }
+        plain.add(clause.iter().map(|&literal| literal as i32));
     }
-    Ok(model)
+    Ok(FeatureModel { clauses: Some(plain), ..model })
 }
 
 /// A comment that begins with a number.

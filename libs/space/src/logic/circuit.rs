@@ -77,6 +77,14 @@ impl Circuit {
     /// The gates that `wires` depend on, inputs first.
     pub fn cone(&self, wires: impl IntoIterator<Item = Wire>) -> Vec<usize> {
         let mut pending: Vec<Wire> = wires.into_iter().collect();
+        let is_test = |input: &Wire| !matches!(self.gates[input.gate()], Gate::And(_));
+        // Most rules are one clause, whose inputs are ascending already.
+        if let [only] = pending[..]
+            && let Gate::And(inputs) = &self.gates[only.gate()]
+            && inputs.iter().all(is_test)
+        {
+            return inputs.iter().chain([&only]).map(|wire| wire.gate()).collect();
+        }
         let mut seen = HashSet::default();
         while let Some(wire) = pending.pop() {
             if let (true, Gate::And(inputs)) = (seen.insert(wire.gate()), &self.gates[wire.gate()])

@@ -15,6 +15,8 @@ pub struct Cnf {
     /// The option and level that each of the first variables tests. The others are helpers.
     pub atoms: Vec<(u32, u32)>,
     pub variables: usize,
+    /// For each helper, the literals whose conjunction it equals.
+    pub definitions: Vec<Clause>,
     first_variable: Vec<i32>,
     binary: Vec<bool>,
     /// The helper variable that equals a gate.
@@ -31,8 +33,8 @@ impl Cnf {
             atoms.extend((first_level..option.levels()).map(|level| (index, level)));
         }
         let binary = options.iter().map(ConfigOption::is_binary).collect();
-        let (variables, helpers) = (atoms.len(), HashMap::default());
-        Self { clauses: Vec::new(), atoms, variables, first_variable, binary, helpers }
+        let (variables, (clauses, definitions, helpers)) = (atoms.len(), Default::default());
+        Self { clauses, atoms, variables, definitions, first_variable, binary, helpers }
     }
 
     /// All of `wires`, and that each option has exactly one level. See [`Self::require`].
@@ -42,8 +44,12 @@ impl Cnf {
         wires: &[Wire],
         spelled_out: usize,
     ) -> Self {
-        let mut builder = Builder::new(circuit.clone(), options);
-        let mut wires = wires.to_vec();
+        let mut cnf = Self::new(options);
+        cnf.require(options, circuit, wires, spelled_out);
+        if options.iter().all(ConfigOption::is_binary) {
+            return cnf;
+        }
+        let (mut builder, mut wires) = (Builder::new(circuit.clone(), options), Vec::new());
         for (index, option) in options.iter().enumerate().filter(|(_, option)| !option.is_binary())
         {
             let levels =
@@ -51,7 +57,6 @@ impl Cnf {
             let levels: Vec<Wire> = levels.collect();
             wires.push(builder.between(&levels, 1, 1));
         }
-        let mut cnf = Self::new(options);
         cnf.require(options, &builder.circuit, &wires, spelled_out);
         cnf
     }
@@ -65,6 +70,10 @@ impl Cnf {
         spelled_out: usize,
     ) {
         for &wire in wires {
+            if let Some(clause) = self.as_clause(circuit, wire) {
+                self.clauses.push(clause);
+                continue;
+            }
             let by_cases = || {
                 self.by_cases(options, circuit, wire).filter(|clauses| size(clauses) <= spelled_out)
             };
@@ -84,6 +93,20 @@ impl Cnf {
             (true, _) => self.first_variable[option],
             (false, _) => self.first_variable[option] + level as i32,
         }
+    }
+
+    /// A shorter way to [`Self::spell_out`] the most common kind of rule.
+    fn as_clause(&self, circuit: &Circuit, wire: Wire) -> Option<Clause> {
+        let (true, Gate::And(inputs)) = (wire.is_inverted(), &circuit.gates[wire.gate()]) else {
+            return None;
+        };
+        let literal = |&input: &Wire| match circuit.gates[input.gate()] {
+            Gate::Is { option, level } => {
+                Some(signed(self.variable(option as usize, level), !input))
+            }
+            _ => None,
+        };
+        either([&inputs.iter().map(literal).collect::<Option<_>>()?])
     }
 
     /// The clauses of `wire` by the distributive law, unless they grow past `limit` literals.
@@ -166,6 +189,7 @@ impl Cnf {
                 self.clauses.extend(inputs.iter().map(|&input| vec![-helper, input]));
                 self.clauses.push(inputs.iter().map(|input| -input).chain([helper]).collect());
                 self.helpers.insert(gate, helper);
+                self.definitions.push(inputs);
             }
         }
         self.defined(circuit, wire)

@@ -110,6 +110,11 @@ impl<'a> Solver<'a> {
         Ok(Some(self.options.iter().enumerate().map(level).collect()))
     }
 
+    /// After a question without an answer: whether that has to do with this one of its literals.
+    pub fn is_to_blame(&self, literal: Literal) -> bool {
+        self.solver.unsat_core_contains_var(self.lit(literal).var())
+    }
+
     /// Rules out one row.
     pub fn forbid(&mut self, row: &[u32]) {
         let differs = |(position, &level)| self.lit(!Literal::is(position, level));

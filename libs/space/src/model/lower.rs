@@ -143,6 +143,7 @@ impl FeatureModel {
             let wire = wire.map_err(|error| Error::at(constraint.line, error.message.at(&text)))?;
             rules.push(Rule { wire, text: text + " must hold" });
         }
+        rules.extend(self.lower_clauses(&mut builder, &on));
         for (index, option) in options.iter().enumerate() {
             let (Some(When { test, .. }), name) = (&option.when, &option.name) else { continue };
             let holds = builder.test(&bound(test), &terms);

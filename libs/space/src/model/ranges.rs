@@ -11,6 +11,9 @@ impl FeatureModel {
     /// Values in steps are listed while that leaves no range and costs little, or if a constraint calculates with them,
     /// which only a list lets it do exactly. Any other range gets the constraints' numbers as levels.
     pub(super) fn settle_ranges(&mut self) {
+        if self.nodes.iter().all(|node| node.option.range().is_none()) {
+            return;
+        }
         let is_listable = |option: &ConfigOption| {
             option.range().is_some_and(|range| range.is_stepped()) && has_few_values(option)
         };

@@ -1,15 +1,21 @@
 //! The valid rows, numbered within each distance: by list where they are few, else by counting.
 
+mod pool;
+
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use knobwise_counting::Condition;
 use knobwise_wording::message;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::{Projection, Slices};
-use crate::configurations::DistinctRows;
+pub use pool::{Pool, Taken};
+
+use super::{Effort, Projection, Slices};
+use crate::compiled::Compiled;
+use crate::decomposition::Numbered;
 use crate::diagram::{Diagram, Paths, Through, Upwards, Weights};
 use crate::error::Result;
 use crate::option::Literal;
@@ -19,6 +25,7 @@ use crate::{Configurations, Error};
 pub enum Strata {
     Listed(Vec<Stratum>),
     Counted { weights: Weights, down: Paths, up: OnceLock<Option<Upwards>> },
+    Numbered(Box<Numbered>),
 }
 
 pub struct Stratum {
@@ -28,52 +35,24 @@ pub struct Stratum {
     slices: OnceLock<Slices>,
 }
 
-/// Some rows, numbered from 0.
-pub enum Pool<'a> {
-    Listed(&'a Configurations, &'a [u32]),
-    Filtered(&'a Configurations, Arc<[u32]>),
-    Counted { diagram: &'a Diagram, weights: &'a Weights, down: &'a Paths, stratum: usize },
-    Through(Through<'a>),
-}
-
-/// The rows drawn so far. Listed ones are told apart by their index, which needs no hashing.
-pub struct Taken {
-    rows: DistinctRows,
-    is_taken: Vec<bool>,
-    row: Vec<u32>,
-}
-
-impl Taken {
-    pub fn new(options: &[u32], capacity: usize) -> Self {
-        let mut rows = DistinctRows::new(options);
-        rows.rows.reserve(capacity);
-        Self { rows, is_taken: Vec::new(), row: vec![0; options.len()] }
-    }
-
-    pub fn rows(&self) -> &Configurations {
-        &self.rows.rows
-    }
-
-    /// For a listed row that is known to be new.
-    pub fn push(&mut self, row: &[u32]) {
-        self.rows.rows.push(row);
-    }
-
-    /// For a row that is not listed. Says whether it is new.
-    pub fn insert(&mut self, row: &[u32]) -> bool {
-        self.rows.insert(row)
-    }
-
-    pub fn into_rows(self) -> Configurations {
-        self.rows.rows
-    }
-}
-
 fn too_many_distances() -> Error {
     Error::new(message!(
         "there are too many different distances in this space to count the rows at each";
         "sample fewer `options`, encode numeric ones as `one-hot`, or use `random`"
     ))
+}
+
+fn diagram_of<'a>(projection: &'a Projection<'_>) -> &'a Diagram {
+    projection.diagram(Effort::Full).expect("compiled when the strata were made")
+}
+
+fn condition(
+    rows: &Numbered,
+    stratum: usize,
+    literal: Option<Literal>,
+) -> Result<Option<Arc<Condition>>> {
+    let Some(literal) = literal else { return Ok(Some(Arc::default())) };
+    rows.condition(stratum, literal).map_err(|_| too_many_distances())
 }
 
 fn at_rank(listed: &[u32], rank: &BigUint) -> usize {
@@ -82,11 +61,7 @@ fn at_rank(listed: &[u32], rank: &BigUint) -> usize {
 
 impl Strata {
     pub fn new(projection: &Projection<'_>, weights: Weights) -> Result<Self> {
-        let Some(listing) = projection.listing() else {
-            let down = Paths::new(&projection.diagram()?.layers, &weights)
-                .ok_or_else(too_many_distances)?;
-            return Ok(Self::Counted { weights, down, up: OnceLock::new() });
-        };
+        let Some(listing) = projection.listing() else { return Self::counted(projection, weights) };
         let distance = |row: &[u32]| {
             row.iter().zip(&weights).map(|(&level, weights)| weights[level as usize]).sum::<u64>()
         };
@@ -102,10 +77,25 @@ impl Strata {
         ))
     }
 
+    fn counted(projection: &Projection<'_>, weights: Weights) -> Result<Self> {
+        if let Compiled::Diagram(diagram) = projection.compiled(Effort::Full)?
+            && let Some(down) = Paths::new(&diagram.layers, &weights)
+        {
+            return Ok(Self::Counted { weights, down, up: OnceLock::new() });
+        }
+        // Unless it is the form that was chosen, it is only worth a short try.
+        let is_chosen = matches!(projection.compiled(Effort::Full)?, Compiled::Decomposed(_));
+        let rows = projection.decomposition(if is_chosen { Effort::Full } else { Effort::Quick });
+        let rows =
+            rows.and_then(|rows| Numbered::new(rows.clone(), weights, Effort::Full.limits()));
+        Ok(Self::Numbered(rows.map_err(|_| too_many_distances())?.into()))
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Listed(strata) => strata.len(),
             Self::Counted { down, .. } => down.totals().len(),
+            Self::Numbered(rows) => rows.len(),
         }
     }
 
@@ -113,6 +103,7 @@ impl Strata {
         match self {
             Self::Listed(strata) => strata[stratum].rows.len().into(),
             Self::Counted { down, .. } => down.totals()[stratum].1.clone(),
+            Self::Numbered(rows) => rows.count(stratum, &Condition::default()),
         }
     }
 
@@ -133,9 +124,16 @@ impl Strata {
             }
             Self::Counted { weights, down, .. } => {
                 let numbers = numbers.map(|(stratum, rank)| (down.totals()[stratum].0, rank));
-                down.for_each_row(&projection.diagram()?.layers, weights, numbers, |row| {
+                down.for_each_row(&diagram_of(projection).layers, weights, numbers, |row| {
                     rows.push(row)
                 });
+            }
+            Self::Numbered(numbered) => {
+                let (anything, mut row) = (Condition::default(), vec![0; projection.options.len()]);
+                for (stratum, rank) in numbers {
+                    numbered.row(stratum, &anything, rank, &mut row);
+                    rows.push(&row);
+                }
             }
         }
         Ok(rows)
@@ -174,7 +172,7 @@ impl Strata {
                 Pool::Filtered(listing, known.entry(literal).or_insert_with(holding).clone())
             }
             Self::Counted { weights, down, up } => {
-                let diagram = projection.diagram()?;
+                let diagram = diagram_of(projection);
                 let Some(literal) = literal else {
                     return Ok(Pool::Counted { diagram, weights, down, stratum });
                 };
@@ -191,43 +189,27 @@ impl Strata {
                     literal,
                 })
             }
+            Self::Numbered(rows) => Pool::Numbered { rows, stratum, literal },
         })
     }
-}
 
-impl Pool<'_> {
-    pub fn count(&self) -> BigUint {
-        match self {
-            Self::Listed(_, rows) => rows.len().into(),
-            Self::Filtered(_, rows) => rows.len().into(),
-            Self::Counted { down, stratum, .. } => down.totals()[*stratum].1.clone(),
-            Self::Through(through) => through.count(),
+    /// For rows that are not listed: writes into `row` one of `stratum` in which `literal` holds, if
+    /// it finds one. It is much like `wanted`, above all at the position `changed`.
+    pub fn row_like(
+        &self,
+        projection: &Projection<'_>,
+        (stratum, literal): (usize, Option<Literal>),
+        (wanted, changed): (&[u32], usize),
+        row: &mut [u32],
+    ) -> Result<bool> {
+        if let Self::Numbered(rows) = self {
+            let condition = condition(rows, stratum, literal)?;
+            return Ok(
+                condition.is_some_and(|it| rows.row_like(stratum, &it, wanted, changed, row))
+            );
         }
-    }
-
-    /// Adds the row numbered `rank` to `taken`, unless it is there already.
-    pub fn take(&self, rank: BigUint, taken: &mut Taken) -> bool {
-        let Taken { rows, is_taken, row } = taken;
-        let mut take_listed = |listing: &Configurations, listed: &[u32]| {
-            let index = at_rank(listed, &rank);
-            is_taken.resize(listing.len(), false);
-            let is_new = !std::mem::replace(&mut is_taken[index], true);
-            if is_new {
-                rows.rows.push(listing.row(index));
-            }
-            is_new
-        };
-        match self {
-            Self::Listed(listing, listed) => return take_listed(listing, listed),
-            Self::Filtered(listing, listed) => return take_listed(listing, listed),
-            Self::Counted { diagram, weights, down, stratum } => {
-                let number = std::iter::once((down.totals()[*stratum].0, rank));
-                down.for_each_row(&diagram.layers, weights, number, |found| {
-                    row.copy_from_slice(found)
-                });
-            }
-            Self::Through(through) => through.row(rank, row),
-        }
-        rows.insert(row)
+        let forced = literal.unwrap_or(Literal::is(changed, wanted[changed]));
+        let pool = self.pool(projection, stratum, Some(forced))?;
+        Ok(matches!(pool, Pool::Through(rows) if rows.row_like(wanted, row)))
     }
 }

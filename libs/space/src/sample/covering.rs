@@ -12,6 +12,7 @@ use super::size::too_few;
 use super::{Sample, Sampler, Size};
 use crate::configurations::DistinctRows;
 use crate::error::{Result, refuse};
+use crate::projection::Effort;
 use crate::{Configurations, Space};
 use given::Given;
 use problem::Problem;
@@ -97,7 +98,8 @@ impl Sampler<'_> {
         if rows.len() == old + size {
             return Ok(());
         }
-        let count = self.count().ok().and_then(|count| count.to_usize());
+        let count =
+            self.projection.count_within(Effort::Quick).ok().and_then(|count| count.to_usize());
         let drawn = count.unwrap_or(usize::MAX).min(old + size);
         rows.fill_from(&self.randomized_solver(Size::rows(drawn), seed)?.rows, old + size);
         match rows.len() - old {

@@ -13,7 +13,7 @@ use super::ranks::Ranks;
 use super::stand_ins::FINE;
 use super::walk::Walk;
 use super::{Sample, Sampler, Size};
-use crate::diagram::Weights;
+use crate::compiled::Weights;
 use crate::error::Result;
 use crate::option::Literal;
 use crate::projection::{Pool, Strata, Taken};
@@ -82,7 +82,7 @@ impl Sampler<'_> {
                 listed.diversified_distance(size, seed, distribution, choice, counters)
             });
         }
-        let size = self.rows_for(size)?;
+        let size = self.counted_rows_for(size)?;
         let strata = self.projection.strata(self.weights()?)?;
         let mut random = Random::new(seed, "sample");
         let mut literals = self.balanced_literals()?;
@@ -141,7 +141,7 @@ impl Sampler<'_> {
         seed: u64,
         distribution: Distribution,
     ) -> Result<Sample> {
-        let size = self.rows_for(size)?;
+        let size = self.counted_rows_for(size)?;
         let strata = self.projection.strata(weights)?;
         let mut draw = Draw::new(self, &strata, Random::new(seed, "walk"), Choice::Solver, size);
         let mut lottery = Lottery::new(strata.len(), distribution);
@@ -161,7 +161,7 @@ impl Sampler<'_> {
         seed: u64,
         distribution: Distribution,
     ) -> Result<Sample> {
-        let size = self.rows_for(size)?;
+        let size = self.counted_rows_for(size)?;
         let strata = self.projection.strata(weights)?;
         let mut random = Random::new(seed, "sample");
         let mut lottery = Lottery::new(strata.len(), distribution);
@@ -226,12 +226,12 @@ impl<'a> Draw<'a> {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 let pool = self.strata.pool(&self.sampler.projection, stratum, literal)?;
-                let ranks = Ranks::new(pool.count());
+                let ranks = Ranks::new(pool.count()?);
                 entry.insert((pool, ranks))
             }
         };
         while let Some(rank) = ranks.next(&mut self.random) {
-            if pool.take(rank, &mut self.taken) {
+            if pool.take(rank, &mut self.taken)? {
                 return Ok(true);
             }
         }

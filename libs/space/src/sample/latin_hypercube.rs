@@ -4,10 +4,9 @@ use itertools::Itertools;
 use knobwise_numeric::Random;
 use knobwise_wording::message;
 
-use super::scattered::cheapest_row;
 use super::{Sample, Sampler, Size, UNIT, pick};
-use crate::diagram::Cheapest;
 use crate::error::Result;
+use crate::projection::Effort;
 
 /// How often an invalid or repeated row tries to trade one value with another row.
 const TRADES: usize = 200;
@@ -26,8 +25,8 @@ impl Sampler<'_> {
                 listed.latin_hypercube(Size::rows(self.rows_for(size)?), seed)
             });
         }
-        let wanted = self.rows_for(size)?;
-        let diagram = self.projection.diagram()?;
+        let wanted = self.counted_rows_for(size)?;
+        let valid = self.projection.compiled(Effort::Full)?;
         let mut random = Random::new(seed, "latin-hypercube");
         let mut points = vec![Vec::with_capacity(self.positions().len()); wanted];
         for live in self.live_levels()? {
@@ -43,7 +42,7 @@ impl Sampler<'_> {
         let mut good = foldhash::HashSet::default();
         let mut is_good = points
             .iter()
-            .map(|point| diagram.contains(point) && good.insert(point.clone()))
+            .map(|point| valid.contains(point) && good.insert(point.clone()))
             .collect_vec();
         let varying = self.varying_positions()?;
         for (bad, _) in itertools::iproduct!(0..wanted, 0..(ALL_TRADES / wanted).clamp(4, TRADES)) {
@@ -53,13 +52,13 @@ impl Sampler<'_> {
             let (other, position) = (random.below(wanted), *pick(&varying, &mut random));
             let (mut mended, mut partner) = (points[bad].clone(), points[other].clone());
             std::mem::swap(&mut mended[position], &mut partner[position]);
-            let is_new = |point: &Vec<u32>| diagram.contains(point) && !good.contains(point);
+            let is_new = |point: &Vec<u32>| valid.contains(point) && !good.contains(point);
             if mended != partner && (!is_good[other] || is_new(&partner)) {
                 if is_good[other] {
                     good.remove(&points[other]);
                     good.insert(partner.clone());
                 }
-                is_good[bad] = diagram.contains(&mended) && good.insert(mended.clone());
+                is_good[bad] = valid.contains(&mended) && good.insert(mended.clone());
                 (points[bad], points[other]) = (mended, partner);
             }
         }
@@ -69,18 +68,11 @@ impl Sampler<'_> {
             points.iter().zip(is_good).partition(|&(_, is_good)| is_good);
         kept.iter().for_each(|(point, _)| _ = rows.insert(point));
         let step_costs = self.positions().map(|position| self.step_costs(position)).collect_vec();
-        let (scattered, are_binary) = (self.scattered_rows(diagram), self.are_binary());
         for (point, _) in &moved {
             let change = |position: usize, level: u32| {
                 i64::from(step_costs[position][level.abs_diff(point[position]) as usize])
             };
-            if let Some(table) = scattered {
-                rows.insert(cheapest_row(table, change, &are_binary));
-            } else {
-                let costs = self.costs(change);
-                let nearest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
-                rows.insert(&nearest.row());
-            }
+            rows.insert(&self.projection.cheapest_row(valid, change));
         }
         if rows.len() < wanted {
             rows.fill_from(&self.random(size, seed)?.rows, wanted);

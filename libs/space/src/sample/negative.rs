@@ -2,10 +2,9 @@
 
 use super::stand_ins::FEW;
 use super::{Sample, Sampler, UNIT};
-use crate::diagram::Cheapest;
 use crate::error::Result;
 use crate::option::Literal;
-use crate::projection::check_rows;
+use crate::projection::{Effort, check_rows};
 use crate::{Column, Entries};
 
 impl Sampler<'_> {
@@ -15,7 +14,7 @@ impl Sampler<'_> {
         if self.has_ranges() {
             return self.with_values(FEW, |listed| listed.negative_option_wise(all_largest));
         }
-        let diagram = self.projection.diagram()?;
+        let valid = self.projection.compiled(Effort::Full)?;
         let (live, options) = (self.live_levels()?, self.positions().len());
         let check = |rows: usize| {
             check_rows(
@@ -28,7 +27,7 @@ impl Sampler<'_> {
         let varies = |column: &&Column| self.is_optional(column) && live[column.position].len() > 1;
         check(self.columns.iter().filter(varies).count() + 1)?;
         let costs = self.size_costs(-1)?;
-        let largest = Cheapest::new(diagram, &costs, &[]).expect("a space is never empty");
+        let largest = valid.cheapest(&costs, &[]).expect("a space is never empty");
         let mut rows = self.no_rows();
         if all_largest {
             let strata = self.projection.strata(self.weights()?)?;
@@ -49,7 +48,7 @@ impl Sampler<'_> {
 
         let switches = self.switches()?;
         let mut holders = Vec::new();
-        for (switch, own) in switches.iter().zip(largest.rows_with_each(&switches)) {
+        for (switch, own) in switches.iter().zip(largest.rows_with_each(&switches, None)) {
             let first = rows.rows.iter().position(|row| switch.holds(row));
             holders.push(first.or_else(|| {
                 rows.insert(&own?);
@@ -77,7 +76,7 @@ impl Sampler<'_> {
                 }
                 _ => !switch,
             };
-            if let Some(nearest) = Cheapest::new(diagram, &self.costs(change), &[without]) {
+            if let Some(nearest) = valid.cheapest(&self.projection.costs(change), &[without]) {
                 rows.insert(&nearest.row());
                 check(rows.len())?;
             }

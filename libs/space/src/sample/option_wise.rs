@@ -65,8 +65,8 @@ impl Sampler<'_> {
 
     fn sets(&self, ties: Ties) -> Result<Sets<'_>> {
         let (switches, oracle) = (self.switches()?, self.oracle()?);
-        let random = match (ties, &oracle) {
-            (Ties::Spread(seed), Oracle::Diagram { .. }) => Some(Random::new(seed, "ties")),
+        let random = match ties {
+            Ties::Spread(seed) if oracle.is_exact() => Some(Random::new(seed, "ties")),
             _ => None,
         };
         let is_given = |switch: &Literal| {

@@ -1,67 +1,52 @@
-//! Questions about the valid rows that need no count: asked of the diagram, or of the SAT solver
-//! where the diagram would be too large.
+//! The smallest valid rows, or small ones from the SAT solver where the model is hard to compile.
 
 use knobwise_numeric::Random;
 use knobwise_wording::{Message, message};
 
 use super::Sampler;
-use crate::diagram::{Cheapest, Costs, Diagram, Search, Tied};
+use crate::compiled::{Compiled, Costs};
 use crate::error::Result;
-use crate::logic::{Phase, Solver};
+use crate::logic::Phase;
 use crate::option::Literal;
+use crate::projection::{Effort, Finder};
 
-pub enum Oracle<'a> {
-    Diagram { diagram: &'a Diagram, search: Search<'a>, sizes: Costs },
-    Solver(Box<Solver<'a>>),
+pub struct Oracle<'a> {
+    finder: Finder<'a>,
+    /// The valid rows and their sizes.
+    exact: Option<(Compiled<'a>, Costs)>,
 }
 
 impl Sampler<'_> {
-    /// An oracle whose rows are small.
     pub(super) fn oracle(&self) -> Result<Oracle<'_>> {
-        Ok(match self.projection.diagram() {
-            Ok(diagram) => Oracle::Diagram {
-                diagram,
-                search: Search::new(diagram),
-                sizes: self.size_costs(1)?,
-            },
-            Err(_) => Oracle::Solver(Box::new(self.projection.solver(Phase::Off))),
-        })
-    }
-
-    /// The diagram, unless a search that fails in it costs more than a call of the solver.
-    pub(super) fn searchable_diagram(&self) -> Option<&Diagram> {
-        const MAX_NODES: u32 = 50_000;
-        let is_small = |diagram: &&Diagram| {
-            diagram.layers.iter().map(|layer| layer.nodes()).sum::<u32>() <= MAX_NODES
+        let exact = match self.projection.compiled(Effort::Quick) {
+            Ok(valid) => Some((valid, self.size_costs(1)?)),
+            Err(_) => None,
         };
-        self.projection
-            .diagram()
-            .ok()
-            .filter(|diagram| self.projection.space.rows.is_some() || is_small(diagram))
+        Ok(Oracle { finder: self.projection.finder(Phase::Off), exact })
     }
 }
 
 impl Oracle<'_> {
+    /// Whether its rows are the smallest, and it can spread ties.
+    pub fn is_exact(&self) -> bool {
+        self.exact.is_some()
+    }
+
     /// A valid row in which all of `fixed` hold.
     pub fn any(&mut self, fixed: &[Literal]) -> Result<Option<Vec<u32>>> {
-        match self {
-            Self::Diagram { search, .. } => Ok(search.any(fixed)),
-            Self::Solver(solver) => solver.solve(fixed),
-        }
+        self.finder.any(fixed)
     }
 
     /// Such a row with the fewest options selected.
     pub fn smallest(&mut self, fixed: &[Literal]) -> Result<Option<Vec<u32>>> {
-        match self {
-            Self::Diagram { diagram, sizes, .. } => {
-                Ok(Cheapest::new(diagram, sizes, fixed).map(|cheapest| cheapest.row()))
-            }
-            Self::Solver(solver) => solver.solve(fixed),
+        match &self.exact {
+            Some((valid, sizes)) => Ok(valid.cheapest(sizes, fixed).map(|smallest| smallest.row())),
+            None => self.any(fixed),
         }
     }
 
     /// For each of `extra`, shows `visit` a smallest row in which it holds as well, if any. With
-    /// `random`, a diagram gives all such rows the same chance.
+    /// `random`, all such rows have the same chance.
     pub fn smallest_with_each(
         &mut self,
         fixed: &[Literal],
@@ -70,28 +55,22 @@ impl Oracle<'_> {
         mut visit: impl FnMut(&[u32]) -> Result<()>,
     ) -> Result<()> {
         let mut visit = |row: Option<Vec<u32>>| row.map_or(Ok(()), |row| visit(&row));
-        match self {
-            Self::Diagram { diagram, sizes, .. } => {
-                match (Cheapest::new(diagram, sizes, fixed), random) {
-                    (Some(cheapest), Some(random)) => {
-                        let tied = Tied::new(&cheapest);
-                        extra.iter().try_for_each(|&literal| visit(tied.row_with(literal, random)))
-                    }
-                    (Some(cheapest), None) => cheapest.rows_with_each(extra).try_for_each(visit),
-                    (None, _) => Ok(()),
-                }
+        match &self.exact {
+            Some((valid, sizes)) => valid.cheapest(sizes, fixed).map_or(Ok(()), |smallest| {
+                smallest.rows_with_each(extra, random).try_for_each(visit)
+            }),
+            None => {
+                extra.iter().try_for_each(|it| visit(self.finder.any(&[fixed, &[*it]].concat())?))
             }
-            Self::Solver(solver) => extra
-                .iter()
-                .try_for_each(|literal| visit(solver.solve(&[fixed, &[*literal]].concat())?)),
         }
     }
 
-    /// What to tell the user about [`Self::smallest`].
     pub fn note(&self) -> Option<Message> {
-        matches!(self, Self::Solver(_)).then(|| {
-            message!("the model is too tangled for a decision diagram, so a SAT solver chose the rows: none \
-             has an option to spare, but a smaller one may exist")
+        (!self.is_exact()).then(|| {
+            message!(
+                "the model is too tangled to compile quickly, so a SAT solver chose the rows: none \
+                 has an option to spare, but a smaller one may exist"
+            )
         })
     }
 }

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use super::Sampler;
 use crate::Error;
 use crate::error::{Result, refuse};
-use crate::projection::check_rows;
+use crate::projection::{Effort, check_rows};
 
 /// Shares and multiples are kept in units of 10^-9, so that rounding down is exact.
 const DECIMALS: usize = 9;
@@ -79,8 +79,10 @@ impl Sampler<'_> {
             return Ok(1);
         }
         let rows = self.resolved(size)?;
-        // A model that is too tangled to count shows its size only by running out.
-        if let Some(count) = self.projection.count().ok().filter(|count| rows > *count) {
+        // A model that is hard to count shows its size only by running out.
+        if let Some(count) =
+            self.projection.count_within(Effort::Quick).ok().filter(|count| rows > *count)
+        {
             return Err(too_few(size, count));
         }
         self.within_limit(size, &rows)
@@ -114,6 +116,14 @@ impl Sampler<'_> {
             refuse!("size" => "`size: {size}` rounds down to no configuration here"; "ask for more");
         }
         Ok(rows)
+    }
+
+    /// The same for a method that cannot do without a count.
+    pub(super) fn counted_rows_for(&self, size: Size) -> Result<usize> {
+        match (self.rows_for(size)?, self.projection.count()?) {
+            (rows, count) if count < rows.into() => Err(too_few(size, count)),
+            (rows, _) => Ok(rows),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use knobwise_expr::Value;
 
 use super::{Levels, Sample, Sampler, Size};
 use crate::error::{Result, refuse};
+use crate::projection::Effort;
 use crate::space::Listed;
 
 /// Both ends and the middle.
@@ -39,9 +40,9 @@ impl Sampler<'_> {
         let wanted = self.rows_for(size)?;
         loop {
             let listed = self.stand_in(count, None)?;
-            let rows = listed
-                .as_ref()
-                .and_then(|listed| listed.space.project(&self.projection.options).count().ok());
+            let rows = listed.as_ref().and_then(|listed| {
+                listed.space.project(&self.projection.options).count_within(Effort::Quick).ok()
+            });
             if count > wanted.max(MOST_LEVELS) || rows.is_none_or(|rows| rows >= wanted.into()) {
                 return self
                     .draw_from(listed.as_ref(), |sampler| draw(sampler, Size::rows(wanted)));

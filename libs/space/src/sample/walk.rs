@@ -10,7 +10,7 @@ use super::{Sampler, pick};
 use crate::Configurations;
 use crate::error::Result;
 use crate::option::Literal;
-use crate::projection::{Pool, Slices, Strata, Taken};
+use crate::projection::{Slices, Strata, Taken};
 
 /// The order changes after so many solutions, and then after half as many more each time. With
 /// this, about as many options vary in a sample as in one from Z3.
@@ -112,15 +112,15 @@ impl<'a> Walk<'a> {
                 let row = listed.take(literal, &self.order, &mut self.saved, random);
                 row.map(|row| taken.push(row)).is_some()
             }
-            // A diagram has one order, so only a random first row can make the seeds differ.
-            None => self.has_solution && self.step_in_diagram(literal, taken, random)?,
+            // A compiled model has one order, so only a random first row can make the seeds differ.
+            None => self.has_solution && self.step_unlisted(literal, taken, random)?,
         };
         self.until_restart -= usize::from(is_found);
         Ok(is_found)
     }
 
     /// Changes one option, the last of the order that leads to a new row.
-    fn step_in_diagram(
+    fn step_unlisted(
         &mut self,
         literal: Option<Literal>,
         taken: &mut Taken,
@@ -136,12 +136,8 @@ impl<'a> Walk<'a> {
             let unchanged = literal.filter(|_| tries == 0).map(|_| &self.saved[position]);
             for &level in unchanged.into_iter().chain(others) {
                 wanted[position] = level;
-                let forced = literal.unwrap_or(Literal::is(position, level));
-                if let Pool::Through(rows) =
-                    self.strata.pool(projection, self.stratum, Some(forced))?
-                    && rows.row_like(&wanted, &mut row)
-                    && taken.insert(&row)
-                {
+                let (among, like) = ((self.stratum, literal), (&wanted[..], position));
+                if self.strata.row_like(projection, among, like, &mut row)? && taken.insert(&row) {
                     self.saved = row;
                     return Ok(true);
                 }

@@ -8,8 +8,8 @@ use knobwise_wording::message;
 use super::size::too_few;
 use super::{Sample, Sampler, Size};
 use crate::Configurations;
-use crate::diagram::Chances;
 use crate::error::{Result, refuse};
+use crate::projection::Effort;
 
 const BATCH: usize = 64;
 /// After so many repeated rows in a row, the rest comes from the list of all.
@@ -37,7 +37,7 @@ impl Sampler<'_> {
             (&space.options()[option], pieces.piece(space, option, level))
         };
         let projection = pieces.space.project(&options);
-        let chances = Chances::new(projection.diagram()?, |position, level| {
+        let draw = projection.compiled(Effort::Full)?.drawer(|position, level| {
             let (option, (first, last)) = piece(position, level);
             option.chance(first, last)
         });
@@ -48,7 +48,7 @@ impl Sampler<'_> {
         while repeats < MOST_REPEATS {
             let mut batch = Configurations::new(options.clone());
             for _ in 0..BATCH {
-                chances.draw(&mut row, &mut random);
+                draw(&mut row, &mut random);
                 for (position, level) in row.iter_mut().enumerate() {
                     let (option, (first, last)) = piece(position, *level);
                     *level = option.level_at(random.unit(), first, last);

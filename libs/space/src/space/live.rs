@@ -3,6 +3,7 @@
 use super::Space;
 use crate::error::Result;
 use crate::logic::Phase;
+use crate::projection::Effort;
 use crate::{ConfigOption, Error};
 
 /// So many levels stand for all those of a range.
@@ -45,10 +46,8 @@ impl Space {
             rows.iter()
                 .flat_map(|row| row.iter().enumerate())
                 .for_each(|(option, &level)| see(option, level));
-        } else if let Ok(diagram) = whole.diagram() {
-            for layer in &diagram.layers {
-                layer.all_edges().for_each(|(_, edge)| see(layer.position, edge.level));
-            }
+        } else if let Ok(valid) = whole.any_compiled(Effort::Quick) {
+            valid.for_each_level(see);
         } else {
             whole.solver(Phase::Random(0)).see_all_levels(&mut seen)?;
         }

@@ -9,7 +9,7 @@ use super::Space;
 use crate::Configurations;
 use crate::error::{Result, refuse};
 use crate::logic::{Gate, Wire};
-use crate::projection::check_rows;
+use crate::projection::{Effort, check_rows};
 
 /// Rows that only a test tells from invalid ones are counted one by one, up to so many.
 const MOST_TRIED: u32 = 200_000;
@@ -43,9 +43,13 @@ impl Space {
 
     /// The number of valid configurations, with every value of each range.
     pub fn exact_count(&self) -> Result<BigUint> {
+        self.exact_count_within(Effort::Full)
+    }
+
+    pub(super) fn exact_count_within(&self, effort: Effort) -> Result<BigUint> {
         let options = self.all_options();
         if self.require_listable(&options, "").is_ok() {
-            return self.count();
+            return self.project(&options).count_within(effort);
         }
         let (pieces, mut unlisted) = (self.pieces(), Vec::new());
         for (index, option) in self.options.iter().enumerate() {
@@ -65,7 +69,7 @@ impl Space {
             }
             unlisted.push((last, count));
         }
-        self.weighted_count(&options, |option, first| {
+        self.weighted_count(&options, effort, |option, first| {
             if first == unlisted[option].0 { unlisted[option].1 } else { 0 }
         })
     }
@@ -75,17 +79,18 @@ impl Space {
     fn weighted_count(
         &self,
         options: &[u32],
+        effort: Effort,
         more: impl Fn(usize, u32) -> u128,
     ) -> Result<BigUint> {
         let pieces = self.pieces();
-        Ok(pieces.space.project(options).diagram()?.weighted_count(|position, level| {
+        Ok(pieces.space.project(options).any_compiled(effort)?.weighted_count(|position, level| {
             let (first, last) = pieces.piece(self, options[position] as usize, level);
             u128::from(last - first + 1) + more(options[position] as usize, first)
         }))
     }
 
-    pub(crate) fn count_with_ranges(&self, options: &[u32]) -> Result<BigUint> {
-        let most = self.weighted_count(options, |_, _| 0)?;
+    pub(crate) fn count_with_ranges(&self, options: &[u32], effort: Effort) -> Result<BigUint> {
+        let most = self.weighted_count(options, effort, |_, _| 0)?;
         match self.tested_wires(options).first() {
             None => Ok(most),
             Some(_) if most <= MOST_TRIED.into() => Ok(self.all_with_ranges(options)?.len().into()),
@@ -100,7 +105,7 @@ impl Space {
     }
 
     pub(crate) fn all_with_ranges(&self, options: &[u32]) -> Result<Configurations> {
-        let most = self.weighted_count(options, |_, _| 0)?;
+        let most = self.weighted_count(options, Effort::Full, |_, _| 0)?;
         check_rows(&most, options.len(), "listing the space", "draw a sample of it")?;
         let (pieces, mut rows) = (self.pieces(), Configurations::new(options.to_vec()));
         for row in pieces.space.project(options).all()?.iter() {

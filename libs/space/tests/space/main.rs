@@ -1,5 +1,7 @@
 //! The crate through its public interface, in one test binary.
 
+mod analysis;
+mod back_ends;
 mod brute_force;
 mod conditions;
 mod config_space;

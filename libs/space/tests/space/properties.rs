@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use knobwise_expr::Value;
 use knobwise_space::{
-    Choice, Column, Configurations, Counters, Coverage, Covering, Distribution, Encoding, Entries,
-    FeatureModel, Form, Format, Levels, Sample, Sampler, Size, Space, Terms, Ties,
+    BackEnd, Choice, Column, Configurations, Counters, Coverage, Covering, Distribution, Encoding,
+    Entries, FeatureModel, Form, Format, Levels, Sample, Sampler, Size, Space, Terms, Ties,
 };
 
 use crate::brute_force::{case, distinct};
@@ -89,6 +89,8 @@ pub fn for_each_sampler(check: impl Fn(&Sampler<'_>, &Configurations, &[Column],
         if seed % 3 == 0 {
             all = all.take(&(0..all.len() as u32).filter(|row| row % 3 != 1).collect_vec());
             space = Space::from_rows(space.options().to_vec(), &all);
+        } else if seed % 3 == 1 {
+            space = space.using_only(if seed % 5 == 0 { BackEnd::Diagram } else { BackEnd::Dnnf });
         }
         let mut encoding = Encoding::default();
         let form = if seed % 2 == 0 { Form::OneHot } else { Form::Numeric };

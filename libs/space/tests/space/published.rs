@@ -41,6 +41,24 @@ fn published_counts_are_reproduced_and_survive_conversion() {
     }
 }
 
+#[test]
+#[ignore = "needs ../shared"]
+fn industrial_models_have_the_counts_of_sharpsat_and_give_valid_samples() {
+    let table = std::fs::read_to_string(shared("expected/large-model-counts.csv")).unwrap();
+    let lines: Vec<Vec<&str>> =
+        table.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    assert_eq!(lines.len(), 10);
+    for fields in lines {
+        let (file, count) = (fields[0], fields[4]);
+        let model = model(file);
+        assert_eq!(model.count().unwrap().to_string(), count, "{file}");
+        let space = Space::from_model(&model, &[]).unwrap();
+        assert_eq!(space.count().unwrap().to_string(), count, "{file} as rules");
+        let rows = whole(&space).random(size("100"), 0).unwrap().rows;
+        assert_eq!(space.broken_rules(&rows), [None; 100], "{file}");
+    }
+}
+
 /// Table 4.2 of the thesis on sampling and subgroup discovery.
 #[test]
 #[ignore = "needs ../shared"]

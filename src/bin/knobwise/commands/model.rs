@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use knobwise::Status;
-use knobwise::model::{self, Format};
+use knobwise::model::{self, Format, Info};
+use knobwise::{Status, counted};
 
 use crate::print;
 use crate::shared::Shared;
@@ -11,6 +11,11 @@ use crate::shared::Shared;
 pub enum Model {
     /// Print the exact number of valid configurations
     Count {
+        /// A model in any supported format
+        file: PathBuf,
+    },
+    /// Print the count and the dead, core and falsely optional options, or the rules that conflict
+    Info {
         /// A model in any supported format
         file: PathBuf,
     },
@@ -41,7 +46,13 @@ pub enum Target {
 impl Model {
     pub fn execute(self, shared: &Shared) -> Result<Status> {
         match self {
-            Self::Count { file } => print::line(model::count(file)?)?,
+            Self::Count { file } => {
+                print::line(shared.progress.during("model", || model::count(file))?)?
+            }
+            Self::Info { file } => {
+                let info = shared.progress.during("model", || model::info(file))?;
+                print::either(shared.json, &info, describe(&info))?
+            }
             Self::Convert { file, output, to } => {
                 ensure!(
                     shared.settings.out.is_none(),
@@ -63,4 +74,29 @@ impl Model {
         }
         Ok(Status::Success)
     }
+}
+
+fn describe(info: &Info) -> String {
+    let count = match (&info.count, &info.uncounted) {
+        (Some(count), _) => count.clone(),
+        (None, reason) => format!("unknown, as {}", reason.as_deref().unwrap_or_default()),
+    };
+    let mut lines = vec![format!("options: {}", info.options), format!("configurations: {count}")];
+    let mut list = |title: String, entries: &[String]| {
+        lines.push(title);
+        lines.extend(entries.iter().map(|entry| format!("  {entry}")));
+    };
+    if info.conflict.is_empty() {
+        let kinds = [
+            ("dead", &info.dead),
+            ("core", &info.core),
+            ("falsely optional", &info.falsely_optional),
+        ];
+        for (kind, names) in kinds {
+            list(format!("{kind}: {}", names.len()), names);
+        }
+    } else {
+        list(format!("conflict: {}", counted(info.conflict.len(), "rule")), &info.conflict);
+    }
+    lines.join("\n")
 }
