@@ -1,6 +1,7 @@
 //! The default learner: Gaussian processes on the whole space and on regions of it, blended with
 //! each other and with trees by how well they predict held-out training rows.
 
+use knobwise_cores::map;
 use knobwise_numeric::Features;
 
 use crate::columns::mean;
@@ -25,6 +26,7 @@ const FLATTERY: f64 = 60.0;
 const LEAST_WEIGHT: f64 = 0.15;
 /// The trees' weights are whole numbers of parts.
 const PARTS: u8 = 10;
+const FOLDS: usize = 5;
 const TREE_NAMES: [&str; 2] = ["boosting", "forest"];
 
 #[derive(Clone, Copy, Debug)]
@@ -77,12 +79,15 @@ fn blend(process: f64, trees: [f64; 2], parts: [u8; 2]) -> f64 {
 /// and the held-out predictions of that blend.
 fn choose_parts(scaled: Training, of_process: &[f64]) -> ([u8; 2], Vec<f64>) {
     let mut of_trees = vec![[0.0; 2]; of_process.len()];
-    for fold in folds(scaled, 5) {
-        for (index, learner) in tree_learners().iter().enumerate() {
-            let predicted = learner.fit(fold.training(scaled.seed)).predict(&fold.held);
-            for (&row, predicted) in fold.held_rows.iter().zip(predicted) {
-                of_trees[row as usize][index] = predicted;
-            }
+    let predicted = map("checking trees", 0..FOLDS, |index| {
+        // Made one at a time, since each is a copy of the sample.
+        let fold = folds(scaled, FOLDS).nth(index).expect("there are more rows than folds");
+        let training = fold.training(scaled.seed);
+        (tree_learners().map(|learner| learner.fit(training).predict(&fold.held)), fold.held_rows)
+    });
+    for ([boosted, forest], rows) in predicted {
+        for (at, row) in rows.into_iter().enumerate() {
+            of_trees[row as usize] = [boosted[at], forest[at]];
         }
     }
     let sure_gain = |parts: [u8; 2]| {
@@ -186,9 +191,11 @@ impl Blend {
         let scaled = Training { target: &scale.all_to(training.target), ..training };
         let (blend, draws): (Option<_>, Vec<Vec<Draws>>) =
             postcard::from_bytes(saved_state).unwrap_or_default();
-        let mut draws = draws.into_iter();
-        let fit = |plan| Processes::fit(training, plan, draws.next().unwrap_or_default());
-        let processes: Vec<_> = plans(training.target.len(), coarse).into_iter().map(fit).collect();
+        let draws = draws.into_iter().chain(std::iter::repeat_with(Vec::new));
+        let planned = plans(training.target.len(), coarse).into_iter().zip(draws);
+        let processes = map("learning processes", planned, |(plan, draws)| {
+            Processes::fit(training, plan, draws)
+        });
         let (weights, parts, held_out) = match blend {
             Some((weights, parts)) => (weights, parts, Vec::new()),
             None => choose_blend(&processes, scale, scaled),

@@ -26,6 +26,7 @@ mod warp;
 
 use std::f64::consts::SQRT_2;
 
+use knobwise_cores::map;
 use knobwise_numeric::{Features, Random};
 use statrs::function::erf::erf_inv;
 
@@ -89,7 +90,8 @@ impl Processes {
             };
             (rows, process)
         };
-        let processes = regions.divide(features).into_iter().enumerate().map(fit).collect();
+        let processes =
+            map("learning regions", regions.divide(features).into_iter().enumerate(), fit);
         Self { regions, processes }
     }
 
@@ -107,8 +109,9 @@ impl Processes {
         let seen: usize = self.processes.iter().map(|(rows, _)| rows.len()).sum();
         let mut predictions =
             if seen < features.rows() { self.predict(features) } else { vec![0.0; seen] };
-        for (rows, process) in &self.processes {
-            for (&row, predicted) in rows.iter().zip(process.leave_one_out()) {
+        let left_out = map("checking regions", &self.processes, |(_, it)| it.leave_one_out());
+        for ((rows, _), left_out) in self.processes.iter().zip(left_out) {
+            for (&row, predicted) in rows.iter().zip(left_out) {
                 predictions[row as usize] = predicted;
             }
         }
@@ -117,10 +120,13 @@ impl Processes {
 
     fn predict_within(&self, features: &Features, deviations: f64) -> Vec<Interval> {
         let mut intervals = vec![Interval::default(); features.rows()];
-        for (rows, (_, process)) in self.regions.divide(features).iter().zip(&self.processes) {
-            for (&row, interval) in
-                rows.iter().zip(process.predict(&features.take(rows), deviations))
-            {
+        let divided = self.regions.divide(features);
+        let pairs = divided.iter().zip(&self.processes);
+        let predicted = map("predicting regions", pairs, |(rows, (_, process))| {
+            process.predict(&features.take(rows), deviations)
+        });
+        for (rows, predicted) in divided.iter().zip(predicted) {
+            for (&row, interval) in rows.iter().zip(predicted) {
                 intervals[row as usize] = interval;
             }
         }

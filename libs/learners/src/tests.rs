@@ -164,6 +164,39 @@ fn auto_beats_a_forest_on_few_rows_and_is_rebuilt_to_the_bit() {
 }
 
 #[test]
+fn auto_gives_the_same_bits_on_any_number_of_cores() {
+    let levels = [2, 2, 8, 5, 2];
+    let (table, test) =
+        (Table::random(0, 150, &levels, interacting), Table::random(1, 1100, &levels, interacting));
+    let work = || {
+        let model = Auto.fit(table.training());
+        (model.saved_state(), model.intervals(&test.features, 0.9))
+    };
+    assert_eq!(knobwise_cores::Cores::new(3, Default::default()).work(work).0, work());
+}
+
+#[test]
+fn permutation_importance_equals_that_of_predicting_every_shuffled_row() {
+    let table = Table::random(0, 80, &[2, 2, 30, 5], interacting);
+    let (test, groups) = (table.training(), [0, 0, 1, 2]);
+    let model = RandomForest::cart(Shape::default()).fit(test);
+    let losses = permutation_importance(&*model, test, (&groups, &[0, 1, 2]), Metric::Rmse, 3);
+    let loss = |features| Metric::Rmse.of(test.target, &model.predict(&features)).unwrap();
+    for (group, losses) in losses.unwrap().into_iter().enumerate() {
+        let mut random = knobwise_numeric::Random::new(test.seed, "permutation-importance");
+        let mut order = Vec::from_iter(0..80);
+        for found in losses {
+            random.shuffle(&mut order);
+            let sources = [test.features.clone(), test.features.take(&order)];
+            let column =
+                |at: usize| sources[usize::from(groups[at] == group)].columns()[at].clone();
+            let shuffled = knobwise_numeric::Features::new(80, (0..4).map(column).collect());
+            assert_eq!(found, loss(shuffled) - loss(test.features.clone()));
+        }
+    }
+}
+
+#[test]
 fn intervals_cover_about_their_level() {
     let noisy = |seed: u64, rows: usize| {
         let mut table = Table::random(seed, rows, &[2, 2, 8, 5], interacting);

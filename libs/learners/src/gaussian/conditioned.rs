@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::axes::Axis;
 use super::inputs::Inputs;
 use super::kernel::{CONSTANT, Points, combine, correlation, exponentiate, look_up};
-use super::layout::{Form, Layout, POWER};
+use super::layout::{BEND, Form, Layout, POWER};
 use super::strip::{Stored, Strip};
 use super::warp::{Target, Warp};
 use crate::dense::{self, Matrix, TALL, WIDE};
@@ -69,7 +69,7 @@ impl<'a> Conditioned<'a> {
     #[inline(always)]
     pub fn update_with<S: Simd>(&mut self, simd: S, values: &[f64]) {
         let Observed { inputs, target } = self.observed;
-        (self.warp, self.warped) = target.warp(values[POWER]);
+        (self.warp, self.warped) = target.warp(values[POWER], values[BEND]);
         self.set_noise(simd, values);
         for (points, term) in self.points.iter_mut().zip(&self.layout.terms) {
             points.place(simd, term, values, self.axes, inputs);
@@ -94,7 +94,7 @@ impl<'a> Conditioned<'a> {
         let rows = target.offsets.iter().zip(&values[self.layout.outlying..]);
         for (log, (&offset, outlying)) in logs.iter_mut().zip(rows) {
             // Noise is a share of the measurement, so on the warped scale it depends on the offset.
-            *log += outlying + self.warp.power * offset;
+            *log += outlying + self.warp.log_slope(offset);
         }
         exponentiate(simd, logs);
         logs.iter_mut().for_each(|deviation| *deviation *= *deviation);

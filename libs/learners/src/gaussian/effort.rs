@@ -3,7 +3,7 @@
 /// The floating-point operations that one model aims at: about two CPU seconds.
 const BUDGET: f64 = 1e11;
 /// Predicting a row takes one kernel value for each draw and training row; this many are aimed at.
-const KERNEL_VALUES: usize = 4000;
+const KERNEL_VALUES: usize = 2400;
 
 /// How a sample is divided among processes, and what they may cost together.
 #[derive(Clone, Copy)]
@@ -47,6 +47,6 @@ impl Effort {
         } else {
             vec![(rows, steps)]
         };
-        Self { chains, stages, draws: (KERNEL_VALUES / rows / chains).clamp(2, 6) }
+        Self { chains, stages, draws: (KERNEL_VALUES / rows / chains).clamp(2, 4) }
     }
 }

@@ -159,10 +159,10 @@ impl FirstProcess {
         opinions: &mut Opinions,
     ) {
         let (hyper, target) = (Hyperparameters::new(&self.axes, draw), &self.target);
-        let ((warp, mut weights), rows) = (target.warp(hyper.power), target.offsets.len());
+        let ((warp, mut weights), rows) = (target.warp(hyper.power, 0.0), target.offsets.len());
         let noise = |places, row, outlying: f64, offset| {
             let deviation =
-                size(self.trend(&hyper.noise, places, row) + outlying + warp.power * offset);
+                size(self.trend(&hyper.noise, places, row) + outlying + warp.log_slope(offset));
             deviation * deviation
         };
         let known = self.embed(&hyper, &self.places, rows);

@@ -12,6 +12,10 @@ use crate::dense::{self, Matrix, WIDE};
 /// The prior variance of the mean.
 pub(super) const CONSTANT: f64 = 1.0;
 
+/// Options raise an amplitude by a factor of at most one more than this, but may lower it to
+/// nothing. So they switch a term on and off, and several that raise it do not blow it up.
+const HEADROOM: f64 = 3.0;
+
 /// Replaces logarithms by their sizes, kept moderate however many options push the same way.
 #[inline(always)]
 pub(super) fn exponentiate<S: Simd>(simd: S, logs: &mut [f64]) {
@@ -55,13 +59,16 @@ pub(super) struct Points {
     pub coordinates: Matrix,
     /// Per row, and 0 in the padding. A linear term has none.
     pub amplitudes: Vec<f64>,
+    /// Per row, the derivative of the log amplitude by the sum of its slopes.
+    pub responses: Vec<f64>,
     pub gap_lengths: Vec<f64>,
 }
 
 impl Points {
     pub fn new(form: Form, axes: usize, rows: usize) -> Self {
         let coordinates = Matrix::zeros(axes, rows);
-        Self { form, amplitudes: vec![0.0; coordinates.width()], coordinates, gap_lengths: vec![] }
+        let [amplitudes, responses] = [(); 2].map(|()| vec![0.0; coordinates.width()]);
+        Self { form, amplitudes, responses, coordinates, gap_lengths: vec![] }
     }
 
     #[inline(always)]
@@ -88,8 +95,14 @@ impl Points {
             );
         }
         if self.form != Form::Linear {
-            combine(simd, &inputs.ranks, 0, &values[term.amplitude.clone()], &mut self.amplitudes);
+            let trend = &values[term.amplitude.clone()];
+            combine(simd, &inputs.ranks, 1, &trend[1..], &mut self.amplitudes);
             exponentiate(simd, &mut self.amplitudes);
+            let size = libm::exp(trend[0]) * (1.0 + 1.0 / HEADROOM);
+            for (amplitude, response) in self.amplitudes.iter_mut().zip(&mut self.responses) {
+                *response = HEADROOM / (HEADROOM + *amplitude);
+                *amplitude *= size * *response;
+            }
             self.amplitudes[inputs.rows..].fill(0.0);
         }
     }

@@ -31,8 +31,9 @@ impl Term {
     }
 }
 
-/// That of the Box-Cox transform.
+/// Those of the Box-Cox transform.
 pub(super) const POWER: usize = 0;
+pub(super) const BEND: usize = 1;
 
 pub(super) struct Layout {
     pub terms: [Term; FORMS.len()],
@@ -44,7 +45,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(axes: &[Axis]) -> Self {
-        let mut next = POWER + 1;
+        let mut next = BEND + 1;
         let mut reserve = |count: usize| {
             next += count;
             next - count..next

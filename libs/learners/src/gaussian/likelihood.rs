@@ -4,7 +4,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::conditioned::Conditioned;
 use super::kernel::dot;
-use super::layout::{Form, POWER};
+use super::layout::{BEND, Form, POWER};
 use super::strip::{Stored, Strip};
 use crate::dense::{self, Matrix, TALL, WIDE};
 
@@ -78,7 +78,8 @@ impl<'a> Likelihood<'a> {
         }
         gradient[layout.outlying..].copy_from_slice(&by_noise[..rows]);
         let Conditioned { warp, warped, weights, .. } = &self.fit;
-        gradient[POWER] = observed.target.slope(*warp, warped, weights, &by_noise);
+        [gradient[POWER], gradient[BEND]] =
+            observed.target.slopes(*warp, warped, weights, &by_noise);
         gradient
     }
 
@@ -172,8 +173,13 @@ impl<'a> Likelihood<'a> {
     fn collect<S: Simd>(&mut self, simd: S, index: usize, gradient: &mut [f64]) {
         let (term, pulls) = (&self.fit.layout.terms[index], &mut self.pulls[index]);
         let (inputs, lengths) = (&self.fit.observed.inputs, &self.fit.points[index].gap_lengths);
-        for (axis, slope) in gradient[term.amplitude.clone()].iter_mut().enumerate() {
-            *slope = dot(simd, inputs.ranks.row(axis), &pulls.by_amplitude);
+        if let [by_offset, by_slopes @ ..] = &mut gradient[term.amplitude.clone()] {
+            *by_offset = dot(simd, inputs.ranks.row(0), &pulls.by_amplitude);
+            let responses = &self.fit.points[index].responses;
+            pulls.by_amplitude.iter_mut().zip(responses).for_each(|(pull, own)| *pull *= own);
+            for (axis, slope) in by_slopes.iter_mut().enumerate() {
+                *slope = dot(simd, inputs.ranks.row(1 + axis), &pulls.by_amplitude);
+            }
         }
         pulls.by_amplitude.fill(0.0);
         let by_gap = &mut gradient[term.lengths.clone()];

@@ -106,7 +106,7 @@ fn variances_with<S: Simd>(
     let (trained, mut variances) = (&fit.observed.inputs, vec![0.0; asked.ranks.width()]);
     combine(simd, &asked.ranks, 0, &values[fit.layout.noise.clone()], &mut variances);
     for (log, &offset) in variances.iter_mut().zip(offsets) {
-        *log += MEDIAN_OUTLYING + fit.warp.power * offset;
+        *log += MEDIAN_OUTLYING + fit.warp.log_slope(offset);
     }
     exponentiate(simd, &mut variances);
     let (mut priors, mut terms) = (vec![CONSTANT; variances.len()], vec![]);

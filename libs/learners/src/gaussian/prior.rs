@@ -5,17 +5,17 @@
 use std::ops::Range;
 
 use super::axes::{Axis, Role, options};
-use super::layout::{Form, Layout, POWER};
-use super::links::{Links, Normal};
+use super::layout::{BEND, Form, Layout, POWER};
+use super::links::{Links, Mute, Normal};
 
-/// The mean log amplitude of each term.
-const AMPLITUDES: [f64; 3] = [-0.5, -1.6, -1.9];
+/// The mean log amplitude and log length of each curved term.
+const CURVED: [(f64, f64); 2] = [(-0.35, -0.65), (-1.45, -0.8)];
 
 fn only(at: usize) -> Range<usize> {
     at..at + 1
 }
 
-/// The more there are, the smaller the share of them that matters. It is taken off each log length.
+/// The more there are, the smaller the share of them that matters.
 fn crowding(count: usize, few: usize) -> f64 {
     libm::log(count.max(few) as f64 / few as f64) / 2.0
 }
@@ -23,20 +23,25 @@ fn crowding(count: usize, few: usize) -> f64 {
 struct Prior<'a> {
     layout: &'a Layout,
     links: Links,
+    /// Says how many of the options are nearly idle, which differs much between systems.
+    idleness: Normal,
 }
 
-pub(super) fn prior(axes: &[Axis], layout: &Layout) -> Links {
-    let mut prior = Prior { layout, links: Links::new(layout.outlying) };
-    prior.links.normal(only(POWER), 0.07, 0.5);
-    prior.links.normal(only(layout.noise.start), -3.8, 1.4);
-    for (term, amplitude) in layout.terms.iter().zip(AMPLITUDES) {
-        if term.form == Form::Linear {
-            prior.links.normal(term.lengths.clone(), amplitude, 1.05);
-        } else {
-            prior.links.normal(only(term.amplitude.start), amplitude, 0.95);
-            prior.links.normal(term.lengths.clone(), -1.1, 0.7);
-        }
+/// `spread` is the deviation of the target's offsets.
+pub(super) fn prior(axes: &[Axis], layout: &Layout, spread: f64) -> Links {
+    let mut links = Links::new(layout.outlying);
+    // A target that varies little often has a fixed part, and it takes a larger power to bend it.
+    let spread = spread.max(0.01);
+    let reach = (0.8 / spread).sqrt();
+    links.normal(only(POWER), 0.05 - 0.05 / spread, 0.45 * reach);
+    links.normal(only(BEND), 0.05 * reach, 0.15 * reach);
+    links.normal(only(layout.noise.start), -3.9, 1.4);
+    for (term, (amplitude, length)) in layout.terms.iter().zip(CURVED) {
+        links.normal(only(term.amplitude.start), amplitude, 1.05);
+        links.normal(term.lengths.clone(), length, 0.7);
     }
+    links.normal(layout.terms[CURVED.len()].lengths.clone(), -1.65, 1.05);
+    let mut prior = Prior { layout, idleness: links.fresh(), links };
     let guides = axes.iter().filter(|axis| axis.role == Role::Guide).count();
     let (others, mut index) = (options(axes).count() - guides, 0);
     for option in options(axes) {
@@ -53,14 +58,23 @@ impl Prior<'_> {
     /// `first` is the index of the first of its axes.
     fn option(&mut self, first: usize, axes: &[Axis], crowding: f64) {
         let importance = self.links.fresh();
+        let gaps = axes[0].gaps.start..axes[axes.len() - 1].gaps.end;
         for term in &self.layout.terms {
-            let lengths = term.lengths_of(axes[0].gaps.start..axes[axes.len() - 1].gaps.end);
-            self.links.shared(lengths.clone(), importance, -crowding, 1.45);
+            let lengths = term.lengths_of(gaps.clone());
+            let deviation = if term.form == Form::Linear { 1.5 } else { 1.3 };
+            self.links.shared(lengths.clone(), importance, -0.6 * crowding, deviation);
             self.links.normal(lengths, 0.0, 1.1);
         }
+        self.links.mute(Mute {
+            values: self.layout.terms.iter().map(|term| term.lengths_of(gaps.clone())).collect(),
+            depth: 1.8,
+            own: importance,
+            bar: (self.idleness, 0.6 * crowding - 0.9, 0.95),
+        });
         for (index, axis) in (first..).zip(axes) {
             // An option that decides how much the others matter is mostly important itself.
-            self.slopes(index, importance, [(0.09, 0.5), (0.07, 0.8)]);
+            let gating = if axis.role == Role::Switch { 0.02 } else { 0.045 };
+            self.slopes(index, importance, [(0.06, 0.4), (gating, 0.8)]);
             match axis.role {
                 Role::Number => self.number(axis),
                 Role::Alternative => self.alternative(axis),
@@ -83,12 +97,13 @@ impl Prior<'_> {
         for (rank, gap) in axis.gaps.clone().enumerate() {
             let (lever, step) = ((rank as f64 + 0.5) / count - 0.5, self.links.fresh());
             let [difference, ratio] = axis.knots.log_widths(rank);
-            let mean = 0.8 - libm::log(count) - 0.2 * lever + 0.12 * difference + 0.28 * ratio;
+            let place = if rank == 0 { 0.2 } else { 0.0 } - 0.2 * lever;
+            let mean = 1.04 - 1.1 * libm::log(count) + place + 0.2 * difference + 0.4 * ratio;
             for term in &self.layout.terms {
                 let length = term.lengths_of(only(gap));
                 self.links.shared(length.clone(), tilt, mean, 1.4 * lever);
-                self.links.shared(length.clone(), step, 0.0, 0.8);
-                self.links.normal(length, 0.0, 0.3);
+                self.links.shared(length.clone(), step, 0.0, 0.72);
+                self.links.normal(length, if term.form == Form::Linear { -0.4 } else { 0.0 }, 0.3);
             }
         }
     }
@@ -97,7 +112,7 @@ impl Prior<'_> {
         let distinctness = self.links.fresh();
         for term in &self.layout.terms {
             let length = term.lengths_of(axis.gaps.clone());
-            self.links.shared(length.clone(), distinctness, 0.25, 0.9);
+            self.links.shared(length.clone(), distinctness, 0.15, 1.15);
             self.links.normal(length, 0.0, 0.6);
         }
     }
@@ -105,7 +120,7 @@ impl Prior<'_> {
     /// A guide most likely adds its share, and may well say where the doubt is.
     fn guide(&mut self, index: usize, axis: &Axis, crowding: f64) {
         for term in &self.layout.terms {
-            let mean = if term.form == Form::Linear { 1.9 } else { 0.0 };
+            let mean = if term.form == Form::Linear { 1.65 } else { -0.4 };
             self.links.normal(term.lengths_of(axis.gaps.clone()), mean - crowding, 1.5);
         }
         let unrelated = self.links.fresh();

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch};
+use knobwise_cores::map;
 use knobwise_numeric::{Features, Random};
 
 use super::Regional;
@@ -15,12 +16,13 @@ use super::groups::groups;
 use super::inputs::{Inputs, blocks};
 use super::layout::{Layout, POWER};
 use super::likelihood::Likelihood;
+use super::links::Links;
 use super::posterior::{Asked, Posterior, variances};
 use super::prior::prior;
 use super::sampler::Chain;
 use super::warp::Target;
 use crate::Interval;
-use crate::columns::mean;
+use crate::columns::{deviation, mean};
 use crate::dense::{self, Matrix};
 
 /// Rows are predicted this many at a time, to stay in the cache.
@@ -54,7 +56,7 @@ impl Process {
     /// `features` are those of `new`. They must be in random order, since chains start on the first.
     pub fn sample(&mut self, features: &Features, share: f64, seed: u64) {
         let effort = Effort::new(features.rows(), self.axes.len(), share);
-        let prior = prior(&self.axes, &self.layout);
+        let prior = self.prior();
         let first = |&(rows, _): &(usize, usize)| Observed {
             inputs: Inputs::new(&self.axes, &self.blocks, features, 0..rows),
             target: self.observed.target.first(rows),
@@ -73,7 +75,11 @@ impl Process {
             }
             draws
         };
-        self.draws = (0..effort.chains).flat_map(run).collect();
+        self.draws = map("learning", 0..effort.chains, run).concat();
+    }
+
+    pub fn prior(&self) -> Links {
+        prior(&self.axes, &self.layout, deviation(&self.observed.target.offsets))
     }
 
     pub fn conditioned(&self) -> Conditioned<'_> {
@@ -82,7 +88,7 @@ impl Process {
 
     fn posteriors(&self) -> &[Posterior] {
         self.posteriors.get_or_init(|| {
-            let (prior, mut fit) = (prior(&self.axes, &self.layout), self.conditioned());
+            let (prior, mut fit) = (self.prior(), self.conditioned());
             let posterior = |draw: &Vec<f32>| {
                 let values = prior.values(&Vec::from_iter(draw.iter().copied().map(f64::from)));
                 fit.update(&values);
@@ -116,11 +122,10 @@ impl Process {
 
 impl Regional for Process {
     fn predict(&self, features: &Features, deviations: f64) -> Vec<Interval> {
-        let batch = |start: usize| {
-            let rows = start..features.rows().min(start + BATCH);
+        let batch = |rows| {
             self.predict_batch(Inputs::new(&self.axes, &self.blocks, features, rows), deviations)
         };
-        (0..features.rows()).step_by(BATCH).flat_map(batch).collect()
+        map("predicting", knobwise_cores::blocks(features.rows(), BATCH), batch).concat()
     }
 
     fn leave_one_out(&self) -> Vec<f64> {

@@ -5,7 +5,6 @@ use super::groups::groups;
 use super::inputs::Inputs;
 use super::likelihood::Likelihood;
 use super::posterior::{Asked, Posterior};
-use super::prior::prior;
 use super::process::Process;
 use crate::fixtures::{Table, rugged};
 use crate::{GaussianProcess, Learner, Training};
@@ -32,17 +31,17 @@ fn mixed_process() -> (Features, Process, Vec<f64>) {
     let features = one_hot(&table.features, 1, letter);
     let (process, mut random) =
         (Process::new(&features, &table.target, 1), Random::new(0, "state"));
-    let dimensions = prior(&process.axes, &process.layout).dimensions(37);
+    let dimensions = process.prior().dimensions(37);
     let mut state: Vec<f64> = (0..dimensions).map(|_| 0.5 * random.normal()).collect();
     // Much noise keeps the covariance well conditioned, and so differences accurate.
-    state[1] = 1.5;
+    state[2] = 1.5;
     (features, process, state)
 }
 
 #[test]
 fn the_gradient_matches_differences() {
     let (_, process, state) = mixed_process();
-    let (prior, mut fit) = (prior(&process.axes, &process.layout), process.conditioned());
+    let (prior, mut fit) = (process.prior(), process.conditioned());
     let mut energy = |state: &[f64]| {
         fit.update(&prior.values(state));
         let of_row = |row: usize| {
@@ -50,6 +49,7 @@ fn the_gradient_matches_differences() {
                 + libm::log(fit.factor.row(row)[row] * fit.warp.deviation)
         };
         (0..fit.warped.len()).map(of_row).sum::<f64>()
+            - fit.observed.target.offsets.iter().map(|&it| fit.warp.log_slope(it)).sum::<f64>()
             + state.iter().map(|value| value * value / 2.0).sum::<f64>()
     };
     let values = prior.values(&state);
@@ -68,7 +68,7 @@ fn the_gradient_matches_differences() {
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
     let (features, process, state) = mixed_process();
-    let values = prior(&process.axes, &process.layout).values(&state);
+    let values = process.prior().values(&state);
     let [best, plain] = [Level::new(), Level::baseline()].map(|level| {
         let mut likelihood = Likelihood::new(process.conditioned());
         let blocks = [0..2, 2..process.axes.len()];

@@ -15,9 +15,21 @@ pub(super) struct Target {
 /// that add, and -1 rates whose inverses add.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Warp {
-    pub power: f64,
+    /// For offsets up to 0, and for those above.
+    powers: [f64; 2],
     mean: f64,
     pub deviation: f64,
+}
+
+impl Warp {
+    fn power_at(self, offset: f64) -> f64 {
+        self.powers[usize::from(offset > 0.0)]
+    }
+
+    /// The logarithm of the transform's derivative.
+    pub fn log_slope(self, offset: f64) -> f64 {
+        self.power_at(offset) * offset
+    }
 }
 
 fn box_cox(offset: f64, power: f64) -> f64 {
@@ -40,41 +52,50 @@ impl Target {
         Self { offsets: self.offsets[..rows].to_vec(), ..*self }
     }
 
-    /// The warp of a power, and the warped targets.
-    pub fn warp(&self, power: f64) -> (Warp, Vec<f64>) {
+    /// The warp and the warped targets. The power is greater by `bend` above the centre, and less below.
+    pub fn warp(&self, power: f64, bend: f64) -> (Warp, Vec<f64>) {
         // Targets that span hundreds of orders of magnitude would overflow.
         let most = 30.0 / (self.bounds.1 - self.bounds.0);
-        let power = if self.is_logged { power.clamp(-most, most) } else { 0.0 };
+        let powers = [power - bend, power + bend]
+            .map(|power| if self.is_logged { power.clamp(-most, most) } else { 0.0 });
+        let shape = Warp { powers, ..Warp::default() };
         let mut values: Vec<f64> =
-            self.offsets.iter().map(|&offset| box_cox(offset, power)).collect();
+            self.offsets.iter().map(|&offset| box_cox(offset, shape.power_at(offset))).collect();
         let mean = mean(&values);
         let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
         let deviation = (squares / values.len() as f64).sqrt().max(1e-150);
         values.iter_mut().for_each(|value| *value = (*value - mean) / deviation);
-        (Warp { power, mean, deviation }, values)
+        (Warp { powers, mean, deviation }, values)
     }
 
-    /// The derivative of the negative log likelihood by the power. It moves the `warped` targets,
-    /// the Jacobian of their standardization, and the noise.
-    pub fn slope(&self, warp: Warp, warped: &[f64], weights: &[f64], by_noise: &[f64]) -> f64 {
+    /// The derivatives of the negative log likelihood by the power and the bend. They move the
+    /// `warped` targets, the Jacobian of their standardization, and the noise.
+    pub fn slopes(
+        &self,
+        warp: Warp,
+        warped: &[f64],
+        weights: &[f64],
+        by_noise: &[f64],
+    ) -> [f64; 2] {
         if !self.is_logged {
-            return 0.0;
+            return [0.0; 2];
         }
-        let (rows, Warp { power, mean, deviation }) = (warped.len() as f64, warp);
+        let (rows, Warp { mean, deviation, .. }) = (warped.len() as f64, warp);
         let mean_weight = weights.iter().sum::<f64>() / rows;
         let misfit =
             warped.iter().zip(weights).map(|(own, weight)| own * weight).sum::<f64>() / rows;
-        let of_row = |(row, &offset): (usize, &f64)| {
-            let value = mean + deviation * warped[row];
+        let mut sums = [0.0; 2];
+        for (row, &offset) in self.offsets.iter().enumerate() {
+            let (value, power) = (mean + deviation * warped[row], warp.power_at(offset));
             let by_power = if (power * offset).abs() < 1e-5 {
                 offset * offset / 2.0
             } else {
                 offset * value + (offset - value) / power
             };
             let by_value = (weights[row] - mean_weight + warped[row] * (1.0 - misfit)) / deviation;
-            by_value * by_power + (by_noise[row] - 1.0) * offset
-        };
-        self.offsets.iter().enumerate().map(of_row).sum()
+            sums[usize::from(offset > 0.0)] += by_value * by_power + (by_noise[row] - 1.0) * offset;
+        }
+        [sums[1] + sums[0], sums[1] - sums[0]]
     }
 
     /// How far, in offsets, a warped `reach` leads below and above a warped value.
@@ -87,11 +108,9 @@ impl Target {
     /// The offset that a warped value stands for.
     pub fn unwarp(&self, warp: Warp, value: f64) -> f64 {
         let value = warp.mean + warp.deviation * value;
-        let offset = if warp.power == 0.0 {
-            value
-        } else {
-            libm::log1p((warp.power * value).max(-1.0)) / warp.power
-        };
+        let power = warp.power_at(value);
+        let offset =
+            if power == 0.0 { value } else { libm::log1p((power * value).max(-1.0)) / power };
         offset.clamp(self.bounds.0, self.bounds.1)
     }
 
