@@ -58,8 +58,8 @@ impl<'a> Likelihood<'a> {
         for column in (0..rows).step_by(WIDE) {
             let end = rows.min(column + WIDE);
             self.set_sensitivities(simd, column, end);
-            for row in column..end {
-                by_noise[row] =
+            for (row, slope) in (column..).zip(&mut by_noise[column..end]) {
+                *slope =
                     2.0 * self.sensitivities[row].0[row - column] * self.fit.noise_variances[row];
             }
             for term in 0..layout.terms.len() {
