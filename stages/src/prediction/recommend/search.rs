@@ -20,6 +20,8 @@ const DRAWN: usize = 5000;
 /// Each round changes the best so many configurations, in so many ways in all.
 const PARENTS: usize = 20;
 const CHILDREN: usize = 5000;
+/// Of the children that are valid and new, so many are predicted.
+const PREDICTED_CHILDREN: usize = 1000;
 const MOST_ROUNDS: usize = 100;
 const PATIENCE: usize = 3;
 
@@ -31,6 +33,25 @@ pub(super) enum Standing {
     Unseen,
     LikelyToFail,
     BreaksLimit,
+}
+
+#[derive(Clone, Copy)]
+struct Merit {
+    standing: Standing,
+    shortfall: f64,
+    promise: f64,
+    is_measured: bool,
+}
+
+fn best_of(merits: &[Merit], count: usize) -> Vec<u32> {
+    let order = |&first: &usize, &second: &usize| {
+        let (left, right) = (merits[first], merits[second]);
+        (left.standing.cmp(&right.standing))
+            .then(left.shortfall.total_cmp(&right.shortfall))
+            .then(right.promise.total_cmp(&left.promise))
+            .then((!left.is_measured, first).cmp(&(!right.is_measured, second)))
+    };
+    (0..merits.len()).k_smallest_by(count, order).map(|row| row as u32).collect()
 }
 
 pub(super) struct Search<'a> {
@@ -82,15 +103,17 @@ impl<'a> Search<'a> {
         count: usize,
         promise: impl Fn(Interval) -> f64,
     ) -> Vec<u32> {
-        let (standings, rows) = (self.standings(judged), &judged.first);
-        let shortfall = |row: usize| (-judged.margins[row]).max(0.0);
-        let order = |&left: &usize, &right: &usize| {
-            (standings[left].cmp(&standings[right]))
-                .then(shortfall(left).total_cmp(&shortfall(right)))
-                .then_with(|| promise(rows.values[right]).total_cmp(&promise(rows.values[left])))
-                .then((!rows.is_measured[left], left).cmp(&(!rows.is_measured[right], right)))
+        best_of(&self.merits(judged, promise), count)
+    }
+
+    fn merits(&self, judged: &Judged, promise: impl Fn(Interval) -> f64) -> Vec<Merit> {
+        let merit = |(row, standing): (usize, Standing)| Merit {
+            standing,
+            shortfall: (-judged.margins[row]).max(0.0),
+            promise: promise(judged.first.values[row]),
+            is_measured: judged.first.is_measured[row],
         };
-        (0..standings.len()).k_smallest_by(count, order).map(|row| row as u32).collect()
+        self.standings(judged).into_iter().enumerate().map(merit).collect()
     }
 
     /// The rows of the best standing that no other such row beats, by the first objective.
@@ -127,7 +150,9 @@ impl<'a> Search<'a> {
             return Ok((self.predict(self.space.enumerate()?, level)?, vec![]));
         }
         let (mut seen, mut random) = (BTreeSet::new(), Random::new(self.seed, "recommend"));
+        // The pool has the rows that may become parents. The others are not predicted again.
         let mut pool = Configurations::new(options);
+        let (mut retired, mut merits_of_retired) = (pool.clone(), Vec::new());
         let mut arrivals = evenly_drawn(self.space, sample.encoding(), DRAWN, self.seed)?;
         sample
             .data()
@@ -136,30 +161,35 @@ impl<'a> Search<'a> {
             .iter()
             .for_each(|row| arrivals.push(row));
         let (mut record, mut idle) = ((f64::NEG_INFINITY, 0, f64::NEG_INFINITY), 0);
-        for _ in 0..MOST_ROUNDS {
-            for (row, broken) in arrivals.iter().zip(self.space.broken_rules(&arrivals)) {
-                if broken.is_none() && seen.insert(row.to_vec()) {
-                    pool.push(row);
-                }
-            }
+        for round in 0..MOST_ROUNDS {
+            let checked = arrivals.iter().zip(self.space.broken_rules(&arrivals));
+            checked
+                .filter(|(row, broken)| broken.is_none() && seen.insert(row.to_vec()))
+                .take(if round == 0 { usize::MAX } else { PREDICTED_CHILDREN })
+                .for_each(|(row, _)| pool.push(row));
             let judged = self.predict(pool, level)?;
-            let (best, predicted) = (self.top(&judged, 2 * DRAWN, &promise), &judged.first);
+            let merits = self.merits(&judged, &promise);
+            let (best, predicted) = (best_of(&merits, PARENTS), &judged.first);
             let front =
                 if self.judge.objectives.len() > 1 { self.front(&judged) } else { Vec::new() };
-            let parents = [&best[..PARENTS.min(best.len())], &spread(&front, PARENTS)].concat();
+            let parents = [&best[..], &spread(&front, PARENTS)].concat();
             let worth = |&row: &u32| promise(predicted.values[row as usize]);
             let shortfall: f64 =
                 parents.iter().map(|&row| judged.margins[row as usize].min(0.0)).sum();
             let total = (shortfall, front.len(), parents.iter().map(worth).sum::<f64>());
             (record, idle) = if total > record { (total, 0) } else { (record, idle + 1) };
-            pool = predicted
-                .configurations
-                .take(&best.into_iter().chain(front).unique().collect_vec());
+            let kept: BTreeSet<u32> = best.into_iter().chain(front).collect();
+            for row in (0..merits.len()).filter(|&row| !kept.contains(&(row as u32))) {
+                retired.push(predicted.configurations.row(row));
+                merits_of_retired.push(merits[row]);
+            }
+            pool = predicted.configurations.take(&Vec::from_iter(kept));
             if idle == PATIENCE || pool.is_empty() {
                 break;
             }
             arrivals = self.children(&predicted.configurations.take(&parents), &mut random);
         }
+        retired.take(&best_of(&merits_of_retired, 2 * DRAWN)).iter().for_each(|row| pool.push(row));
         let note = "the space is too large to predict whole, so these come from a local search, and better ones may exist";
         Ok((self.predict(pool, level)?, vec![note.into()]))
     }
