@@ -259,6 +259,14 @@ impl Space {
         self.project(&self.all_options()).all()
     }
 
+    /// The same, unless counting them takes more than a few seconds' effort.
+    pub fn quick_enumeration(&self) -> Result<Configurations> {
+        if !self.has_ranges() {
+            self.exact_count_within(Effort::Quick)?;
+        }
+        self.enumerate()
+    }
+
     fn wires(&self) -> Vec<Wire> {
         self.rules.iter().map(|rule| rule.wire).collect()
     }

@@ -160,7 +160,7 @@ impl Dataset {
 
     fn all_valid(&self, cure: &str) -> Result<Configurations> {
         self.space().require_listable(&self.space().all_options(), cure)?;
-        Ok(self.space().enumerate()?)
+        Ok(self.space().quick_enumeration()?)
     }
 
     /// Its rows, if there are any and they set every option.
