@@ -40,7 +40,7 @@ class Run:
     ran, cached, failed : Numbers of cells.
     steps : Those numbers for each step.
     notes : What the command would say about the cells.
-    statements : The outcomes of gates and the rules that changed, in words.
+    statements : What the steps have found, in sentences. Failed gates come first.
     files : The result files.
     report : The text of `report.html`.
     """
