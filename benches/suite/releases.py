@@ -58,7 +58,7 @@ def combined(read: Callable[[Path], pd.DataFrame], path: Path) -> pd.DataFrame:
     return read(path).groupby([*OPTIONS, "release"]).time.agg(["mean", "std"])
 
 
-def compared(path: Path) -> list[tuple[float, ...]]:
+def compared(path: Path) -> list[tuple[float, float, float, float]]:
     wide = combined(pd.read_csv, path).unstack("release")
     means, spreads, rows = wide["mean"], wide["std"], []
     for before, after in zip(means.columns, means.columns[1:], strict=False):

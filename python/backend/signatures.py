@@ -37,7 +37,7 @@ def annotations(schema: Declared) -> list[str]:
         case list():
             return ["str", "float", "os.PathLike[str]"]
         case kind:
-            return [SCALARS.get(kind, "Any")]
+            return [SCALARS.get(str(kind), "Any")]
 
 
 def union(types: Iterable[str]) -> str:
