@@ -23,8 +23,10 @@ TESTED = 5000
 
 def lightgbm() -> Any:
     """Trees as ours: its defaults would give it larger ones, and no split on a small sample."""
-    shape = {"max_depth": 3, "num_leaves": 8, "min_child_samples": 1, "min_data_in_bin": 1}
-    return LGBMRegressor(**shape, n_jobs=1, verbose=-1, force_col_wise=True)
+    small: dict[str, Any] = {"min_child_samples": 1, "min_data_in_bin": 1}
+    return LGBMRegressor(
+        max_depth=3, num_leaves=8, n_jobs=1, verbose=-1, force_col_wise=True, **small
+    )
 
 
 def fit_and_predict(make: Callable[[], Any], frame: Any, rows: int) -> tuple[Cost, float]:
@@ -41,10 +43,11 @@ def fit_and_predict(make: Callable[[], Any], frame: Any, rows: int) -> tuple[Cos
 
 def learners(folder: Path) -> Iterator[Row]:
     forest = partial(RandomForestRegressor, random_state=0)
-    for own, peer, make in [
+    pairs: list[tuple[Any, str, Callable[[], Any]]] = [
         (kw.RandomForestRegressor, "scikit-learn", forest),
         (kw.GradientBoostingRegressor, "LightGBM", lightgbm),
-    ]:
+    ]
+    for own, peer, make in pairs:
         for name, rows in CASES:
             frame = pd.read_csv(table(folder, name)).sample(frac=1, random_state=0)
             ours, error = fit_and_predict(own, frame, rows)
