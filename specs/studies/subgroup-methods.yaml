@@ -31,13 +31,7 @@ steps:
   search: {stage: score, from: search_pairs}
 
   # The model sees only the sample, and rules are still compared on the sample's rows.
-  # `auto` is the most accurate learner, but slow to predict 200,000 configurations.
-  model:
-    stage: learn
-    from: drawn
-    sweep:
-      - {when: {data.system: [x264, LLVM, BerkeleyDBC, Dune]}, method: auto}
-      - {when: {data.system: [JavaGC, VP9]}, method: gradient-boosting, transform: log, trees: 300, max_depth: 7}
+  model: {stage: learn, from: drawn}
   predicted: {stage: predict, from: model}
   predicted_found: {stage: discover, from: predicted, method: search}
   predicted_pairs: {stage: match, from: [predicted_found, search_reference]}

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::support::{STUDY, Sandbox};
+use crate::support::{STUDY, Sandbox, number};
 
 fn with_data(formula: &str, trials: usize, steps: &str) -> Sandbox {
     let last = trials - 1;
@@ -56,6 +56,24 @@ fn rules_on_a_prediction_name_the_options_that_matter() {
     let (real, invented): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|row| row["rule"] == "a == 0" || row["rule"] == "a == 1");
     assert!(real.len() >= 34 && most_with_findings(&invented, "") <= 3, "{invented:#?}");
+}
+
+#[test]
+fn the_default_learner_is_sure_of_real_rules_and_has_none_for_noise() {
+    let steps = "  model: {stage: learn, from: drawn}
+  predicted: {stage: predict, from: model}
+  found: {stage: discover, from: predicted}";
+    let rows = |formula| {
+        let sandbox = with_data(formula, 12, steps);
+        sandbox.run(&[]);
+        sandbox.show("found")
+    };
+    assert!(most_with_findings(&rows("100 + 0 * a"), "") <= 1);
+    let (real, invented): (Vec<_>, Vec<_>) = rows("100 + 100 * a")
+        .into_iter()
+        .partition(|row| row["rule"] == "a == 0" || row["rule"] == "a == 1");
+    assert!(real.len() == 24 && most_with_findings(&invented, "") <= 2, "{invented:#?}");
+    assert!(real.iter().all(|row| number(row, "confidence") > 0.7), "{real:#?}");
 }
 
 #[test]

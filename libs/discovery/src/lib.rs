@@ -4,9 +4,11 @@
 //! a [`Histogram`] says how exceptional they are, and [`pair_up`] compares two lists of them.
 
 mod chance;
+mod consensus;
 mod divergence;
 mod evidence;
 mod matching;
+mod plausible;
 mod rule;
 mod search;
 mod sets;
@@ -18,9 +20,11 @@ use knobwise_numeric::{Feature, Features};
 use knobwise_wording::{Message, message};
 
 pub use chance::beyond_chance;
+pub use consensus::Consensus;
 pub use divergence::{Divergence, Histogram};
 pub use evidence::influential;
 pub use matching::{Agreement, Assignment, Pair, pair_up};
+pub use plausible::Estimate;
 pub use rule::{Condition, Rule};
 pub use search::{Direction, Quality, Search};
 pub use sets::{Category, WithSets};

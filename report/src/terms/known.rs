@@ -73,6 +73,8 @@ pub const TERMS: &[Term] = &[
         "How far the target's distribution in a subgroup is from that in all configurations. 0 means alike. Its unit is the nat."),
     term("beyond_chance", &["discover"], &[], &["beyond_chance"],
         "Whether the measurements bear the rule out, or it could be luck."),
+    term("confidence", &["discover"], &[], &["confidence"],
+        "About how likely it is that nearly the same rule would be found if every configuration were measured."),
     term("stability", &["discover"], &[], &["stability"],
         "The share of resampled data in which nearly the same rule is found again."),
     term("before, after", &["explain"], &[], &["before", "after"],

@@ -33,13 +33,16 @@ pub(super) fn tell(step: Reported, cell: CellId) -> Result<Words> {
     let kind = if found.predicted_sizes().is_some() { "predicted " } else { "" };
     let told = |row: Row| {
         let number = |column| row.number(column).unwrap_or_default();
+        let confidence = row.number("confidence");
+        let sureness = confidence.map(|it| format!("; confidence {}%", rounded(100.0 * it)));
         format!(
-            "Where `{}`, the {kind}mean is {}, against {} overall ({}, {}% of all).",
+            "Where `{}`, the {kind}mean is {}, against {} overall ({}, {}% of all{}).",
             row.text("rule"),
             rounded(number("mean")),
             rounded(number("table_mean")),
             counted(number("size") as usize, "row"),
-            rounded(100.0 * number("share"))
+            rounded(100.0 * number("share")),
+            sureness.unwrap_or_default()
         )
     };
     let lines = [vec![headline], first_few(sure.into_iter().map(told))].concat();

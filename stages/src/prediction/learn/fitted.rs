@@ -212,6 +212,11 @@ impl Fitted {
         Ok(intervals)
     }
 
+    /// Whether it gives intervals, as seen from those of one `row`.
+    pub(crate) fn says_how_sure(&self, row: &Features) -> Result<bool> {
+        Ok(self.stored.method != OUTSIDE && self.model()?.intervals(row, 0.5).is_some())
+    }
+
     /// Says how its settings were tuned, if they were. The tables made straight from it have this column.
     pub(crate) fn tuning_column(&self, rows: usize) -> Option<Column> {
         self.stored.tuning.map(|scope| scope.column(rows))

@@ -1,6 +1,6 @@
 //! What the methods of discovery share, and what each has of its own.
 
-use knobwise_discovery::Discoverer;
+use knobwise_discovery::{Consensus, Discoverer};
 use knobwise_engine::{Declaration, Param, Parameters, Type, parameters};
 use knobwise_wording::Message;
 
@@ -38,6 +38,11 @@ pub(super) trait DiscoveryMethod: Parameters {
 
     fn shared(&self) -> &Shared;
 
-    /// Fails if parameters do not go together.
-    fn build(&self, is_predicted: bool) -> Result<Box<dyn Discoverer>, Message>;
+    /// Present if it is steady enough to be run on each plausible table of a prediction.
+    fn consensus(&self) -> Option<Consensus> {
+        None
+    }
+
+    /// Fails if parameters do not go together. A bare prediction `is_smooth`: it has no noise.
+    fn build(&self, is_smooth: bool) -> Result<Box<dyn Discoverer>, Message>;
 }

@@ -1,6 +1,6 @@
 //! `discover` by a search over intervals.
 
-use knobwise_discovery::{Direction, Discoverer, Quality, Search};
+use knobwise_discovery::{Consensus, Direction, Discoverer, Quality, Search};
 use knobwise_engine::{Declaration, Type, choice, parameters};
 use knobwise_wording::{Message, refuse};
 use serde::Deserialize;
@@ -57,14 +57,18 @@ impl DiscoveryMethod for Searching {
         shared
             .method("search", "Beam or exhaustive search over intervals of the options, for rules that exceed chance. It is deterministic: the seed only draws the `resamples`.")
             .by_default()
-            .version(3)
+            .version(4)
     }
 
     fn shared(&self) -> &Shared {
         &self.shared
     }
 
-    fn build(&self, is_predicted: bool) -> Result<Box<dyn Discoverer>, Message> {
+    fn consensus(&self) -> Option<Consensus> {
+        Some(Consensus { subgroups: self.shared.subgroups, max_overlap: self.max_overlap })
+    }
+
+    fn build(&self, is_smooth: bool) -> Result<Box<dyn Discoverer>, Message> {
         let quality = match (self.quality, self.direction) {
             (QualityName::MeanShift, direction) => Quality::MeanShift(direction),
             (QualityName::MannWhitney, direction) => Quality::MannWhitney(direction),
@@ -88,7 +92,7 @@ impl DiscoveryMethod for Searching {
             novelty: self.novelty,
             cuts: self.cuts,
             // A prediction is smoother than measurements, so it splits too readily.
-            naming_weight: if is_predicted { 2.0 } else { 1.0 },
+            naming_weight: if is_smooth { 2.0 } else { 1.0 },
             ..Search::default()
         }))
     }

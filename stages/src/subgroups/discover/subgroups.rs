@@ -16,7 +16,7 @@ use crate::data::dataset::{Dataset, Measured};
 
 pub static SUBGROUPS: Kind = Kind::of::<Subgroups>("subgroups").with_row_key("subgroup");
 
-pub const COLUMNS: [&str; 13] = [
+pub const COLUMNS: [&str; 14] = [
     "subgroup",
     "rule",
     "conditions",
@@ -30,6 +30,7 @@ pub const COLUMNS: [&str; 13] = [
     "beyond_chance",
     "stability",
     "measured_rows",
+    "confidence",
 ];
 
 pub struct Subgroups {

@@ -1,0 +1,170 @@
+//! Runs a method of discovery on measurements or on a prediction, and says how sure its rules are.
+
+use anyhow::Result;
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use knobwise_discovery::{
+    Category, Discoverer, Discovery, Estimate, Rule, WithSets, discover, influential, stability,
+};
+use knobwise_frame::Column;
+use knobwise_learners::Interval;
+use knobwise_numeric::{Features, Random};
+use knobwise_space::Encoding;
+use knobwise_wording::{Message, message};
+
+use super::method::{DiscoveryMethod, Shared};
+use super::subgroups::{chance_column, select};
+use crate::data::dataset::Measured;
+use crate::prediction::predict::Prediction;
+
+/// The level of an interval that reaches one standard deviation to each side.
+const ONE_DEVIATION: f64 = 0.68;
+/// The rows of a plausible table. More would hardly change its subgroups.
+const MOST_PLAUSIBLE_ROWS: usize = 8192;
+
+/// A prediction as a table for rules.
+pub(super) struct Whole<'a> {
+    prediction: &'a Prediction,
+    pub features: Features,
+    pub target: Vec<f64>,
+}
+
+impl<'a> Whole<'a> {
+    pub fn new(prediction: &'a Prediction, encoding: &Encoding) -> Result<Self> {
+        let table = prediction.table()?;
+        let features = encoding.rule_features(prediction.sample().space(), &table.configurations);
+        let target = table.values.iter().map(|value| value.predicted).collect();
+        Ok(Self { prediction, features, target })
+    }
+
+    /// Some of its rows with how far each may be off, if the model says so.
+    fn estimates(&self) -> Result<Option<(Features, Vec<Estimate>)>> {
+        let mut rows = (0..self.target.len() as u32).collect();
+        Random::new(0, "plausible rows").thin(&mut rows, MOST_PLAUSIBLE_ROWS);
+        let estimate = |(&row, &Interval { low, high, .. }): (&u32, &Interval)| {
+            // A time-out has raised it above what the model says.
+            let predicted = self.target[row as usize];
+            Estimate { low: low.min(predicted), predicted, high: high.max(predicted) }
+        };
+        Ok(self.prediction.with_bounds(&rows, ONE_DEVIATION)?.map(|table| {
+            (self.features.take(&rows), rows.iter().zip(&table.values).map(estimate).collect())
+        }))
+    }
+}
+
+pub(super) struct Found {
+    pub rules: Vec<Rule>,
+    pub extras: Vec<Column>,
+    pub notes: Vec<Message>,
+}
+
+impl From<Discovery> for Found {
+    fn from(Discovery { rules, notes }: Discovery) -> Self {
+        Self { rules, extras: Vec::new(), notes }
+    }
+}
+
+pub(super) struct Finder<'a, M> {
+    pub parameters: &'a M,
+    pub categories: Vec<Category>,
+    /// The only evidence: the rows to search, or those that a prediction was learnt from.
+    pub measured: &'a Measured,
+}
+
+impl<M: DiscoveryMethod> Finder<'_, M> {
+    fn with_method<T>(
+        &self,
+        is_smooth: bool,
+        work: impl FnOnce(&dyn Discoverer) -> T,
+    ) -> Result<T> {
+        let method = &*self.parameters.build(is_smooth)?;
+        let categories = if M::EXCLUDES_CHANCE { &self.categories[..] } else { &[] };
+        Ok(work(&WithSets { method, categories }))
+    }
+
+    pub fn in_measurements(&self) -> Result<Found> {
+        let Measured { features, target, .. } = self.measured;
+        let mut found = Found::from(self.with_method(false, |it| discover(it, features, target))?);
+        found.extras.extend(self.chance(&found.rules));
+        found.extras.extend(self.stability(&found.rules, (features, target), false)?);
+        Ok(found)
+    }
+
+    pub fn in_prediction(&self, whole: &Whole) -> Result<Found> {
+        let screened = M::EXCLUDES_CHANCE.then(|| self.influential(&whole.features));
+        let mut features = screened.as_ref().unwrap_or(&whole.features);
+        let mut found = if M::EXCLUDES_CHANCE && features.columns().is_empty() {
+            let note = message!(
+                "no subgroups: in the measured rows, no option has an effect beyond chance"
+            );
+            Found::from(Discovery { rules: Vec::new(), notes: vec![note] })
+        } else if let Some(found) = self.by_consensus(whole, features)? {
+            features = &whole.features;
+            found
+        } else {
+            self.with_method(true, |method| discover(method, features, &whole.target))?.into()
+        };
+        let is_measured = &whole.prediction.table()?.is_measured;
+        let measured = |rows: &FixedBitSet| rows.ones().filter(|&row| is_measured[row]).count();
+        let counts = select(&found.rules, features)?.iter().map(measured).collect_vec();
+        found.extras.extend(self.chance(&found.rules));
+        found.extras.push(Column::new("measured_rows", counts));
+        if let Some(column) = self.stability(&found.rules, (features, &whole.target), true)? {
+            found.extras.push(column);
+            found.notes.push(message!(
+                "`stability` takes the predictions as given";
+                "to see how much the sample matters, sweep its `seed` and `match` the results"
+            ));
+        }
+        Ok(found)
+    }
+
+    /// The columns that the measured rows show to matter. Any other effect is the model's own.
+    fn influential(&self, features: &Features) -> Features {
+        let verdicts = influential(&self.measured.features, &self.measured.target);
+        let columns = features.columns().iter().zip(verdicts);
+        let kept = columns.filter(|&(_, matters)| matters).map(|(column, _)| column.clone());
+        Features::new(features.rows(), kept.collect())
+    }
+
+    fn by_consensus(&self, whole: &Whole, proven: &Features) -> Result<Option<Found>> {
+        let Some(consensus) = self.parameters.consensus() else { return Ok(None) };
+        let Some((features, estimates)) = whole.estimates()? else { return Ok(None) };
+        let is_proven = |rule: &Rule| {
+            let is_known = |name: &str| proven.columns().iter().any(|it| it.name == name);
+            rule.conditions().iter().all(|condition| is_known(&condition.feature))
+        };
+        let likely = self.with_method(false, |method| {
+            consensus.find(method, &features, &estimates, is_proven)
+        })?;
+        let (rules, confidences): (Vec<Rule>, Vec<f64>) = likely.into_iter().unzip();
+        let note = (rules.len() < consensus.subgroups).then(|| {
+            message!(
+                "fewer subgroups than asked for: the model is not sure enough of any further rule"
+            )
+        });
+        let extras = vec![Column::new("confidence", confidences)];
+        Ok(Some(Found { rules, extras, notes: note.into_iter().collect() }))
+    }
+
+    fn chance(&self, rules: &[Rule]) -> Option<Column> {
+        (!M::EXCLUDES_CHANCE).then(|| chance_column(rules, self.measured))
+    }
+
+    fn stability(
+        &self,
+        rules: &[Rule],
+        (features, target): (&Features, &[f64]),
+        is_smooth: bool,
+    ) -> Result<Option<Column>> {
+        let &Shared { resamples, seed, .. } = self.parameters.shared();
+        if resamples == 0 {
+            return Ok(None);
+        }
+        let members = select(rules, features)?;
+        let shares = self.with_method(is_smooth, |method| {
+            stability(method, features, target, &members, resamples, seed)
+        })?;
+        Ok(Some(Column::new("stability", shares)))
+    }
+}
