@@ -64,7 +64,10 @@ fn each_context_gets_its_own_change_and_a_figure() {
   picture: {stage: plot, from: each, method: effects}");
     sandbox.run(&[]);
     let (rows, drawn) = (sandbox.show("each"), sandbox.show("picture"));
-    assert_eq!((rows.len(), drawn.len()), (12, 12));
+    // No host has both the least and the greatest values of `idle`, so it has no change to draw.
+    let unknown = rows.iter().filter(|row| row["change"].is_null()).map(|row| &row["option"]);
+    assert_eq!(unknown.collect::<Vec<_>>(), ["idle"; 3]);
+    assert_eq!((rows.len(), drawn.len()), (12, 9));
     for row in rows.iter().filter(|row| row["option"] == "sync") {
         let truth = if row["context"] == "h0" { 50.0 } else { 0.0 };
         assert!((number(row, "change") - truth).abs() < 4.0, "{row}");
