@@ -70,18 +70,32 @@ fn examples_with_outside_programs_run() {
     assert!(run_blocks(Some("tools")) > 0);
 }
 
+/// The names by which GitHub links to the headings of a page.
+fn anchors(page: &Path) -> Vec<String> {
+    let is_kept = |char: &char| char.is_alphanumeric() || " -_".contains(*char);
+    let anchor = |line: &str| {
+        let heading = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase();
+        Some(heading.chars().filter(is_kept).collect::<String>().replace(' ', "-"))
+    };
+    fs::read_to_string(page).unwrap().lines().filter_map(anchor).collect()
+}
+
 #[test]
 fn links_lead_somewhere() {
+    let mut broken = Vec::new();
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        for target in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(
-                target.starts_with("https:") || page.with_file_name("").join(target).exists(),
-                "{}: {target}",
-                page.display()
-            );
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_section = || anchors(&target).iter().any(|anchor| anchor == section);
+            if !(target.exists() && (section.is_empty() || has_section())) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
 }
 
 #[test]
