@@ -107,7 +107,9 @@ fn of_a_long_history_each_pair_is_told_by_its_extremes() {
     };
     let sandbox =
         releases(&runs(&names.iter().map(String::as_str).collect_vec(), 0, factor), EXPLAINED);
-    let lines = sandbox.run(&[])["statements"][0]["lines"].as_array().unwrap().clone();
+    let run = sandbox.run(&[]);
+    let told = run["statements"].as_array().unwrap().iter().find(|it| it["step"] == "where");
+    let lines = told.unwrap()["lines"].as_array().unwrap();
     assert!(sandbox.show("where").len() > 20 && lines.len() == 1 + 2 * 8, "{lines:#?}");
     assert!(lines[16].as_str().unwrap().starts_with("release r7 → r8: time -3"), "{lines:#?}");
 }
