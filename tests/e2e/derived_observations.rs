@@ -169,7 +169,7 @@ fn failed_cells_and_lost_rows_reach_the_published_table() {
     sandbox.knobwise(&["run", STUDY]).exits(1);
     let ranking = sandbox.read("results/study/ranking.md");
     for expected in
-        ["B** | **1** | **1**", "Rests on 5/6 cells", "2 of 6 rows of runs have no partner"]
+        ["| B | 1 | 1 | 1 |", "Rests on 5/6 cells", "2 of 6 rows of runs have no partner"]
     {
         assert!(ranking.contains(expected), "{ranking}");
     }

@@ -72,7 +72,7 @@ fn each_context_gets_its_own_change_and_a_figure() {
         let truth = if row["context"] == "h0" { 50.0 } else { 0.0 };
         assert!((number(row, "change") - truth).abs() < 4.0, "{row}");
     }
-    sandbox.edit("study.yaml", "context: host", "ignore: host");
+    sandbox.edit("study.yaml", "context: host", "ignore: host, duplicates: mean");
     sandbox.knobwise(&["run", "study.yaml"]).says("the data have no context");
 }
 
