@@ -48,7 +48,8 @@ fn no_output_changes_while_its_version_does_not() {
         let declaration = &method.declaration;
         let is_covered = cells.iter().any(|&cell| Arc::ptr_eq(&graph.recipe(cell).method, method));
         assert!(
-            is_covered || [Some(declaration.stage), declaration.method_name()].contains(&Some("command")),
+            is_covered
+                || [Some(declaration.stage), declaration.method_name()].contains(&Some("command")),
             "add `{}` {:?} to methods.yaml",
             declaration.stage,
             declaration.method_name()

@@ -315,7 +315,12 @@ fn two_files_are_joined_on_their_key() {
         &[&configurations.replace("8,0,5", "8,0,4"), measurements],
         &["a.csv, line 3, column `ref`"],
     );
-    assert_refused(&time(), None, &[NUMERIC, NUMERIC], &["each have the target", "context: {build"]);
+    assert_refused(
+        &time(),
+        None,
+        &[NUMERIC, NUMERIC],
+        &["each have the target", "context: {build"],
+    );
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Declaration, Message, Method, Output, Param, Registry, Type, parameters};
+use knobwise_engine::{
+    Cell, Declaration, Message, Method, Output, Param, Registry, Type, parameters,
+};
 use knobwise_space::Covering;
 
 use crate::data::dataset::{DATA, SAMPLE};

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use knobwise_data::{Load, MemoryClaim};
-use knobwise_engine::{Cell, Declaration, Files, Method, Output, Registry, Type, choice, parameters};
+use knobwise_engine::{
+    Cell, Declaration, Files, Method, Output, Registry, Type, choice, parameters,
+};
 use knobwise_space::Sample;
 use serde_json::json;
 
@@ -49,7 +51,11 @@ impl Reading {
             ..Load::default()
         };
         let _claim = MemoryClaim::begin();
-        Ok(load.configurations(request.sampler.space(), request.options, read_sheet(name, bytes)?)?)
+        Ok(load.configurations(
+            request.sampler.space(),
+            request.options,
+            read_sheet(name, bytes)?,
+        )?)
     }
 }
 
