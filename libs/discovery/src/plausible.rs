@@ -51,7 +51,8 @@ impl<'a> Plausible<'a> {
         Self { features, estimates, odds: odds.collect() }
     }
 
-    pub fn draw(&self, random: &mut Random) -> Vec<f64> {
+    /// A target whose errors have `size` times the standard deviation that the model expects.
+    pub fn draw(&self, size: f64, random: &mut Random) -> Vec<f64> {
         let mut errors = vec![0.0; self.estimates.len()];
         for _ in 0..TERMS {
             let mut term = vec![random.normal() * (SHARED / TERMS as f64).sqrt(); errors.len()];
@@ -65,8 +66,9 @@ impl<'a> Plausible<'a> {
             errors.iter_mut().zip(term).for_each(|(error, part)| *error += part);
         }
         let own = (1.0 - SHARED).sqrt();
-        let value =
-            |(estimate, error): (&Estimate, f64)| estimate.at(error + own * random.normal());
+        let value = |(estimate, error): (&Estimate, f64)| {
+            estimate.at(size * (error + own * random.normal()))
+        };
         self.estimates.iter().zip(errors).map(value).collect()
     }
 

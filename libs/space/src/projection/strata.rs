@@ -21,6 +21,10 @@ use crate::error::Result;
 use crate::option::Literal;
 use crate::{Configurations, Error};
 
+/// How many rows one core works out at a time, and how many all of them.
+const PIECE: usize = 256;
+const WAVE: usize = 64 * PIECE;
+
 /// Only distances that some row has are counted, in ascending order.
 pub enum Strata {
     Listed(Vec<Stratum>),
@@ -115,6 +119,25 @@ impl Strata {
     ) -> Result<Configurations> {
         let mut rows = Configurations::new(projection.options.clone());
         rows.reserve(numbers.len());
+        // A wave bounds the rows that are held twice.
+        for wave in &numbers.chunks(WAVE) {
+            let wave = wave.collect_vec();
+            let piece = |numbers| self.piece_of_rows(projection, numbers);
+            for piece in knobwise_cores::map("drawing rows", wave.chunks(PIECE), piece) {
+                piece.iter().for_each(|row| rows.push(row));
+            }
+        }
+        Ok(rows)
+    }
+
+    fn piece_of_rows(
+        &self,
+        projection: &Projection<'_>,
+        numbers: &[(usize, BigUint)],
+    ) -> Configurations {
+        let mut rows = Configurations::new(projection.options.clone());
+        rows.reserve(numbers.len());
+        let numbers = numbers.iter().cloned();
         match self {
             Self::Listed(strata) => {
                 let listing = projection.listing().expect("listed when the strata were made");
@@ -136,7 +159,7 @@ impl Strata {
                 }
             }
         }
-        Ok(rows)
+        rows
     }
 
     /// If the rows are listed: all of them, the indexes of those of one stratum, and their bits.
