@@ -3,7 +3,7 @@
 //! A process infers its errors from how well the training rows predict each other. If they lie
 //! closer to each other than to the rest of the space, that says too little about the rest.
 
-use knobwise_numeric::{Features, Random};
+use knobwise_numeric::{Features, Random, distinct_levels};
 
 use crate::columns::{deviation, mean, range};
 use crate::extent::JointExtent;
@@ -28,6 +28,8 @@ pub struct Caution {
     landmarks: Vec<Vec<f32>>,
     /// Per column, those of the training.
     levels: Vec<Vec<f64>>,
+    /// Per column, the values that some training row has.
+    measured: Vec<Vec<f64>>,
     /// The mean distance from a landmark to the next.
     spacing: f64,
     /// How many times further a row of the space is; 1 if the training rows are spread over it.
@@ -90,6 +92,7 @@ impl Caution {
         Self {
             landmarks,
             levels,
+            measured: features.columns().iter().map(|it| distinct_levels(it.values())).collect(),
             spacing,
             // Without distances the ratio is not a number, which `max` passes over.
             clustering: (mean(&others) / (spacing + STANDARD_ERRORS * error)).max(1.0),
@@ -115,7 +118,32 @@ impl Caution {
         is_unknown
     }
 
+    /// For each row, the widest gap between training values in which one of its values lies, as a
+    /// share of that column's range.
+    fn gaps(&self, features: &Features) -> Vec<f64> {
+        let mut gaps = vec![0.0; features.rows()];
+        for (column, known) in features.columns().iter().zip(&self.measured) {
+            let gap = |value: &f64| match known.binary_search_by(|it| it.total_cmp(value)) {
+                Err(above) if 0 < above && above < known.len() => {
+                    (known[above] - known[above - 1]) / (known[known.len() - 1] - known[0])
+                }
+                _ => 0.0,
+            };
+            let of_code: Vec<f64> = column.levels.iter().map(gap).collect();
+            for (widest, &code) in gaps.iter_mut().zip(&column.codes) {
+                *widest = of_code[code as usize].max(*widest);
+            }
+        }
+        gaps
+    }
+
+    /// A process guesses a smooth way between distant values, where a real system may have a step.
     fn factors(&self, features: &Features) -> Vec<f64> {
+        let both = self.factors_of_clustering(features).into_iter().zip(self.gaps(features));
+        both.map(|(factor, gap)| factor.max(1.0 + square(gap))).collect()
+    }
+
+    fn factors_of_clustering(&self, features: &Features) -> Vec<f64> {
         let overall = self.overall_factor();
         if overall <= MOST_NEAR {
             return vec![overall; features.rows()];

@@ -118,7 +118,7 @@ impl Method for Predict {
 
     fn declaration(&self) -> Declaration {
         Declaration::new("predict", "Gives every configuration a value: its measurement if it is in the sample, else the model's prediction.")
-            .version(2)
+            .version(3)
             .input(&FITTED)
             .output(&PREDICTION)
             .columns(&["measured", "unseen", "failed", "low", "high", "tuning"])

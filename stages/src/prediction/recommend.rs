@@ -63,7 +63,7 @@ impl Method for Recommend {
             "recommend",
             "Lists valid configurations that a model finds worth using, or worth measuring.",
         )
-        .version(5)
+        .version(6)
         .input(&FITTED)
         .told(crate::statements::RECOMMENDATION)
         .output(&RECOMMENDATION)

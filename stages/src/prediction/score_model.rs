@@ -39,7 +39,7 @@ impl Method for ScoreModel {
     fn declaration(&self) -> Declaration {
         Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from, or of a second input.")
             .reported(&crate::sections::SCORES)
-            .version(2)
+            .version(3)
             .told(crate::statements::SCORES)
             .input(&FITTED)
             .optional_input(&MEASURED)
