@@ -65,13 +65,11 @@ impl<M: DiscoveryMethod> Method for Discover<M> {
             measured,
         };
         let whole = prediction.as_deref().map(|it| Whole::new(it, &encoding)).transpose()?;
-        let (found, features, target) = match &whole {
-            Some(whole) => (finder.in_prediction(whole)?, &whole.features, &whole.target),
-            None => (finder.in_measurements()?, &measured.features, &measured.target),
+        let (Found { rules, members, extras, notes }, target) = match &whole {
+            Some(whole) => (finder.in_prediction(whole)?, &whole.target),
+            None => (finder.in_measurements()?, &measured.target),
         };
-        let Found { rules, extras, notes } = found;
-        let (members, weighting) =
-            (subgroups::select(&rules, features)?, parameters.shared().weighting);
+        let weighting = parameters.shared().weighting;
         let subgroups =
             Subgroups::new((dataset, encoding), weighting, rules, &members, target, extras);
         Ok(Output::new(subgroups).with_notes(notes))

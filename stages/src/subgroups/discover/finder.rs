@@ -25,7 +25,7 @@ const MOST_PLAUSIBLE_ROWS: usize = 8192;
 /// A prediction as a table for rules.
 pub(super) struct Whole<'a> {
     prediction: &'a Prediction,
-    pub features: Features,
+    features: Features,
     pub target: Vec<f64>,
 }
 
@@ -54,13 +54,15 @@ impl<'a> Whole<'a> {
 
 pub(super) struct Found {
     pub rules: Vec<Rule>,
+    /// The rows of each rule.
+    pub members: Vec<FixedBitSet>,
     pub extras: Vec<Column>,
     pub notes: Vec<Message>,
 }
 
-impl From<Discovery> for Found {
-    fn from(Discovery { rules, notes }: Discovery) -> Self {
-        Self { rules, extras: Vec::new(), notes }
+impl Found {
+    fn new(Discovery { rules, notes }: Discovery, features: &Features) -> Result<Self> {
+        Ok(Self { members: select(&rules, features)?, rules, extras: Vec::new(), notes })
     }
 }
 
@@ -84,9 +86,10 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
 
     pub fn in_measurements(&self) -> Result<Found> {
         let Measured { features, target, .. } = self.measured;
-        let mut found = Found::from(self.with_method(false, |it| discover(it, features, target))?);
+        let discovery = self.with_method(false, |method| discover(method, features, target))?;
+        let mut found = Found::new(discovery, features)?;
         found.extras.extend(self.chance(&found.rules));
-        found.extras.extend(self.stability(&found.rules, (features, target), false)?);
+        found.extras.extend(self.stability(&found.members, (features, target), false)?);
         Ok(found)
     }
 
@@ -97,19 +100,21 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
             let note = message!(
                 "no subgroups: in the measured rows, no option has an effect beyond chance"
             );
-            Found::from(Discovery { rules: Vec::new(), notes: vec![note] })
+            Found::new(Discovery { rules: Vec::new(), notes: vec![note] }, features)?
         } else if let Some(found) = self.by_consensus(whole, features)? {
             features = &whole.features;
             found
         } else {
-            self.with_method(true, |method| discover(method, features, &whole.target))?.into()
+            let discovery =
+                self.with_method(true, |method| discover(method, features, &whole.target))?;
+            Found::new(discovery, features)?
         };
         let is_measured = &whole.prediction.table()?.is_measured;
         let measured = |rows: &FixedBitSet| rows.ones().filter(|&row| is_measured[row]).count();
-        let counts = select(&found.rules, features)?.iter().map(measured).collect_vec();
+        let counts = found.members.iter().map(measured).collect_vec();
         found.extras.extend(self.chance(&found.rules));
         found.extras.push(Column::new("measured_rows", counts));
-        if let Some(column) = self.stability(&found.rules, (features, &whole.target), true)? {
+        if let Some(column) = self.stability(&found.members, (features, &whole.target), true)? {
             found.extras.push(column);
             found.notes.push(message!(
                 "`stability` takes the predictions as given";
@@ -143,8 +148,9 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
                 "fewer subgroups than asked for: the model is not sure enough of any further rule"
             )
         });
+        let discovery = Discovery { rules, notes: note.into_iter().collect() };
         let extras = vec![Column::new("confidence", confidences)];
-        Ok(Some(Found { rules, extras, notes: note.into_iter().collect() }))
+        Ok(Some(Found { extras, ..Found::new(discovery, &whole.features)? }))
     }
 
     fn chance(&self, rules: &[Rule]) -> Option<Column> {
@@ -153,7 +159,7 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
 
     fn stability(
         &self,
-        rules: &[Rule],
+        members: &[FixedBitSet],
         (features, target): (&Features, &[f64]),
         is_smooth: bool,
     ) -> Result<Option<Column>> {
@@ -161,9 +167,8 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
         if resamples == 0 {
             return Ok(None);
         }
-        let members = select(rules, features)?;
         let shares = self.with_method(is_smooth, |method| {
-            stability(method, features, target, &members, resamples, seed)
+            stability(method, features, target, members, resamples, seed)
         })?;
         Ok(Some(Column::new("stability", shares)))
     }
