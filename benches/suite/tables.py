@@ -1,7 +1,8 @@
 """`derive` and `join` at a million rows, beside pandas.
 
-A step is timed from its tables in memory to its result, which it also encodes, hashes and stores.
-A whole job goes from CSV files to a CSV file. The peer's time never includes starting Python.
+A step is timed from its tables in memory to its result, which it also encodes for the cache.
+A whole job goes from CSV files to a CSV file, with hashing and storing.
+The peer's time never includes starting Python.
 """
 
 from collections.abc import Callable, Iterator

@@ -56,6 +56,12 @@ impl<'a> Loader<'a> {
             Some(value) => value,
             None => self.share(digest, decode(&self.cache.blob(&digest)?, self)?),
         };
+        self.keep(digest, &value);
+        Ok(value)
+    }
+
+    /// Holds `value` in memory until a few others have been used.
+    pub(crate) fn keep(&self, digest: Digest, value: &Arc<dyn Artifact>) {
         let mut memory = lock(&self.memory);
         memory.recent.retain(|(other, _)| *other != digest);
         memory.recent.push_back((digest, value.clone()));
@@ -64,7 +70,6 @@ impl<'a> Loader<'a> {
         // Freeing a large value takes a while, so the lock goes first.
         drop(memory);
         drop(evicted);
-        Ok(value)
     }
 
     /// Offers `value` to later loads, or returns an equal one that is already on offer.

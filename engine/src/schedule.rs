@@ -28,6 +28,8 @@ const FLUSH_EVERY: Duration = Duration::from_millis(200);
 /// Briefer work would only make the display flicker.
 const SHOWN_AFTER: Duration = Duration::from_millis(500);
 const WORKER_STACK: usize = 32 << 20;
+/// The bytes of a result from which it is worth keeping in memory.
+const SLOW_TO_READ: usize = 1 << 16;
 
 struct Task {
     cell: CellId,
@@ -329,7 +331,12 @@ impl<'a> Scheduler<'a> {
                 let observes = graph.recipe(cell).observes();
                 let record = provenance.into_record(output, observes);
                 view.store_result(key, record)?;
-                Ok((Outcome::Done { key, output, has_notes }, Some(loader.share(output, value))))
+                let value = loader.share(output, value);
+                // Its reader may still wait for another input, as a join does.
+                if blob.len() >= SLOW_TO_READ && graph.readers(cell).next().is_some() {
+                    loader.keep(output, &value);
+                }
+                Ok((Outcome::Done { key, output, has_notes }, Some(value)))
             }
             Err(error) => {
                 view.note_recalled()?;

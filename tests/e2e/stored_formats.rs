@@ -15,8 +15,12 @@ fn tables_of(archive: &str) -> (Sandbox, Vec<StepTables>) {
     sandbox.knobwise(&["cache", "import", archive.to_str().unwrap()]).succeeds();
     sandbox.knobwise(&["cache", "verify"]).succeeds();
     sandbox.knobwise(&["cache", "gc"]).succeeds().prints("removed 0 results");
+    let tables = stored_tables(&sandbox);
+    (sandbox, tables)
+}
 
-    // Read through the run's record, since a later release may have other keys for this study.
+/// Read through the last run's record, since a later release may have other keys for its study.
+fn stored_tables(sandbox: &Sandbox) -> Vec<StepTables> {
     let cache = Cache::open(&sandbox.path(".knobwise"), Access::Read).unwrap();
     let (graph, registry) = (Graph::new(sandbox.path("")), knobwise_stages::registry());
     let evaluation = Evaluation::new(&graph, &cache, Default::default());
@@ -30,7 +34,15 @@ fn tables_of(archive: &str) -> (Sandbox, Vec<StepTables>) {
             |key| evaluation.frame_of(cache.record(&key).unwrap().output, kind).unwrap().to_csv();
         tables.push((step.name.clone(), manifest.keys().map(table).collect()));
     }
-    (sandbox, tables)
+    tables
+}
+
+#[test]
+fn derived_tables_that_refer_to_their_inputs_read_as_those_that_were_stored_whole() {
+    let (sandbox, whole) = tables_of("derived-1.tar.gz");
+    sandbox.knobwise(&["run", "derived-1.yaml"]).succeeds().says("7 ran");
+    sandbox.knobwise(&["cache", "gc"]).succeeds();
+    assert_eq!(stored_tables(&sandbox), whole);
 }
 
 #[test]

@@ -186,6 +186,7 @@ impl Bound {
 }
 
 impl Operator {
+    #[inline]
     pub fn apply(self, left: f64, right: f64) -> f64 {
         match self {
             Self::Add => left + right,

@@ -8,7 +8,6 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use polars_arrow::array::Array;
 use polars_core::prelude as pl;
 
 use crate::convert::canonical;
@@ -88,39 +87,46 @@ impl Frame {
 
 /// Numbers values from 0 as they first appear.
 pub fn numbered<T: Hash + Eq + Copy>(values: impl Iterator<Item = T>) -> Codes {
-    let (mut known, mut last) = (HashMap::default(), None);
-    let number = |value| match last {
-        Some((same, number)) if same == value => number,
-        _ => {
-            let next = known.len() as u32;
-            last.insert((value, *known.entry(value).or_insert(next))).1
-        }
-    };
-    (values.map(number).collect(), known.len())
+    numbered_of(values.size_hint().0, values)
+}
+
+fn numbered_of<T: Hash + Eq + Copy>(rows: usize, values: impl Iterator<Item = T>) -> Codes {
+    let (mut known, mut last, mut codes) = (HashMap::default(), None, Vec::with_capacity(rows));
+    values.for_each(|value| {
+        codes.push(match last {
+            Some((same, number)) if same == value => number,
+            _ => {
+                let next = known.len() as u32;
+                last.insert((value, *known.entry(value).or_insert(next))).1
+            }
+        });
+    });
+    (codes, known.len())
 }
 
 /// The same for values below `end`.
-fn numbered_below(end: u64, values: impl ExactSizeIterator<Item = u64>) -> Codes {
-    if end > (LISTED * values.len()) as u64 {
-        return numbered(values);
+fn numbered_below(end: u64, rows: usize, values: impl Iterator<Item = u64>) -> Codes {
+    if end > (LISTED * rows) as u64 {
+        return numbered_of(rows, values);
     }
     // Zero stands for a value that has not appeared.
     let (mut known, mut count) = (vec![0_u32; end as usize], 0);
-    let number = |value: u64| {
+    let mut codes = Vec::with_capacity(rows);
+    values.for_each(|value| {
         let known = &mut known[value as usize];
         if *known == 0 {
             count += 1;
             *known = count;
         }
-        *known - 1
-    };
-    (values.map(number).collect(), count as usize)
+        codes.push(*known - 1);
+    });
+    (codes, count as usize)
 }
 
 fn crossed((outer, outer_count): &Codes, (inner, inner_count): &Codes) -> Codes {
     let width = *inner_count as u64;
     let both = |(&outer, &inner)| u64::from(outer) * width + u64::from(inner);
-    numbered_below(*outer_count as u64 * width, outer.iter().zip(inner).map(both))
+    numbered_below(*outer_count as u64 * width, outer.len(), outer.iter().zip(inner).map(both))
 }
 
 fn of_column(column: &pl::Column) -> Codes {
@@ -136,24 +142,25 @@ fn of_column(column: &pl::Column) -> Codes {
 }
 
 fn of_integers(column: &pl::Int64Chunked) -> Codes {
-    let Ok(values) = column.cont_slice() else { return numbered(column.iter()) };
+    if column.has_nulls() {
+        return numbered(column.iter());
+    }
+    let values = || column.data_views().flatten();
     let ends = |(least, most): (i64, i64), &value: &i64| (least.min(value), most.max(value));
-    let (least, most) = values.iter().fold((i64::MAX, i64::MIN), ends);
+    let (least, most) = values().fold((i64::MAX, i64::MIN), ends);
     let end = most.abs_diff(least).saturating_add(1);
-    numbered_below(end, values.iter().map(|value| value.abs_diff(least)))
+    numbered_below(end, column.len(), values().map(|value| value.abs_diff(least)))
 }
 
 /// Arrow holds a short text in 16 bytes that are padded with zeros, so those can stand for it.
 fn of_texts(column: &pl::StringChunked) -> Codes {
-    let column = column.rechunk();
-    let texts = column.downcast_as_array();
-    let views = texts.views().iter();
-    match texts.validity() {
-        _ if !views.clone().all(|view| view.is_inline()) => numbered(texts.iter()),
-        Some(filled) if texts.has_nulls() => {
-            numbered(views.zip(filled).map(|(view, is_filled)| is_filled.then(|| view.as_u128())))
-        }
-        _ => numbered(views.map(|view| view.as_u128())),
+    let views = || column.downcast_iter().flat_map(|texts| texts.views().iter());
+    if !views().all(|view| view.is_inline()) {
+        numbered(column.iter())
+    } else if column.has_nulls() {
+        numbered(views().zip(column.iter()).map(|(view, text)| text.map(|_| view.as_u128())))
+    } else {
+        numbered_of(column.len(), views().map(|view| view.as_u128()))
     }
 }
 

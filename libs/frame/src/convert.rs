@@ -21,7 +21,7 @@ pub(crate) fn to_polars(column: &Column) -> pl::Column {
 }
 
 /// Chunk by chunk, and without asking each entry whether it is null where none is.
-pub(crate) fn numbers<T: pl::PolarsNumericType>(
+fn numbers<T: pl::PolarsNumericType>(
     column: &pl::ChunkedArray<T>,
     map: impl Fn(T::Native) -> T::Native,
 ) -> Vec<Option<T::Native>> {

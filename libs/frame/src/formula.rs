@@ -3,9 +3,12 @@
 mod grouped;
 mod vector;
 
+use std::cell::Cell;
+
 use knobwise_expr::{Expr, Function, Operator, Tabular};
 use polars_core::prelude::{self as pl, ChunkFull, IntoColumn, NewChunkedArray};
 
+use self::grouped::Collected;
 use self::vector::{Numbers, Vector};
 use crate::{Frame, Groups, NO_ROW, Result, Stack};
 
@@ -13,7 +16,8 @@ impl Frame {
     /// A table of one column. Statistics, ranks and previous rows are those within `groups`.
     pub fn calculate(&self, name: &str, formula: &Expr, groups: &Groups) -> Result<Self> {
         formula.names().into_iter().try_for_each(|name| self.find_named(name).map(drop))?;
-        let column = Calculation { frame: self, groups }.vector(formula)?.into_column();
+        let calculation = Calculation { frame: self, groups, collected: Cell::new(None) };
+        let column = calculation.vector(formula)?.into_column();
         Self::of(self.rows(), vec![column.with_name(name.into())])
     }
 }
@@ -21,6 +25,8 @@ impl Frame {
 struct Calculation<'a> {
     frame: &'a Frame,
     groups: &'a Groups,
+    /// The argument of the last statistic, which the next often shares.
+    collected: Cell<Option<(Expr, Collected)>>,
 }
 
 impl Calculation<'_> {
@@ -102,8 +108,22 @@ impl Calculation<'_> {
         match function {
             Tabular::If => self.choice(&self.test(&arguments[0])?, &arguments[1..]),
             Tabular::Empty => Ok(switches(&first()?.gaps())),
-            _ => self.groups.calculate(function, first()?, arguments.get(1)),
+            _ => match self.groups.calculate(function, first)? {
+                Some(vector) => Ok(vector),
+                None => self.statistic(function, arguments).map(Vector::Numbers),
+            },
         }
+    }
+
+    fn statistic(&self, function: Tabular, arguments: &[Expr]) -> Result<Numbers> {
+        let collected = match self.collected.take() {
+            Some((known, collected)) if known == arguments[0] => collected,
+            _ => self.groups.collect(&self.numbers(&arguments[0])?),
+        };
+        let share = if let Some(&Expr::Number(share)) = arguments.get(1) { share } else { 0.5 };
+        let statistic = self.groups.statistic(function, &collected, share);
+        self.collected.set(Some((arguments[0].clone(), collected)));
+        Ok(statistic)
     }
 
     /// Without a second of `values`, a row is empty where the test fails.

@@ -64,6 +64,14 @@ impl Frame {
         self.0.get_column_index(name).is_some()
     }
 
+    /// Whether both tables have the column `name`, with the same type and entries.
+    pub fn agrees_in(&self, other: &Self, name: &str) -> bool {
+        let held = |frame: &Self| Some(Arc::as_ptr(&frame.0.column(name).ok()?.as_series()?.0));
+        // A column that was handed on is mostly the same memory, and need not be read.
+        held(self).zip(held(other)).is_some_and(|(own, theirs)| std::ptr::addr_eq(own, theirs))
+            || matches!((self.select(&[name]), other.select(&[name])), (Ok(own), Ok(theirs)) if own == theirs)
+    }
+
     /// A plain copy of the whole table. [`Self::values`] copies one column, and [`Self::select`],
     /// [`Self::beside`] and [`Self::head`] copy none.
     pub fn columns(&self) -> Vec<Column> {

@@ -14,8 +14,8 @@ pub type Unmatched<'a> = [&'a dyn Fn(u32) -> bool; 2];
 pub struct Partners {
     /// For each, its row in the left and in the right table, or [`NO_ROW`].
     pub rows: [Vec<u32>; 2],
-    /// The columns that were matched.
-    pub keys: Frame,
+    /// The columns that were matched, unless they are those of the left table in every row.
+    pub keys: Option<Frame>,
     /// The rows of each table that have no partner.
     pub unmatched: [Vec<u32>; 2],
     /// For each table, whether no two of its rows agree in the keys.
@@ -28,7 +28,7 @@ impl Frame {
         let mut keys = Stack::default();
         keys.push(&self.select(on)?);
         keys.push(&right.select(on)?);
-        let keys = keys.finish()?;
+        let keys = keys.in_pieces()?;
         let (mut codes, count) = keys.codes(on)?;
         let (split, ends) = (self.rows() as u32, right.rows() as u32);
         let of_right = Groups::new(codes.split_off(self.rows()), count, 0..ends);
@@ -61,15 +61,11 @@ impl Frame {
         let is_alone = |&row: &u32| left_counts[of_right.codes[row as usize] as usize] == 0;
         unmatched[1].extend((0..ends).filter(is_alone));
         let alone: Vec<u32> = unmatched[1].iter().copied().filter(|&row| stays[1](row)).collect();
-        let keys = match alone.is_empty() {
-            // They keep their types.
-            true => self.select(on)?.take(&rows[0]),
-            false => {
-                let all = rows[0].iter().copied().chain(alone.iter().map(|row| split + row));
-                keys.take(&all.collect::<Vec<_>>())
-            }
-        };
-        rows[0].resize(keys.rows(), NO_ROW);
+        let keys = (!alone.is_empty()).then(|| {
+            let all = rows[0].iter().copied().chain(alone.iter().map(|row| split + row));
+            keys.take(&all.collect::<Vec<_>>())
+        });
+        rows[0].extend(alone.iter().map(|_| NO_ROW));
         rows[1].extend(alone);
         let is_unique =
             [sizes().all(|(&left, _)| left < 2), sizes().all(|(_, right)| right.len() < 2)];

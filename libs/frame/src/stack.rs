@@ -116,12 +116,21 @@ impl Stack {
 
     /// Fails if plain columns had other lengths than their parts.
     pub fn finish(self) -> Result<Frame> {
+        self.finish_with(|series| series.rechunk())
+    }
+
+    /// The same without a copy, for a table that is read only once.
+    pub(crate) fn in_pieces(self) -> Result<Frame> {
+        self.finish_with(|series| series)
+    }
+
+    fn finish_with(self, lay_out: fn(pl::Series) -> pl::Series) -> Result<Frame> {
         let whole = |(name, mut column): (String, Growing)| {
             column.pad_to(self.rows);
             match column {
                 Growing::Plain(values) => to_polars(&Column { name, values }),
                 Growing::Chunks(series) => {
-                    let mut series = series.rechunk().with_name(name.into());
+                    let mut series = lay_out(series).with_name(name.into());
                     // Polars would take shortcuts that depend on how the column was made.
                     series.set_sorted_flag(IsSorted::Not);
                     series.into_column()

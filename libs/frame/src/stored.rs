@@ -7,41 +7,36 @@ use polars_core::prelude as pl;
 use serde::Serialize;
 
 use self::reading::Reader;
-use crate::convert::{canonical, numbers};
+use crate::convert::canonical;
 use crate::entries::Entries;
 use crate::{Column, Frame, Result, from_library};
 
-/// [`crate::Values`] whose texts stay where they are, in a frame.
-#[derive(Serialize)]
-enum Borrowed<'a> {
-    Bool(Vec<Option<bool>>),
-    Int(Vec<Option<i64>>),
-    Float(Vec<Option<f64>>),
-    Text(Vec<Option<&'a str>>),
+/// As postcard writes a [`Column`], but without a copy of the entries.
+fn append(bytes: Vec<u8>, column: &pl::Column) -> Vec<u8> {
+    let head = |variant: u32| written(bytes, (column.name().as_str(), variant, column.len()));
+    match Entries::of(column.as_materialized_series()) {
+        Entries::Bool(column) => column.iter().fold(head(0), written),
+        Entries::Int(column) => column.iter().fold(head(1), written),
+        Entries::Float(column) => column.iter().map(|it| it.map(canonical)).fold(head(2), written),
+        Entries::Text(column) => column.iter().fold(head(3), written),
+    }
 }
 
-impl<'a> Borrowed<'a> {
-    fn of(column: &'a pl::Column) -> Self {
-        match Entries::of(column.as_materialized_series()) {
-            Entries::Bool(column) => Self::Bool(column.iter().collect()),
-            Entries::Int(column) => Self::Int(numbers(column, |value| value)),
-            Entries::Float(column) => Self::Float(numbers(column, canonical)),
-            Entries::Text(column) => Self::Text(column.iter().collect()),
-        }
-    }
+#[inline]
+fn written(bytes: Vec<u8>, value: impl Serialize) -> Vec<u8> {
+    postcard::to_extend(&value, bytes).expect("entries serialize")
 }
 
 impl Frame {
     /// Bytes that depend on the names, types and entries alone, not on how Polars holds them.
     pub fn encode(&self) -> Vec<u8> {
-        // Enough for floats, so that most tables are never moved.
-        let room = Vec::with_capacity(9 * self.rows() * self.0.width());
-        let head = postcard::to_extend(&(self.rows(), self.0.width()), room);
-        let append = |bytes, column: &pl::Column| {
-            postcard::to_extend(&(column.name().as_str(), Borrowed::of(column)), bytes)
-        };
-        head.and_then(|head| self.0.columns().iter().try_fold(head, append))
-            .expect("columns serialize")
+        self.encode_after(Vec::new())
+    }
+
+    pub fn encode_after(&self, mut bytes: Vec<u8>) -> Vec<u8> {
+        // Enough for floats and the cache's tag, so that most tables are never moved.
+        bytes.reserve((9 * self.rows() + 64) * self.0.width() + 64);
+        self.0.columns().iter().fold(written(bytes, (self.rows(), self.0.width())), append)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {

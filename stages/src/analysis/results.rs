@@ -15,6 +15,7 @@ mod names;
 mod numbers;
 mod origins;
 mod parameters;
+mod per_row;
 mod roles;
 mod selection;
 mod trail;

@@ -25,6 +25,22 @@ fn finite(value: f64) -> f64 {
     if value.is_finite() { value } else { f64::NAN }
 }
 
+/// NaN stands for null. Nulls are rare, so they are marked afterwards.
+fn with_nan<T: pl::PolarsNumericType>(
+    column: &pl::ChunkedArray<T>,
+    float: impl Fn(T::Native) -> f64,
+) -> Vec<f64> {
+    let mut values = Vec::with_capacity(column.len());
+    for chunk in column.downcast_iter() {
+        let start = values.len();
+        values.extend(chunk.values().iter().map(|&value| float(value)));
+        if let Some(nulls) = chunk.validity().map(|filled| !filled) {
+            nulls.true_idx_iter().for_each(|row| values[start + row] = f64::NAN);
+        }
+    }
+    values
+}
+
 impl Numbers {
     pub fn constant(value: f64, rows: usize) -> Self {
         Self { values: vec![value; rows], is_whole: value.fract() == 0.0 }
@@ -54,10 +70,8 @@ impl Vector {
         let entries = Entries::of(column.as_materialized_series());
         let or_nan = |entry: Option<f64>| entry.map_or(f64::NAN, finite);
         let values = match entries {
-            Entries::Float(column) => column.iter().map(or_nan).collect(),
-            Entries::Int(column) => {
-                column.iter().map(|it| or_nan(it.map(|it| it as f64))).collect()
-            }
+            Entries::Float(column) => with_nan(column, finite),
+            Entries::Int(column) => with_nan(column, |value| value as f64),
             _ => {
                 let alone = Frame::of(column.len(), vec![column.clone()])?;
                 alone.numbers(column.name())?.into_iter().map(or_nan).collect()

@@ -2,21 +2,22 @@
 
 mod derive;
 mod join;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{
-    Artifact, Cell, Completeness, Declaration, Decode, Kind, Loader, Message, Registry,
-};
+use knobwise_engine::{Cell, Completeness, Declaration, Kind, Message, Registry};
 use knobwise_expr::Expr;
 use knobwise_frame::Frame;
 use knobwise_wording::require;
 use serde::{Deserialize, Serialize};
 
+use self::stored::Loan;
 use super::input::{Input, Part};
+use super::per_row::PerRow;
 use super::selection::Kept;
 use super::trail::Trail;
 
@@ -25,10 +26,13 @@ pub static DERIVED: Kind = Kind::of::<Derived>("derived table").previewing(60);
 pub struct Derived {
     pub(super) frame: Frame,
     pub(super) past: Past,
+    /// Known to the step that makes it, which must keep them true.
+    loans: Vec<Loan>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Past {
+    #[serde(skip)]
     pub trail: Trail,
     /// The sweep columns of the steps behind it.
     pub labels: Vec<String>,
@@ -67,7 +71,7 @@ pub(crate) fn register(registry: &mut Registry) {
 }
 
 fn declare(stage: &'static str, about: &'static str) -> Declaration {
-    Declaration::new(stage, about).gathers(&[]).passes_rows().quick().output(&DERIVED)
+    Declaration::new(stage, about).version(2).gathers(&[]).passes_rows().quick().output(&DERIVED)
 }
 
 impl Derived {
@@ -87,38 +91,40 @@ impl Derived {
         };
         let Kept { rows, notes, completeness, empty_cells } = Kept::of(&input, &part, condition)?;
         let labels = input.labels();
-        let mut trail = match input.trail {
+        let loan = match &part.members[..] {
+            [member] => Loan::of(&input.frame, member)?,
+            _ => None,
+        };
+        let trail = match input.trail {
             Some(trail) => trail,
             None => input.new_trail(&part, &[]),
         };
-        if rows.len() < input.frame.rows() {
-            trail = trail.take(&rows);
-        }
         let cells = (completeness.present, completeness.expected);
         let past = Past { trail, labels, keys: input.keys, cells, empty_cells, facts: input.facts };
-        Ok((Self { frame: input.frame.take(&rows), past }, notes))
+        let mut table = Self { frame: input.frame, past, loans: Vec::from_iter(loan) };
+        table.take(&rows.into());
+        Ok((table, notes))
+    }
+
+    fn take(&mut self, rows: &PerRow) {
+        self.frame = rows.rows_of(&self.frame);
+        self.past.trail.take(rows);
+        self.loans.iter_mut().for_each(|loan| loan.rows = loan.rows.take(rows));
+    }
+
+    /// The columns of `new` take the place of those with their names, or else follow.
+    fn update(&mut self, new: &Frame) -> Result<()> {
+        self.frame = self.frame.updated(new)?;
+        self.end_loans(|name| new.has(name));
+        Ok(())
+    }
+
+    fn end_loans(&mut self, is_ended: impl Fn(&str) -> bool) {
+        self.loans.iter_mut().for_each(|loan| loan.columns.retain(|it| !is_ended(&it.0)));
+        self.loans.retain(|loan| !loan.columns.is_empty());
     }
 
     pub fn completeness(&self) -> Completeness {
         Completeness { present: self.past.cells.0, expected: self.past.cells.1 }
-    }
-}
-
-impl Artifact for Derived {
-    fn encode(&self) -> Vec<u8> {
-        [postcard::to_stdvec(&self.past).expect("a past serializes"), self.frame.encode()].concat()
-    }
-
-    fn frame(&self) -> Result<Frame> {
-        Ok(self.frame.clone())
-    }
-}
-
-impl Decode for Derived {
-    const TAG: &'static str = "derived";
-
-    fn decode(bytes: &[u8], _: &Loader) -> Result<Self> {
-        let (past, rest) = postcard::take_from_bytes(bytes)?;
-        Ok(Self { frame: Frame::decode(rest)?, past })
     }
 }

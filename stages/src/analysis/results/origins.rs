@@ -120,10 +120,11 @@ impl Origins {
 
         let mut origins = Self::separate(frame.rows());
         for thread in basis.iter().map(|&thread| &trail.threads[thread]) {
+            let sources = thread.sources.listed();
             let cell = |&source: &u32| computations.get(source as usize).copied();
-            origins.cells = numbered(origins.cells.iter().zip(thread.sources.iter().map(cell))).0;
+            origins.cells = numbered(origins.cells.iter().zip(sources.iter().map(cell))).0;
             origins.bonds.push(source_rows(trail, thread, &computations));
-            let mut own = draws(descent, &drawn, &thread.sources);
+            let mut own = draws(descent, &drawn, &sources);
             if own.iter().any(|step| step.draws.iter().any(|&draw| draw != NO_DRAW)) {
                 let shifted = |upstream: &usize| upstream + origins.steps.len();
                 own.iter_mut()
@@ -225,9 +226,10 @@ fn source_rows(trail: &Trail, thread: &Thread, computations: &[u32]) -> Vec<u32>
             None => Row::Result { computation: computations[position as usize], row },
         })
     };
-    let (numbers, _) = numbered(thread.sources.iter().zip(&thread.rows).map(row));
+    let sources = thread.sources.listed();
+    let (numbers, _) = numbered(sources.iter().zip(&*thread.rows.listed()).map(row));
     let or_none = |(number, &source)| if source == NO_ROW { NO_DRAW } else { number };
-    numbers.into_iter().zip(&thread.sources).map(or_none).collect()
+    numbers.into_iter().zip(&*sources).map(or_none).collect()
 }
 
 /// The steps that draw. Each row is from one of some cells, of which `computations` has those that

@@ -8,6 +8,8 @@ use itertools::Itertools;
 use knobwise_frame::NO_ROW;
 use serde::{Deserialize, Serialize};
 
+use super::per_row::PerRow;
+
 /// Positions in [`Trail::threads`], ascending.
 pub(super) type Basis = Vec<usize>;
 
@@ -41,20 +43,22 @@ pub(super) enum Content {
 }
 
 /// Leads from each row to one row of a source, or to [`NO_ROW`]. A join has one for each table.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Thread {
-    pub sources: Vec<u32>,
-    pub rows: Vec<u32>,
+    pub sources: PerRow,
+    pub rows: PerRow,
     /// That of a group's statistic leads to where this other thread leads from the group's first row.
     pub coarsens: Option<usize>,
 }
 
 impl Thread {
-    fn take(&self, rows: &[u32]) -> Self {
-        let take = |numbers: &[u32]| {
-            rows.iter().map(|&row| numbers.get(row as usize).copied().unwrap_or(NO_ROW)).collect()
-        };
-        Self { sources: take(&self.sources), rows: take(&self.rows), coarsens: self.coarsens }
+    fn take(&self, rows: &PerRow) -> Self {
+        Self { sources: self.sources.take(rows), rows: self.rows.take(rows), ..*self }
+    }
+
+    /// That of a table whose rows are those of its only source.
+    fn straight(rows: usize) -> Self {
+        Self { sources: PerRow::same(0, rows), rows: PerRow::Counting(rows as u32), coarsens: None }
     }
 }
 
@@ -102,21 +106,30 @@ impl Trail {
         let bases = names.map(of_column).collect();
 
         let thread = |(has_plain, own): &(bool, Vec<Option<usize>>)| {
-            let (mut thread, mut seen) = (Thread::default(), vec![0; starts.len()]);
-            for &member in member_of_row {
-                let ((start, index), row) = (starts[member], seen[member]);
-                seen[member] += 1;
-                let found = match index {
-                    None => has_plain.then_some((start, row as u32)),
-                    Some(index) => own[index]
-                        .map(|thread| &derived[index].threads[thread])
-                        .filter(|thread| thread.sources[row] != NO_ROW)
-                        .map(|thread| (start + thread.sources[row], thread.rows[row])),
-                };
-                let (source, row) = found.unwrap_or((NO_ROW, NO_ROW));
-                thread.sources.push(source);
-                thread.rows.push(row);
-            }
+            let mut thread = match (starts.len(), &derived[..], &own[..]) {
+                (1, [], _) => Thread::straight(member_of_row.len()),
+                (1, [trail], &[Some(own)]) => {
+                    Thread { coarsens: None, ..trail.threads[own].clone() }
+                }
+                _ => {
+                    let mut seen = vec![0; starts.len()];
+                    let follow = |&member: &usize| {
+                        let ((start, index), row) = (starts[member], seen[member]);
+                        seen[member] += 1;
+                        let found = match index {
+                            None => has_plain.then_some((start, row)),
+                            Some(index) => own[index]
+                                .map(|thread| &derived[index].threads[thread])
+                                .filter(|thread| thread.sources.get(row) != NO_ROW)
+                                .map(|it| (start + it.sources.get(row), it.rows.get(row))),
+                        };
+                        found.unwrap_or((NO_ROW, NO_ROW))
+                    };
+                    let (sources, rows): (Vec<_>, Vec<_>) =
+                        member_of_row.iter().map(follow).unzip();
+                    Thread { sources: sources.into(), rows: rows.into(), coarsens: None }
+                }
+            };
             let finer =
                 own.iter().zip(&derived).map(|(own, trail)| trail.threads[(*own)?].coarsens);
             let finer = finer.collect_vec();
@@ -148,14 +161,10 @@ impl Trail {
     }
 
     /// The basis of what each row has in common with the row `firsts[row]`.
-    pub fn coarsened(&mut self, basis: &[usize], firsts: &[u32]) -> Basis {
+    pub fn coarsened(&mut self, basis: &[usize], firsts: &PerRow) -> Basis {
         let coarsen = |&finer: &usize| {
             let thread = Thread { coarsens: Some(finer), ..self.threads[finer].take(firsts) };
-            let is_same = |known: &Thread| {
-                (known.coarsens, &known.sources, &known.rows)
-                    == (thread.coarsens, &thread.sources, &thread.rows)
-            };
-            self.threads.iter().position(is_same).unwrap_or_else(|| {
+            self.threads.iter().position(|known| *known == thread).unwrap_or_else(|| {
                 self.threads.push(thread);
                 self.threads.len() - 1
             })
@@ -163,14 +172,8 @@ impl Trail {
         basis.iter().map(coarsen).sorted().collect()
     }
 
-    pub fn take(&self, rows: &[u32]) -> Self {
-        let threads = self.threads.iter().map(|thread| thread.take(rows)).collect();
-        Self {
-            threads,
-            sources: self.sources.clone(),
-            whole: self.whole.clone(),
-            bases: self.bases.clone(),
-        }
+    pub fn take(&mut self, rows: &PerRow) {
+        self.threads.iter_mut().for_each(|thread| *thread = thread.take(rows));
     }
 
     /// Puts `right` beside it. The columns of both must have their `bases`. `first_member` is the
@@ -179,7 +182,7 @@ impl Trail {
         let (sources, threads) = (self.sources.len() as u32, self.threads.len());
         right.sources.iter_mut().for_each(|source| source.path[0] += first_member);
         for thread in &mut right.threads {
-            thread.sources.iter_mut().filter(|it| **it != NO_ROW).for_each(|it| *it += sources);
+            thread.sources = thread.sources.map(|it| if it == NO_ROW { it } else { it + sources });
             thread.coarsens = thread.coarsens.map(|finer| finer + threads);
         }
         let bases = right.bases.values_mut().chain([&mut right.whole]);
@@ -192,8 +195,9 @@ impl Trail {
 
     /// What the sources hold that the threads of `basis` lead to from a row.
     pub fn contents(&self, basis: &[usize], row: usize) -> impl Iterator<Item = Content> {
-        let source =
-            move |&thread: &usize| self.sources.get(self.threads[thread].sources[row] as usize);
+        let source = move |&thread: &usize| {
+            self.sources.get(self.threads[thread].sources.get(row as u32) as usize)
+        };
         basis.iter().filter_map(source).map(|source| source.content)
     }
 

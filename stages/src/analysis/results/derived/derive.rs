@@ -116,7 +116,7 @@ impl Derived {
                 *present.next().unwrap_or(&rows[0])
             };
             let firsts = groups.spread(&groups.iter().map(first).collect_vec());
-            basis = trail.coarsened(&basis, &firsts);
+            basis = trail.coarsened(&basis, &firsts.into());
         } else if !outcomes.is_empty() && trail.has_failures() {
             // A test of the empty entries of a failed cell would give false.
             let has_failed = |row| trail.contents(&basis, row).contains(&Content::Absent);
@@ -132,8 +132,7 @@ impl Derived {
         if !self.frame.has(&name) || past.keys.computed.contains_key(&name) {
             past.keys.computed.insert(name, sources);
         }
-        self.frame = self.frame.updated(&new)?;
-        Ok(())
+        self.update(&new)
     }
 }
 

@@ -7,6 +7,7 @@ use knobwise_frame::{Frame, Partners};
 use knobwise_wording::{self as wording, message, require};
 
 use super::Derived;
+use crate::analysis::results::per_row::PerRow;
 use crate::analysis::results::selection::least_complete;
 use crate::analysis::results::{Columns, about, strs};
 use crate::shared_parameters::repeated;
@@ -103,7 +104,7 @@ impl Method for Join {
                 ));
             }
             joined.past.facts.extend(facts);
-            joined.join(right, &partners, &on, members.start as u32)?;
+            joined.join(right, partners, &on, members.start as u32)?;
         }
         joined.past.cells = (cells.present, cells.expected);
         Ok(Output::new(joined).with_notes(notes))
@@ -149,6 +150,7 @@ impl Derived {
         };
         self.frame = self.frame.renamed(&new_name)?;
         let (past, rename) = (&mut self.past, |name: &mut String| *name = new_name(name));
+        self.loans.iter_mut().flat_map(|loan| &mut loan.columns).for_each(|it| rename(&mut it.0));
         let keys = &mut past.keys;
         let lists =
             [&mut past.labels, &mut keys.options].into_iter().chain(keys.computed.values_mut());
@@ -174,28 +176,33 @@ impl Derived {
 
     fn join(
         &mut self,
-        right: Self,
-        partners: &Partners,
+        mut right: Self,
+        partners: Partners,
         on: &[String],
         first_member: u32,
     ) -> Result<()> {
-        let Self { frame: right_frame, past: mut right } = right;
-        let added =
-            right_frame.names().into_iter().filter(|name| !partners.keys.has(name)).collect_vec();
-        let (past, [left_rows, right_rows]) = (&mut self.past, &partners.rows);
-        let left_frame = self.frame.take(left_rows).updated(&partners.keys)?;
-        self.frame = left_frame.beside(&right_frame.select(&added)?.take(right_rows))?;
+        let [left_rows, right_rows] = partners.rows.map(PerRow::from);
+        let is_key = |name: &str| on.iter().any(|key| key == name);
+        let added = right.frame.names().into_iter().filter(|name| !is_key(name)).collect_vec();
+        right.frame = right.frame.select(&added)?;
+        right.end_loans(is_key);
+        right.past.trail.bases.retain(|name, _| !is_key(name));
+        right.take(&right_rows);
+        self.take(&left_rows);
+        partners.keys.map(|keys| self.update(&keys)).transpose()?;
 
-        right.trail.bases.retain(|name, _| !on.contains(name));
-        past.trail = past.trail.take(left_rows);
-        past.trail.join(right.trail.take(right_rows), first_member);
+        let (past, Self { frame: added, past: mut right, loans }) = (&mut self.past, right);
+        self.frame = self.frame.beside(&added)?;
+        self.loans.extend(loans);
+        past.trail.join(right.trail, first_member);
         past.empty_cells += right.empty_cells;
         past.facts.extend(right.facts);
 
         let keys = &mut past.keys;
         if partners.is_unique[1] {
             let sources = keys.resolved(strs(on));
-            keys.computed.extend(added.iter().map(|&name| (name.into(), sources.clone())));
+            keys.computed
+                .extend(added.names().into_iter().map(|name| (name.into(), sources.clone())));
             right.labels.retain(|label| on.contains(label) && !keys.computed.contains_key(label));
         } else {
             keys.computed.extend(right.keys.computed.into_iter().filter(|it| !on.contains(&it.0)));
