@@ -133,10 +133,11 @@ pub(crate) fn check(dimensions: &[Dimension]) -> Result<(), Error> {
 /// The coordinates of a point.
 pub(crate) fn locate(dimensions: &[Dimension], point: &[Option<f64>]) -> Result<Vec<f64>, Error> {
     expect_count("values in a point", dimensions.len(), point.len())?;
-    let coordinate = |(dimension, (kind, value)): (usize, (&Dimension, &Option<f64>))| match *value
-    {
-        Some(value) => kind.coordinate(value).ok_or(Error::Value { dimension, value }),
-        None => Ok(INACTIVE),
-    };
-    dimensions.iter().zip(point).enumerate().map(coordinate).collect()
+    point.iter().enumerate().map(|(index, &value)| place(dimensions, index, value)).collect()
+}
+
+/// The coordinate of a value in one of the dimensions.
+pub(crate) fn place(all: &[Dimension], dimension: usize, value: Option<f64>) -> Result<f64, Error> {
+    let Some(value) = value else { return Ok(INACTIVE) };
+    all[dimension].coordinate(value).ok_or(Error::Value { dimension, value })
 }

@@ -2,11 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::iter::successors;
 
 use super::Search;
 use super::index::{Condition, Index, Rows};
 use super::quality::Scorer;
 use crate::target::sortable;
+
+const LARGEST_WAVE: usize = 128;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -137,10 +140,24 @@ impl Round<'_> {
         if parent.conditions.len() + 1 == self.settings.depth {
             return;
         }
-        for refinement in best_first(&refinements) {
-            let extensible = refinement.condition.feature + 1 < self.index.features();
-            if extensible && self.beats_best(refinement.bound) {
-                self.exhaust(&self.realise(parents, refinement));
+        let features = self.index.features();
+        let mut open = best_first(&refinements).filter(|it| it.condition.feature + 1 < features);
+        // The branches of a wave are searched side by side, and prune with what earlier waves found.
+        for size in successors(Some(1), |size| Some(LARGEST_WAVE.min(2 * size))) {
+            let floor = self.score_to_beat();
+            let wave = Vec::from_iter(open.by_ref().filter(|it| it.bound > floor).take(size));
+            if wave.is_empty() {
+                break;
+            }
+            let bests = knobwise_cores::map("searching branches", wave, |refinement| {
+                let mut branch = Round { floor, best: None, ..*self };
+                branch.exhaust(&self.realise(parents, refinement));
+                branch.best
+            });
+            for best in bests.into_iter().flatten() {
+                if best.score > self.score_to_beat() {
+                    self.best = Some(best);
+                }
             }
         }
     }
@@ -183,13 +200,13 @@ impl Round<'_> {
         }
     }
 
-    fn beats_best(&self, score: f64) -> bool {
-        score > self.best.as_ref().map_or(self.floor, |best| best.score)
+    fn score_to_beat(&self) -> f64 {
+        self.best.as_ref().map_or(self.floor, |best| best.score)
     }
 
     fn offer_all(&mut self, parents: &[Candidate], refinements: &[Refinement]) {
         for refinement in refinements {
-            if self.beats_best(refinement.score) {
+            if refinement.score > self.score_to_beat() {
                 self.offer(self.realise(parents, refinement));
             }
         }

@@ -1,12 +1,14 @@
 //! Candidates that are all listed.
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use fearless_simd::{Level, dispatch};
+use foldhash::HashMap;
 use knobwise_numeric::Random;
 
 use super::{Candidate, Origin};
-use crate::dimension::{INACTIVE, check, locate};
+use crate::dimension::{INACTIVE, check, place};
+use crate::error::expect_count;
 use crate::{Dimension, Error, Point};
 
 /// Values of a dimension that count as different when neighbours are looked for.
@@ -40,18 +42,23 @@ impl Table {
     ) -> Result<Self, Error> {
         check(&dimensions)?;
         let mut columns = vec![Column::default(); dimensions.len()];
-        let mut known = vec![HashMap::new(); dimensions.len()];
+        let mut known = vec![HashMap::default(); dimensions.len()];
         let mut rows = 0;
         for point in points {
-            for (index, coordinate) in locate(&dimensions, point.as_ref())?.into_iter().enumerate()
-            {
-                let (column, value) = (&mut columns[index], point.as_ref()[index]);
-                let code = *known[index].entry(value.map(f64::to_bits)).or_insert_with(|| {
-                    column.levels.push((value, coordinate));
-                    column.levels.len() as u32 - 1
-                });
+            let point = point.as_ref();
+            expect_count("values in a point", dimensions.len(), point.len())?;
+            for (index, (column, &value)) in columns.iter_mut().zip(point).enumerate() {
+                let (code, own) = match known[index].entry(value.map(f64::to_bits)) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        let coordinate = place(&dimensions, index, value)?;
+                        column.levels.push((value, coordinate));
+                        let code = column.levels.len() as u32 - 1;
+                        *new.insert((code, bucket(&dimensions[index], coordinate)))
+                    }
+                };
                 column.codes.push(code);
-                column.buckets.push(bucket(&dimensions[index], coordinate));
+                column.buckets.push(own);
             }
             rows += 1;
         }
@@ -80,7 +87,7 @@ impl Table {
 
     /// Every row in random order, shuffled only as far as it is read.
     pub(super) fn shuffled(&self, random: &mut Random) -> impl Iterator<Item = Candidate> {
-        let mut swapped = HashMap::new();
+        let mut swapped = HashMap::default();
         (0..self.rows).rev().map(move |last| {
             let stand_in = swapped.get(&last).copied().unwrap_or(last);
             let place = random.below(last + 1);

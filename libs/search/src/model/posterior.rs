@@ -77,7 +77,11 @@ impl Posterior {
         points: &[&[f64]],
         is_single: bool,
     ) -> Vec<Vec<Belief>> {
-        knobwise_cores::map("scoring candidates", draws, |draw| draw.predict(points, is_single))
+        let (draws, blocks) = (Vec::from_iter(draws), points.chunks(2 * LANES));
+        let pieces = draws.iter().flat_map(|draw| blocks.clone().map(move |block| (draw, block)));
+        let predict = |(draw, block): (&&Self, _)| draw.predict(block, is_single);
+        let mut all = knobwise_cores::map("scoring candidates", pieces, predict).into_iter();
+        draws.iter().map(|_| all.by_ref().take(blocks.len()).flatten().collect()).collect()
     }
 
     /// With `is_single`, beliefs are about a single value, and otherwise about the mean of many.
