@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use knobwise_numeric::{Features, Random};
+use knobwise_numeric::Features;
 
-use crate::plausible::{Estimate, Plausible};
+use crate::plausible::{Belief, Plausible};
 use crate::stability::FOUND_AGAIN;
 use crate::{Agreement, Discoverer, Rule, discover};
 
-const TABLES: usize = 40;
-/// A model may misjudge its errors, so the tables have from the first to the second times as much.
+/// How many plausible tables are searched.
+pub const TABLES: usize = 100;
+/// Intervals may misjudge the errors, so the tables have from the first to the second times as much.
 const ERROR_SIZES: [f64; 2] = [0.3, 1.3];
 /// A rule below this is right about once in ten times.
 const LEAST_CONFIDENCE: f64 = 0.2;
@@ -43,12 +44,12 @@ impl Finding {
     }
 }
 
-fn findings(method: &dyn Discoverer, features: &Features, estimates: &[Estimate]) -> Vec<Finding> {
-    let plausible = Plausible::new(features, estimates);
+fn findings(method: &dyn Discoverer, features: &Features, belief: Belief) -> Vec<Finding> {
+    let plausible = Plausible::new(features, belief);
     let lists = knobwise_cores::map("searching plausible tables", 0..TABLES, |table| {
         let [least, most] = ERROR_SIZES;
         let size = least + (most - least) * table as f64 / (TABLES - 1) as f64;
-        let target = plausible.draw(size, &mut Random::new(table as u64, "plausible table"));
+        let target = plausible.draw(table, size);
         discover(method, features, &target).rules
     });
     let mut findings: Vec<Finding> = Vec::new();
@@ -71,10 +72,10 @@ impl Consensus {
         &self,
         method: &dyn Discoverer,
         features: &Features,
-        estimates: &[Estimate],
+        belief: Belief,
         is_proven: impl Fn(&Rule) -> bool,
     ) -> Vec<(Rule, f64)> {
-        let findings = findings(method, features, estimates);
+        let findings = findings(method, features, belief);
         let supported = findings.iter().map(|finding| (finding, finding.support(&findings)));
         let by_support =
             supported.sorted_by_key(|&(finding, support)| Reverse((support, finding.tables.len())));

@@ -20,11 +20,11 @@ use knobwise_numeric::{Feature, Features};
 use knobwise_wording::{Message, message};
 
 pub use chance::beyond_chance;
-pub use consensus::Consensus;
+pub use consensus::{Consensus, TABLES};
 pub use divergence::{Divergence, Histogram};
 pub use evidence::influential;
 pub use matching::{Agreement, Assignment, Pair, pair_up};
-pub use plausible::Estimate;
+pub use plausible::{Belief, Estimate};
 pub use rule::{Condition, Rule};
 pub use search::{Direction, Quality, Search};
 pub use sets::{Category, WithSets};

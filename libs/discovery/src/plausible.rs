@@ -1,7 +1,8 @@
 //! Tables that a model cannot tell from the true one.
 //!
-//! A model errs alike on rows that are alike, so part of an error is a random function of a few
-//! features. The rest differs from row to row, as noise does.
+//! A model may draw such tables itself. Doubt that only its intervals show is added here. It errs
+//! alike on rows that are alike, so part of an error is a random function of a few features. The
+//! rest differs from row to row, as noise does.
 
 use knobwise_numeric::{Feature, Features, Random};
 
@@ -22,38 +23,58 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// The value that lies so many standard deviations away. A positive one stays positive.
-    fn at(&self, deviations: f64) -> f64 {
+    /// `value`, moved by so many standard deviations. A positive one stays positive.
+    fn moved(&self, value: f64, deviations: f64) -> f64 {
         let bound = if deviations < 0.0 { self.low } else { self.high };
         if self.low > 0.0 {
-            self.predicted * libm::pow(bound / self.predicted, deviations.abs())
+            value * libm::pow(bound / self.predicted, deviations.abs())
         } else {
-            self.predicted + (bound - self.predicted) * deviations.abs()
+            value + (bound - self.predicted) * deviations.abs()
         }
     }
+
+    fn is_exact(&self) -> bool {
+        self.high - self.low <= 1e-6 * self.predicted.abs() && self.low > 0.0
+            || self.low == self.high
+    }
+}
+
+/// What a model holds of a table's target.
+#[derive(Clone, Copy)]
+pub struct Belief<'a> {
+    /// Its own plausible targets, or else its prediction.
+    pub targets: &'a [Vec<f64>],
+    /// The doubt that those leave out.
+    pub estimates: &'a [Estimate],
 }
 
 pub(crate) struct Plausible<'a> {
     features: &'a Features,
-    estimates: &'a [Estimate],
+    belief: Belief<'a>,
     /// Running sums of how often each feature is in a term. One that matters more is in more.
     odds: Vec<f64>,
 }
 
 impl<'a> Plausible<'a> {
-    pub fn new(features: &'a Features, estimates: &'a [Estimate]) -> Self {
-        let predicted: Vec<f64> = estimates.iter().map(|it| it.predicted).collect();
+    pub fn new(features: &'a Features, belief: Belief<'a>) -> Self {
+        let predicted: Vec<f64> = belief.estimates.iter().map(|it| it.predicted).collect();
         let ranks = midranks(&predicted, &ascending(&predicted));
         let odds = features.columns().iter().scan(0.0, |sum, feature| {
             *sum += spread_between_levels(feature, &ranks).sqrt();
             Some(*sum)
         });
-        Self { features, estimates, odds: odds.collect() }
+        Self { features, belief, odds: odds.collect() }
     }
 
-    /// A target whose errors have `size` times the standard deviation that the model expects.
-    pub fn draw(&self, size: f64, random: &mut Random) -> Vec<f64> {
-        let mut errors = vec![0.0; self.estimates.len()];
+    /// The target of a table. Its added errors have `size` times the standard deviation of the estimates.
+    pub fn draw(&self, table: usize, size: f64) -> Vec<f64> {
+        let Belief { targets, estimates } = self.belief;
+        let values = targets[table % targets.len()].clone();
+        if estimates.iter().all(Estimate::is_exact) {
+            return values;
+        }
+        let random = &mut Random::new(table as u64, "plausible table");
+        let mut errors = vec![0.0; estimates.len()];
         for _ in 0..TERMS {
             let mut term = vec![random.normal() * (SHARED / TERMS as f64).sqrt(); errors.len()];
             for _ in 0..=random.below(MOST_CUTS) {
@@ -66,10 +87,10 @@ impl<'a> Plausible<'a> {
             errors.iter_mut().zip(term).for_each(|(error, part)| *error += part);
         }
         let own = (1.0 - SHARED).sqrt();
-        let value = |(estimate, error): (&Estimate, f64)| {
-            estimate.at(size * (error + own * random.normal()))
+        let moved = |((estimate, value), error): ((&Estimate, f64), f64)| {
+            estimate.moved(value, size * (error + own * random.normal()))
         };
-        self.estimates.iter().zip(errors).map(value).collect()
+        estimates.iter().zip(values).zip(errors).map(moved).collect()
     }
 
     fn pick(&self, random: &mut Random) -> &Feature {

@@ -8,14 +8,15 @@ use crate::columns::mean;
 use crate::gaussian::{Draws, Plan, Processes};
 use crate::validation::folds;
 use crate::{
-    GradientBoosting, Interval, Learner, MaxFeatures, Model, RandomForest, Shape, Training,
+    GradientBoosting, Interval, Learner, MaxFeatures, Model, Plausible, RandomForest, Shape,
+    Training,
 };
 
 /// Below this, cross-validation is too noisy to overrule the process.
 const LEAST_ROWS_TO_BLEND: usize = 40;
 /// With these many rows, processes on smaller regions are tried too. They win where one option
 /// decides which others matter.
-const ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 150..=20_000;
+const ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 80..=20_000;
 const FIRST_ROWS_TO_DIVIDE: std::ops::RangeInclusive<usize> = 60..=20_000;
 /// A process's weight is its leave-one-out error to this power.
 const SHARPNESS: f64 = -4.0;
@@ -210,6 +211,14 @@ impl Blend {
         self.processes.iter().zip(&self.weights).filter(|(_, weight)| **weight > 0.0).unzip()
     }
 
+    /// The blend of the processes' predictions, on the scale.
+    fn of_processes(&self, features: &Features) -> Vec<f64> {
+        let (processes, weights) = self.members();
+        let each: Vec<_> =
+            processes.iter().map(|process| self.scale.all_to(&process.predict(features))).collect();
+        weighted_sum(&weights, &each)
+    }
+
     /// Adds the trees to the processes' predictions, and leaves the scale.
     fn join(&self, features: &Features, mut joined: Vec<f64>) -> Vec<f64> {
         let of_trees =
@@ -224,10 +233,25 @@ impl Blend {
 
 impl Model for Blend {
     fn predict(&self, features: &Features) -> Vec<f64> {
-        let (processes, weights) = self.members();
-        let each: Vec<_> =
-            processes.iter().map(|process| self.scale.all_to(&process.predict(features))).collect();
-        self.join(features, weighted_sum(&weights, &each))
+        self.join(features, self.of_processes(features))
+    }
+
+    /// The processes draw by their weights. The trees move each list as they move the prediction.
+    fn plausible(&self, features: &Features, count: usize) -> Option<Plausible> {
+        let ((processes, weights), mut lists, mut share) = (self.members(), Vec::new(), 0.0);
+        for (process, weight) in processes.into_iter().zip(weights) {
+            share += weight;
+            let own = (share * count as f64).round() as usize - lists.len();
+            lists.extend(process.plausible(features, own)?);
+        }
+        if self.parts != [0, 0] {
+            let own = self.of_processes(features);
+            let joined = self.scale.all_to(&self.join(features, own.clone()));
+            for (row, value) in lists.iter_mut().flat_map(|list| list.iter_mut().enumerate()) {
+                *value = self.scale.from(self.scale.to(*value) + joined[row] - own[row]);
+            }
+        }
+        Some(lists)
     }
 
     /// The blend of the processes' bounds, widened where the trees pull a prediction outside.

@@ -5,6 +5,7 @@
 
 use knobwise_numeric::{Features, Random, distinct_levels};
 
+use crate::auto::Scale;
 use crate::columns::{deviation, mean, range};
 use crate::extent::JointExtent;
 use crate::{Extent, Interval, Training};
@@ -157,6 +158,27 @@ impl Caution {
     /// Unknown rows get the targets' deviation on top, which makes them worth measuring. The bounds
     /// of those outside the [`Extent`] promise nothing.
     pub fn widen(&self, features: &Features, intervals: &mut [Interval]) {
+        self.widen_with(ALLOWANCE, features, intervals);
+    }
+
+    /// The doubt that [`Self::widen`] adds for want of training rows, as an independent error.
+    pub fn further_doubt(&self, features: &Features, own: &[Interval]) -> Vec<Interval> {
+        let mut widened = own.to_vec();
+        self.widen_with(1.0, features, &mut widened);
+        let scale = Scale { is_logged: self.is_relative };
+        let further = |(own, wide): (&Interval, Interval)| {
+            let centre = scale.to(own.predicted);
+            let reach = |own: f64, wide: f64| {
+                (square(scale.to(wide) - centre) - square(scale.to(own) - centre)).max(0.0).sqrt()
+            };
+            let low = scale.from(centre - reach(own.low, wide.low));
+            let high = scale.from(centre + reach(own.high, wide.high)).min(f64::MAX);
+            Interval { low, high, ..*own }
+        };
+        own.iter().zip(widened).map(further).collect()
+    }
+
+    fn widen_with(&self, allowance: f64, features: &Features, intervals: &mut [Interval]) {
         let rows = self.factors(features).into_iter().zip(self.unknown(features));
         for (Interval { low, predicted, high }, (factor, is_unknown)) in
             intervals.iter_mut().zip(rows)
@@ -166,13 +188,13 @@ impl Caution {
                 let widened = |ratio: f64| {
                     let reach = libm::log(ratio);
                     let reach = reach + (factor - 1.0) * reach.min(MOST_MULTIPLIED) + unknown;
-                    1.0 + ALLOWANCE * libm::expm1(reach)
+                    1.0 + allowance * libm::expm1(reach)
                 };
                 *low = centre / widened(centre / *low);
                 *high = (centre * widened(*high / centre)).min(f64::MAX);
             } else {
-                *low = centre - ALLOWANCE * factor * (centre - *low) - unknown;
-                *high = centre + ALLOWANCE * factor * (*high - centre) + unknown;
+                *low = centre - allowance * factor * (centre - *low) - unknown;
+                *high = centre + allowance * factor * (*high - centre) + unknown;
             }
         }
     }

@@ -15,6 +15,7 @@ mod knots;
 mod layout;
 mod likelihood;
 mod links;
+mod plausible;
 mod posterior;
 mod prior;
 mod process;
@@ -32,7 +33,7 @@ use statrs::function::erf::erf_inv;
 
 use crate::columns::take;
 use crate::tree::Regions;
-use crate::{Interval, Learner, Model, Training};
+use crate::{Interval, Learner, Model, Plausible, Training};
 pub(crate) use effort::Plan;
 use first_version::FirstProcess;
 pub(crate) use process::Draws;
@@ -45,6 +46,10 @@ pub struct GaussianProcess;
 trait Regional: Send + Sync {
     /// With bounds `deviations` standard deviations away; 0 saves most of the work.
     fn predict(&self, features: &Features, deviations: f64) -> Vec<Interval>;
+
+    fn plausible(&self, _features: &Features, _count: usize, _seed: u64) -> Option<Plausible> {
+        None
+    }
 
     /// What it predicts for each training row from the other rows.
     fn leave_one_out(&self) -> Vec<f64>;
@@ -151,6 +156,23 @@ impl Model for Processes {
 
     fn intervals(&self, features: &Features, level: f64) -> Option<Vec<Interval>> {
         Some(self.predict_within(features, SQRT_2 * erf_inv(level)))
+    }
+
+    fn plausible(&self, features: &Features, count: usize) -> Option<Plausible> {
+        let divided = self.regions.divide(features);
+        let regions = (0..).zip(divided.iter().zip(&self.processes));
+        let regions = regions.filter(|(_, (rows, _))| !rows.is_empty());
+        let drawn = map("drawing regions", regions, |(region, (rows, (_, process)))| {
+            Some((rows, process.plausible(&features.take(rows), count, region)?))
+        });
+        let mut lists = vec![vec![0.0; features.rows()]; count];
+        for region in drawn {
+            let (rows, drawn) = region?;
+            for (list, own) in lists.iter_mut().zip(drawn) {
+                rows.iter().zip(own).for_each(|(&row, value)| list[row as usize] = value);
+            }
+        }
+        Some(lists)
     }
 
     fn describe(&self) -> String {

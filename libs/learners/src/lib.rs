@@ -58,7 +58,7 @@ pub use kernel::{Gamma, Kernel, KernelForm, KernelRidge};
 pub use linear::{Lasso, Ridge};
 pub use logarithm::OnLogarithm;
 pub use metrics::Metric;
-pub use model::{Interval, Learner, Model, Training};
+pub use model::{Interval, Learner, Model, Plausible, Training};
 pub use neighbours::NearestNeighbours;
 pub use regressor::Regressor;
 pub use shape::{MaxFeatures, RowCount, Shape};

@@ -68,6 +68,9 @@ impl Interval {
     }
 }
 
+/// Lists of what measuring some rows might give. Rows that are alike err alike.
+pub type Plausible = Vec<Vec<f64>>;
+
 pub trait Model: Send + Sync {
     /// `features` has the training columns in the same order, with any levels.
     fn predict(&self, features: &Features) -> Vec<f64>;
@@ -77,6 +80,11 @@ pub trait Model: Send + Sync {
 
     /// Predictions with bounds meant to hold the share `level` of new measurements.
     fn intervals(&self, _features: &Features, _level: f64) -> Option<Vec<Interval>> {
+        None
+    }
+
+    /// So many lists, if it knows how its errors at these rows hang together.
+    fn plausible(&self, _features: &Features, _count: usize) -> Option<Plausible> {
         None
     }
 

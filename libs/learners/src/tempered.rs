@@ -8,7 +8,7 @@ use knobwise_numeric::{Features, Random};
 
 use crate::columns::{range, take};
 use crate::trend::Trend;
-use crate::{Extent, Interval, Learner, Model, Training};
+use crate::{Extent, Interval, Learner, Model, Plausible, Training};
 
 const LEVEL: f64 = 0.9;
 /// A prediction keeps half of its excess if its lower bound is this far below it, as logarithms.
@@ -100,6 +100,10 @@ impl Model for Capped {
             high: row.high.max(predicted),
         };
         Some(own.into_iter().zip(tempered).map(around).collect())
+    }
+
+    fn plausible(&self, features: &Features, count: usize) -> Option<Plausible> {
+        self.model.plausible(features, count)
     }
 
     fn describe(&self) -> String {

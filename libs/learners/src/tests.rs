@@ -214,6 +214,25 @@ fn intervals_cover_about_their_level() {
 }
 
 #[test]
+fn plausible_values_fill_the_intervals_and_err_alike_on_like_rows() {
+    let table = Table::random(0, 30, &[2, 2, 30, 5], crate::fixtures::rugged);
+    let mut rows = Vec::from_iter((0..60).map(|row| vec![0.0, 1.0, f64::from(row / 2), 2.0]));
+    rows.iter_mut().step_by(2).for_each(|row| row[2] += 0.01);
+    let (model, asked) =
+        (GaussianProcess.fit(table.training()), Table::of(&rows, |_| 1.0).features);
+    let intervals = model.intervals(&asked, 0.8).unwrap();
+    let (mut inside, mut same_side) = (0, 0);
+    for values in model.plausible(&asked, 200).unwrap() {
+        let both = || intervals.iter().zip(&values);
+        inside += both().filter(|(row, value)| (row.low..row.high).contains(value)).count();
+        let is_above = Vec::from_iter(both().map(|(row, value)| *value > row.predicted));
+        same_side += is_above.chunks(2).filter(|pair| pair[0] == pair[1]).count();
+    }
+    assert!((0.72..0.9).contains(&(inside as f64 / 12_000.0)), "{inside}");
+    assert!(same_side > 6000 * 2 / 3, "{same_side}");
+}
+
+#[test]
 fn cross_validation_holds_rows_out() {
     let table = Table::random(0, 100, &[1000], |row| 1.0 + row[0] % 2.0);
     let (memoriser, cautious) =

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::auto::{Blend, Scale};
 use crate::columns::{deviation, mean};
-use crate::{Extent, Interval, Learner, Model, Training};
+use crate::{Extent, Interval, Learner, Model, Plausible, Training};
 use guides::Guides;
 pub use related::{Context, Related};
 
@@ -240,6 +240,10 @@ impl Model for Guided {
             Some(alone) => alone.intervals(features, level),
             None => Some(self.blend_all(features, Some(level))),
         }
+    }
+
+    fn plausible(&self, features: &Features, count: usize) -> Option<Plausible> {
+        self.alone()?.plausible(features, count)
     }
 
     fn describe(&self) -> String {

@@ -48,13 +48,8 @@ impl Prediction {
         self.model.sample()
     }
 
-    /// Some rows of its table with finite bounds of this `level`, if the model has any.
-    pub(crate) fn with_bounds(&self, rows: &[u32], level: f64) -> Result<Option<Predicted>> {
-        let table = self.table()?;
-        if rows.is_empty() || !self.model.says_how_sure(&table.features.take(&rows[..1]))? {
-            return Ok(None);
-        }
-        Predicted::widened(&self.model, table.configurations.take(rows), Some(level)).map(Some)
+    pub(crate) fn model(&self) -> &Fitted {
+        &self.model
     }
 
     pub fn table(&self) -> Result<&Predicted> {

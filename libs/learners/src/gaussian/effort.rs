@@ -47,6 +47,9 @@ impl Effort {
         } else {
             vec![(rows, steps)]
         };
-        Self { chains, stages, draws: (KERNEL_VALUES / rows / chains).clamp(2, 4) }
+        // The few rows of a small sample leave more in doubt, and its draws are cheap.
+        let draws = KERNEL_VALUES / rows / chains;
+        let most_draws = ((draws as f64 * share) as usize).clamp(4, 12);
+        Self { chains, stages, draws: draws.clamp(2, most_draws) }
     }
 }

@@ -2,6 +2,7 @@
 //! length scales and an amplitude that may depend on the options.
 
 use fearless_simd::{Simd, prelude::*};
+use knobwise_numeric::Random;
 
 use super::axes::Axis;
 use super::inputs::Inputs;
@@ -156,4 +157,11 @@ pub(super) fn correlation<S: Simd>(simd: S, squared: Strip<S>) -> (Strip<S>, Str
     let root = Strip::splat(simd, 12.0) / (squared + 12.0);
     let correlation = root * root;
     (correlation, correlation * root * (-1.0 / 6.0))
+}
+
+/// The deviation of a random wave's angular frequency along each axis. The [`correlation`] is a
+/// mixture of Gaussians whose rates have a gamma distribution of shape 2.
+pub(super) fn frequency(random: &mut Random) -> f64 {
+    let rate = -libm::log((1.0 - random.unit()) * (1.0 - random.unit())) / 12.0;
+    (2.0 * rate).sqrt()
 }

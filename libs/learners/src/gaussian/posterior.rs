@@ -95,6 +95,24 @@ pub(super) fn variances(
     dispatch!(Level::new(), simd => variances_with(simd, fit, values, asked, offsets))
 }
 
+/// Of one measurement at each of `asked`, on the warped scale.
+#[inline(always)]
+pub(super) fn noise_deviations<S: Simd>(
+    simd: S,
+    fit: &Conditioned,
+    values: &[f64],
+    asked: &Inputs,
+    offsets: &[f64],
+) -> Vec<f64> {
+    let mut logs = vec![0.0; asked.ranks.width()];
+    combine(simd, &asked.ranks, 0, &values[fit.layout.noise.clone()], &mut logs);
+    for (log, &offset) in logs.iter_mut().zip(offsets) {
+        *log += MEDIAN_OUTLYING + fit.warp.log_slope(offset);
+    }
+    exponentiate(simd, &mut logs);
+    logs
+}
+
 #[inline(always)]
 fn variances_with<S: Simd>(
     simd: S,
@@ -103,12 +121,8 @@ fn variances_with<S: Simd>(
     asked: &Inputs,
     offsets: &[f64],
 ) -> Vec<f64> {
-    let (trained, mut variances) = (&fit.observed.inputs, vec![0.0; asked.ranks.width()]);
-    combine(simd, &asked.ranks, 0, &values[fit.layout.noise.clone()], &mut variances);
-    for (log, &offset) in variances.iter_mut().zip(offsets) {
-        *log += MEDIAN_OUTLYING + fit.warp.log_slope(offset);
-    }
-    exponentiate(simd, &mut variances);
+    let trained = &fit.observed.inputs;
+    let mut variances = noise_deviations(simd, fit, values, asked, offsets);
     let (mut priors, mut terms) = (vec![CONSTANT; variances.len()], vec![]);
     for term in &fit.layout.terms {
         let mut points = Points::new(term.form, fit.axes.len(), asked.rows);

@@ -21,9 +21,9 @@ use super::posterior::{Asked, Posterior, variances};
 use super::prior::prior;
 use super::sampler::Chain;
 use super::warp::Target;
-use crate::Interval;
 use crate::columns::{deviation, mean};
 use crate::dense::{self, Matrix};
+use crate::{Interval, Plausible};
 
 /// Rows are predicted this many at a time, to stay in the cache.
 const BATCH: usize = 512;
@@ -58,7 +58,7 @@ impl Process {
         let effort = Effort::new(features.rows(), self.axes.len(), share);
         let prior = self.prior();
         let first = |&(rows, _): &(usize, usize)| Observed {
-            inputs: Inputs::new(&self.axes, &self.blocks, features, 0..rows),
+            inputs: self.inputs(features, 0..rows),
             target: self.observed.target.first(rows),
         };
         let observed: Vec<_> = effort.stages.iter().map(first).collect();
@@ -78,6 +78,10 @@ impl Process {
         self.draws = map("learning", 0..effort.chains, run).concat();
     }
 
+    pub fn inputs(&self, features: &Features, rows: Range<usize>) -> Inputs {
+        Inputs::new(&self.axes, &self.blocks, features, rows)
+    }
+
     pub fn prior(&self) -> Links {
         prior(&self.axes, &self.layout, deviation(&self.observed.target.offsets))
     }
@@ -86,7 +90,7 @@ impl Process {
         Conditioned::new(&self.axes, &self.layout, &self.observed)
     }
 
-    fn posteriors(&self) -> &[Posterior] {
+    pub fn posteriors(&self) -> &[Posterior] {
         self.posteriors.get_or_init(|| {
             let (prior, mut fit) = (self.prior(), self.conditioned());
             let posterior = |draw: &Vec<f32>| {
@@ -122,10 +126,12 @@ impl Process {
 
 impl Regional for Process {
     fn predict(&self, features: &Features, deviations: f64) -> Vec<Interval> {
-        let batch = |rows| {
-            self.predict_batch(Inputs::new(&self.axes, &self.blocks, features, rows), deviations)
-        };
+        let batch = |rows| self.predict_batch(self.inputs(features, rows), deviations);
         map("predicting", knobwise_cores::blocks(features.rows(), BATCH), batch).concat()
+    }
+
+    fn plausible(&self, features: &Features, count: usize, seed: u64) -> Option<Plausible> {
+        Some(self.draw_values(features, count, seed))
     }
 
     fn leave_one_out(&self) -> Vec<f64> {

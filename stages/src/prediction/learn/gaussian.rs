@@ -8,7 +8,7 @@ use super::settings::{Builder, Transform};
 pub(super) static GAUSSIAN_PROCESS: LearnerMethod = LearnerMethod {
     name: "gaussian-process",
     about: "A Gaussian process that infers the target's scale, each option's relevance and the noise. It gives prediction intervals.",
-    version: 4,
+    version: 5,
     is_seeded: true,
     grid: None,
     most_rows: 1_000_000,

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use knobwise_learners::{Caution, Extent, Interval};
+use knobwise_learners::{Caution, Extent, Interval, Plausible};
 use knobwise_numeric::Features;
 use knobwise_space::{BigUint, Configurations, Encoding, Sampler, Size, Space};
 
@@ -82,6 +82,26 @@ impl Fitted {
             self.caution()?.widen(features, &mut intervals);
         }
         Ok(intervals)
+    }
+
+    /// So many lists of what measuring these rows might give, and the doubt that they leave out. A
+    /// model that has only intervals gives its prediction alone, and one without gives nothing.
+    pub(crate) fn doubts(
+        &self,
+        features: &Features,
+        count: usize,
+        level: f64,
+    ) -> Result<Option<(Plausible, Vec<Interval>)>> {
+        if features.rows() == 0 || !self.says_how_sure(&features.take(&[0]))? {
+            return Ok(None);
+        }
+        if let Some(plausible) = self.model()?.plausible(features, count) {
+            let own = self.predict(features, Some(level))?;
+            return Ok(Some((plausible, self.caution()?.further_doubt(features, &own))));
+        }
+        let doubts = self.widened(features, Some(level))?;
+        let predicted = Vec::from_iter(doubts.iter().map(|row| row.predicted));
+        Ok(Some((vec![predicted], doubts)))
     }
 
     /// Predictions with bounds meant to hold the share `level` of new measurements. A bound that

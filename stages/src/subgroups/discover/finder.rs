@@ -4,7 +4,8 @@ use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use knobwise_discovery::{
-    Category, Discoverer, Discovery, Estimate, Rule, WithSets, discover, influential, stability,
+    Belief, Category, Discoverer, Discovery, Estimate, Rule, TABLES, WithSets, discover,
+    influential, stability,
 };
 use knobwise_frame::Column;
 use knobwise_learners::Interval;
@@ -37,18 +38,29 @@ impl<'a> Whole<'a> {
         Ok(Self { prediction, features, target })
     }
 
-    /// Some of its rows with how far each may be off, if the model says so.
-    fn estimates(&self) -> Result<Option<(Features, Vec<Estimate>)>> {
+    /// `work` on some of its rows and what the model holds of them, if it says how sure it is.
+    fn with_belief<T>(&self, work: impl FnOnce(&Features, Belief) -> T) -> Result<Option<T>> {
         let mut rows = (0..self.target.len() as u32).collect();
         Random::new(0, "plausible rows").thin(&mut rows, MOST_PLAUSIBLE_ROWS);
-        let estimate = |(&row, &Interval { low, high, .. }): (&u32, &Interval)| {
-            // A time-out has raised it above what the model says.
-            let predicted = self.target[row as usize];
-            Estimate { low: low.min(predicted), predicted, high: high.max(predicted) }
+        let (table, model) = (self.prediction.table()?.take(&rows), self.prediction.model());
+        let Some((mut targets, doubts)) = model.doubts(&table.features, TABLES, ONE_DEVIATION)?
+        else {
+            return Ok(None);
         };
-        Ok(self.prediction.with_bounds(&rows, ONE_DEVIATION)?.map(|table| {
-            (self.features.take(&rows), rows.iter().zip(&table.values).map(estimate).collect())
-        }))
+        let estimate = |Interval { low, predicted, high }| Estimate { low, predicted, high };
+        let mut estimates = doubts.into_iter().map(estimate).collect_vec();
+        for (row, configuration) in table.configurations.iter().enumerate() {
+            let (failure, values) =
+                (model.sample().data().failure(configuration), targets.iter_mut());
+            if table.is_measured[row] {
+                estimates[row] = estimate(Interval::exactly(table.values[row].predicted));
+                values.for_each(|values| values[row] = table.values[row].predicted);
+            } else if let Some(least) = failure.and_then(|failure| failure.at_least) {
+                values.for_each(|values| values[row] = values[row].max(least));
+            }
+        }
+        let belief = Belief { targets: &targets, estimates: &estimates };
+        Ok(Some(work(&self.features.take(&rows), belief)))
     }
 }
 
@@ -134,14 +146,14 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
 
     fn by_consensus(&self, whole: &Whole, proven: &Features) -> Result<Option<Found>> {
         let Some(consensus) = self.parameters.consensus() else { return Ok(None) };
-        let Some((features, estimates)) = whole.estimates()? else { return Ok(None) };
         let is_proven = |rule: &Rule| {
             let is_known = |name: &str| proven.columns().iter().any(|it| it.name == name);
             rule.conditions().iter().all(|condition| is_known(&condition.feature))
         };
-        let likely = self.with_method(false, |method| {
-            consensus.find(method, &features, &estimates, is_proven)
+        let likely = whole.with_belief(|features, belief| {
+            self.with_method(false, |method| consensus.find(method, features, belief, is_proven))
         })?;
+        let Some(likely) = likely.transpose()? else { return Ok(None) };
         let (rules, confidences): (Vec<Rule>, Vec<f64>) = likely.into_iter().unzip();
         let note = (rules.len() < consensus.subgroups).then(|| {
             message!(
