@@ -24,8 +24,11 @@ JOBS = {
     "`recommend`": "stage: recommend, from: model, better: lower",
     "`discover` on a prediction": "stage: discover, from: predicted",
     "`discover`, exhaustive": "stage: discover, from: many, width: all, depth: 3",
+    "`discover`, exhaustive and deeper": "stage: discover, from: many, width: all, depth: 4",
     "`optimize`, 150 trials": "stage: optimize, from: data, budget: 150, minimize: Performance-",
+    "`optimize`, 600 trials": "stage: optimize, from: data, budget: 600, minimize: Performance-",
     "5,000 uniform rows of eCos": "stage: sample, from: wide, size: 5000",
+    "50,000 uniform rows of eCos": "stage: sample, from: wide, size: 50000",
 }
 
 

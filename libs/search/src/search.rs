@@ -9,6 +9,7 @@ mod promise;
 mod strategy;
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use knobwise_numeric::Random;
 use models::Models;
@@ -54,6 +55,8 @@ pub struct Search {
     pending: Vec<Candidate>,
     taken: HashSet<Key>,
     models: Models,
+    /// While `models` lack the latest trial, a place for those that have it.
+    next_models: Option<OnceLock<Models>>,
     guidance: Option<Guidance>,
 }
 
@@ -64,8 +67,18 @@ impl Search {
             return Err(Error::NoObjective);
         }
         let models = Models::new(candidates.dimensions(), &settings, &[]);
-        let (trials, tried, pending, taken) = Default::default();
-        Ok(Self { candidates, settings, trials, tried, pending, taken, models, guidance: None })
+        let (trials, tried, pending, taken, next_models, guidance) = Default::default();
+        Ok(Self {
+            candidates,
+            settings,
+            trials,
+            tried,
+            pending,
+            taken,
+            models,
+            next_models,
+            guidance,
+        })
     }
 
     /// A search that learns from related contexts. `known` are valid points that they found good,
@@ -102,7 +115,7 @@ impl Search {
         let label = format!("search {} {}", self.trials.len(), self.pending.len());
         let random = &mut Random::new(self.settings.seed, &label);
         let (candidate, reason, predicted) = match self.settings.method {
-            Method::Model => self.choose(random)?,
+            Method::Model => self.while_learning(|| self.choose(random))?,
             Method::Random => {
                 (self.candidates.draw(1, &self.taken, random).pop()?, Reason::Random, Vec::new())
             }
@@ -130,12 +143,7 @@ impl Search {
         let told = self.hinted(told);
         self.pending.retain(|pending| told.iter().all(|told| told.key != pending.key));
         self.taken.extend(told.iter().map(|told| told.key));
-        let count = told.len();
-        self.tried.extend(told);
-        self.trials.extend(trials);
-        if count > 0 && self.settings.method == Method::Model {
-            self.models = self.learn(count);
-        }
+        self.learn_from(told, trials);
         Ok(())
     }
 

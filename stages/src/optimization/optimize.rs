@@ -42,7 +42,8 @@ impl Method for Optimize {
                     "model",
                     "Covers the space, then tries what a model of the trials finds most promising.",
                 )
-                .by_default(),
+                .by_default()
+                .version(2),
             Strategy::Random => {
                 declaration.method("random", "Tries random configurations, as a yardstick.")
             }

@@ -1,7 +1,11 @@
 //! Triangular algebra. Vectors run across independent sums, so every processor gives the same bits.
 
+use std::array::from_fn;
+
 pub(super) const LANES: usize = 16;
 pub(super) type Lanes = [f64; LANES];
+/// So many sums share what they read, and hide each other's latency.
+const TOGETHER: usize = 4;
 
 /// The lower triangle of a matrix by columns, each padded to whole lanes.
 #[derive(Clone)]
@@ -29,10 +33,20 @@ impl Triangle {
         for column in 0..self.size {
             let (done, rest) = self.cells.split_at_mut(column * blocks);
             let (first, lane) = (column / LANES, column % LANES);
+            let start = group_start(column, self.size);
+            if start == column && column > 0 {
+                for block in first..blocks {
+                    let mut sums = from_fn(|own| rest[own * blocks + block]);
+                    for earlier in done.chunks_exact(blocks) {
+                        subtract_together(&mut sums, &earlier[first], lane, &earlier[block]);
+                    }
+                    (0..TOGETHER).for_each(|own| rest[own * blocks + block] = sums[own]);
+                }
+            }
             let mut scale = 0.0;
             for block in first..blocks {
                 let mut sum = rest[block];
-                for earlier in done.chunks_exact(blocks) {
+                for earlier in done[start * blocks..].chunks_exact(blocks) {
                     subtract(&mut sum, earlier[first][lane], &earlier[block]);
                 }
                 if block == first {
@@ -67,9 +81,19 @@ impl Triangle {
     #[inline(always)]
     pub fn solve_lanes(&self, values: &mut [Lanes]) {
         for row in 0..self.size {
-            let mut sum = values[row];
-            for (solved, column) in values[..row].iter().zip(self.cells.chunks_exact(self.blocks)) {
-                subtract(&mut sum, column[row / LANES][row % LANES], solved);
+            let (done, rest) = values.split_at_mut(row);
+            let (block, lane, start) = (row / LANES, row % LANES, group_start(row, self.size));
+            let earlier = || done.iter().zip(self.cells.chunks_exact(self.blocks));
+            if start == row && row > 0 {
+                let mut sums = from_fn(|own| rest[own]);
+                for (solved, column) in earlier() {
+                    subtract_together(&mut sums, &column[block], lane, solved);
+                }
+                rest[..TOGETHER].copy_from_slice(&sums);
+            }
+            let mut sum = rest[0];
+            for (solved, column) in earlier().skip(start) {
+                subtract(&mut sum, column[block][lane], solved);
             }
             let scale = 1.0 / self.at(row, row);
             for value in &mut sum {
@@ -77,6 +101,21 @@ impl Triangle {
             }
             values[row] = sum;
         }
+    }
+}
+
+/// The first of the sums that are taken together with this one. The last few have no group: 0.
+#[inline(always)]
+fn group_start(index: usize, size: usize) -> usize {
+    let start = index - index % TOGETHER;
+    if start + TOGETHER <= size { start } else { 0 }
+}
+
+/// Each sum has its own factor, from the lane `first` on.
+#[inline(always)]
+fn subtract_together(sums: &mut [Lanes; TOGETHER], factors: &Lanes, first: usize, values: &Lanes) {
+    for own in 0..TOGETHER {
+        subtract(&mut sums[own], factors[(first + own) % LANES], values);
     }
 }
 

@@ -1,15 +1,20 @@
 //! A model for each objective, for each limit and for failing, and the trials that they see.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use knobwise_numeric::Random;
 
-use super::{Search, Settings};
+use super::{Method, Search, Settings};
+use crate::candidates::Candidate;
 use crate::model::{Chain, Evidence, Posterior};
-use crate::{Dimension, Outcome};
+use crate::{Dimension, Outcome, Trial};
 
 /// A model costs the cube of its trials, so it sees no more than these.
 const MOST_TRIALS: usize = 256;
+/// After so many trials, one more hardly moves a model's settings. They then follow one trial late,
+/// so that a second core can find them while the first chooses. Predictions still see every trial.
+const SETTLED_TRIALS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quantity {
@@ -63,8 +68,39 @@ impl Forecast {
 }
 
 impl Search {
+    /// Records trials, of which `told` are the points.
+    pub(super) fn learn_from(&mut self, told: Vec<Candidate>, trials: Vec<Trial>) {
+        let count = told.len();
+        let learns = count > 0 && self.settings.method == Method::Model;
+        if learns && let Some(next) = self.next_models.take() {
+            self.models = next.into_inner().unwrap_or_else(|| self.learn(1));
+        }
+        self.tried.extend(told);
+        self.trials.extend(trials);
+        if learns && count == 1 && self.trials.len() > SETTLED_TRIALS {
+            self.next_models = Some(OnceLock::new());
+        } else if learns {
+            self.models = self.learn(count);
+        }
+    }
+
+    /// Does `work`, and beside it finds the models that have the latest trial.
+    pub(super) fn while_learning<T: Send>(
+        &self,
+        work: impl FnOnce() -> Option<T> + Send,
+    ) -> Option<T> {
+        let Some(next) = &self.next_models else { return work() };
+        let done = knobwise_cores::map("choosing a trial", [Some(work), None], |work| {
+            if work.is_none() {
+                next.get_or_init(|| self.learn(1));
+            }
+            work?()
+        });
+        done.into_iter().flatten().next()
+    }
+
     /// The models after `count` further trials.
-    pub(super) fn learn(&self, count: usize) -> Models {
+    fn learn(&self, count: usize) -> Models {
         let random = &mut Random::new(self.settings.seed, &format!("learn {}", self.trials.len()));
         let (seen, mut models) = (self.seen(), self.models.clone());
         for (quantity, chain) in &mut models.0 {

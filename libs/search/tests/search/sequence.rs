@@ -89,6 +89,19 @@ fn a_search_that_is_told_the_same_trials_goes_on_alike() {
 }
 
 #[test]
+fn a_long_search_is_the_same_on_two_cores_and_when_resumed() {
+    let measure = |point: &[f64]| Outcome::value(1.0 + bowl(point, 3.0));
+    let start = || grid(&[6, 6, 6], seeded(8));
+    let (mut whole, mut resumed) = (start(), start());
+    let cores = knobwise_cores::Cores::new(2, Default::default());
+    let (proposals, _) = cores.work(|| run(&mut whole, 112, measure));
+    for trial in &whole.trials()[..105] {
+        resumed.tell(&trial.point, trial.outcome.clone()).unwrap();
+    }
+    assert_eq!(run(&mut resumed, 7, measure), proposals[105..]);
+}
+
+#[test]
 fn points_that_are_still_out_are_not_proposed_again() {
     let mut search = grid(&[5, 5], seeded(5));
     let mut proposals = run(&mut search, 12, |point| Outcome::value(bowl(point, 2.0)));
