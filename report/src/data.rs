@@ -68,12 +68,7 @@ fn sources(evaluation: &Evaluation) -> Vec<CellId> {
 }
 
 fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let mut names = names.unique();
-    let first = names.by_ref().take(MOST_NAMES).join(", ");
-    match names.count() {
-        0 => first,
-        more => format!("{first} and {} more", with_commas(more)),
-    }
+    knobwise_wording::shortened(names.unique().cloned(), MOST_NAMES)
 }
 
 fn span(counts: impl Iterator<Item = usize>) -> String {

@@ -77,11 +77,7 @@ impl Fraction {
 }
 
 fn common_divisor(one: i128, other: i128) -> i128 {
-    let (mut divisor, mut rest) = (one.unsigned_abs(), other.unsigned_abs());
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    divisor.max(1) as i128
+    num_integer::gcd(one.unsigned_abs(), other.unsigned_abs()).max(1) as i128
 }
 
 impl Operator {

@@ -32,7 +32,7 @@ impl Numbered {
         mut weights: Weights,
         limits: Limits,
     ) -> Result<Self, TooHard> {
-        let unit = weights.iter().flatten().copied().fold(0, common_divisor).max(1);
+        let unit = weights.iter().flatten().copied().fold(0, num_integer::gcd).max(1);
         weights.iter_mut().flatten().for_each(|weight| *weight /= unit);
         let size = |literal| rows.valuing(0, |at, level| weights[at][level as usize])(literal);
         let numbering = Numbering::new(rows.dnnf.clone(), size, limits)?;
@@ -117,8 +117,4 @@ impl Numbered {
         rows.solution_like(self.sizes[stratum], misfit, self.rows.writer(row));
         true
     }
-}
-
-fn common_divisor(one: u64, other: u64) -> u64 {
-    if other == 0 { one } else { common_divisor(other, one % other) }
 }
