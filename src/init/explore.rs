@@ -143,7 +143,7 @@ question: Which options make zstd compress well, in which direction, and what sh
                 "
   drawn: {{stage: sample, from: data, method: random, size: {size}}}
   forest: {{stage: learn, from: drawn, method: random-forest}}
-  accuracy:
+  error:
     about: How much of the target do the options explain?
     stage: score
     from: forest
