@@ -58,12 +58,19 @@ def twin(method: str, columns: int, seed: int) -> Any:
         "kernel-ridge": lambda: standardized(KernelRidge(alpha=0.1, kernel="rbf")),
         "gaussian-process": lambda: standardized(GaussianProcessRegressor(kernel)),
     }
-    return twins[method]()
+    return twins["gaussian-process" if method == "auto" else method]()
 
 
 def table(folder: Path, name: str) -> Path:
-    """A published table without its constant columns, or Friedman's function of ten real numbers."""
-    if name == "continuous":
+    """A published table without its constant columns, or a generated one."""
+    if name == "switches":
+        random = np.random.default_rng(0)
+        on = random.integers(0, 2, (13_200, 33))
+        effects = on @ (0.5 * 0.8 ** np.arange(33)) + 0.4 * on[:, 0] * on[:, 5] * (1 - on[:, 9])
+        frame = pd.DataFrame(on).add_prefix("o").add_suffix("x")
+        frame["y"] = np.exp(effects + random.normal(0, 0.01, len(on)))
+    elif name == "continuous":
+        # Friedman's function of ten real numbers.
         x = np.random.default_rng(0).random((30_000, 10)).T
         y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4] + 5
         frame = pd.DataFrame({**{f"x{letter}": v for letter, v in zip("abcdefghij", x)}, "y": y})
@@ -160,6 +167,7 @@ def others(folder: Path) -> Iterator[Row]:
 def processes(folder: Path) -> Iterator[Row]:
     for name, rows in [("Dune", 50), ("hsmgp", 300)]:
         yield Case(folder, name, rows, 1).compare("gaussian-process")
+    yield Case(folder, "switches", 200, 3).compare("auto")
     yield Case(folder, "Lrzip", 1000, 1).compare("auto", has_twin=False)
     yield Case(folder, "7z", 20_000, 1).compare("gaussian-process", has_twin=False)
 

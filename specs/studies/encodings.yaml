@@ -244,6 +244,27 @@ steps:
     by: step
     average: [features.encoding, data.target]
 
+  # Why do times differ from the thesis's? A slope of 1 says that sampling time is proportional to size.
+  growth:
+    stage: derive
+    from: sampling_cost
+    within: data.name
+    columns:
+      size: log(sample_size) - mean(log(sample_size))
+      slope: mean(size * log(sampling_duration)) / mean(size * size)
+  by_size: {stage: summarize, from: growth, metric: slope, statistics: [mean, interval]}
+  # Tuning may give one encoding more trees, so forests are also timed at their defaults.
+  untuned: {stage: learn, from: features, method: random-forest, sweep: {when: {design.variant: one-seed}}}
+  untuned_cost: {stage: timings, from: untuned}
+  untuned_gaps:
+    stage: derive
+    from: untuned_cost
+    within: data.name
+    columns:
+      level: 100 * log(learning_duration)
+      learning: mean(if(features.encoding == "one-hot", level)) - mean(if(features.encoding == "numeric", level))
+  by_settings: {stage: summarize, from: untuned_gaps, metric: learning, statistics: [mean, interval]}
+
   # Figures 6.1 and 6.2. An observation is a system, property and numeric sampling strategy.
   linear_figure: &figure
     stage: plot

@@ -43,4 +43,6 @@ fn the_study_of_encodings_ranks_each_variant_and_each_kind_of_system() {
     assert_eq!(systems.len(), 2);
     assert_eq!([&systems[0]["origin"], &systems[1]["origin"]], ["real", "synthetic"]);
     assert_eq!(sandbox.show("by_variant").len(), 4 * 3);
+    sandbox.run(&["by_size", "by_settings"]);
+    assert!(["by_size", "by_settings"].iter().all(|step| sandbox.show(step).len() == 1));
 }
