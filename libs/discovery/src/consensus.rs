@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use knobwise_numeric::Features;
+use knobwise_numeric::{Features, Random};
 
 use crate::plausible::{Belief, Plausible};
 use crate::stability::FOUND_AGAIN;
@@ -12,6 +12,8 @@ use crate::{Agreement, Discoverer, Rule, discover};
 
 /// How many plausible tables are searched.
 pub const TABLES: usize = 100;
+/// Each table is searched on rows of its own, so that no luck of one choice passes for agreement.
+const MOST_SEARCHED_ROWS: usize = 8192;
 /// Intervals may misjudge the errors, so the tables have from the first to the second times as much.
 const ERROR_SIZES: [f64; 2] = [0.3, 1.3];
 /// A rule below this is right about once in ten times.
@@ -50,7 +52,10 @@ fn findings(method: &dyn Discoverer, features: &Features, belief: Belief) -> Vec
         let [least, most] = ERROR_SIZES;
         let size = least + (most - least) * table as f64 / (TABLES - 1) as f64;
         let target = plausible.draw(table, size);
-        discover(method, features, &target).rules
+        let mut rows = (0..target.len() as u32).collect();
+        Random::new(table as u64, "searched rows").thin(&mut rows, MOST_SEARCHED_ROWS);
+        let target = rows.iter().map(|&row| target[row as usize]).collect_vec();
+        discover(method, &features.take(&rows), &target).rules
     });
     let mut findings: Vec<Finding> = Vec::new();
     for (table, list) in lists.into_iter().enumerate() {

@@ -1,6 +1,7 @@
 //! The discoverers as a caller sees them.
 
 mod brute_force;
+mod consensus;
 mod degenerate;
 mod noise;
 mod planted;

@@ -21,7 +21,7 @@ use crate::prediction::predict::Prediction;
 /// The level of an interval that reaches one standard deviation to each side.
 const ONE_DEVIATION: f64 = 0.68;
 /// The rows of a plausible table. More would hardly change its subgroups.
-const MOST_PLAUSIBLE_ROWS: usize = 8192;
+const MOST_PLAUSIBLE_ROWS: usize = 32_768;
 
 /// A prediction as a table for rules.
 pub(super) struct Whole<'a> {
