@@ -68,7 +68,12 @@ fn sources(evaluation: &Evaluation) -> Vec<CellId> {
 }
 
 fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    knobwise_wording::shortened(names.unique().cloned(), MOST_NAMES)
+    let mut names = names.unique();
+    let first = names.by_ref().take(MOST_NAMES).join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {} more", with_commas(more)),
+    }
 }
 
 fn span(counts: impl Iterator<Item = usize>) -> String {

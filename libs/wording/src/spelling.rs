@@ -78,12 +78,10 @@ pub fn quoted(text: &str) -> String {
 
 /// The first few texts in backticks, and how many more there are.
 pub fn listed<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
-    shortened(texts.into_iter().map(|text| quoted(text.as_ref())), 20)
-}
-
-/// Such as `a, b and 9 more`.
-pub fn shortened(mut texts: impl Iterator<Item = String>, most: usize) -> String {
-    let shown = texts.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    const MOST: usize = 20;
+    let mut texts = texts.into_iter();
+    let shown = texts.by_ref().take(MOST).map(|text| quoted(text.as_ref()));
+    let shown = shown.collect::<Vec<_>>().join(", ");
     match texts.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
