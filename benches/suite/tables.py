@@ -34,6 +34,10 @@ def write_tables(folder: Path) -> None:
     means.to_csv(folder / "published.csv")
     sizes = pd.DataFrame({"id": random.permutation(ROWS), "size": random.random(ROWS)})
     sizes.to_csv(folder / "sizes.csv", index=False)
+    some = sizes.sample(frac=0.8, random_state=0)
+    some.assign(host="a host in rack " + (some["id"] % 50).astype(str)).to_csv(
+        folder / "some.csv", index=False
+    )
 
 
 def z_scores(runs: pd.DataFrame) -> pd.DataFrame:
@@ -56,6 +60,8 @@ def jobs() -> Iterator[tuple[str, list[str], str, Script]]:
     yield "previous", ["runs"], derive("time - previous(time)") + ", along: id", gains
     for job, other, on in (("look-up", "published", WITHIN), ("one to one", "sizes", ["id"])):
         yield f"join, {job}", ["runs", other], f"stage: join, on: {on}", partial(pd.merge, on=on)
+    left = partial(pd.merge, on="id", how="left")
+    yield "join, a fifth without partner", ["runs", "some"], "stage: join, on: id, how: left", left
 
 
 def measure(

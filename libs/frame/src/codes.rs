@@ -8,7 +8,7 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use polars_core::prelude as pl;
+use polars_core::prelude::{self as pl, ChunkAgg};
 
 use crate::convert::canonical;
 use crate::entries::Entries;
@@ -142,14 +142,16 @@ fn of_column(column: &pl::Column) -> Codes {
 }
 
 fn of_integers(column: &pl::Int64Chunked) -> Codes {
-    if column.has_nulls() {
+    let (least, most) = column.min_max().unwrap_or_default();
+    // A null counts as one more than the highest value.
+    let Some(end) = most.abs_diff(least).checked_add(2) else {
         return numbered(column.iter());
+    };
+    if column.has_nulls() {
+        let above_least = |entry: Option<i64>| entry.map_or(end - 1, |it| it.abs_diff(least));
+        return numbered_below(end, column.len(), column.iter().map(above_least));
     }
-    let values = || column.data_views().flatten();
-    let ends = |(least, most): (i64, i64), &value: &i64| (least.min(value), most.max(value));
-    let (least, most) = values().fold((i64::MAX, i64::MIN), ends);
-    let end = most.abs_diff(least).saturating_add(1);
-    numbered_below(end, column.len(), values().map(|value| value.abs_diff(least)))
+    numbered_below(end, column.len(), column.data_views().flatten().map(|it| it.abs_diff(least)))
 }
 
 /// Arrow holds a short text in 16 bytes that are padded with zeros, so those can stand for it.

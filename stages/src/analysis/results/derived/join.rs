@@ -81,7 +81,7 @@ impl Method for Join {
             );
             let mut facts = Vec::new();
             for (side, (name, table)) in sides.into_iter().enumerate() {
-                let alone = table.frame.take(&partners.unmatched[side]);
+                let alone = table.frame.select(&strs(&on))?.take(&partners.unmatched[side]);
                 if alone.rows() == 0 {
                     continue;
                 }
@@ -121,12 +121,13 @@ impl How {
 /// The first few combinations of the columns `on`.
 fn values(frame: &Frame, on: &[String]) -> Result<String> {
     const SHOWN: usize = 3;
-    let groups = frame.grouped(&strs(on), &[])?;
-    let firsts = groups.iter().take(SHOWN).map(|rows| rows[0]).collect_vec();
+    let (codes, count) = frame.codes(&strs(on))?;
+    let firsts = (0..).zip(codes).unique_by(|it| it.1).take(SHOWN.min(count));
+    let firsts = firsts.map(|it| it.0).collect_vec();
     let columns = frame.select(&strs(on))?.take(&firsts).columns();
     let row = |row| wording::quoted(&columns.iter().map(|it| it.values.get(row)).join(", "));
     let listed = (0..firsts.len()).map(row).join(", ");
-    Ok(match groups.iter().len() - firsts.len() {
+    Ok(match count - firsts.len() {
         0 => listed,
         more => format!("{listed} and {more} more"),
     })
