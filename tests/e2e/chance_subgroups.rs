@@ -77,6 +77,22 @@ fn the_default_learner_is_sure_of_real_rules_and_has_none_for_noise() {
 }
 
 #[test]
+fn a_prediction_without_subgroups_has_the_column_confidence() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  space: {stage: load, model: {options: [a, b, c, d, e, f]}}
+  data: {stage: synthesize, from: space, formula: 100 + 50 * a}
+  drawn: {stage: sample, from: data, size: 3}
+  model: {stage: learn, from: drawn}
+  predicted: {stage: predict, from: model}
+  found: {stage: discover, from: predicted}",
+    );
+    sandbox.run(&[]);
+    let table = sandbox.read("results/study/found.csv");
+    assert!(table.lines().count() == 1 && table.contains(",confidence,"), "{table}");
+}
+
+#[test]
 fn syflow_keeps_its_rules_and_says_which_exceed_chance() {
     let steps = "  model: {stage: learn, from: drawn, method: cart}
   predicted: {stage: predict, from: model}

@@ -119,3 +119,45 @@ fn derive_and_join_agree_with_pandas() {
     python.arg(script).arg(env!("CARGO_BIN_EXE_knobwise")).current_dir(sandbox.path(""));
     Reply::of(&mut python).succeeds().prints("tables agree");
 }
+
+#[test]
+fn along_puts_sizes_and_releases_in_rising_order() {
+    let previous = |labels: [&str; 3]| {
+        let [low, middle, high] = labels;
+        let csv = format!("at,x\n{high},3\n{low},1\n,4\n{middle},2\n");
+        study(&csv, "stage: derive, along: at, columns: {before: previous(x)}")
+    };
+    for labels in
+        [["2.25%", "2.5%", "10%"], ["2n", "5n", "10n"], ["3.1", "3.9", "3.10"], ["v2", "v10", "w1"]]
+    {
+        let sandbox = previous(labels);
+        sandbox.run(&[]);
+        let before = sandbox.show("out").into_iter().map(|row| row["before"].as_i64());
+        assert_eq!(Vec::from_iter(before), [Some(2), None, Some(3), Some(1)], "{labels:?}");
+    }
+    let mixed = previous(["20", "5%", "10%"]);
+    mixed.knobwise(&["run", STUDY]).exits(1).says("`10%` and `20`, which have no order");
+}
+
+#[test]
+fn a_release_that_was_read_as_a_number_is_not_taken_for_another() {
+    for (step, expected) in [
+        ("stage: join, on: py", "py,y,ours.y\n3.10,2,2\n"),
+        (
+            "stage: summarize, by: py, metric: y, statistics: mean",
+            "py,mean\n3.10,2.0\n3.20,3.0\n3.1,1.0\n",
+        ),
+    ] {
+        let sandbox = Sandbox::with_study(&format!(
+            "steps:
+  ours: {{stage: table, file: ours.csv}}
+  theirs: {{stage: table, file: theirs.csv}}
+  out: {{from: [theirs, ours], {step}}}"
+        ));
+        sandbox.write("ours.csv", "py,y\n3.1,1\n3.10,2\n");
+        sandbox.write("theirs.csv", "py,y\n3.10,2\n3.20,3\n");
+        sandbox.knobwise(&["run", STUDY]).exits(1).says("under `text` in the `table` step");
+        sandbox.run(&["--set", "theirs.text=py"]);
+        assert_eq!(sandbox.read("results/study/out.csv"), expected);
+    }
+}

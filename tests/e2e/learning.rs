@@ -316,3 +316,12 @@ fn timings_find_the_sampling_behind_a_measured_and_encoded_sample() {
     sandbox.run(&[]);
     assert!(number(&sandbox.show("cost")[0], "sampling_duration") > 0.0);
 }
+
+#[test]
+fn the_intervals_of_a_constant_target_hold_it() {
+    let sandbox = study(
+        "  model: {stage: learn, from: drawn}\n  error: {stage: score, from: model, interval: 0.9}\n",
+    );
+    sandbox.run(&["--set", "data.formula=3 + 0 * a"]);
+    assert!(sandbox.read("results/study/error.csv").contains(",24,72,1.0,"));
+}

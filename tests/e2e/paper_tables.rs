@@ -28,6 +28,18 @@ fn the_significantly_best_are_bold_in_the_users_order_names_and_digits() {
 }
 
 #[test]
+fn a_total_with_bold_entries_rests_on_the_cases_that_all_have() {
+    let csv = runs().lines().filter(|line| !line.starts_with("x,b")).join("\n");
+    for average in ["", ", average: seed"] {
+        let table =
+            file(&csv, &format!("{WIDE}, best: method, total: system, digits: 1{average}"), "md");
+        let total = table.lines().find(|line| line.starts_with("| all")).unwrap().replace('*', "");
+        assert_eq!(total, "| all | 2.0 | 9.0 | 2.0 |");
+        assert!(table.contains("the cases that all competitors have"), "{table}");
+    }
+}
+
+#[test]
 fn noise_is_rarely_bold() {
     let (mut random, mut csv) = (Random::new(0, "noise"), "system,method,seed,mape\n".to_owned());
     for ((system, method), seed) in (0..300).cartesian_product(0..4).cartesian_product(0..8) {

@@ -40,7 +40,7 @@ fn stored_tables(sandbox: &Sandbox) -> Vec<StepTables> {
 #[test]
 fn derived_tables_that_refer_to_their_inputs_read_as_those_that_were_stored_whole() {
     let (sandbox, whole) = tables_of("derived-1.tar.gz");
-    sandbox.knobwise(&["run", "derived-1.yaml"]).succeeds().says("7 ran");
+    sandbox.knobwise(&["run", "derived-1.yaml"]).succeeds().says("9 ran, 0 cached");
     sandbox.knobwise(&["cache", "gc"]).succeeds();
     assert_eq!(stored_tables(&sandbox), whole);
 }

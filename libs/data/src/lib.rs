@@ -18,7 +18,7 @@ pub use data::{Data, Details, Failure, Planted, Runs, Target, deviation_name};
 pub use load::{Duplicates, Load};
 pub use names::is_unnamed_index;
 pub use read::{is_parquet, unpack};
-pub use sheet::{MemoryClaim, Sheet, TypedSheet};
+pub use sheet::{MemoryClaim, Sheet, TypedSheet, are_spelled_alike};
 pub use survey::{Survey, is_higher_better, yaml_text};
 pub use synthesize::{Planting, RandomTerms, SYSTEMS, Synthesis, System};
 

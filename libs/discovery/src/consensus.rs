@@ -21,6 +21,14 @@ const LEAST_CONFIDENCE: f64 = 0.2;
 /// For a rule on a feature whose effect only the model vouches for.
 const LEAST_UNPROVEN_CONFIDENCE: f64 = 0.6;
 
+/// The chance that `measured` random rows of a table include one of a given tenth of its `rows`.
+/// An effect on a tenth would change the rules, and no plausible table has one that the sample missed.
+pub fn thoroughness(measured: usize, rows: usize) -> f64 {
+    let others = rows - rows.div_ceil(10);
+    let misses = |drawn: usize| (others - drawn) as f64 / (rows - drawn) as f64;
+    if measured > others { 1.0 } else { 1.0 - (0..measured).map(misses).product::<f64>() }
+}
+
 pub struct Consensus {
     pub subgroups: usize,
     /// The highest Jaccard index of two subgroups.

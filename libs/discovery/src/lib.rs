@@ -20,7 +20,7 @@ use knobwise_numeric::{Feature, Features};
 use knobwise_wording::{Message, message};
 
 pub use chance::beyond_chance;
-pub use consensus::{Consensus, TABLES};
+pub use consensus::{Consensus, TABLES, thoroughness};
 pub use divergence::{Divergence, Histogram};
 pub use evidence::influential;
 pub use matching::{Agreement, Assignment, Pair, pair_up};

@@ -60,6 +60,10 @@ impl Frame {
         self.0.columns().iter().map(|column| column.name().as_str()).collect()
     }
 
+    pub fn is_text(&self, name: &str) -> bool {
+        self.find(name).is_ok_and(|column| column.dtype().is_string())
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.get_column_index(name).is_some()
     }

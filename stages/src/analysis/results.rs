@@ -9,6 +9,7 @@ mod findings;
 mod independence;
 mod inferred;
 mod input;
+mod labels;
 mod look;
 pub mod metrics;
 mod names;
@@ -40,7 +41,7 @@ pub(crate) use parameters::{Both, Columns, Filter};
 pub(crate) use selection::{chosen_members, label_columns};
 
 /// The version of the methods that read results through this module.
-pub(crate) const VERSION: u32 = 5;
+pub(crate) const VERSION: u32 = 6;
 
 /// The rows of a gather that a step works on.
 #[derive(Clone)]

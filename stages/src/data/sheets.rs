@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use knobwise_data::{MemoryClaim, Sheet, TypedSheet, is_parquet, is_unnamed_index, unpack};
 use knobwise_engine::InputFile;
-use knobwise_frame::{Column, Frame, ParquetColumn, ParquetFile, Values};
+use knobwise_frame::{Column, Frame, ParquetColumn, ParquetFile, Scalar, Values};
 use knobwise_wording::{Message, message, quoted};
 
 /// A table in any format. `name` is for messages.
@@ -33,21 +33,22 @@ pub(super) fn values_of_column(file: &InputFile, column: &str) -> Result<Vec<Str
 pub fn read_frame(name: &str, bytes: &[u8]) -> Result<Frame> {
     let bytes = unpack(name, bytes)?;
     if !is_parquet(&bytes) {
-        return frame_of(&Sheet::read(name, &bytes)?);
+        return frame_of(&Sheet::read(name, &bytes)?, &[]);
     }
-    let (frame, notes) = parquet_frame(name, &bytes)?;
+    let (frame, notes) = parquet_frame(name, &bytes, &[])?;
     notes.first().map_or(Ok(frame), |note| Err(note.clone().at(name).into()))
 }
 
 /// The same for a table that people keep: without its totals or unreadable columns, and with notes.
-pub fn read_results(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<Message>)> {
+/// The columns `text` are never numbers.
+pub fn read_results(name: &str, bytes: &[u8], text: &[String]) -> Result<(Frame, Vec<Message>)> {
     let bytes = unpack(name, bytes)?;
     if is_parquet(&bytes) {
-        return parquet_frame(name, &bytes);
+        return parquet_frame(name, &bytes, text);
     }
     let mut sheet = Sheet::read(name, &bytes)?;
     let notes = sheet.drop_summaries()?.into_iter().collect();
-    Ok((frame_of(&sheet)?, notes))
+    Ok((frame_of(&sheet, text)?, notes))
 }
 
 /// The file, and an empty sheet of its size.
@@ -65,20 +66,24 @@ fn data_columns<'a>(file: &'a ParquetFile) -> impl Iterator<Item = ParquetColumn
     })
 }
 
-fn parquet_frame(name: &str, bytes: &[u8]) -> Result<(Frame, Vec<Message>)> {
+fn parquet_frame(name: &str, bytes: &[u8], text: &[String]) -> Result<(Frame, Vec<Message>)> {
     let (file, _) = open_parquet(name, bytes)?;
     let mut notes = Vec::new();
     let readable = |ParquetColumn { name, values, .. }| {
         let note = |damage| message!("the column {} cannot be read ({damage})", quoted(&name));
         let values = values.map_err(|damage| notes.push(note(damage))).ok()?;
-        Some(Column { name, values })
+        let spelled = |entry: Scalar| (entry != Scalar::Null).then(|| entry.to_string());
+        Some(match text.contains(&name) {
+            true => Column::new(&name, values.iter().map(spelled)),
+            false => Column { name, values },
+        })
     };
     let frame = Frame::from_lazy(file.rows(), &mut data_columns(&file).filter_map(readable))?;
     Ok((frame, notes))
 }
 
-fn frame_of(sheet: &Sheet) -> Result<Frame> {
-    Ok(itertools::process_results(sheet.typed_columns(), |mut columns| {
+fn frame_of(sheet: &Sheet, text: &[String]) -> Result<Frame> {
+    Ok(itertools::process_results(sheet.typed_columns(text), |mut columns| {
         Frame::from_lazy(sheet.rows(), &mut columns)
     })??)
 }

@@ -16,6 +16,8 @@ parameters! {
             .required(),
         rename: Option<BTreeMap<String, String>> = Type::map(Type::Text)
             .about("New names for columns of the file, such as `{strategy: drawn.method}`."),
+        text: Option<Vec<String>> = Type::list(Type::Text)
+            .about("Columns of the file that stay as they are written, so that `3.10` does not become 3.1."),
     }
 }
 
@@ -30,17 +32,20 @@ impl Method for Table {
             .more_columns("those of the file")
     }
 
-    fn run(&self, _: &Cell, Source { file, rename }: Source) -> Result<Output> {
+    fn run(&self, _: &Cell, Source { file, rename, text }: Source) -> Result<Output> {
         let (file, _claim) = (&file[0], MemoryClaim::begin());
-        let (frame, notes) = read_results(&file.name, &file.read()?)?;
+        let text = text.unwrap_or_default();
+        let (frame, notes) = read_results(&file.name, &file.read()?, &text)?;
         require!(
             frame.rows() > 0,
             "file" => "{}: found no rows of data", file.name;
             "check that the file was saved whole"
         );
         let rename = rename.unwrap_or_default();
-        if let Some(absent) = rename.keys().find(|old| !frame.has(old)) {
-            let error = message!("rename" => "{} has no column `{absent}`", file.name);
+        let mut named =
+            rename.keys().map(|old| ("rename", old)).chain(text.iter().map(|name| ("text", name)));
+        if let Some((parameter, absent)) = named.find(|(_, name)| !frame.has(name)) {
+            let error = message!("{} has no column `{absent}`", file.name).about(parameter);
             return Err(error.advise(suggestion(absent, frame.names())).into());
         }
         let frame = frame

@@ -39,7 +39,7 @@ impl Method for ScoreModel {
     fn declaration(&self) -> Declaration {
         Declaration::new("score", "Compares a model's predictions with the measurements of the data that its sample came from, or of a second input.")
             .reported(&crate::sections::SCORES)
-            .version(3)
+            .version(4)
             .told(crate::statements::SCORES)
             .input(&FITTED)
             .optional_input(&MEASURED)
@@ -93,10 +93,8 @@ impl Method for ScoreModel {
                 let sum: f64 = bounded.iter().map(|&(row, &value)| of(row, value)).sum();
                 (!bounded.is_empty()).then(|| sum / bounded.len() as f64)
             };
-            columns.push(Column::new(
-                "coverage",
-                [mean(|row, value| f64::from(row.low <= value && value <= row.high))],
-            ));
+            columns
+                .push(Column::new("coverage", [mean(|row, value| f64::from(holds(row, value)))]));
             columns.push(Column::new("width", [mean(|row, _| row.high - row.low)]));
             columns.push(Column::new("interval_rows", [bounded.len()]));
             notes.extend((bounded.len() < tested.len()).then(|| {
@@ -106,4 +104,10 @@ impl Method for ScoreModel {
         columns.extend(model.tuning_column(1));
         Ok(Output::new(Frame::new(columns)?).with_notes(notes))
     }
+}
+
+/// An interval without width, as for a constant target, may miss its value by rounding.
+fn holds(interval: &Interval, value: f64) -> bool {
+    let rounding = 1e-12 * value.abs();
+    (interval.low - rounding..=interval.high + rounding).contains(&value)
 }

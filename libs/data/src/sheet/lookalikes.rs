@@ -83,7 +83,7 @@ fn is_padded(fraction: &str) -> bool {
 }
 
 /// Whether two texts of one number differ only as `1` and `1.0` do.
-pub(crate) fn are_spelled_alike(one: &str, other: &str) -> bool {
+pub fn are_spelled_alike(one: &str, other: &str) -> bool {
     let digits = |text| {
         parts(text).map(|(whole, fraction)| {
             (whole, if is_padded(fraction) { fraction } else { fraction.trim_end_matches('0') })

@@ -94,13 +94,18 @@ impl<'a> TypedSheet<'a> {
 impl Sheet {
     /// Each column in the narrowest type that holds all of its fields.
     pub fn to_columns(&self) -> Result<Vec<knobwise_column::Column>> {
-        self.typed_columns().collect()
+        self.typed_columns(&[]).collect()
     }
 
-    /// The same, one at a time.
-    pub fn typed_columns(&self) -> impl Iterator<Item = Result<knobwise_column::Column>> + '_ {
+    /// The same, one at a time. The columns `text` stay as they are written.
+    pub fn typed_columns(
+        &self,
+        text: &[String],
+    ) -> impl Iterator<Item = Result<knobwise_column::Column>> {
         self.columns.iter().map(|column| {
-            Ok(knobwise_column::Column { name: column.name.clone(), values: self.values(column)? })
+            let values =
+                if text.contains(&column.name) { as_written(column) } else { self.values(column)? };
+            Ok(knobwise_column::Column { name: column.name.clone(), values })
         })
     }
 
@@ -127,9 +132,13 @@ impl Sheet {
         } else if filled().all(|(text, _)| ["true", "false"].contains(&&*text.to_lowercase())) {
             Values::Bool(column.map(|_, field| field.number().map(|number| number == 1.0)))
         } else {
-            Values::Text(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
+            as_written(column)
         })
     }
+}
+
+fn as_written(column: &Column) -> Values {
+    Values::Text(column.map(|text, _| (!text.is_empty()).then(|| text.into())))
 }
 
 /// `2048` or `2 048`, but not `2048.0`.

@@ -1,6 +1,6 @@
 //! The confidence of rules that plausible tables agree on.
 
-use knobwise_discovery::{Belief, Consensus, Estimate};
+use knobwise_discovery::{Belief, Consensus, Estimate, thoroughness};
 
 use super::*;
 
@@ -31,4 +31,11 @@ fn two_rules_that_tie_share_the_confidence() {
     let tied = confidences(6000);
     assert!(tied.len() == 2 && tied.iter().all(|it| (0.3..0.7).contains(it)), "{tied:?}");
     assert_eq!(confidences(2000), [1.0]);
+}
+
+#[test]
+fn a_small_sample_may_miss_a_tenth_of_the_table() {
+    assert!((thoroughness(3, 10) - 0.3).abs() < 1e-12);
+    assert!((thoroughness(20, 10_000_000) - (1.0 - 0.9_f64.powi(20))).abs() < 1e-5);
+    assert_eq!([thoroughness(0, 10), thoroughness(10, 10), thoroughness(1, 1)], [0.0, 1.0, 1.0]);
 }

@@ -71,7 +71,7 @@ pub(crate) fn register(registry: &mut Registry) {
 }
 
 fn declare(stage: &'static str, about: &'static str) -> Declaration {
-    Declaration::new(stage, about).version(2).gathers(&[]).passes_rows().quick().output(&DERIVED)
+    Declaration::new(stage, about).version(3).gathers(&[]).passes_rows().quick().output(&DERIVED)
 }
 
 impl Derived {
@@ -81,6 +81,7 @@ impl Derived {
         cell: &Cell,
         members: Range<usize>,
         condition: Option<&Expr>,
+        grouping: &[String],
         wanted: &[String],
     ) -> Result<(Self, Vec<Message>)> {
         let part = Part::new(cell, members);
@@ -89,6 +90,7 @@ impl Derived {
             Some(runs) => runs,
             None => Input::results_and_failures(&part)?,
         };
+        input.check_spellings(&part, grouping)?;
         let Kept { rows, notes, completeness, empty_cells } = Kept::of(&input, &part, condition)?;
         let labels = input.labels();
         let loan = match &part.members[..] {

@@ -11,6 +11,7 @@ use knobwise_space::{Configurations, Encoding, RowIndex};
 
 use super::average::belongs_to;
 use super::derived::{DERIVED, Derived, Keys};
+use super::labels::Spellings;
 use super::trail::{Content, Member, Source, Trail};
 use super::{STATISTICS, strs};
 use crate::data::dataset::{DATA, Dataset, SAMPLE, option_columns};
@@ -65,6 +66,25 @@ impl Input {
 
     pub fn labels(&self) -> Vec<String> {
         self.frame.names()[..self.label_columns].iter().map(|&name| name.into()).collect()
+    }
+
+    /// Fails if stacking may have turned one member's `3.10` into another's `3.1`.
+    pub fn check_spellings(&self, part: &Part, grouping: &[String]) -> Result<()> {
+        let is_stacked = |column: &&String| part.members.len() > 1 && self.frame.is_text(column);
+        for column in grouping.iter().filter(is_stacked) {
+            let Some(spellings) = Spellings::of(&self.frame, column)? else { continue };
+            let is_own = |member: &&Upstream| {
+                member.is_present() && member.labels().iter().all(|label| label.0 != column)
+            };
+            for member in part.members.iter().filter(is_own) {
+                if *member.kind() == TABLE {
+                    spellings.check_against(&*member.load::<Frame>()?)?;
+                } else if *member.kind() == DERIVED {
+                    spellings.check_against(&member.load::<Derived>()?.frame)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes over what derived members know of their rows and columns.

@@ -8,6 +8,7 @@ use knobwise_figures::{Levels, Table};
 use knobwise_frame::{Column, Frame, Scalar, Values};
 use serde::{Deserialize, Serialize};
 
+use super::labels::amounts;
 use super::{metrics, strs};
 
 /// The user's display names, by column or value.
@@ -137,15 +138,15 @@ impl Names {
     /// The combinations of `columns`: amounts in rising order, all else as it first appears.
     pub fn levels(&self, frame: &Frame, columns: &[String]) -> anyhow::Result<Levels> {
         let (mut names, mut codes) = categories(frame, columns, self)?;
-        let mut amounts = None;
-        if let [column] = columns
-            && !self.orders(columns)
-        {
-            let (plain, _) = categories(frame, std::slice::from_ref(column), &Self::default())?;
-            amounts = plain.iter().map(|name| amount(name)).collect::<Option<Vec<_>>>();
-        }
-        let amounts =
-            amounts.filter(|amounts| amounts.iter().all(|amount| amount.1 == amounts[0].1));
+        let amounts = match columns {
+            [column] if !self.orders(columns) => {
+                let firsts =
+                    frame.grouped(&[column], &[])?.iter().map(|rows| rows[0]).collect_vec();
+                amounts(&frame.select(&[column])?.take(&firsts).values(column)?)
+            }
+            _ => None,
+        };
+        let amounts = amounts.filter(|amounts| amounts.iter().map(|amount| &amount.1).all_equal());
         if let Some(amounts) = &amounts {
             let mut order: Vec<usize> = (0..names.len()).collect();
             order.sort_by(|&left, &right| amounts[left].0.total_cmp(&amounts[right].0));
@@ -197,15 +198,6 @@ fn key_of(name: &str) -> &str {
     name.split_once('.')
         .filter(|(step, key)| is_word(step) && is_word(key))
         .map_or(name, |(_, key)| key)
-}
-
-/// A number, share or multiple such as `50`, `20%` or `3n`, and its unit.
-fn amount(text: &str) -> Option<(f64, String)> {
-    let digits = text.trim_end_matches(['%', 'n']);
-    Some((
-        digits.parse().ok().filter(|number: &f64| number.is_finite())?,
-        text[digits.len()..].to_owned(),
-    ))
 }
 
 /// A name for each combination of `columns` in the order of [`Names::groups`], such as

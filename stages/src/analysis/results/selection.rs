@@ -106,6 +106,7 @@ impl Selection {
                 .map_err(|error| about(parameter, error))?;
         }
         frame.select(&strs(&grouping))?;
+        input.check_spellings(part, &grouping)?;
         let condition = filter.r#where.as_deref();
         let Kept { mut rows, mut notes, completeness, empty_cells } =
             Kept::of(&input, part, condition)?;

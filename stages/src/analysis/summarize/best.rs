@@ -3,25 +3,28 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_engine::{Cell, Message};
 use knobwise_frame::Frame;
 
 use super::Summary;
 use crate::analysis::rank::{direction, winners};
-use crate::analysis::results::{Columns, Compared, Comparison, strs};
+use crate::analysis::results::{Columns, Compared, Comparison, Selection, strs};
 
 /// The winners for one metric, each as its entries in the columns of its comparison.
 pub(super) struct Best {
     /// The rows of the table, then its pooled rows.
     contests: Vec<(Vec<String>, BTreeSet<Vec<String>>)>,
+    /// The summary's rows that no pooled row has, since a competitor lacks their case.
+    pub unpooled: HashSet<u32>,
     pub notes: Vec<Message>,
 }
 
 impl Best {
     /// Ranks the values of `best` wherever all other columns of the table agree.
-    pub fn find(cell: &Cell, summary: &Summary, metric: &str) -> Result<Self> {
-        let (mut contests, mut notes) = (Vec::new(), Vec::new());
+    pub fn find(cell: &Cell, summary: &Summary, results: &Selection, metric: &str) -> Result<Self> {
+        let (mut contests, mut unpooled, mut notes) = (Vec::new(), HashSet::default(), Vec::new());
         let better = direction(metric, summary.better)?;
         let pooled = summary.total.as_ref().filter(|total| !summary.best.contains(total));
         for without in [None].into_iter().chain(pooled.map(Some)) {
@@ -41,12 +44,19 @@ impl Best {
                 comparison.blocks.iter().flat_map(|block| winners(block, better, summary.alpha));
             let rows = won.map(|treatment| treatment.rows[0]).collect_vec();
             let won = entries(&comparison.results.frame, &columns, &rows)?;
-            contests.push((columns, won.into_iter().collect()));
-            if without.is_none() {
-                notes = comparison.notes;
+            match without {
+                None => notes = comparison.notes,
+                Some(total) => {
+                    unpooled = left_out(
+                        &comparison,
+                        results,
+                        &[&columns[..], std::slice::from_ref(total)].concat(),
+                    )?
+                }
             }
+            contests.push((columns, won.into_iter().collect()));
         }
-        Ok(Self { contests, notes })
+        Ok(Self { contests, unpooled, notes })
     }
 
     /// The positions of the winners among `groups`, which are rows of `frame`.
@@ -69,6 +79,28 @@ impl Best {
         found.sort_unstable();
         Ok(found)
     }
+}
+
+/// The rows of `results` that have a value, where `comparison` has none for their `columns`.
+fn left_out(
+    comparison: &Comparison,
+    results: &Selection,
+    columns: &[String],
+) -> Result<HashSet<u32>> {
+    // `average` drops a column that tells no rows apart.
+    if !columns.iter().all(|column| comparison.results.frame.has(column)) {
+        return Ok(HashSet::default());
+    }
+    let with_values = |frame: &Frame, numbers: &[Option<f64>]| {
+        let mut groups = frame.groups(&strs(columns))?;
+        groups.retain(|rows| rows.iter().any(|&row| numbers[row as usize].is_some()));
+        let firsts = groups.iter().map(|rows| rows[0]).collect_vec();
+        anyhow::Ok(entries(frame, columns, &firsts)?.into_iter().zip(groups))
+    };
+    let compared: BTreeSet<_> =
+        with_values(&comparison.results.frame, &comparison.numbers)?.map(|it| it.0).collect();
+    let all = with_values(&results.frame, &results.numbers(&comparison.metric)?)?;
+    Ok(all.filter(|(case, _)| !compared.contains(case)).flat_map(|(_, rows)| rows).collect())
 }
 
 fn entries(frame: &Frame, columns: &[String], rows: &[u32]) -> Result<Vec<Vec<String>>> {

@@ -90,13 +90,18 @@ impl Grid {
             }
             for (position, metric) in metrics.iter().enumerate() {
                 let alone = metric.alone.as_ref().map(|(alone, own)| own_groups(alone, own));
-                let groups = alone.as_ref().unwrap_or(&shared);
+                let mut groups = alone.unwrap_or_else(|| shared.clone());
+                if let Some(best) = best.get(position) {
+                    for (rows, _) in groups.iter_mut().zip(&are_pooled).filter(|it| *it.1) {
+                        rows.retain(|row| !best.unpooled.contains(row));
+                    }
+                }
                 let sets = |numbers: &[Option<f64>]| {
                     groups.iter().map(|rows| observed(numbers, rows)).collect_vec()
                 };
                 let (described, independent) =
                     (sets(&metric.numbers), metric.means.as_deref().map(sets));
-                let won = best.get(position).map(|best| best.among(frame, groups, &are_pooled));
+                let won = best.get(position).map(|best| best.among(frame, &groups, &are_pooled));
                 let won = won.transpose()?.unwrap_or_default();
                 for (nth, &statistic) in statistics.iter().enumerate() {
                     let sets = independent.as_ref().filter(|_| statistic == Statistic::Interval);

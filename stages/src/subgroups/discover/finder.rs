@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use knobwise_discovery::{
     Belief, Category, Discoverer, Discovery, Estimate, Rule, TABLES, WithSets, discover,
-    influential, stability,
+    influential, stability, thoroughness,
 };
 use knobwise_frame::Column;
 use knobwise_learners::Interval;
@@ -62,6 +62,11 @@ impl<'a> Whole<'a> {
         let belief = Belief { targets: &targets, estimates: &estimates };
         Ok(Some(work(&self.features.take(&rows), belief)))
     }
+
+    fn has_doubts(&self) -> Result<bool> {
+        let features = &self.prediction.table()?.features;
+        Ok(features.rows() > 0 && self.prediction.model().says_how_sure(&features.take(&[0]))?)
+    }
 }
 
 pub(super) struct Found {
@@ -112,7 +117,9 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
             let note = message!(
                 "no subgroups: in the measured rows, no option has an effect beyond chance"
             );
-            Found::new(Discovery { rules: Vec::new(), notes: vec![note] }, features)?
+            let none = Found::new(Discovery { rules: Vec::new(), notes: vec![note] }, features)?;
+            let confidence = whole.has_doubts()?.then(|| Column::new("confidence", [0.0; 0]));
+            Found { extras: Vec::from_iter(confidence), ..none }
         } else if let Some(found) = self.by_consensus(whole, features)? {
             features = &whole.features;
             found
@@ -154,7 +161,9 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
             self.with_method(false, |method| consensus.find(method, features, belief, is_proven))
         })?;
         let Some(likely) = likely.transpose()? else { return Ok(None) };
-        let (rules, confidences): (Vec<Rule>, Vec<f64>) = likely.into_iter().unzip();
+        let thoroughness = thoroughness(self.measured.target.len(), whole.target.len());
+        let (rules, confidences): (Vec<Rule>, Vec<f64>) =
+            likely.into_iter().map(|(rule, share)| (rule, share * thoroughness)).unzip();
         let note = (rules.len() < consensus.subgroups).then(|| {
             message!(
                 "fewer subgroups than asked for: the model is not sure enough of any further rule"

@@ -9,6 +9,7 @@ use knobwise_frame::{Frame, Groups, NO_ROW};
 use knobwise_wording::{message, require};
 
 use super::Derived;
+use crate::analysis::results::labels::places;
 use crate::analysis::results::trail::Content;
 use crate::analysis::results::{Columns, about, strs};
 
@@ -57,13 +58,18 @@ impl Method for Derive {
             formulas.insert(name, formula);
         }
         let (mut table, mut notes) =
-            Derived::read(cell, 0..cell.members().len(), r#where.as_deref(), &wanted)?;
+            Derived::read(cell, 0..cell.members().len(), r#where.as_deref(), &within, &wanted)?;
         // A result without rows may have no columns either.
         if table.frame.rows() == 0 && !wanted.iter().all(|name| table.frame.has(name)) {
             return Ok(Output::new(table).with_notes(notes));
         }
-        table.frame.select(&strs(&along)).map_err(|error| about("along", error))?;
-        let groups = table.frame.grouped(&strs(&within), &strs(&along));
+        let mut ordered = table.frame.clone();
+        for column in along.iter() {
+            if let Some(places) = places(&ordered, column).map_err(|error| about("along", error))? {
+                ordered = ordered.updated(&places)?;
+            }
+        }
+        let groups = ordered.grouped(&strs(&within), &strs(&along));
         let groups = groups.map_err(|error| about("within", error))?;
         for (name, formula) in &formulas {
             let column = table.frame.calculate(name, formula, &groups);

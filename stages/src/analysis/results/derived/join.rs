@@ -7,6 +7,7 @@ use knobwise_frame::{Frame, Partners};
 use knobwise_wording::{self as wording, message, require};
 
 use super::Derived;
+use crate::analysis::results::labels::Spellings;
 use crate::analysis::results::per_row::PerRow;
 use crate::analysis::results::selection::least_complete;
 use crate::analysis::results::{Columns, about, strs};
@@ -51,7 +52,7 @@ impl Method for Join {
         require!(steps.len() > 1, "a join needs two tables"; "write `from: [first, second]`");
         let mut tables = Vec::new();
         for (step, members) in &steps {
-            let (table, _) = Derived::read(cell, members.clone(), None, &on)?;
+            let (table, _) = Derived::read(cell, members.clone(), None, &on, &on)?;
             for name in on.iter() {
                 require!(
                     table.frame.has(name),
@@ -69,6 +70,15 @@ impl Method for Join {
         for (position, right) in (1..).zip(tables) {
             let (step, members) = &steps[position];
             let right = right.apart_from(&joined.frame, step, &on)?;
+            for (one, other) in [(&joined.frame, &right.frame), (&right.frame, &joined.frame)] {
+                for column in
+                    on.iter().filter(|column| one.is_text(column) && !other.is_text(column))
+                {
+                    if let Some(spellings) = Spellings::of(one, column)? {
+                        spellings.check_against(other).map_err(|error| about("on", error))?;
+                    }
+                }
+            }
             let partners = joined.partners(&right, &on, how)?;
             let left_name = steps[..position].iter().map(|step| step.0).join("` and `");
             let sides = [(&*left_name, &joined), (step, &right)];
