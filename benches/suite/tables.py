@@ -69,8 +69,8 @@ def measure(
 ) -> Iterator[Row]:
     steps = [f"{file}: {{stage: table, file: {file}.csv}}" for file in files]
     study = "\n  ".join(["steps:", *steps, f"out: {{from: {files}, {settings}}}"])
-    outs = (str(folder / f"{job} {repeat}") for repeat in range(2))
-    ours = fastest(lambda: run_cold(folder, study, "--out", next(outs)), 2)
+    outs = (str(folder / f"{job} {repeat}") for repeat in range(3))
+    ours = fastest(lambda: run_cold(folder, study, "--out", next(outs)))
 
     def read() -> list[pd.DataFrame]:
         return [pd.read_csv(folder / f"{file}.csv") for file in files]
