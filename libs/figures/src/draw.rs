@@ -14,7 +14,7 @@ mod ticks;
 
 use knobwise_wording::Message;
 use kuva::backend::svg::SvgBackend;
-use kuva::render::render::{Scene, TextAnchor};
+use kuva::render::render::{Primitive, Scene, TextAnchor};
 use kuva::{PdfBackend, RasterBackend};
 
 use self::canvas::{Canvas, FAINT_INK, INK};
@@ -48,13 +48,14 @@ impl Figure {
     }
 
     pub fn png(&self) -> Result<Vec<u8>, Message> {
-        rasterize(&self.scene(0), PRINT_SCALE)
+        rasterize(self.scene(0), PRINT_SCALE)
     }
 
     /// A smaller PNG, and the width in points at which to show it.
     pub fn screen_png(&self) -> Result<(Vec<u8>, f64), Message> {
         let scene = self.scene(0);
-        Ok((rasterize(&scene, SCREEN_SCALE)?, scene.width))
+        let width = scene.width;
+        Ok((rasterize(scene, SCREEN_SCALE)?, width))
     }
 
     fn scene(&self, number: usize) -> Scene {
@@ -94,7 +95,28 @@ impl Figure {
     }
 }
 
-fn rasterize(scene: &Scene, scale: f64) -> Result<Vec<u8>, Message> {
+fn rasterize(mut scene: Scene, scale: f64) -> Result<Vec<u8>, Message> {
     let scale = scale.min((MOST_PIXELS / (scene.width * scene.height)).sqrt());
-    RasterBackend { scale: scale as f32 }.render_scene(scene).map_err(Message::new)
+    for element in &mut scene.elements {
+        if let Primitive::PolyLine { stroke_dasharray: Some(dashes), stroke_width, .. } = element {
+            *dashes = dashes_in_pixels(dashes, *stroke_width, scale);
+        }
+    }
+    RasterBackend { scale: scale as f32 }.render_scene(&scene).map_err(Message::new)
+}
+
+/// The raster backend does not scale dashes, and its round ends lengthen each by the line's width.
+fn dashes_in_pixels(dashes: &str, width: f64, scale: f64) -> String {
+    let lengths = dashes.split(' ').filter_map(|length| length.parse::<f64>().ok());
+    let pixels = lengths.zip([-width, width].into_iter().cycle());
+    let pixels = pixels.map(|(length, ends)| ((length + ends) * scale).max(0.1).to_string());
+    pixels.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn gaps_stay_open_between_the_round_ends_of_dashes() {
+        assert_eq!(super::dashes_in_pixels("7 3 1 3", 2.0, 2.0), "10 10 0.1 10");
+    }
 }
