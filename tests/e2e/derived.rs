@@ -127,16 +127,24 @@ fn along_puts_sizes_and_releases_in_rising_order() {
         let csv = format!("at,x\n{high},3\n{low},1\n,4\n{middle},2\n");
         study(&csv, "stage: derive, along: at, columns: {before: previous(x)}")
     };
-    for labels in
-        [["2.25%", "2.5%", "10%"], ["2n", "5n", "10n"], ["3.1", "3.9", "3.10"], ["v2", "v10", "w1"]]
-    {
+    for labels in [
+        ["2.25%", "2.5%", "10%"],
+        ["2n", "5n", "10n"],
+        ["0.25", "0.5", "auto"],
+        ["-10", "1e-3", "off"],
+        ["3.9", "3.10", "next"],
+        ["16 KB", "512 KB", "1024 KB"],
+        ["2024-02-10", "2024-11-03", "2025-01-01"],
+        ["3.1", "3.9", "3.10"],
+        ["v2", "v10", "w1"],
+    ] {
         let sandbox = previous(labels);
         sandbox.run(&[]);
         let before = sandbox.show("out").into_iter().map(|row| row["before"].as_i64());
         assert_eq!(Vec::from_iter(before), [Some(2), None, Some(3), Some(1)], "{labels:?}");
     }
-    let mixed = previous(["20", "5%", "10%"]);
-    mixed.knobwise(&["run", STUDY]).exits(1).says("`10%` and `20`, which have no order");
+    let mixed = previous(["512KB", "1MB", "16MB"]);
+    mixed.knobwise(&["run", STUDY]).exits(1).says("`1MB` and `512KB`, which differ in their unit");
 }
 
 #[test]
@@ -159,5 +167,27 @@ fn a_release_that_was_read_as_a_number_is_not_taken_for_another() {
         sandbox.knobwise(&["run", STUDY]).exits(1).says("under `text` in the `table` step");
         sandbox.run(&["--set", "theirs.text=py"]);
         assert_eq!(sandbox.read("results/study/out.csv"), expected);
+    }
+}
+
+#[test]
+fn numbers_meet_their_other_spellings_in_a_column_of_text() {
+    for (numbers, texts) in
+        [(["0.00001", "1.0"], ["0.00001", "1"]), (["True", "False"], ["True", "FALSE"])]
+    {
+        let sandbox = Sandbox::with_study(
+            "steps:
+  numbers: {stage: table, file: numbers.csv}
+  texts: {stage: table, file: texts.csv}
+  joined: {stage: join, from: [numbers, texts], on: rate}
+  stacked: {stage: summarize, from: [numbers, texts], by: rate}",
+        );
+        sandbox.write("numbers.csv", format!("rate,x\n{},1\n{},2\n", numbers[0], numbers[1]));
+        let [first, second] = texts;
+        sandbox.write("texts.csv", format!("rate,y\nauto,3\n{second},4\n{first},5\n"));
+        sandbox.run(&[]);
+        let result = |step| sandbox.read(&format!("results/study/{step}.csv"));
+        assert_eq!(result("joined"), format!("rate,x,y\n{first},1,5\n{second},2,4\n"));
+        assert_eq!(result("stacked"), format!("rate,rows\n{first},2\n{second},2\nauto,1\n"));
     }
 }

@@ -35,8 +35,18 @@ fn a_total_with_bold_entries_rests_on_the_cases_that_all_have() {
             file(&csv, &format!("{WIDE}, best: method, total: system, digits: 1{average}"), "md");
         let total = table.lines().find(|line| line.starts_with("| all")).unwrap().replace('*', "");
         assert_eq!(total, "| all | 2.0 | 9.0 | 2.0 |");
-        assert!(table.contains("the cases that all competitors have"), "{table}");
+        assert!(table.contains("the cases that all of them have"), "{table}");
     }
+}
+
+#[test]
+fn a_competitor_that_lacks_the_hard_case_gains_nothing_by_it() {
+    let csv = runs().lines().filter(|line| !line.starts_with("x,b")).join("\n");
+    let settings = "stage: summarize, metric: mape, by: method, best: method, statistics: [count, mean, interval]";
+    let table = file(&csv, settings, "csv");
+    let rows = table.lines().skip(1).map(|line| line.split(',').collect_vec()).collect_vec();
+    assert_eq!([&rows[0][..3], &rows[1][..3]], [["a", "5", "2.0"], ["c", "5", "9.0"]]);
+    assert_eq!(rows[0][1..], rows[2][1..]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What `rank`, `summarize`, `test` and `plot` share: reading a table of results, averaging it,
 //! naming its parts for readers, and giving a table back.
 
+mod amounts;
 mod average;
 mod cases;
 mod comparison;
@@ -9,7 +10,6 @@ mod findings;
 mod independence;
 mod inferred;
 mod input;
-mod labels;
 mod look;
 pub mod metrics;
 mod names;
@@ -19,6 +19,7 @@ mod parameters;
 mod per_row;
 mod roles;
 mod selection;
+mod spellings;
 mod trail;
 
 use itertools::Itertools;
@@ -62,6 +63,8 @@ pub struct Selection {
     pub(crate) completeness: Completeness,
     /// Of the cells that have a result, those whose result has no rows.
     pub(crate) empty_cells: usize,
+    /// Whether some rows lost their values, since another treatment lacks their case.
+    pub(crate) has_lost_cases: bool,
     pub(crate) notes: Vec<Message>,
     /// The columns that the step names, each with the parameter that does.
     named: Vec<(String, &'static str)>,
@@ -115,6 +118,7 @@ impl Selection {
             inferred_keys: Vec::new(),
             completeness,
             empty_cells: 0,
+            has_lost_cases: false,
             notes: Vec::new(),
             named: Vec::new(),
         }

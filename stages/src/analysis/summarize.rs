@@ -103,7 +103,7 @@ impl Method for Summarize {
         let results = Selection::traced(cell, filter, design, &named, false)?;
         let independence = results.independence(design)?;
         let contested = metrics.iter().filter(|_| !summary.best.is_empty());
-        let best = contested.map(|metric| Best::find(cell, &summary, &results, metric));
+        let best = contested.map(|metric| Best::find(cell, &summary, metric));
         let best = best.collect::<anyhow::Result<Vec<_>>>()?;
         let grid = Grid::new(&summary, design, &results, &independence, &best)?;
 
@@ -116,12 +116,11 @@ impl Method for Summarize {
             notes
                 .extend(results.note_on_joined(&independence.firsts, "count once in an interval")?);
         }
-        let mut caption = summary.caption();
-        if best.iter().any(|best| !best.unpooled.is_empty()) {
-            caption += " The total rests on the cases that all competitors have.";
-            notes.push(
-                message!("total" => "the total leaves out the cases that a competitor lacks"),
-            );
+        if best.iter().any(|best| best.has_lost_cases) {
+            notes.push(message!(
+                "best" => "competing entries rest on the cases that all of them have";
+                "to describe all rows, leave out `best`"
+            ));
         }
         for note in best.into_iter().flat_map(|best| best.notes) {
             if !notes.contains(&note) {
@@ -131,7 +130,8 @@ impl Method for Summarize {
         }
         let notes = notes.into_iter().unique_by(|note| note.fact.clone()).collect();
         let Grid { keys, columns, layouts, names, ends_in_total } = grid;
-        let findings = Findings::new(&keys, columns, results.completeness, caption, names)?;
+        let findings =
+            Findings::new(&keys, columns, results.completeness, summary.caption(), names)?;
         let findings =
             findings.with_layouts(layouts, ends_in_total).with_look(&summary.look, by.len());
         Ok(findings.into_output(notes))

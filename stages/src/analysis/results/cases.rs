@@ -79,6 +79,7 @@ impl Selection {
                 "leave out those that failed or lack cases with `where`"
             );
             self.is_present.iter_mut().zip(is_lost).for_each(|(own, is_lost)| *own &= !is_lost);
+            self.has_lost_cases = true;
             self.notes.push(message!(
                 "treatments are compared on the cases that all have, which leaves out {}",
                 wording::counted(lost, "row");

@@ -90,7 +90,7 @@ impl Derived {
             Some(runs) => runs,
             None => Input::results_and_failures(&part)?,
         };
-        input.check_spellings(&part, grouping)?;
+        let input = input.spelled_alike(&part, grouping)?;
         let Kept { rows, notes, completeness, empty_cells } = Kept::of(&input, &part, condition)?;
         let labels = input.labels();
         let loan = match &part.members[..] {

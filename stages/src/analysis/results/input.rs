@@ -6,12 +6,12 @@ use anyhow::Result;
 use itertools::Itertools;
 use knobwise_engine::{Cell, Handle, Kind, Stacked, StackedRuns, TABLE, Upstream};
 use knobwise_expr::Expr;
-use knobwise_frame::{Column, Frame, Stack};
+use knobwise_frame::{Column, Frame, Scalar, Stack};
 use knobwise_space::{Configurations, Encoding, RowIndex};
 
 use super::average::belongs_to;
 use super::derived::{DERIVED, Derived, Keys};
-use super::labels::Spellings;
+use super::spellings::{has_twins, respelled};
 use super::trail::{Content, Member, Source, Trail};
 use super::{STATISTICS, strs};
 use crate::data::dataset::{DATA, Dataset, SAMPLE, option_columns};
@@ -68,23 +68,21 @@ impl Input {
         self.frame.names()[..self.label_columns].iter().map(|&name| name.into()).collect()
     }
 
-    /// Fails if stacking may have turned one member's `3.10` into another's `3.1`.
-    pub fn check_spellings(&self, part: &Part, grouping: &[String]) -> Result<()> {
-        let is_stacked = |column: &&String| part.members.len() > 1 && self.frame.is_text(column);
-        for column in grouping.iter().filter(is_stacked) {
-            let Some(spellings) = Spellings::of(&self.frame, column)? else { continue };
-            let is_own = |member: &&Upstream| {
-                member.is_present() && member.labels().iter().all(|label| label.0 != column)
-            };
-            for member in part.members.iter().filter(is_own) {
-                if *member.kind() == TABLE {
-                    spellings.check_against(&*member.load::<Frame>()?)?;
-                } else if *member.kind() == DERIVED {
-                    spellings.check_against(&member.load::<Derived>()?.frame)?;
-                }
+    /// Members that have one of these columns as numbers take the spelling of those with text.
+    pub fn spelled_alike(mut self, part: &Part, grouping: &[String]) -> Result<Self> {
+        for column in grouping.iter().filter(|_| part.members.len() > 1) {
+            if !self.frame.is_text(column) || !has_twins(&self.frame, column)? {
+                continue;
             }
+            let have_text: Vec<bool> =
+                part.members.iter().map(|it| has_text(it, column)).try_collect()?;
+            let was_number = |row: usize| !have_text[self.members[row]];
+            let others = (0..self.frame.rows() as u32).filter(|&row| !was_number(row as usize));
+            let model = self.frame.select(&[column])?.take(&others.collect_vec());
+            self.frame =
+                self.frame.updated(&respelled(&self.frame, column, was_number, &model)?)?;
         }
-        Ok(())
+        Ok(self)
     }
 
     /// Takes over what derived members know of their rows and columns.
@@ -216,6 +214,17 @@ impl Input {
         let frame = self.frame.with_columns(vec![Column::new(&name, numbers)])?;
         Ok(Self { frame, keys: Keys { repetition: Some(name), ..self.keys }, ..self })
     }
+}
+
+/// Only tables are looked into. Other results keep the spelling that they have.
+fn has_text(member: &Upstream, column: &str) -> Result<bool> {
+    Ok(match member.labels().into_iter().find(|label| label.0 == column) {
+        Some((_, label)) => matches!(label, Scalar::Text(_)),
+        None if !member.is_present() => true,
+        None if *member.kind() == TABLE => member.load::<Frame>()?.is_text(column),
+        None if *member.kind() == DERIVED => member.load::<Derived>()?.frame.is_text(column),
+        None => true,
+    })
 }
 
 pub(super) fn content(member: &Upstream) -> Content {

@@ -8,7 +8,7 @@ use knobwise_figures::{Levels, Table};
 use knobwise_frame::{Column, Frame, Scalar, Values};
 use serde::{Deserialize, Serialize};
 
-use super::labels::amounts;
+use super::amounts::amounts;
 use super::{metrics, strs};
 
 /// The user's display names, by column or value.
@@ -138,15 +138,14 @@ impl Names {
     /// The combinations of `columns`: amounts in rising order, all else as it first appears.
     pub fn levels(&self, frame: &Frame, columns: &[String]) -> anyhow::Result<Levels> {
         let (mut names, mut codes) = categories(frame, columns, self)?;
-        let amounts = match columns {
-            [column] if !self.orders(columns) => {
-                let firsts =
-                    frame.grouped(&[column], &[])?.iter().map(|rows| rows[0]).collect_vec();
-                amounts(&frame.select(&[column])?.take(&firsts).values(column)?)
-            }
+        let plain = match columns {
+            [_] if !self.orders(columns) => Some(categories(frame, columns, &Self::default())?.0),
             _ => None,
         };
-        let amounts = amounts.filter(|amounts| amounts.iter().map(|amount| &amount.1).all_equal());
+        let amounts = plain.as_ref().and_then(|plain| amounts(&strs(plain))).filter(|amounts| {
+            let mut units = amounts.iter().map(|amount| amount.1);
+            units.all(|unit| unit == amounts[0].1 && ["", "%", "n"].contains(&unit))
+        });
         if let Some(amounts) = &amounts {
             let mut order: Vec<usize> = (0..names.len()).collect();
             order.sort_by(|&left, &right| amounts[left].0.total_cmp(&amounts[right].0));

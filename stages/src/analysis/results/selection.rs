@@ -98,7 +98,9 @@ impl Selection {
         design: Design,
         named: Named,
     ) -> anyhow::Result<Self> {
-        let (frame, grouping) = (&input.frame, design.grouping());
+        let grouping = design.grouping();
+        let input = input.spelled_alike(part, &grouping)?;
+        let frame = &input.frame;
         for &(parameter, columns) in named {
             columns
                 .iter()
@@ -106,7 +108,6 @@ impl Selection {
                 .map_err(|error| about(parameter, error))?;
         }
         frame.select(&strs(&grouping))?;
-        input.check_spellings(part, &grouping)?;
         let condition = filter.r#where.as_deref();
         let Kept { mut rows, mut notes, completeness, empty_cells } =
             Kept::of(&input, part, condition)?;
@@ -158,6 +159,7 @@ impl Selection {
             is_present,
             completeness,
             empty_cells,
+            has_lost_cases: false,
             notes,
             named: named
                 .iter()

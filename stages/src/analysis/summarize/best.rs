@@ -1,30 +1,54 @@
-//! Which entries of a summary are significantly the best.
+//! Which entries of a summary are significantly the best, and what they rest on.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-use foldhash::HashSet;
 use itertools::Itertools;
 use knobwise_engine::{Cell, Message};
 use knobwise_frame::Frame;
+use knobwise_statistics::Observations;
 
 use super::Summary;
 use crate::analysis::rank::{direction, winners};
-use crate::analysis::results::{Columns, Compared, Comparison, Selection, strs};
+use crate::analysis::results::{Columns, Compared, Comparison, Treatment, observed, strs};
 
-/// The winners for one metric, each as its entries in the columns of its comparison.
+/// Some columns, and the competitors by their entries in those.
+type Contest = (Vec<String>, BTreeMap<Vec<String>, Competitor>);
+
+/// The contests for one metric.
 pub(super) struct Best {
     /// The rows of the table, then its pooled rows.
-    contests: Vec<(Vec<String>, BTreeSet<Vec<String>>)>,
-    /// The summary's rows that no pooled row has, since a competitor lacks their case.
-    pub unpooled: HashSet<u32>,
+    contests: Vec<Contest>,
+    pub has_lost_cases: bool,
     pub notes: Vec<Message>,
+}
+
+pub(super) struct Competitor {
+    pub has_won: bool,
+    /// Unless all have the same cases anyway.
+    pub on_common_cases: Option<Evidence>,
+}
+
+#[derive(Clone)]
+pub(super) struct Evidence {
+    pub described: Option<Observations>,
+    pub independent: Option<Observations>,
+}
+
+impl Evidence {
+    fn of(treatment: &Treatment, comparison: &Comparison) -> Self {
+        let Comparison { results, independence, numbers, .. } = comparison;
+        let counts = |&row: &u32| results.is_present[row as usize] && independence.is_original(row);
+        let rows = treatment.rows.iter().copied().filter(counts).collect_vec();
+        let described = observed(numbers, &results.without_copies(&rows));
+        Self { described, independent: treatment.observations.clone() }
+    }
 }
 
 impl Best {
     /// Ranks the values of `best` wherever all other columns of the table agree.
-    pub fn find(cell: &Cell, summary: &Summary, results: &Selection, metric: &str) -> Result<Self> {
-        let (mut contests, mut unpooled, mut notes) = (Vec::new(), HashSet::default(), Vec::new());
+    pub fn find(cell: &Cell, summary: &Summary, metric: &str) -> Result<Self> {
+        let (mut contests, mut has_lost_cases, mut notes) = (Vec::new(), false, Vec::new());
         let better = direction(metric, summary.better)?;
         let pooled = summary.total.as_ref().filter(|total| !summary.best.contains(total));
         for without in [None].into_iter().chain(pooled.map(Some)) {
@@ -40,67 +64,46 @@ impl Best {
                 look: summary.look.clone(),
             };
             let comparison = Comparison::read(cell, compared, None, &[])?;
-            let won =
-                comparison.blocks.iter().flat_map(|block| winners(block, better, summary.alpha));
-            let rows = won.map(|treatment| treatment.rows[0]).collect_vec();
-            let won = entries(&comparison.results.frame, &columns, &rows)?;
-            match without {
-                None => notes = comparison.notes,
-                Some(total) => {
-                    unpooled = left_out(
-                        &comparison,
-                        results,
-                        &[&columns[..], std::slice::from_ref(total)].concat(),
-                    )?
+            let is_uneven = comparison.results.has_lost_cases;
+            let (mut rows, mut competitors) = (Vec::new(), Vec::new());
+            for block in &comparison.blocks {
+                let won =
+                    winners(block, better, summary.alpha).into_iter().map(|it| it.id).collect_vec();
+                for treatment in &block.treatments {
+                    let on_common_cases = is_uneven.then(|| Evidence::of(treatment, &comparison));
+                    competitors
+                        .push(Competitor { has_won: won.contains(&treatment.id), on_common_cases });
+                    rows.push(treatment.rows[0]);
                 }
             }
-            contests.push((columns, won.into_iter().collect()));
+            let names = entries(&comparison.results.frame, &columns, &rows)?;
+            contests.push((columns, names.into_iter().zip(competitors).collect()));
+            has_lost_cases |= is_uneven;
+            if without.is_none() {
+                notes = comparison.notes;
+            }
         }
-        Ok(Self { contests, unpooled, notes })
+        Ok(Self { contests, has_lost_cases, notes })
     }
 
-    /// The positions of the winners among `groups`, which are rows of `frame`.
+    /// The competitor that each of `groups` is. They are rows of `frame`.
     pub fn among(
         &self,
         frame: &Frame,
         groups: &[Vec<u32>],
         are_pooled: &[bool],
-    ) -> Result<Vec<usize>> {
-        let mut found = Vec::new();
-        for ((columns, won), is_pooled) in self.contests.iter().zip([false, true]) {
+    ) -> Result<Vec<Option<&Competitor>>> {
+        let mut found = vec![None; groups.len()];
+        for ((columns, competitors), is_pooled) in self.contests.iter().zip([false, true]) {
             let own = (0..groups.len())
                 .filter(|&it| are_pooled[it] == is_pooled && !groups[it].is_empty());
             let rows = own.clone().map(|position| groups[position][0]).collect_vec();
-            let own = own.zip(entries(frame, columns, &rows)?);
-            found.extend(
-                own.filter(|(_, entries)| won.contains(entries)).map(|(position, _)| position),
-            );
+            for (position, entries) in own.zip(entries(frame, columns, &rows)?) {
+                found[position] = competitors.get(&entries);
+            }
         }
-        found.sort_unstable();
         Ok(found)
     }
-}
-
-/// The rows of `results` that have a value, where `comparison` has none for their `columns`.
-fn left_out(
-    comparison: &Comparison,
-    results: &Selection,
-    columns: &[String],
-) -> Result<HashSet<u32>> {
-    // `average` drops a column that tells no rows apart.
-    if !columns.iter().all(|column| comparison.results.frame.has(column)) {
-        return Ok(HashSet::default());
-    }
-    let with_values = |frame: &Frame, numbers: &[Option<f64>]| {
-        let mut groups = frame.groups(&strs(columns))?;
-        groups.retain(|rows| rows.iter().any(|&row| numbers[row as usize].is_some()));
-        let firsts = groups.iter().map(|rows| rows[0]).collect_vec();
-        anyhow::Ok(entries(frame, columns, &firsts)?.into_iter().zip(groups))
-    };
-    let compared: BTreeSet<_> =
-        with_values(&comparison.results.frame, &comparison.numbers)?.map(|it| it.0).collect();
-    let all = with_values(&results.frame, &results.numbers(&comparison.metric)?)?;
-    Ok(all.filter(|(case, _)| !compared.contains(case)).flat_map(|(_, rows)| rows).collect())
 }
 
 fn entries(frame: &Frame, columns: &[String], rows: &[u32]) -> Result<Vec<Vec<String>>> {

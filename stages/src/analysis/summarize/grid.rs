@@ -90,19 +90,23 @@ impl Grid {
             }
             for (position, metric) in metrics.iter().enumerate() {
                 let alone = metric.alone.as_ref().map(|(alone, own)| own_groups(alone, own));
-                let mut groups = alone.unwrap_or_else(|| shared.clone());
-                if let Some(best) = best.get(position) {
-                    for (rows, _) in groups.iter_mut().zip(&are_pooled).filter(|it| *it.1) {
-                        rows.retain(|row| !best.unpooled.contains(row));
-                    }
-                }
+                let groups = alone.as_ref().unwrap_or(&shared);
                 let sets = |numbers: &[Option<f64>]| {
                     groups.iter().map(|rows| observed(numbers, rows)).collect_vec()
                 };
-                let (described, independent) =
+                let (mut described, mut independent) =
                     (sets(&metric.numbers), metric.means.as_deref().map(sets));
-                let won = best.get(position).map(|best| best.among(frame, &groups, &are_pooled));
-                let won = won.transpose()?.unwrap_or_default();
+                let contest = best.get(position).map(|best| best.among(frame, groups, &are_pooled));
+                let mut won = Vec::new();
+                for (row, competitor) in contest.transpose()?.into_iter().flatten().enumerate() {
+                    won.extend(competitor.is_some_and(|it| it.has_won).then_some(row));
+                    if let Some(evidence) = competitor.and_then(|it| it.on_common_cases.clone()) {
+                        described[row] = evidence.described;
+                        if let Some(independent) = &mut independent {
+                            independent[row] = evidence.independent;
+                        }
+                    }
+                }
                 for (nth, &statistic) in statistics.iter().enumerate() {
                     let sets = independent.as_ref().filter(|_| statistic == Statistic::Interval);
                     let decimals = look.digits_of(&[statistic.word(), metric.name]);

@@ -9,7 +9,7 @@ use knobwise_frame::{Frame, Groups, NO_ROW};
 use knobwise_wording::{message, require};
 
 use super::Derived;
-use crate::analysis::results::labels::places;
+use crate::analysis::results::amounts::places;
 use crate::analysis::results::trail::Content;
 use crate::analysis::results::{Columns, about, strs};
 

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use knobwise_engine::{Cell, Declaration, Message, Method, Output, choice, parameters};
+use knobwise_engine::{Cell, Declaration, Message, Method, Output, Upstream, choice, parameters};
 use knobwise_frame::{Frame, Partners};
 use knobwise_wording::{self as wording, message, require};
 
 use super::Derived;
-use crate::analysis::results::labels::Spellings;
 use crate::analysis::results::per_row::PerRow;
 use crate::analysis::results::selection::least_complete;
+use crate::analysis::results::spellings::respelled;
 use crate::analysis::results::{Columns, about, strs};
 use crate::shared_parameters::repeated;
 
@@ -52,6 +52,8 @@ impl Method for Join {
         require!(steps.len() > 1, "a join needs two tables"; "write `from: [first, second]`");
         let mut tables = Vec::new();
         for (step, members) in &steps {
+            let has_result = cell.members()[members.clone()].iter().any(Upstream::is_present);
+            require!(has_result, "`{step}` has no result"; "mend that step first");
             let (table, _) = Derived::read(cell, members.clone(), None, &on, &on)?;
             for name in on.iter() {
                 require!(
@@ -69,15 +71,10 @@ impl Method for Join {
         let mut notes = Vec::new();
         for (position, right) in (1..).zip(tables) {
             let (step, members) = &steps[position];
-            let right = right.apart_from(&joined.frame, step, &on)?;
-            for (one, other) in [(&joined.frame, &right.frame), (&right.frame, &joined.frame)] {
-                for column in
-                    on.iter().filter(|column| one.is_text(column) && !other.is_text(column))
-                {
-                    if let Some(spellings) = Spellings::of(one, column)? {
-                        spellings.check_against(other).map_err(|error| about("on", error))?;
-                    }
-                }
+            let mut right = right.apart_from(&joined.frame, step, &on)?;
+            for column in on.iter() {
+                joined.spell_as(&right.frame, column)?;
+                right.spell_as(&joined.frame, column)?;
             }
             let partners = joined.partners(&right, &on, how)?;
             let left_name = steps[..position].iter().map(|step| step.0).join("` and `");
@@ -171,6 +168,15 @@ impl Derived {
         let bases = std::mem::take(&mut past.trail.bases).into_iter();
         past.trail.bases = bases.map(|(name, basis)| (new_name(&name), basis)).collect();
         Ok(self)
+    }
+
+    /// Turns a column of numbers into text, if `other` has it as text.
+    fn spell_as(&mut self, other: &Frame, column: &str) -> Result<()> {
+        if self.frame.is_text(column) || !other.is_text(column) {
+            return Ok(());
+        }
+        let texts = respelled(&self.frame, column, |_| true, other);
+        self.update(&texts.map_err(|error| about("on", error))?)
     }
 
     fn partners(&self, right: &Self, on: &[String], how: How) -> Result<Partners> {
