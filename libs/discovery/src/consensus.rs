@@ -16,10 +16,10 @@ pub const TABLES: usize = 100;
 const MOST_SEARCHED_ROWS: usize = 8192;
 /// Intervals may misjudge the errors, so the tables have from the first to the second times as much.
 const ERROR_SIZES: [f64; 2] = [0.3, 1.3];
-/// A rule below this is right about once in ten times.
-const LEAST_CONFIDENCE: f64 = 0.2;
+/// A rule that fewer of the tables have is right about once in ten times.
+const LEAST_SHARE: f64 = 0.2;
 /// For a rule on a feature whose effect only the model vouches for.
-const LEAST_UNPROVEN_CONFIDENCE: f64 = 0.6;
+const LEAST_UNPROVEN_SHARE: f64 = 0.6;
 
 /// The chance that `measured` random rows of a table include one of a given tenth of its `rows`.
 /// An effect on a tenth would change the rules, and no plausible table has one that the sample missed.
@@ -94,17 +94,16 @@ impl Consensus {
             supported.sorted_by_key(|&(finding, support)| Reverse((support, finding.tables.len())));
         let mut chosen: Vec<(&Finding, f64)> = Vec::new();
         for (finding, support) in by_support {
-            let confidence = support as f64 / TABLES as f64;
-            let least =
-                if is_proven(&finding.rule) { LEAST_CONFIDENCE } else { LEAST_UNPROVEN_CONFIDENCE };
+            let share = support as f64 / TABLES as f64;
+            let least = if is_proven(&finding.rule) { LEAST_SHARE } else { LEAST_UNPROVEN_SHARE };
             let is_distinct = |f1: f64| f1 < FOUND_AGAIN && f1 / (2.0 - f1) <= self.max_overlap;
             if chosen.len() < self.subgroups
-                && confidence >= least
+                && share >= least
                 && chosen.iter().all(|(earlier, _)| is_distinct(finding.f1(earlier)))
             {
-                chosen.push((finding, confidence));
+                chosen.push((finding, share));
             }
         }
-        chosen.into_iter().map(|(finding, confidence)| (finding.rule.clone(), confidence)).collect()
+        chosen.into_iter().map(|(finding, share)| (finding.rule.clone(), share)).collect()
     }
 }

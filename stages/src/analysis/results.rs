@@ -221,6 +221,16 @@ impl Selection {
         self.origins.without_copies(rows)
     }
 
+    /// Those of `rows` that a summary describes: each has a result, and is no copy.
+    pub(crate) fn described(
+        &self,
+        independence: &Independence,
+        rows: impl Iterator<Item = u32>,
+    ) -> Vec<u32> {
+        let counts = |&row: &u32| self.is_present[row as usize] && independence.is_original(row);
+        self.without_copies(&rows.filter(counts).collect_vec())
+    }
+
     /// For each row the number of its combination of `columns`, and how many there are.
     pub(crate) fn codes(&self, columns: &[String]) -> anyhow::Result<(Vec<usize>, usize)> {
         let (codes, count) = self.frame.codes(&strs(columns))?;

@@ -38,9 +38,8 @@ pub(super) struct Evidence {
 impl Evidence {
     fn of(treatment: &Treatment, comparison: &Comparison) -> Self {
         let Comparison { results, independence, numbers, .. } = comparison;
-        let counts = |&row: &u32| results.is_present[row as usize] && independence.is_original(row);
-        let rows = treatment.rows.iter().copied().filter(counts).collect_vec();
-        let described = observed(numbers, &results.without_copies(&rows));
+        let rows = results.described(independence, treatment.rows.iter().copied());
+        let described = observed(numbers, &rows);
         Self { described, independent: treatment.observations.clone() }
     }
 }

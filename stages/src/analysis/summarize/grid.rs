@@ -75,13 +75,11 @@ impl Grid {
             let heading = if words.join(", ") == *shown { words } else { vec![shown.clone()] };
             let part = Part { name, shown, heading };
             let own_groups = |results: &Selection, independence: &Independence| {
-                let is_own = |&row: &u32| {
-                    parts.codes[row as usize] == code
-                        && results.is_present[row as usize]
-                        && independence.is_original(row)
+                let is_own = |&row: &u32| parts.codes[row as usize] == code;
+                let own = |rows: &Vec<u32>| {
+                    results.described(independence, rows.iter().copied().filter(is_own))
                 };
-                let own = |rows: &Vec<u32>| rows.iter().copied().filter(is_own).collect_vec();
-                groups.iter().map(|rows| results.without_copies(&own(rows))).collect_vec()
+                groups.iter().map(own).collect_vec()
             };
             let shared = own_groups(results, independence);
             if statistics.contains(&Statistic::Rows) {

@@ -212,9 +212,11 @@ impl Fitted {
         Ok(intervals)
     }
 
-    /// Whether it gives intervals, as seen from those of one `row`.
-    pub(crate) fn says_how_sure(&self, row: &Features) -> Result<bool> {
-        Ok(self.stored.method != OUTSIDE && self.model()?.intervals(row, 0.5).is_some())
+    /// Whether it gives intervals, as seen from the first row of `features`.
+    pub(crate) fn says_how_sure(&self, features: &Features) -> Result<bool> {
+        Ok(features.rows() > 0
+            && self.stored.method != OUTSIDE
+            && self.model()?.intervals(&features.take(&[0]), 0.5).is_some())
     }
 
     /// Says how its settings were tuned, if they were. The tables made straight from it have this column.

@@ -92,7 +92,7 @@ impl Fitted {
         count: usize,
         level: f64,
     ) -> Result<Option<(Plausible, Vec<Interval>)>> {
-        if features.rows() == 0 || !self.says_how_sure(&features.take(&[0]))? {
+        if !self.says_how_sure(features)? {
             return Ok(None);
         }
         if let Some(plausible) = self.model()?.plausible(features, count) {

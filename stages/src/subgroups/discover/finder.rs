@@ -64,8 +64,7 @@ impl<'a> Whole<'a> {
     }
 
     fn has_doubts(&self) -> Result<bool> {
-        let features = &self.prediction.table()?.features;
-        Ok(features.rows() > 0 && self.prediction.model().says_how_sure(&features.take(&[0]))?)
+        self.prediction.model().says_how_sure(&self.prediction.table()?.features)
     }
 }
 
