@@ -93,6 +93,26 @@ fn a_prediction_without_subgroups_has_the_column_confidence() {
 }
 
 #[test]
+fn a_target_with_exact_ties_has_the_same_subgroups_in_a_good_prediction() {
+    let sandbox = Sandbox::with_study(
+        "steps:
+  space: {stage: load, model: {options: [a, idle, spare, {n: [1, 2, 5, 10, 20, 50, 100]}, {w: [3, 4, 5, 6]}]}}
+  data: {stage: synthesize, from: space, formula: 20 + 3 * log(n) - w + 0.3 * a}
+  reference: {stage: discover, from: data}
+  drawn: {stage: sample, from: data, size: 170, sweep: {seed: [0, 1, 2]}}
+  model: {stage: learn, from: drawn}
+  predicted: {stage: predict, from: model}
+  found: {stage: discover, from: predicted}
+  pairs: {stage: match, from: [found, reference], rows: all}
+  score: {stage: score, from: pairs}",
+    );
+    sandbox.run(&[]);
+    let recovered =
+        Vec::from_iter(sandbox.show("score").iter().map(|row| number(row, "recovered")));
+    assert_eq!(recovered, [5.0; 3]);
+}
+
+#[test]
 fn syflow_keeps_its_rules_and_says_which_exceed_chance() {
     let steps = "  model: {stage: learn, from: drawn, method: cart}
   predicted: {stage: predict, from: model}

@@ -8,6 +8,7 @@ use knobwise_numeric::{Features, Random};
 
 use crate::plausible::{Belief, Plausible};
 use crate::stability::FOUND_AGAIN;
+use crate::ties::Ties;
 use crate::{Agreement, Discoverer, Rule, discover};
 
 /// How many plausible tables are searched.
@@ -56,13 +57,15 @@ impl Finding {
 
 fn findings(method: &dyn Discoverer, features: &Features, belief: Belief) -> Vec<Finding> {
     let plausible = Plausible::new(features, belief);
+    let ties = Ties::among(belief.measured);
     let lists = knobwise_cores::map("searching plausible tables", 0..TABLES, |table| {
         let [least, most] = ERROR_SIZES;
         let size = least + (most - least) * table as f64 / (TABLES - 1) as f64;
         let target = plausible.draw(table, size);
         let mut rows = (0..target.len() as u32).collect();
         Random::new(table as u64, "searched rows").thin(&mut rows, MOST_SEARCHED_ROWS);
-        let target = rows.iter().map(|&row| target[row as usize]).collect_vec();
+        let mut target = rows.iter().map(|&row| target[row as usize]).collect_vec();
+        ties.restore(&mut target);
         discover(method, &features.take(&rows), &target).rules
     });
     let mut findings: Vec<Finding> = Vec::new();

@@ -15,6 +15,7 @@ mod sets;
 mod stability;
 mod syflow;
 mod target;
+mod ties;
 
 use knobwise_numeric::{Feature, Features};
 use knobwise_wording::{Message, message};

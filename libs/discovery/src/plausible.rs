@@ -46,6 +46,8 @@ pub struct Belief<'a> {
     pub targets: &'a [Vec<f64>],
     /// The doubt that those leave out.
     pub estimates: &'a [Estimate],
+    /// The values that it was learnt from.
+    pub measured: &'a [f64],
 }
 
 pub(crate) struct Plausible<'a> {
@@ -68,7 +70,7 @@ impl<'a> Plausible<'a> {
 
     /// The target of a table. Its added errors have `size` times the standard deviation of the estimates.
     pub fn draw(&self, table: usize, size: f64) -> Vec<f64> {
-        let Belief { targets, estimates } = self.belief;
+        let Belief { targets, estimates, .. } = self.belief;
         let values = targets[table % targets.len()].clone();
         if estimates.iter().all(Estimate::is_exact) {
             return values;

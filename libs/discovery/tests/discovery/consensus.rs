@@ -18,8 +18,11 @@ fn confidences(high_rows: usize) -> Vec<f64> {
     let target = Vec::from_iter((0..30_000).map(level));
     let features = Features::new(target.len(), vec![Feature::from_values("x0", &target)]);
     let exactly = |&value: &f64| Estimate { low: value, predicted: value, high: value };
-    let belief =
-        Belief { estimates: &Vec::from_iter(target.iter().map(exactly)), targets: &[target] };
+    let belief = Belief {
+        estimates: &Vec::from_iter(target.iter().map(exactly)),
+        targets: &[target],
+        measured: &[],
+    };
     let search = Search { subgroups: 1, ..Search::default() };
     let found =
         Consensus { subgroups: 2, max_overlap: 0.5 }.find(&search, &features, belief, |_| true);

@@ -39,7 +39,11 @@ impl<'a> Whole<'a> {
     }
 
     /// `work` on some of its rows and what the model holds of them, if it says how sure it is.
-    fn with_belief<T>(&self, work: impl FnOnce(&Features, Belief) -> T) -> Result<Option<T>> {
+    fn with_belief<T>(
+        &self,
+        measured: &[f64],
+        work: impl FnOnce(&Features, Belief) -> T,
+    ) -> Result<Option<T>> {
         let mut rows = (0..self.target.len() as u32).collect();
         Random::new(0, "plausible rows").thin(&mut rows, MOST_PLAUSIBLE_ROWS);
         let (table, model) = (self.prediction.table()?.take(&rows), self.prediction.model());
@@ -59,7 +63,7 @@ impl<'a> Whole<'a> {
                 values.for_each(|values| values[row] = values[row].max(least));
             }
         }
-        let belief = Belief { targets: &targets, estimates: &estimates };
+        let belief = Belief { targets: &targets, estimates: &estimates, measured };
         Ok(Some(work(&self.features.take(&rows), belief)))
     }
 
@@ -156,7 +160,7 @@ impl<M: DiscoveryMethod> Finder<'_, M> {
             let is_known = |name: &str| proven.columns().iter().any(|it| it.name == name);
             rule.conditions().iter().all(|condition| is_known(&condition.feature))
         };
-        let likely = whole.with_belief(|features, belief| {
+        let likely = whole.with_belief(&self.measured.target, |features, belief| {
             self.with_method(false, |method| consensus.find(method, features, belief, is_proven))
         })?;
         let Some(likely) = likely.transpose()? else { return Ok(None) };

@@ -57,7 +57,7 @@ impl DiscoveryMethod for Searching {
         shared
             .method("search", "Beam or exhaustive search over intervals of the options, for rules that exceed chance. It is deterministic: the seed only draws the `resamples`.")
             .by_default()
-            .version(8)
+            .version(9)
     }
 
     fn shared(&self) -> &Shared {
